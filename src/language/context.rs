@@ -1,0 +1,110 @@
+use std::cell::RefCell;
+use std::cmp::Ordering;
+use std::hash::Hash;
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
+
+use super::{Held, Language, Memo, Summary};
+use crate::prove::Budget;
+
+/// A whole document, for work that is done on demand and not cached.
+pub trait Module<L: Language> {
+    fn text(&self) -> &str;
+
+    fn item_count(&self) -> usize;
+
+    fn item(&self, index: usize) -> Placed<'_, L>;
+
+    /// The indices of the items in the same chunk as item `index`.
+    fn chunk(&self, index: usize) -> std::ops::Range<usize>;
+
+    /// The first item that defines `name` in the nearest scope around item `from`.
+    fn resolve(&self, from: usize, name: &str) -> Option<usize>;
+
+    /// Whether no item in the chunk of item `index` hides definitions.
+    fn is_understood(&self, index: usize) -> bool;
+
+    fn budget(&self) -> Budget;
+
+    fn memo(&self) -> &Memo;
+
+    /// Unwinds if the result is no longer wanted.
+    fn stop_if_cancelled(&self);
+}
+
+pub struct Placed<'a, L: Language> {
+    pub item: &'a L::Item,
+    pub summary: &'a Summary,
+    /// The item's offset in the document.
+    pub start: u32,
+}
+
+/// The item that defines a name. Only its `Summary::interface` may decide an analysis.
+pub struct Found<'a, L: Language> {
+    pub item: &'a L::Item,
+    /// Its place relative to the item that asked: `Less` is earlier, `Equal` is that item itself.
+    pub order: Ordering,
+}
+
+/// One item's view of its document. It records what the item asked, which decides when the item's
+/// analysis is stale.
+pub struct Context<'a, L: Language> {
+    module: &'a dyn Module<L>,
+    index: usize,
+    asked: RefCell<FxHashSet<Arc<str>>>,
+    held: RefCell<Vec<Held>>,
+}
+
+impl<'a, L: Language> Context<'a, L> {
+    pub fn new(module: &'a dyn Module<L>, index: usize) -> Self {
+        Self { module, index, asked: RefCell::default(), held: RefCell::default() }
+    }
+
+    pub fn lookup(&self, name: &str) -> Option<Found<'a, L>> {
+        let mut asked = self.asked.borrow_mut();
+        if !asked.contains(name) {
+            asked.insert(name.into());
+        }
+        let index = self.module.resolve(self.index, name)?;
+        Some(Found { item: self.module.item(index).item, order: index.cmp(&self.index) })
+    }
+
+    /// Whether `name` is surely undefined: nothing defines it, and every item is understood.
+    pub fn is_undefined(&self, name: &str) -> bool {
+        self.lookup(name).is_none() && self.module.is_understood(self.index)
+    }
+
+    pub fn budget(&self) -> Budget {
+        self.module.budget()
+    }
+
+    /// Answers from the document's cache, or by `compute`. The question must hold all that the
+    /// answer depends on, the budget too.
+    pub fn cached<Q, A>(&self, question: Q, compute: impl FnOnce(&Q) -> A) -> A
+    where
+        Q: Eq + Hash + Send + Sync + 'static,
+        A: Clone + Send + Sync + 'static,
+    {
+        self.stop_if_cancelled();
+        let pair = self.module.memo().ask(question, compute);
+        let answer = pair.1.clone();
+        self.held.borrow_mut().push(pair);
+        answer
+    }
+
+    /// Unwinds if the result is no longer wanted. Long loops call it, as `cached` does.
+    pub fn stop_if_cancelled(&self) {
+        self.module.stop_if_cancelled();
+    }
+
+    /// The whole document and this item's index. Nothing is recorded, so it is for hovers only.
+    pub fn unrecorded(&self) -> (&'a dyn Module<L>, usize) {
+        (self.module, self.index)
+    }
+
+    /// The names that were looked up, and the cached answers that were used.
+    pub fn into_record(self) -> (FxHashSet<Arc<str>>, Vec<Held>) {
+        (self.asked.into_inner(), self.held.into_inner())
+    }
+}

@@ -1,0 +1,108 @@
+//! The contract between a language and the documents that hold it.
+//!
+//! A document is a list of items. Each is read from its own text alone, and analysed with a
+//! [`Context`] through which it sees the others. Every span is relative to its item, unless it
+//! is said not to be, so an item's results outlive edits around it.
+
+mod context;
+pub mod limits;
+mod memo;
+mod summary;
+
+use std::fmt::Debug;
+use std::sync::Arc;
+
+pub use context::{Context, Found, Module, Placed};
+pub use memo::{Held, Memo};
+pub use summary::{Definition, Nesting, Summary};
+
+use crate::report::{Fact, Finding, Hint, Hover, Names, Outline, Symbol, Token};
+use crate::text::{Edit, Span};
+
+pub trait Language: Sized + 'static {
+    /// All that splitting must remember between items, such as the depth of wrapping modules.
+    type State: Copy + Debug + Default + Eq + Send + Sync;
+    /// An item as read.
+    type Item: Send + Sync;
+    /// What a fix needs to make its edits. It holds the prover's proof.
+    type Fix: Send + Sync;
+
+    /// The length (at least 1) of the item that begins `rest`, and the state after it.
+    ///
+    /// Items tile the text: blank lines and comments belong to one. An edit is split again from the
+    /// item before the one that it touches, so the answer may depend on the text up to the end of
+    /// the next item, and no further.
+    fn split(rest: &str, state: Self::State) -> (usize, Self::State);
+
+    /// Never fails: what is wrong goes into the summary's errors.
+    fn read(text: Arc<str>, state: Self::State) -> (Self::Item, Summary);
+
+    /// Findings and hints beyond the summary's errors. Cached until the item, or the interface of
+    /// something that it looked up, changes.
+    fn analyse(item: &Self::Item, context: &Context<'_, Self>) -> Analysis<Self::Fix>;
+
+    /// Computes only what the place needs: it must not wait for `analyse` of a huge item.
+    fn hover(item: &Self::Item, context: &Context<'_, Self>, offset: u32) -> Option<Hover>;
+
+    fn facts(item: &Self::Item, context: &Context<'_, Self>) -> Vec<Fact>;
+
+    /// The edits, at document offsets and without overlap, that apply the first of `fixes` and as
+    /// many of the others as go together with it. The rest are found again in the next round.
+    /// `fixes` is in the order of the text, each with the index of its item in `module`.
+    fn edits(module: &dyn Module<Self>, fixes: &[(usize, &Self::Fix)]) -> Vec<Edit>;
+
+    fn names(item: &Self::Item) -> Names;
+
+    /// The `Symbol::name` that `symbol` gets when the user types `typed`, with or without sigil and
+    /// quotes; or why it cannot.
+    fn new_name(symbol: &Symbol, typed: &str) -> Result<Arc<str>, String>;
+
+    /// The edits that give `symbol` the name `new_name` at these spans of one item.
+    fn rename(item: &Self::Item, symbol: &Symbol, spans: &[Span], new_name: &str) -> Vec<Edit>;
+
+    fn outline(item: &Self::Item) -> Vec<Outline>;
+
+    /// The spans that an editor can fold.
+    fn folds(item: &Self::Item) -> Vec<Span>;
+
+    /// In order, comments included. The kind of a name may be a guess from its sigil.
+    fn tokens(item: &Self::Item) -> Vec<Token>;
+}
+
+/// What `Language::analyse` finds in one item.
+pub struct Analysis<Fix> {
+    pub entries: Vec<Entry<Fix>>,
+    pub hints: Vec<Hint>,
+}
+
+pub struct Entry<Fix> {
+    pub finding: Finding,
+    /// The action's title, and the fix.
+    pub fix: Option<(String, Fix)>,
+    /// `fix` applies it, but it is too slight for a diagnostic.
+    pub is_quiet: bool,
+}
+
+impl<Fix> Analysis<Fix> {
+    pub fn report(&mut self, finding: Finding) {
+        self.push(finding, None, false);
+    }
+
+    pub fn offer(&mut self, finding: Finding, title: impl Into<String>, fix: Fix) {
+        self.push(finding, Some((title.into(), fix)), false);
+    }
+
+    pub fn offer_quietly(&mut self, finding: Finding, title: impl Into<String>, fix: Fix) {
+        self.push(finding, Some((title.into(), fix)), true);
+    }
+
+    fn push(&mut self, finding: Finding, fix: Option<(String, Fix)>, is_quiet: bool) {
+        self.entries.push(Entry { finding, fix, is_quiet });
+    }
+}
+
+impl<Fix> Default for Analysis<Fix> {
+    fn default() -> Self {
+        Self { entries: Vec::new(), hints: Vec::new() }
+    }
+}

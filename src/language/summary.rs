@@ -1,0 +1,38 @@
+use std::sync::Arc;
+
+use crate::report::Finding;
+use crate::text::Span;
+
+/// What the rest of the document needs to know of an item.
+#[derive(Clone, Debug, Default)]
+pub struct Summary {
+    pub nesting: Nesting,
+    pub defines: Vec<Definition>,
+    /// The part that other items may rely on, such as a function's header. They are analysed again
+    /// when its text changes, and not otherwise.
+    pub interface: Span,
+    /// The item may define module-level names that `defines` lacks.
+    pub hides_definitions: bool,
+    /// `syntax` and `limit` findings. An item that has one is never fixed.
+    pub errors: Vec<Finding>,
+}
+
+/// A module-level name. A language may add names that no user can write, to find an item by
+/// something else, such as the data layout.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Definition {
+    pub name: Arc<str>,
+    pub span: Span,
+}
+
+/// How an item changes the scope of those after it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Nesting {
+    #[default]
+    Same,
+    /// Opens a scope that also sees the names around it. The item's own names are outside.
+    Opens,
+    Closes,
+    /// Begins a chunk, which sees nothing of the others.
+    NewChunk,
+}

@@ -1,0 +1,18 @@
+//! Proved simplification of MLIR and LLVM IR, as a language server and a command line.
+//!
+//! The stable interfaces are the command line and the protocol; the library only starts them.
+
+mod affine;
+mod analysis;
+mod cli;
+mod compare;
+mod intern;
+mod language;
+mod llvm;
+mod mlir;
+mod prove;
+mod report;
+mod server;
+mod text;
+
+pub use cli::run;

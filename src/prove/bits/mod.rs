@@ -1,0 +1,1 @@
+//! Bit-vector terms with poison and undefined behaviour, and their prover.

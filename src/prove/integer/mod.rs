@@ -1,0 +1,1 @@
+//! Exact reasoning over unbounded integers.

@@ -1,0 +1,9 @@
+//! The provers. Everything else only proposes; a result is shown once one of these has proved it.
+
+pub mod bits;
+mod budget;
+pub mod integer;
+mod verdict;
+
+pub use budget::Budget;
+pub use verdict::{GaveUp, Verdict};

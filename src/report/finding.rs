@@ -1,0 +1,60 @@
+use std::sync::Arc;
+
+use super::{Code, Prose};
+use crate::text::Span;
+
+/// Something to tell the user about a span.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Finding {
+    pub code: Code,
+    pub span: Span,
+    /// One line of plain text, with code between backticks.
+    pub message: String,
+    pub reasons: Vec<Reason>,
+}
+
+impl Finding {
+    pub fn new(code: Code, span: Span, message: impl Into<String>) -> Self {
+        Self { code, span, message: message.into(), reasons: Vec::new() }
+    }
+
+    pub fn because(mut self, reasons: impl IntoIterator<Item = Reason>) -> Self {
+        self.reasons.extend(reasons);
+        self
+    }
+}
+
+/// A fact that a result rests on. It is shown with its line.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Reason {
+    pub place: Place,
+    pub text: Prose,
+}
+
+impl Reason {
+    pub fn at(span: Span, text: Prose) -> Self {
+        Self { place: Place::Span(span), text }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Place {
+    Span(Span),
+    /// The first definition of a module-level name, which may be in another item.
+    Definition(Arc<str>),
+}
+
+/// A result shown in the line, after `offset`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Hint {
+    pub kind: HintKind,
+    pub offset: u32,
+    pub label: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum HintKind {
+    Compare,
+    Map,
+    TripCount,
+}

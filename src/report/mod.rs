@@ -1,0 +1,16 @@
+//! What the analyses say, as plain data. Knows neither how it is found nor how it is sent.
+
+mod code;
+mod fact;
+mod finding;
+mod hover;
+mod names;
+mod prose;
+
+pub use code::{Code, Severity};
+pub use fact::Fact;
+pub use finding::{Finding, Hint, HintKind, Place, Reason};
+pub use hover::{Block, Hover};
+pub use names::{Names, Occurrence, Outline, Scope, Symbol, SymbolKind, Token, TokenKind};
+pub(crate) use prose::prose;
+pub use prose::{Piece, Prose};

@@ -1,0 +1,9 @@
+//! Spans, lines and edits. Knows no language.
+
+mod edit;
+mod lines;
+mod span;
+
+pub use edit::{Edit, apply_edits};
+pub use lines::{Encoding, Position, Source};
+pub use span::Span;
