@@ -1,1 +1,20 @@
 //! Bit-vector terms with poison and undefined behaviour, and their prover.
+
+mod eval;
+mod int;
+mod proof;
+mod prover;
+mod range;
+mod sample;
+mod semantics;
+mod term;
+
+pub use eval::{Column, Input, POINTS, Value};
+pub use int::{Int, MAX_WIDTH};
+pub use proof::Proof;
+pub use prover::{Answer, Decision, Prover};
+pub use range::Bounds;
+pub use sample::Samples;
+pub use term::{
+    BinOp, Flags, Op, Pred, Renumbering, Rewriter, Sign, Term, UnOp, Var, post_order, variables,
+};
