@@ -52,17 +52,25 @@ pub struct Found<'a, L: Language> {
 pub struct Context<'a, L: Language> {
     module: &'a dyn Module<L>,
     index: usize,
-    asked: RefCell<FxHashSet<Arc<str>>>,
-    held: RefCell<Vec<Held>>,
+    record: RefCell<Record>,
+}
+
+/// What an analysis asked of its document.
+#[derive(Default)]
+pub struct Record {
+    pub names: FxHashSet<Arc<str>>,
+    /// Whether the chunk was understood, if that mattered.
+    pub understood: Option<bool>,
+    pub answers: Vec<Held>,
 }
 
 impl<'a, L: Language> Context<'a, L> {
     pub fn new(module: &'a dyn Module<L>, index: usize) -> Self {
-        Self { module, index, asked: RefCell::default(), held: RefCell::default() }
+        Self { module, index, record: RefCell::default() }
     }
 
     pub fn lookup(&self, name: &str) -> Option<Found<'a, L>> {
-        let mut asked = self.asked.borrow_mut();
+        let asked = &mut self.record.borrow_mut().names;
         if !asked.contains(name) {
             asked.insert(name.into());
         }
@@ -72,7 +80,8 @@ impl<'a, L: Language> Context<'a, L> {
 
     /// Whether `name` is surely undefined: nothing defines it, and every item is understood.
     pub fn is_undefined(&self, name: &str) -> bool {
-        self.lookup(name).is_none() && self.module.is_understood(self.index)
+        self.lookup(name).is_none()
+            && *self.record.borrow_mut().understood.insert(self.module.is_understood(self.index))
     }
 
     pub fn budget(&self) -> Budget {
@@ -89,7 +98,7 @@ impl<'a, L: Language> Context<'a, L> {
         self.stop_if_cancelled();
         let pair = self.module.memo().ask(question, compute);
         let answer = pair.1.clone();
-        self.held.borrow_mut().push(pair);
+        self.record.borrow_mut().answers.push(pair);
         answer
     }
 
@@ -103,8 +112,7 @@ impl<'a, L: Language> Context<'a, L> {
         (self.module, self.index)
     }
 
-    /// The names that were looked up, and the cached answers that were used.
-    pub fn into_record(self) -> (FxHashSet<Arc<str>>, Vec<Held>) {
-        (self.asked.into_inner(), self.held.into_inner())
+    pub fn into_record(self) -> Record {
+        self.record.into_inner()
     }
 }

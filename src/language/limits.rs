@@ -1,7 +1,7 @@
 //! Input past one of these gets a `limit` diagnostic or an error that names it.
 
 /// Bytes in one document.
-pub const DOCUMENT_BYTES: usize = 512 << 20;
+pub const DOCUMENT_BYTES: usize = 256 << 20;
 
 /// Levels of brackets, regions, types or operators inside one another. A flat sum is one level.
 pub const NESTING: u32 = 256;

@@ -1,3 +1,5 @@
+use std::fmt;
+
 use super::{Prose, Reason};
 use crate::text::Span;
 
@@ -18,4 +20,33 @@ pub enum Block {
     Reasons(Vec<Reason>),
     /// Rows of plain cells; the first row is the heading.
     Table(Vec<Vec<String>>),
+}
+
+/// Plain text: code is indented, and a blank line parts the blocks.
+impl fmt::Display for Hover {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for (index, block) in self.blocks.iter().enumerate() {
+            write!(f, "{}{block}", if index == 0 { "" } else { "\n" })?;
+        }
+        Ok(())
+    }
+}
+
+impl fmt::Display for Block {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Code(code) => code.lines().try_for_each(|line| writeln!(f, "    {line}")),
+            Self::Paragraph(prose) => writeln!(f, "{prose}"),
+            Self::List(entries) => entries.iter().try_for_each(|entry| writeln!(f, "- {entry}")),
+            Self::Reasons(reasons) => reasons.iter().try_for_each(|r| writeln!(f, "- {}", r.text)),
+            Self::Table(rows) => rows.iter().try_for_each(|row| {
+                for (column, cell) in row.iter().enumerate() {
+                    let cells = rows.iter().filter_map(|row| row.get(column));
+                    let width = cells.map(|cell| cell.chars().count()).max().unwrap_or(0);
+                    write!(f, "  {cell:>width$}")?;
+                }
+                writeln!(f)
+            }),
+        }
+    }
 }

@@ -1,0 +1,161 @@
+//! Findings as the user gets them: placed, graded by the settings, and silenced by comments.
+
+use rustc_hash::FxHashSet;
+
+use super::job::cancellable;
+use super::view::View;
+use super::{Cancel, Cancelled, Snapshot};
+use crate::language::limits::DOCUMENT_BYTES;
+use crate::language::{Analysis, Language};
+use crate::report::{Code, Finding, Hint, Reason, Severity, TokenKind};
+use crate::text::Span;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Diagnostic {
+    pub code: Code,
+    pub severity: Severity,
+    pub span: Span,
+    pub message: String,
+    pub reasons: Vec<(Span, String)>,
+    /// The title of its quick fix.
+    pub fix: Option<String>,
+}
+
+impl Snapshot {
+    /// The complete set, in the order of the text. `progress` hears of items done and items to do.
+    pub fn diagnostics(
+        &self,
+        cancel: &Cancel,
+        progress: &(dyn Fn(usize, usize) + Sync),
+    ) -> Result<Vec<Diagnostic>, Cancelled> {
+        with_version!(self, version => cancellable(|| {
+            let view = View::new(version, cancel);
+            let analyses = view.analyses(view.all(), progress);
+            Grader::new(&view).diagnostics(analyses.into_iter().map(Some))
+        }))
+    }
+
+    /// The syntax errors, and the findings of the items that are analysed already.
+    pub fn diagnostics_so_far(&self) -> Vec<Diagnostic> {
+        let never = Cancel::default();
+        with_version!(self, version => {
+            let view = View::new(version, &never);
+            Grader::new(&view).diagnostics(view.all().map(|index| view.known_analysis(index)))
+        })
+    }
+
+    /// The inlay hints in `span`, in order.
+    pub fn hints(&self, span: Span, cancel: &Cancel) -> Result<Vec<Hint>, Cancelled> {
+        with_version!(self, version => cancellable(|| hints(&View::new(version, cancel), span)))
+    }
+}
+
+fn hints<L: Language>(view: &View<'_, L>, span: Span) -> Vec<Hint> {
+    let items = view.version.items_meeting(span);
+    let grader = Grader::new(view);
+    let mut hints = Vec::new();
+    for (index, analysis) in items.clone().zip(view.analyses(items, &|_, _| {})) {
+        let start = view.version.starts[index];
+        let placed = analysis.hints.iter().map(|h| Hint { offset: h.offset + start, ..h.clone() });
+        hints.extend(placed.filter(|h| span.touches(h.offset) && !grader.is_silenced(h.offset)));
+    }
+    hints.retain(|hint| !view.version.settings.hidden_hints.contains(&hint.kind));
+    hints.sort_by_key(|hint| hint.offset);
+    hints
+}
+
+/// Decides how loud each finding is.
+pub(super) struct Grader<'a, L: Language> {
+    view: &'a View<'a, L>,
+    is_test: bool,
+    is_file_silenced: bool,
+    silenced_lines: FxHashSet<u32>,
+}
+
+impl<'a, L: Language> Grader<'a, L> {
+    pub fn new(view: &'a View<'a, L>) -> Self {
+        let version = view.version;
+        let placed = || version.starts.iter().copied();
+        let silences: Vec<u32> = (view.index.items.iter().zip(placed()))
+            .flat_map(|(item, start)| item.silences.iter().map(move |offset| start + offset))
+            .collect();
+        let first_code = || {
+            version.items.iter().zip(placed()).find_map(|(item, start)| {
+                let tokens = L::tokens(item.tree());
+                Some(start + tokens.iter().find(|t| t.kind != TokenKind::Comment)?.span.start)
+            })
+        };
+        let is_on_top = |&offset: &u32| first_code().is_none_or(|code| offset < code);
+        Self {
+            view,
+            is_test: view.index.has_run_line(),
+            is_file_silenced: silences.first().is_some_and(is_on_top),
+            silenced_lines: silences.iter().map(|&at| version.source.line_of(at)).collect(),
+        }
+    }
+
+    fn is_silenced(&self, offset: u32) -> bool {
+        self.is_file_silenced
+            || !self.silenced_lines.is_empty()
+                && self.silenced_lines.contains(&self.view.version.source.line_of(offset))
+    }
+
+    /// `None` for a finding of item `index` that the user has turned off.
+    pub fn severity(&self, index: usize, finding: &Finding) -> Option<Severity> {
+        let version = self.view.version;
+        let is_silenced = self.is_silenced(version.starts[index] + finding.span.start);
+        version.settings.severity(finding.code, self.is_test).filter(|_| !is_silenced)
+    }
+
+    pub fn diagnostic(
+        &self,
+        index: usize,
+        finding: &Finding,
+        fix: Option<&str>,
+    ) -> Option<Diagnostic> {
+        let version = self.view.version;
+        let place = |reason: &Reason| {
+            Some((self.view.locate(index, &reason.place)?, reason.text.to_string()))
+        };
+        Some(Diagnostic {
+            code: finding.code,
+            severity: self.severity(index, finding)?,
+            span: finding.span.shifted(version.starts[index]),
+            message: finding.message.clone(),
+            reasons: finding.reasons.iter().filter_map(place).collect(),
+            fix: fix.filter(|_| !version.items[index].is_unreadable()).map(str::to_owned),
+        })
+    }
+
+    fn diagnostics(
+        &self,
+        analyses: impl Iterator<Item = Option<impl AsRef<Analysis<L::Fix>>>>,
+    ) -> Vec<Diagnostic> {
+        if self.view.version.is_too_large() {
+            return vec![too_large()];
+        }
+        let mut found = Vec::new();
+        for (index, analysis) in analyses.enumerate() {
+            let errors = &self.view.index.items[index].summary.errors;
+            found.extend(errors.iter().filter_map(|error| self.diagnostic(index, error, None)));
+            let entries = analysis.iter().flat_map(|analysis| &analysis.as_ref().entries);
+            found.extend(entries.filter(|entry| !entry.is_quiet).filter_map(|entry| {
+                let title = entry.fix.as_ref().map(|(title, _)| title.as_str());
+                self.diagnostic(index, &entry.finding, title)
+            }));
+        }
+        found.sort_by_key(|diagnostic| (diagnostic.span, diagnostic.code));
+        found
+    }
+}
+
+fn too_large() -> Diagnostic {
+    Diagnostic {
+        code: Code::Limit,
+        severity: Severity::Error,
+        span: Span::at(0),
+        message: format!("the file is larger than the limit of {} MiB", DOCUMENT_BYTES >> 20),
+        reasons: Vec::new(),
+        fix: None,
+    }
+}

@@ -1,0 +1,117 @@
+//! One fix, or all of them until none is left.
+
+use similar::{DiffTag, TextDiff};
+
+use super::diagnostics::Grader;
+use super::job::cancellable;
+use super::version::Version;
+use super::view::View;
+use super::{Cancel, Cancelled, Diagnostic, Snapshot};
+use crate::language::Language;
+use crate::text::{Edit, Span, apply_edits};
+
+/// Making a fix's edits takes a pass over its item, and no menu shows more than this.
+const MOST_QUICK_FIXES: usize = 64;
+
+/// Every fix makes the text simpler, so only a bug could reach this.
+const MOST_ROUNDS: usize = 10_000;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct QuickFix {
+    pub title: String,
+    pub diagnostic: Diagnostic,
+    pub edits: Vec<Edit>,
+}
+
+impl Snapshot {
+    /// The fixes of the diagnostics that meet `span`.
+    pub fn quick_fixes(&self, span: Span, cancel: &Cancel) -> Result<Vec<QuickFix>, Cancelled> {
+        with_version!(self, version => cancellable(|| quick_fixes(&View::new(version, cancel), span)))
+    }
+
+    /// The text with every fix applied, until none is left.
+    pub fn fixed(&self, cancel: &Cancel) -> Result<String, Cancelled> {
+        with_version!(self, version => cancellable(|| fixed(version, cancel)))
+    }
+
+    /// The edits that give the text of `fixed`. They leave other lines alone, and so the cursor.
+    pub fn fix_all(&self, cancel: &Cancel) -> Result<Vec<Edit>, Cancelled> {
+        Ok(line_edits(self.source().text(), &self.fixed(cancel)?))
+    }
+}
+
+fn quick_fixes<L: Language>(view: &View<'_, L>, span: Span) -> Vec<QuickFix> {
+    let grader = Grader::new(view);
+    let items = view.version.items_meeting(span);
+    let analyses = view.analyses(items.clone(), &|_, _| {});
+    let entries =
+        items.zip(&analyses).flat_map(|(i, found)| found.entries.iter().map(move |e| (i, e)));
+    entries
+        .filter(|(index, entry)| {
+            !entry.is_quiet && entry.finding.span.shifted(view.version.starts[*index]).meets(span)
+        })
+        .filter_map(|(index, entry)| {
+            let (title, fix) = entry.fix.as_ref()?;
+            let diagnostic = grader.diagnostic(index, &entry.finding, Some(title))?;
+            let title = diagnostic.fix.clone()?;
+            let mut edits = L::edits(view, &[(index, fix)]);
+            edits.sort_by_key(|edit| edit.span);
+            (!edits.is_empty()).then_some(QuickFix { title, diagnostic, edits })
+        })
+        .take(MOST_QUICK_FIXES)
+        .collect()
+}
+
+fn fixed<L: Language>(original: &Version<L>, cancel: &Cancel) -> String {
+    let mut version = original.clone();
+    let unreadable = |version: &Version<L>| {
+        version.index();
+        version.items.iter().filter(|item| item.is_unreadable()).count()
+    };
+    let unreadable_before = unreadable(&version);
+    for _ in 0..MOST_ROUNDS {
+        let edits = round_of_edits(&View::new(&version, cancel));
+        let before = version.source.text().to_owned();
+        let after = apply_edits(&before, &edits);
+        if after == before {
+            return before;
+        }
+        version.edit(Span::from(0..before.len()), &after);
+        if unreadable(&version) > unreadable_before {
+            tracing::error!("a fix would break the syntax, so fixing stopped early");
+            return before;
+        }
+    }
+    tracing::error!("the fixes did not settle in {MOST_ROUNDS} rounds");
+    version.source.text().to_owned()
+}
+
+fn round_of_edits<L: Language>(view: &View<'_, L>) -> Vec<Edit> {
+    let grader = Grader::new(view);
+    let analyses = view.analyses(view.all(), &|_, _| {});
+    let mut fixes = Vec::new();
+    for (index, analysis) in analyses.iter().enumerate() {
+        if view.version.items[index].is_unreadable() {
+            continue;
+        }
+        let wanted =
+            analysis.entries.iter().filter(|e| grader.severity(index, &e.finding).is_some());
+        fixes.extend(wanted.filter_map(|entry| Some((index, &entry.fix.as_ref()?.1))));
+    }
+    if fixes.is_empty() { Vec::new() } else { L::edits(view, &fixes) }
+}
+
+fn line_edits(before: &str, after: &str) -> Vec<Edit> {
+    let diff = TextDiff::from_lines(before, after);
+    let (mut old_at, mut new_at, mut edits) = (0, 0, Vec::new());
+    for operation in diff.ops() {
+        let (tag, old, new) = operation.as_tag_tuple();
+        let old_end = old_at + old.filter_map(|i| diff.old_slice(i)).map(str::len).sum::<usize>();
+        let new_end = new_at + new.filter_map(|i| diff.new_slice(i)).map(str::len).sum::<usize>();
+        if tag != DiffTag::Equal {
+            edits.push(Edit::replace(Span::from(old_at..old_end), &after[new_at..new_end]));
+        }
+        (old_at, new_at) = (old_end, new_end);
+    }
+    edits
+}

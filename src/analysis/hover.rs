@@ -1,0 +1,52 @@
+//! What is computed on demand from one item: hovers and facts.
+
+use super::job::{cancellable, contained};
+use super::view::View;
+use super::{Cancel, Cancelled, Snapshot, parallel};
+use crate::language::{Context, Language};
+use crate::report::{Block, Fact, Hover, Place, prose};
+
+impl Snapshot {
+    /// Each reason's text ends in its line.
+    pub fn hover(&self, offset: u32, cancel: &Cancel) -> Result<Option<Hover>, Cancelled> {
+        with_version!(self, version => cancellable(|| hover(&View::new(version, cancel), offset)))
+    }
+
+    /// In the order of the items, each with its line, from 1, in place of its offset.
+    pub fn facts(&self) -> Vec<Fact> {
+        let never = Cancel::default();
+        with_version!(self, version => facts(&View::new(version, &never)))
+    }
+}
+
+fn hover<L: Language>(view: &View<'_, L>, offset: u32) -> Option<Hover> {
+    let index = view.version.item_at(offset)?;
+    let start = view.version.starts[index];
+    let tree = view.version.items[index].tree();
+    let mut hover = L::hover(tree, &Context::new(view, index), offset - start)?;
+    hover.span = hover.span.shifted(start);
+    for block in &mut hover.blocks {
+        let Block::Reasons(reasons) = block else { continue };
+        for reason in reasons {
+            let Some(span) = view.locate(index, &reason.place) else { continue };
+            let line = view.version.source.line_of(span.start) + 1;
+            reason.place = Place::Span(span);
+            reason.text = std::mem::take(&mut reason.text).then(prose!(" (line {})", line));
+        }
+    }
+    Some(hover)
+}
+
+fn facts<L: Language>(view: &View<'_, L>) -> Vec<Fact> {
+    let version = view.version;
+    let of_item = |&index: &usize| {
+        let context = Context::new(view, index);
+        let facts = contained(|| L::facts(version.items[index].tree(), &context));
+        let mut facts = facts.unwrap_or_default();
+        for offset in facts.iter_mut().filter_map(Fact::offset_mut) {
+            *offset = version.source.line_of(version.starts[index] + *offset) + 1;
+        }
+        facts
+    };
+    parallel::map(&view.all().collect::<Vec<_>>(), of_item).into_iter().flatten().collect()
+}

@@ -1,0 +1,55 @@
+//! Cancelling and failing. Both unwind, so no analysis has to pass either along, and nothing half
+//! done is cached.
+
+use std::any::Any;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+/// Tells running work that its result is no longer wanted. Clones share one flag.
+#[derive(Clone, Debug, Default)]
+pub struct Cancel(Arc<AtomicBool>);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Cancelled;
+
+impl Cancel {
+    pub fn cancel(&self) {
+        self.0.store(true, Ordering::Relaxed);
+    }
+
+    pub fn is_cancelled(&self) -> bool {
+        self.0.load(Ordering::Relaxed)
+    }
+
+    pub(super) fn stop_if_cancelled(&self) {
+        if self.is_cancelled() {
+            resume_unwind(Box::new(Cancelled));
+        }
+    }
+}
+
+/// Ends a cancellation's unwinding. A panic goes on.
+pub(super) fn cancellable<T>(work: impl FnOnce() -> T) -> Result<T, Cancelled> {
+    catch_unwind(AssertUnwindSafe(work)).map_err(|payload| match payload.downcast::<Cancelled>() {
+        Ok(cancelled) => *cancelled,
+        Err(panic) => resume_unwind(panic),
+    })
+}
+
+/// Turns a panic into its message, so that it costs one item. A cancellation goes on.
+pub(super) fn contained<T>(work: impl FnOnce() -> T) -> Result<T, String> {
+    catch_unwind(AssertUnwindSafe(work)).map_err(|payload| {
+        if payload.is::<Cancelled>() {
+            resume_unwind(payload);
+        }
+        let message = format!("foldlens failed on this item: {}", panic_message(&*payload));
+        tracing::error!("{message}");
+        message
+    })
+}
+
+fn panic_message(payload: &(dyn Any + Send)) -> &str {
+    let owned = payload.downcast_ref::<String>().map(String::as_str);
+    owned.or_else(|| payload.downcast_ref::<&str>().copied()).unwrap_or("a panic")
+}

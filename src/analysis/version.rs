@@ -1,0 +1,136 @@
+//! A document's text at one moment, as a list of items.
+
+use std::ops::Range;
+use std::sync::{Arc, OnceLock};
+
+use rustc_hash::FxHashMap;
+
+use super::index::Index;
+use super::item::Item;
+use super::job::contained;
+use super::{Settings, parallel};
+use crate::language::limits::DOCUMENT_BYTES;
+use crate::language::{Language, Memo};
+use crate::text::{Source, Span};
+
+pub struct Version<L: Language> {
+    pub(super) source: Source,
+    pub(super) settings: Arc<Settings>,
+    pub(super) memo: Arc<Memo>,
+    pub(super) starts: Vec<u32>,
+    pub(super) items: Vec<Arc<Item<L>>>,
+    index: OnceLock<Arc<Index>>,
+    previous_index: Option<Arc<Index>>,
+}
+
+impl<L: Language> Clone for Version<L> {
+    fn clone(&self) -> Self {
+        Self {
+            source: self.source.clone(),
+            settings: self.settings.clone(),
+            memo: self.memo.clone(),
+            starts: self.starts.clone(),
+            items: self.items.clone(),
+            index: self.index.clone(),
+            previous_index: self.previous_index.clone(),
+        }
+    }
+}
+
+impl<L: Language> Version<L> {
+    pub(super) fn new(text: String, settings: Arc<Settings>) -> Self {
+        let mut version = Self {
+            source: Source::new(text),
+            settings,
+            memo: Arc::default(),
+            starts: Vec::new(),
+            items: Vec::new(),
+            index: OnceLock::new(),
+            previous_index: None,
+        };
+        version.split_again(0, 0);
+        version
+    }
+
+    pub(super) fn is_too_large(&self) -> bool {
+        self.source.text().len() > DOCUMENT_BYTES
+    }
+
+    /// Only splits; reading and analysing wait until something is asked.
+    pub(super) fn edit(&mut self, span: Span, new: &str) {
+        let first = self.item_at(span.start).unwrap_or(0).saturating_sub(1);
+        let untouched = self.starts.partition_point(|&start| start < span.end).max(first + 1);
+        let untouched = untouched.min(self.starts.len());
+        for start in &mut self.starts[untouched..] {
+            *start = *start - span.len() + new.len() as u32;
+        }
+        self.source.replace(span, new);
+        self.previous_index = self.index.take().or(self.previous_index.take());
+        self.split_again(first, untouched);
+    }
+
+    /// Splits from item `first` until a boundary meets that of an old item from `untouched` on.
+    fn split_again(&mut self, first: usize, untouched: usize) {
+        if self.is_too_large() {
+            self.starts.clear();
+            self.items.clear();
+            return;
+        }
+        let text = self.source.text();
+        let (mut at, mut state) = match first {
+            0 => (self.source.content_start(), L::State::default()),
+            _ => (self.starts[first], self.items[first].state),
+        };
+        let (mut pieces, mut kept) = (Vec::new(), untouched);
+        loop {
+            kept += self.starts[kept..].iter().take_while(|&&start| start < at).count();
+            let rest = &text[at as usize..];
+            let rejoins = self.starts.get(kept) == Some(&at) && self.items[kept].state == state;
+            if rest.is_empty() || rejoins {
+                break;
+            }
+            let (length, next) = contained(|| L::split(rest, state)).unwrap_or((rest.len(), state));
+            let length = rest.ceil_char_boundary(length.max(1));
+            pieces.push((at, &rest[..length], state));
+            (at, state) = (at + length as u32, next);
+        }
+        let items = self.reusing(first..kept, &pieces);
+        self.starts.splice(first..kept, pieces.iter().map(|&(start, ..)| start));
+        self.items.splice(first..kept, items);
+    }
+
+    /// Items for these pieces of text; one of the `old` ones where it has the same text.
+    fn reusing(&self, old: Range<usize>, pieces: &[(u32, &str, L::State)]) -> Vec<Arc<Item<L>>> {
+        let mut by_text: FxHashMap<&str, &Arc<Item<L>>> =
+            self.items[old].iter().map(|item| (&*item.text, item)).collect();
+        let mut item_for = |text: &str, state: L::State| {
+            // Each is taken once: an item's cache is for one place in the document.
+            let same = if by_text.is_empty() { None } else { by_text.remove(text) };
+            let same = same.filter(|item| item.state == state).cloned();
+            same.unwrap_or_else(|| Arc::new(Item::new(text, state)))
+        };
+        pieces.iter().map(|&(_, text, state)| item_for(text, state)).collect()
+    }
+
+    /// The item that holds `offset`; at the end of the text, the last.
+    pub(super) fn item_at(&self, offset: u32) -> Option<usize> {
+        self.starts.partition_point(|&start| start <= offset).checked_sub(1)
+    }
+
+    pub(super) fn items_meeting(&self, span: Span) -> Range<usize> {
+        let first = self.item_at(span.start.saturating_sub(1)).unwrap_or(0);
+        first..self.item_at(span.end).map_or(0, |last| last + 1)
+    }
+
+    /// Reads the items that are not read yet.
+    pub(super) fn index(&self) -> &Index {
+        self.index.get_or_init(|| {
+            let unread: Vec<_> = self.items.iter().filter(|item| !item.is_read()).collect();
+            parallel::map(&unread, |item| {
+                item.read();
+            });
+            let items = self.items.iter().map(|item| item.read().outside.clone()).collect();
+            Arc::new(Index::new(items, self.previous_index.as_deref()))
+        })
+    }
+}

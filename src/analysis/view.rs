@@ -1,0 +1,160 @@
+//! A version as one job sees it, and the rule for when an item's analysis still holds.
+
+use std::ops::Range;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use super::index::Index;
+use super::item::{Cached, Seen};
+use super::job::{Cancel, contained};
+use super::parallel;
+use super::version::Version;
+use crate::language::{Analysis, Context, Language, Memo, Module, Placed};
+use crate::prove::Budget;
+use crate::report::Place;
+use crate::text::Span;
+
+pub struct View<'a, L: Language> {
+    pub version: &'a Version<L>,
+    pub index: &'a Index,
+    cancel: &'a Cancel,
+}
+
+pub type Analysed<L> = Arc<Analysis<<L as Language>::Fix>>;
+
+impl<'a, L: Language> View<'a, L> {
+    pub fn new(version: &'a Version<L>, cancel: &'a Cancel) -> Self {
+        Self { version, index: version.index(), cancel }
+    }
+
+    pub fn all(&self) -> Range<usize> {
+        0..self.version.items.len()
+    }
+
+    /// The analyses of these items. `progress` hears how many of the stale ones are done.
+    pub fn analyses(
+        &self,
+        items: Range<usize>,
+        progress: &(dyn Fn(usize, usize) + Sync),
+    ) -> Vec<Analysed<L>> {
+        let known: Vec<_> = items.clone().map(|index| self.known_analysis(index)).collect();
+        let stale: Vec<usize> =
+            items.clone().filter(|i| known[i - items.start].is_none()).collect();
+        let done = AtomicUsize::new(0);
+        let mut fresh = parallel::map(&stale, |&index| {
+            let analysis = self.analyse(index);
+            progress(done.fetch_add(1, Ordering::Relaxed) + 1, stale.len());
+            analysis
+        })
+        .into_iter();
+        // Only now, so that an edited item finds the answers that its last version held.
+        if items == self.all() {
+            self.version.memo.sweep();
+        }
+        known.into_iter().filter_map(|analysis| analysis.or_else(|| fresh.next())).collect()
+    }
+
+    /// The item's cached analysis, if all that it rests on is unchanged.
+    pub fn known_analysis(&self, index: usize) -> Option<Analysed<L>> {
+        let mut guard = self.version.items[index].cached();
+        let cached = guard.as_mut().filter(|cached| cached.budget == self.budget())?;
+        let now = (self.index.stamp, index);
+        if cached.verified != now {
+            let holds = cached.understood.is_none_or(|was| was == self.is_understood(index))
+                && cached.lookups.iter().all(|(name, seen)| *seen == self.see(index, name));
+            if !holds {
+                return None;
+            }
+            cached.verified = now;
+        }
+        Some(cached.analysis.clone())
+    }
+
+    fn analyse(&self, index: usize) -> Analysed<L> {
+        self.stop_if_cancelled();
+        let item = &self.version.items[index];
+        let _only_job = item.begin_analysing();
+        if let Some(meanwhile) = self.known_analysis(index) {
+            return meanwhile;
+        }
+        let context = Context::new(self, index);
+        let analysis = contained(|| L::analyse(item.tree(), &context));
+        let mut analysis = analysis.unwrap_or_else(|message| {
+            let mut failed = Analysis::default();
+            failed.report(item.failure(message));
+            failed
+        });
+        analysis.entries.sort_by_key(|entry| entry.finding.span.start);
+        let analysis = Arc::new(analysis);
+        let record = context.into_record();
+        let seen = |name: Arc<str>| {
+            let seen = self.see(index, &name);
+            (name, seen)
+        };
+        *item.cached() = Some(Cached {
+            analysis: analysis.clone(),
+            budget: self.budget(),
+            lookups: record.names.into_iter().map(seen).collect(),
+            understood: record.understood,
+            verified: (self.index.stamp, index),
+            _answers: record.answers,
+        });
+        analysis
+    }
+
+    fn see(&self, from: usize, name: &str) -> Option<Seen> {
+        let found = self.resolve(from, name)?;
+        Some(Seen { interface: self.index.items[found].interface.clone(), order: found.cmp(&from) })
+    }
+
+    /// Where in the document a place named by item `index` is.
+    pub fn locate(&self, index: usize, place: &Place) -> Option<Span> {
+        match place {
+            Place::Span(span) => Some(span.shifted(self.version.starts[index])),
+            Place::Definition(name) => {
+                let Placed { summary, start, .. } = self.item(self.resolve(index, name)?);
+                let definition = summary.defines.iter().find(|found| found.name == *name)?;
+                Some(definition.span.shifted(start))
+            }
+        }
+    }
+}
+
+impl<L: Language> Module<L> for View<'_, L> {
+    fn text(&self) -> &str {
+        self.version.source.text()
+    }
+
+    fn item_count(&self) -> usize {
+        self.version.items.len()
+    }
+
+    fn item(&self, index: usize) -> Placed<'_, L> {
+        let item = &self.version.items[index];
+        Placed { item: item.tree(), summary: item.summary(), start: self.version.starts[index] }
+    }
+
+    fn chunk(&self, index: usize) -> Range<usize> {
+        self.index.chunk(index)
+    }
+
+    fn resolve(&self, from: usize, name: &str) -> Option<usize> {
+        self.index.resolve(from, name)
+    }
+
+    fn is_understood(&self, index: usize) -> bool {
+        self.index.is_understood(index)
+    }
+
+    fn budget(&self) -> Budget {
+        self.version.settings.budget
+    }
+
+    fn memo(&self) -> &Memo {
+        &self.version.memo
+    }
+
+    fn stop_if_cancelled(&self) {
+        self.cancel.stop_if_cancelled();
+    }
+}
