@@ -1,0 +1,96 @@
+use std::io::{BufWriter, Write};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Args, ValueEnum};
+
+use super::arguments::ReadFlags;
+use super::failure::{COULD_NOT_RUN, FOUND, Failure, Outcome};
+use super::format::{self, Located};
+use super::input::{self, Reader};
+use super::terminal;
+use crate::analysis::Cancel;
+use crate::report::Severity;
+
+/// Print the findings in files and folders
+#[derive(Args)]
+pub struct Check {
+    /// Files, folders (searched for .mlir and .ll, honouring .gitignore), or - for standard input
+    #[arg(required = true, value_name = "PATH")]
+    paths: Vec<PathBuf>,
+
+    /// How to print the findings
+    #[arg(long, value_enum, default_value_t = Format::Text)]
+    format: Format,
+
+    /// Exit with 1 if a finding is at least this severe
+    #[arg(long, value_name = "LEVEL", default_value = "warning")]
+    #[arg(value_parser = PossibleValuesParser::new(["hint", "information", "warning", "error", "never"])
+        .map(|name| FailOn(Severity::from_name(&name))))]
+    fail_on: FailOn,
+
+    #[command(flatten)]
+    read: ReadFlags,
+}
+
+#[derive(Clone, Copy)]
+struct FailOn(Option<Severity>);
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Format {
+    /// With source snippets
+    Text,
+    /// One array of findings
+    Json,
+    /// SARIF 2.1.0, for code scanning
+    Sarif,
+}
+
+impl Check {
+    pub fn run(self) -> Outcome {
+        let reader = self.read.reader()?;
+        let files = input::files(&self.paths)?;
+        let (mut findings, mut checked) = (Vec::new(), 0);
+        for result in terminal::with_progress(&files, |path| findings_in(&reader, path)) {
+            match result {
+                Ok(found) => {
+                    findings.extend(found);
+                    checked += 1;
+                }
+                Err(failure) => _ = failure.report(),
+            }
+        }
+        let status = if checked < files.len() {
+            COULD_NOT_RUN
+        } else if findings.iter().any(|f| self.fail_on.0.is_some_and(|least| f.severity >= least)) {
+            FOUND
+        } else {
+            0
+        };
+        if checked > 0 || files.is_empty() {
+            match self.print(&findings, checked) {
+                // The status still tells a script what was found.
+                Ok(()) | Err(Failure::ClosedPipe) => {}
+                Err(failure) => return Err(failure),
+            }
+        }
+        Ok(ExitCode::from(status))
+    }
+
+    fn print(&self, findings: &[Located], files: usize) -> Result<(), Failure> {
+        let mut out = BufWriter::new(anstream::stdout().lock());
+        match self.format {
+            Format::Text => format::text::write(&mut out, findings, files)?,
+            Format::Json => format::json::write(&mut out, findings)?,
+            Format::Sarif => format::sarif::write(&mut out, findings)?,
+        }
+        Ok(out.flush()?)
+    }
+}
+
+fn findings_in(reader: &Reader, path: &Path) -> Result<Vec<Located>, Failure> {
+    let snapshot = reader.open(path)?;
+    let diagnostics = snapshot.diagnostics(&Cancel::default(), &|_, _| {})?;
+    Ok(Located::all(path, snapshot.source(), diagnostics))
+}

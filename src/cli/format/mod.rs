@@ -1,0 +1,84 @@
+//! The ways in which `check` prints findings.
+
+pub mod json;
+pub mod sarif;
+pub mod text;
+
+use std::io::{self, Write};
+use std::ops::Range;
+use std::path::Path;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+use serde::Serialize;
+
+use crate::analysis::Diagnostic;
+use crate::report::{Code, Severity};
+use crate::text::{Encoding, Source, Span};
+
+/// A finding with all that printing needs of its file.
+pub struct Located {
+    pub severity: Severity,
+    path: Arc<str>,
+    code: Code,
+    message: String,
+    region: Region,
+    reasons: Vec<(Region, String)>,
+    fix: Option<String>,
+    /// The finding's first line, and its bytes in that line.
+    line_text: Arc<str>,
+    in_line: Range<usize>,
+}
+
+/// Lines and characters from 1; the end is exclusive.
+#[derive(Clone, Copy, Serialize)]
+struct Region {
+    line: u32,
+    column: u32,
+    end_line: u32,
+    end_column: u32,
+}
+
+impl Region {
+    fn new(source: &Source, span: Span) -> Self {
+        let [start, end] =
+            [span.start, span.end].map(|at| source.position(at, Encoding::Characters));
+        Self {
+            line: start.line + 1,
+            column: start.column + 1,
+            end_line: end.line + 1,
+            end_column: end.column + 1,
+        }
+    }
+}
+
+impl Located {
+    pub fn all(path: &Path, source: &Source, diagnostics: Vec<Diagnostic>) -> Vec<Self> {
+        let path: Arc<str> = path.to_string_lossy().into();
+        let mut lines: FxHashMap<Span, Arc<str>> = FxHashMap::default();
+        let locate = |Diagnostic { code, severity, span, message, reasons, fix }| {
+            let mut line = source.line_span(source.line_of(span.start));
+            line.start = line.start.max(source.content_start());
+            let in_line = |at: u32| (at.clamp(line.start, line.end) - line.start) as usize;
+            let place = |(span, text)| (Region::new(source, span), text);
+            Self {
+                severity,
+                path: path.clone(),
+                code,
+                message,
+                region: Region::new(source, span),
+                reasons: Vec::into_iter(reasons).map(place).collect(),
+                fix,
+                line_text: lines.entry(line).or_insert_with(|| source.text()[line].into()).clone(),
+                in_line: in_line(span.start)..in_line(span.end),
+            }
+        };
+        diagnostics.into_iter().map(locate).collect()
+    }
+}
+
+/// One value on one line.
+pub fn write_json(out: &mut impl Write, value: &impl Serialize) -> io::Result<()> {
+    serde_json::to_writer(&mut *out, value)?;
+    writeln!(out)
+}

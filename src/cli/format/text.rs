@@ -1,0 +1,52 @@
+use std::io::{self, Write};
+
+use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
+
+use super::Located;
+use crate::cli::terminal::{counted, harmless};
+use crate::report::Severity;
+
+/// Always styled: the stream takes the colours out where they are not wanted.
+pub fn write(out: &mut impl Write, findings: &[Located], files: usize) -> io::Result<()> {
+    let renderer = Renderer::styled();
+    for found in findings {
+        writeln!(out, "{}\n", render(&renderer, found))?;
+    }
+    writeln!(out, "{}", summary(findings, files))
+}
+
+fn render(renderer: &Renderer, found: &Located) -> String {
+    let level = match found.severity {
+        Severity::Error => Level::ERROR,
+        Severity::Warning => Level::WARNING,
+        Severity::Information => Level::INFO,
+        Severity::Hint => Level::HELP.with_name("hint"),
+    };
+    // One character for another, so that the column stays.
+    let shown = |c: char| if c.is_control() && !c.is_ascii() { '¤' } else { c };
+    let snippet = Snippet::source(found.line_text.chars().map(shown).collect::<String>())
+        .line_start(found.region.line as usize)
+        .path(harmless(&found.path))
+        .annotation(AnnotationKind::Primary.span(found.in_line.clone()));
+    let reasons = found.reasons.iter().map(|(region, text)| {
+        Level::NOTE.message(format!("{} (line {})", harmless(text), region.line))
+    });
+    let fix = found.fix.iter().map(|title| Level::HELP.with_name("fix").message(harmless(title)));
+    let title = level.primary_title(harmless(&found.message)).id(found.code.name());
+    renderer.render(&[title.element(snippet).elements(reasons).elements(fix)])
+}
+
+fn summary(findings: &[Located], files: usize) -> String {
+    let files = counted(files, "file");
+    let kinds = Severity::ALL.into_iter().rev().filter_map(|severity| {
+        let count = findings.iter().filter(|found| found.severity == severity).count();
+        let noun = if severity == Severity::Information { "note" } else { severity.name() };
+        (count > 0).then(|| counted(count, noun))
+    });
+    let kinds = kinds.collect::<Vec<_>>().join(", ");
+    match findings.iter().filter(|found| found.fix.is_some()).count() {
+        _ if findings.is_empty() => format!("No findings in {files}."),
+        0 => format!("{kinds} in {files}."),
+        fixable => format!("{kinds} in {files}; `foldlens fix` can fix {fixable}."),
+    }
+}
