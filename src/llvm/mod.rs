@@ -1,6 +1,21 @@
 //! LLVM IR: its reader, facts and findings.
 
+mod constant;
+mod decided;
+mod facts;
+mod flow;
+mod icmp;
+mod ir;
+mod rewrite;
+mod scev;
+mod view;
+
 use std::sync::Arc;
+
+use facts::Facts;
+use rewrite::Fix;
+use scev::Evolution;
+use view::{Unit, View};
 
 use crate::language::{Analysis, Context, Language, Module, Summary};
 use crate::report::{Fact, Hover, Names, Outline, Symbol, Token};
@@ -10,43 +25,57 @@ pub struct Llvm;
 
 impl Language for Llvm {
     type State = ();
-    type Item = ();
-    type Fix = ();
+    type Item = Unit;
+    type Fix = Fix;
 
     fn split(rest: &str, _: ()) -> (usize, ()) {
         (rest.len(), ())
     }
-    fn read(_: Arc<str>, _: ()) -> ((), Summary) {
-        ((), Summary::default())
+    fn read(text: Arc<str>, _: ()) -> (Unit, Summary) {
+        let (span, name, entity) = (Span::default(), Span::default(), ir::Entity::Other);
+        let (references, constants) = (Box::default(), Box::default());
+        let item = ir::Item { text, entity, span, name, references, constants, has_errors: false };
+        (Unit::new(item), Summary::default())
     }
-    fn analyse(_: &(), _: &Context<'_, Self>) -> Analysis<()> {
-        Analysis::default()
+    fn analyse(unit: &Unit, context: &Context<'_, Self>) -> Analysis<Fix> {
+        let mut analysis = Analysis::default();
+        if let Some(view) = View::new(unit, context) {
+            let facts = Facts::new(&view);
+            let evolution = Evolution::new(&facts);
+            let decided = decided::analyse(&facts, &evolution, &mut analysis);
+            icmp::analyse(&facts, &decided, &mut analysis);
+            scev::analyse(&evolution, &mut analysis);
+        }
+        analysis
     }
-    fn hover(_: &(), _: &Context<'_, Self>, _: u32) -> Option<Hover> {
+    fn hover(_: &Unit, _: &Context<'_, Self>, _: u32) -> Option<Hover> {
         None
     }
-    fn facts(_: &(), _: &Context<'_, Self>) -> Vec<Fact> {
+    fn facts(unit: &Unit, context: &Context<'_, Self>) -> Vec<Fact> {
+        let Some(view) = View::new(unit, context) else { return Vec::new() };
+        let facts = Facts::new(&view);
+        let evolution = Evolution::new(&facts);
+        [decided::facts(&facts, &evolution), scev::facts(&evolution)].concat()
+    }
+    fn edits(_: &dyn Module<Self>, _: &[(usize, &Fix)]) -> Vec<Edit> {
         Vec::new()
     }
-    fn edits(_: &dyn Module<Self>, _: &[(usize, &())]) -> Vec<Edit> {
-        Vec::new()
-    }
-    fn names(_: &()) -> Names {
+    fn names(_: &Unit) -> Names {
         Names::default()
     }
     fn new_name(_: &Symbol, typed: &str) -> Result<Arc<str>, String> {
         Ok(typed.into())
     }
-    fn rename(_: &(), _: &Symbol, _: &[Span], _: &str) -> Vec<Edit> {
+    fn rename(_: &Unit, _: &Symbol, _: &[Span], _: &str) -> Vec<Edit> {
         Vec::new()
     }
-    fn outline(_: &()) -> Vec<Outline> {
+    fn outline(_: &Unit) -> Vec<Outline> {
         Vec::new()
     }
-    fn folds(_: &()) -> Vec<Span> {
+    fn folds(_: &Unit) -> Vec<Span> {
         Vec::new()
     }
-    fn tokens(_: &()) -> Vec<Token> {
+    fn tokens(_: &Unit) -> Vec<Token> {
         Vec::new()
     }
 }

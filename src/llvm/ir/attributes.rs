@@ -1,0 +1,68 @@
+use smallvec::SmallVec;
+
+/// The attributes without a value that mean something here.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Attribute {
+    NoUndef,
+    NonNull,
+    NoAlias,
+    Returned,
+    /// `byval`, `inalloca` or `preallocated`: the callee sees the address of a copy.
+    ByValue,
+    NoReturn,
+    NoUnwind,
+    WillReturn,
+    MustProgress,
+    ReturnsTwice,
+    NullPointerIsValid,
+    /// `readnone` or `memory(none)`.
+    ReadNone,
+    /// `readonly`, or a `memory(...)` that writes nothing. `ReadNone` sets it too.
+    ReadOnly,
+}
+
+/// The integers from `start` up to, and without, `end`. It may wrap around, and is never empty.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct WrappedRange {
+    pub width: u32,
+    pub start: u128,
+    pub end: u128,
+}
+
+/// The attributes of a function, a result or a parameter. Those not listed here are ignored.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Attributes {
+    plain: u16,
+    pub range: Option<Box<WrappedRange>>,
+    /// In bytes, like the next two; 0 where it is absent.
+    pub align: u64,
+    pub dereferenceable: u64,
+    pub dereferenceable_or_null: u64,
+    /// The least and the greatest `vscale`; 0 for no bound.
+    pub vscale_range: (u32, u32),
+    /// The numbers of the `#groups` that it names. The module's view merges them in.
+    pub groups: SmallVec<[u32; 2]>,
+}
+
+impl Attributes {
+    pub fn has(&self, attribute: Attribute) -> bool {
+        self.plain >> attribute as u16 & 1 == 1
+    }
+
+    pub fn add(&mut self, attribute: Attribute) {
+        self.plain |= 1 << attribute as u16;
+    }
+
+    /// Adds the promises of `other`. Of two ranges the first stays.
+    pub fn merge(&mut self, other: &Self) {
+        self.plain |= other.plain;
+        self.range = self.range.take().or_else(|| other.range.clone());
+        self.align = self.align.max(other.align);
+        self.dereferenceable = self.dereferenceable.max(other.dereferenceable);
+        self.dereferenceable_or_null =
+            self.dereferenceable_or_null.max(other.dereferenceable_or_null);
+        if self.vscale_range == (0, 0) {
+            self.vscale_range = other.vscale_range;
+        }
+    }
+}

@@ -1,0 +1,96 @@
+use std::ops::Range;
+
+use super::{Attributes, BlockId, Flags, Intrinsic, Opcode, Predicate, Type};
+use crate::text::Span;
+
+/// Its operands, targets, type and name are asked of the function.
+#[derive(Clone, Debug)]
+pub struct Instruction {
+    pub opcode: Opcode,
+    pub flags: Flags,
+    pub block: BlockId,
+    /// All of it, from its name to its last attached metadata.
+    pub span: Span,
+    /// From the opcode to the last operand or option: what a finding underlines.
+    pub body: Span,
+    pub detail: Detail,
+    /// The number of the node that is attached as `!range`.
+    pub range_metadata: Option<u32>,
+    pub(in crate::llvm) operands: Run,
+    pub(in crate::llvm) targets: Run,
+}
+
+/// Neighbouring entries of one of the function's lists.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Run {
+    pub start: u32,
+    pub end: u32,
+}
+
+#[derive(Clone, Debug)]
+pub enum Detail {
+    None,
+    /// Of `icmp`.
+    Predicate(Predicate),
+    /// The source element type of `getelementptr`.
+    Source(Type),
+    /// Of `alloca`, `load` and `store`: the type in memory, and the alignment (0 if not written).
+    Memory { ty: Type, align: u64 },
+    /// Of `extractvalue` and `insertvalue`.
+    Indices(Box<[u32]>),
+    /// Of `call`, `invoke` and `callbr`.
+    Call(Box<Call>),
+}
+
+/// What a call site itself says. The view adds what the callee's declaration says.
+#[derive(Clone, Debug, Default)]
+pub struct Call {
+    pub intrinsic: Option<Intrinsic>,
+    pub attributes: Attributes,
+    pub result: Attributes,
+    /// One for each argument.
+    pub arguments: Vec<Attributes>,
+    pub bundles: Vec<Bundle>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Bundle {
+    /// Without its quotes.
+    pub tag: Box<str>,
+    /// Positions in the call's operands.
+    pub operands: Run,
+}
+
+impl Instruction {
+    pub fn predicate(&self) -> Option<Predicate> {
+        match self.detail {
+            Detail::Predicate(predicate) => Some(predicate),
+            _ => None,
+        }
+    }
+
+    pub fn call(&self) -> Option<&Call> {
+        match &self.detail {
+            Detail::Call(call) => Some(call),
+            _ => None,
+        }
+    }
+
+    pub fn intrinsic(&self) -> Option<Intrinsic> {
+        self.call()?.intrinsic
+    }
+
+    /// The type that a `getelementptr` steps over, an `alloca` makes, or a `load` or `store` moves.
+    pub fn element_type(&self) -> Option<&Type> {
+        match &self.detail {
+            Detail::Source(ty) | Detail::Memory { ty, .. } => Some(ty),
+            _ => None,
+        }
+    }
+}
+
+impl Run {
+    pub fn range(self) -> Range<usize> {
+        self.start as usize..self.end as usize
+    }
+}

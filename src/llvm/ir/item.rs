@@ -1,0 +1,139 @@
+use std::sync::Arc;
+
+use super::{Attributes, Constant, ConstantSite, DataLayout, Function, Type, WrappedRange};
+use crate::text::Span;
+
+/// One top-level entity, with the comments before it.
+#[derive(Debug)]
+pub struct Item {
+    pub text: Arc<str>,
+    pub entity: Entity,
+    /// From its first token to its last.
+    pub span: Span,
+    /// The module-level name that it defines; empty if there is none.
+    pub name: Span,
+    /// Its uses of module-level names, in order.
+    pub references: Box<[Span]>,
+    /// Its compound constants, each after those inside it.
+    pub constants: Box<[ConstantSite]>,
+    pub has_errors: bool,
+}
+
+#[derive(Debug)]
+pub enum Entity {
+    /// A variable, alias, or function, with a function's body.
+    Global(Box<Global>, Option<Box<Function>>),
+    /// `None` for an opaque type.
+    Type(Option<Type>),
+    AttributeGroup(Box<Attributes>),
+    /// With the ranges that it holds, if it is a list of integer pairs.
+    Metadata(Box<[WrappedRange]>),
+    Comdat,
+    /// `None` if the string is not understood.
+    DataLayout(Option<Box<DataLayout>>),
+    UseListOrder,
+    Other,
+}
+
+/// A global variable, a function, an alias or an ifunc.
+#[derive(Clone, Debug)]
+pub struct Global {
+    pub kind: GlobalKind,
+    pub linkage: Linkage,
+    pub unnamed_addr: UnnamedAddr,
+    pub address_space: u32,
+    /// What is stored there; `Unknown` for a function.
+    pub value_type: Type,
+    /// A variable's initializer, or what an alias stands for.
+    pub initializer: Option<Constant>,
+    /// In bytes; 0 if it is not written.
+    pub align: u64,
+    pub is_definition: bool,
+    pub is_thread_local: bool,
+    pub is_externally_initialized: bool,
+    /// It has `!absolute_symbol`, so its address may be any number, zero too.
+    pub is_absolute: bool,
+}
+
+#[derive(Clone, Debug)]
+pub enum GlobalKind {
+    Variable { is_constant: bool },
+    Function(Signature),
+    Alias,
+    IFunc,
+}
+
+#[derive(Clone, Debug)]
+pub struct Signature {
+    pub result: Parameter,
+    pub parameters: Vec<Parameter>,
+    pub is_variadic: bool,
+    pub attributes: Attributes,
+}
+
+#[derive(Clone, Debug)]
+pub struct Parameter {
+    pub ty: Type,
+    pub attributes: Attributes,
+    /// Its type, attributes and name.
+    pub span: Span,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Linkage {
+    External,
+    /// `internal` or `private`.
+    Local,
+    /// `linkonce_odr`, `weak_odr` or `available_externally`: replaced only by an equivalent.
+    Equivalent,
+    /// `linkonce`, `weak` or `common`: another definition may take its place.
+    Interposable,
+    /// Its address may be null.
+    ExternWeak,
+    Appending,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum UnnamedAddr {
+    No,
+    Local,
+    Global,
+}
+
+impl Item {
+    pub fn global(&self) -> Option<&Global> {
+        match &self.entity {
+            Entity::Global(global, _) => Some(global),
+            _ => None,
+        }
+    }
+
+    pub fn function(&self) -> Option<&Function> {
+        match &self.entity {
+            Entity::Global(_, body) => body.as_deref(),
+            _ => None,
+        }
+    }
+}
+
+impl Global {
+    pub fn signature(&self) -> Option<&Signature> {
+        match &self.kind {
+            GlobalKind::Function(signature) => Some(signature),
+            _ => None,
+        }
+    }
+
+    /// Whether the linker may put something else in its place.
+    pub fn is_interposable(&self) -> bool {
+        matches!(self.linkage, Linkage::Interposable | Linkage::ExternWeak | Linkage::Appending)
+    }
+
+    /// What every load from it reads, if that never changes.
+    pub fn constant_contents(&self) -> Option<&Constant> {
+        let is_fixed = matches!(self.kind, GlobalKind::Variable { is_constant: true })
+            && !self.is_interposable()
+            && !self.is_externally_initialized;
+        self.initializer.as_ref().filter(|_| is_fixed)
+    }
+}

@@ -1,0 +1,23 @@
+//! LLVM IR as read, as plain data. Spans are relative to the item's text.
+
+mod attributes;
+mod constant;
+mod function;
+mod instruction;
+mod item;
+mod layout;
+pub mod name;
+mod opcode;
+mod print;
+mod types;
+
+pub use attributes::{Attribute, Attributes, WrappedRange};
+pub use constant::{Compound, Constant, ConstantKind, ConstantSite, Form};
+pub use function::{
+    BasicBlock, BlockId, Function, Local, Mention, Name, OperandPlace, Value, ValueId, ValueKind,
+};
+pub use instruction::{Bundle, Call, Detail, Instruction, Run};
+pub use item::{Entity, Global, GlobalKind, Item, Linkage, Parameter, Signature, UnnamedAddr};
+pub use layout::{DataLayout, PointerLayout};
+pub use opcode::{Flags, Intrinsic, Opcode, Predicate};
+pub use types::{ArrayType, FloatType, FunctionType, StructType, Type, VectorType};

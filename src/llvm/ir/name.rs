@@ -1,0 +1,73 @@
+//! The spellings of names. `%a`, `%"a"` and `%"\61"` are one name; `%1` and `%"1"` are two.
+
+use std::borrow::Cow;
+use std::fmt::Write;
+
+pub fn is_name_byte(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'$' | b'.' | b'_')
+}
+
+/// The number that a name without its sigil is.
+pub fn number(bare: &str) -> Option<u32> {
+    bare.as_bytes().first().filter(|byte| byte.is_ascii_digit()).and_then(|_| bare.parse().ok())
+}
+
+/// The one spelling of a name that is given with its sigil.
+pub fn canonical(written: &str) -> Cow<'_, str> {
+    match written.split_at_checked(1).map(|(sigil, bare)| (sigil, canonical_bare(bare))) {
+        Some((sigil, Cow::Owned(bare))) => format!("{sigil}{bare}").into(),
+        _ => written.into(),
+    }
+}
+
+/// The one spelling of a name without its sigil, such as a label.
+pub fn canonical_bare(bare: &str) -> Cow<'_, str> {
+    match bare.as_bytes() {
+        [b'"', inner @ .., b'"'] => spell(&unescape(inner)).into(),
+        [b'0', _, ..] if let Some(number) = number(bare) => number.to_string().into(),
+        // Only a label can begin with a digit without quotes.
+        [b'0'..=b'9', ..] if !bare.bytes().all(|byte| byte.is_ascii_digit()) => {
+            spell(bare.as_bytes()).into()
+        }
+        _ => bare.into(),
+    }
+}
+
+/// The name made of these bytes, in quotes where it needs them.
+pub fn spell(bytes: &[u8]) -> String {
+    let is_plain = bytes.first().is_some_and(|first| !first.is_ascii_digit())
+        && bytes.iter().all(|&byte| is_name_byte(byte));
+    let quote = if is_plain { "" } else { "\"" };
+    let mut spelled = String::from(quote);
+    for chunk in bytes.utf8_chunks() {
+        for character in chunk.valid().chars() {
+            if character.is_ascii_control() || matches!(character, '"' | '\\') {
+                let _ = write!(spelled, "\\{:02X}", character as u8);
+            } else {
+                spelled.push(character);
+            }
+        }
+        for byte in chunk.invalid() {
+            let _ = write!(spelled, "\\{byte:02X}");
+        }
+    }
+    spelled + quote
+}
+
+/// The bytes that the contents of a string stand for.
+pub fn unescape(mut rest: &[u8]) -> Vec<u8> {
+    let digit = |byte: &u8| char::from(*byte).to_digit(16);
+    let mut bytes = Vec::with_capacity(rest.len());
+    loop {
+        let (byte, length) = match rest {
+            [] => return bytes,
+            [b'\\', b'\\', ..] => (b'\\', 2),
+            [b'\\', high, low, ..] if let (Some(high), Some(low)) = (digit(high), digit(low)) => {
+                ((high * 16 + low) as u8, 3)
+            }
+            [byte, ..] => (*byte, 1),
+        };
+        bytes.push(byte);
+        rest = &rest[length..];
+    }
+}

@@ -1,0 +1,196 @@
+//! What the analyses see: one function that is known to be well formed, and the module around it.
+
+mod module;
+mod sizes;
+mod verify;
+
+use std::sync::OnceLock;
+
+pub use module::{DATA_LAYOUT, ModuleView};
+pub use sizes::{GepStep, GepSteps, Size};
+
+use super::Llvm;
+use super::flow::{self, Flow, Lists};
+use super::ir::{
+    Attribute, Attributes, BlockId, Flags, Function, Intrinsic, Item, Opcode, Signature, ValueId,
+    WrappedRange,
+};
+use crate::language::Context;
+
+/// An item, with what follows from its text alone once that has been asked for.
+#[derive(Debug)]
+pub struct Unit {
+    pub item: Item,
+    structure: OnceLock<Option<Box<Structure>>>,
+}
+
+#[derive(Debug)]
+struct Structure {
+    flow: Flow,
+    users: Lists<ValueId>,
+}
+
+/// A function of which this has been checked:
+///
+/// - Every block ends in its only terminator, and has its phis first. Nothing leads to the entry.
+/// - Every name is defined once, and each use has the type of its definition.
+/// - The operands and results of integer operators, casts, compares, selects, phis, branches,
+///   vector operations and known intrinsics have the kinds, widths and shapes that LLVM asks for.
+///   A `getelementptr` has a pointer and integer indices, and a `load` or `store` an address.
+/// - A phi has one value for each block that leads to it, and a switch has distinct constant cases.
+/// - **In reachable blocks** each definition dominates its uses. Elsewhere, `%x = add i8 %x, 1` is
+///   valid IR: stay out of unreachable blocks, and skip the values that a phi takes from them.
+pub struct View<'a> {
+    pub module: ModuleView<'a>,
+    pub function: &'a Function,
+    pub flow: &'a Flow,
+    pub signature: &'a Signature,
+    /// With `@`, as written.
+    pub name: &'a str,
+    users: &'a Lists<ValueId>,
+}
+
+/// What a hover is about. It is in a reachable block.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Subject {
+    /// A parameter or an instruction (maybe one without a result), seen from instruction `at`:
+    /// itself, its user, the terminator that leads to a phi that uses it, or the function's first.
+    Value { value: ValueId, at: ValueId },
+    /// A label, or a use of it.
+    Block(BlockId),
+}
+
+impl Unit {
+    pub fn new(item: Item) -> Self {
+        Self { item, structure: OnceLock::new() }
+    }
+}
+
+impl<'a> View<'a> {
+    /// `None` unless the item is a well-formed function.
+    pub fn new(unit: &'a Unit, context: &'a Context<'a, Llvm>) -> Option<Self> {
+        let item = &unit.item;
+        let (function, signature) = (item.function()?, item.global()?.signature()?);
+        let structure = unit.structure.get_or_init(|| {
+            let flow = verify::verified_flow(function, signature)?;
+            Some(Box::new(Structure { flow, users: flow::users(function) }))
+        });
+        let Structure { flow, users } = structure.as_deref()?;
+        let (module, name) = (ModuleView::new(context), &item.text[item.name]);
+        Some(Self { module, function, flow, signature, name, users })
+    }
+
+    /// Once for each use, as in the text; those that cannot be reached too.
+    pub fn users(&self, value: ValueId) -> &'a [ValueId] {
+        &self.users[value.index()]
+    }
+
+    /// Whether `value` has been computed whenever instruction `at` is about to run.
+    pub fn is_available(&self, value: ValueId, at: ValueId) -> bool {
+        verify::is_available(self.function, self.flow, value, at)
+    }
+
+    /// The function's own attributes.
+    pub fn attributes(&self) -> Attributes {
+        self.module.with_groups(&self.signature.attributes)
+    }
+
+    /// The declaration of a call's callee, if it is called with its own types.
+    fn callee(&self, call: ValueId) -> Option<&'a Signature> {
+        let function = self.function;
+        let callee = self.module.global(function.callee(call)?)?.signature()?;
+        let given = function.arguments(call).iter().map(|&argument| function.ty(argument));
+        let count = if callee.is_variadic { callee.parameters.len() } else { usize::MAX };
+        let agrees = callee.parameters.iter().map(|parameter| &parameter.ty).eq(given.take(count));
+        (agrees && callee.result.ty == *function.ty(call)).then_some(callee)
+    }
+
+    /// The function attributes of a call: its own and its callee's. Empty for anything else.
+    pub fn call_attributes(&self, call: ValueId) -> Attributes {
+        let Some(site) = self.function.instruction(call).and_then(|it| it.call()) else {
+            return Attributes::default();
+        };
+        let mut merged = self.module.with_groups(&site.attributes);
+        // A bundle may have effects that the callee does not.
+        if let Some(callee) = self.callee(call).filter(|_| site.bundles.is_empty()) {
+            merged.merge(&self.module.with_groups(&callee.attributes));
+        }
+        merged
+    }
+
+    /// The attributes of a parameter, or of a call's result: its own and its callee's.
+    pub fn value_attributes(&self, value: ValueId) -> Attributes {
+        if let Some(parameter) = self.signature.parameters.get(value.index()) {
+            return parameter.attributes.clone();
+        }
+        let Some(site) = self.function.instruction(value).and_then(|it| it.call()) else {
+            return Attributes::default();
+        };
+        let mut merged = site.result.clone();
+        if let Some(callee) = self.callee(value) {
+            merged.merge(&callee.result.attributes);
+        }
+        merged
+    }
+
+    /// The attributes of one argument of a call: its own and its callee's.
+    pub fn argument_attributes(&self, call: ValueId, position: usize) -> Attributes {
+        let site = self.function[call].call().and_then(|site| site.arguments.get(position));
+        let mut merged = site.cloned().unwrap_or_default();
+        if let Some(parameter) = self.callee(call).and_then(|it| it.parameters.get(position)) {
+            merged.merge(&parameter.attributes);
+        }
+        merged
+    }
+
+    /// The `!range` of a load or call: the value is in one of these, or poison. Empty if it has none.
+    pub fn range_metadata(&self, value: ValueId) -> &'a [WrappedRange] {
+        let number = self.function.instruction(value).and_then(|it| it.range_metadata);
+        let ranges = number.map_or(&[][..], |number| self.module.ranges(number));
+        let width = self.function.ty(value).scalar().width();
+        if ranges.iter().all(|range| Some(range.width) == width) { ranges } else { &[] }
+    }
+
+    /// One step for each index of a `getelementptr`, that is for each operand after the first.
+    pub fn gep_steps(&self, gep: ValueId) -> Option<GepSteps> {
+        let instruction = self.function.instruction(gep)?;
+        let source = instruction.element_type().filter(|_| instruction.opcode == Opcode::GetElementPtr)?;
+        let index = |&index: &ValueId| self.function.constant(index)?.splat()?.as_int();
+        self.module.gep_steps(source, self.function.operands(gep)[1..].iter().map(index))
+    }
+
+    /// Whether the next instruction surely runs after this one, unless its behaviour is undefined.
+    /// A terminator passes on if it surely goes to one of its targets.
+    pub fn passes_on(&self, value: ValueId) -> bool {
+        let instruction = &self.function[value];
+        match instruction.opcode {
+            Opcode::Call => match instruction.intrinsic() {
+                Some(intrinsic) => intrinsic != Intrinsic::Guard,
+                None if self.function.callee(value).is_some_and(is_marker) => true,
+                None => {
+                    let attributes = self.call_attributes(value);
+                    attributes.has(Attribute::WillReturn) && attributes.has(Attribute::NoUnwind)
+                }
+            },
+            Opcode::Br | Opcode::Switch => true,
+            Opcode::Opaque | Opcode::CatchPad => false,
+            opcode => !opcode.is_terminator() && !instruction.flags.has(Flags::VOLATILE),
+        }
+    }
+}
+
+fn is_marker(callee: &str) -> bool {
+    callee.starts_with("@llvm.dbg.") || callee.starts_with("@llvm.lifetime.")
+}
+
+/// Whether an instruction may be left out if nothing uses its result.
+pub fn is_pure(function: &Function, value: ValueId) -> bool {
+    function.instruction(value).is_some_and(|instruction| match instruction.call() {
+        Some(call) => {
+            instruction.opcode == Opcode::Call
+                && call.bundles.is_empty()
+                && !matches!(call.intrinsic, None | Some(Intrinsic::Assume | Intrinsic::Guard))
+        }
+        None => instruction.opcode.only_computes(),
+    })
+}

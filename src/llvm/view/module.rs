@@ -1,0 +1,82 @@
+use std::cell::{OnceCell, RefCell};
+use std::sync::{Arc, LazyLock};
+
+use rustc_hash::FxHashMap;
+
+use super::sizes::Size;
+use crate::language::{Context, limits};
+use crate::llvm::Llvm;
+use crate::llvm::ir::{Attributes, DataLayout, Entity, Global, PointerLayout, Type, WrappedRange};
+
+/// The name under which an item defines the data layout.
+pub const DATA_LAYOUT: &str = "target datalayout";
+
+/// The rest of the module, as one item sees it. What has a syntax error is not known.
+pub struct ModuleView<'a> {
+    pub context: &'a Context<'a, Llvm>,
+    layout: OnceCell<Option<&'a DataLayout>>,
+    pub(super) named_sizes: RefCell<FxHashMap<Arc<String>, Option<Size>>>,
+}
+
+impl<'a> ModuleView<'a> {
+    pub fn new(context: &'a Context<'a, Llvm>) -> Self {
+        Self { context, layout: OnceCell::new(), named_sizes: RefCell::default() }
+    }
+
+    fn entity(&self, name: &str) -> Option<&'a Entity> {
+        Some(&self.context.lookup(name)?.item.item.entity)
+    }
+
+    /// The default one if the module names none; `None` if it names one that is not understood.
+    pub fn layout(&self) -> Option<&'a DataLayout> {
+        static DEFAULT: LazyLock<DataLayout> = LazyLock::new(DataLayout::default);
+        *self.layout.get_or_init(|| match self.entity(DATA_LAYOUT) {
+            Some(Entity::DataLayout(layout)) => layout.as_deref(),
+            Some(_) => None,
+            None => Some(&DEFAULT),
+        })
+    }
+
+    /// Of a pointer type, or of the lanes of a vector of pointers.
+    pub fn pointer(&self, ty: &Type) -> Option<PointerLayout> {
+        let space = ty.scalar().address_space()?;
+        Some(self.layout()?.pointer(space))
+    }
+
+    /// What a named type stands for; any other type itself. `None` if it is opaque or undefined.
+    pub fn resolve<'t>(&self, mut ty: &'t Type) -> Option<&'t Type>
+    where
+        'a: 't,
+    {
+        for _ in 0..limits::NESTING {
+            let Type::Named(name) = ty else { return Some(ty) };
+            let Entity::Type(body) = self.entity(name)? else { return None };
+            ty = body.as_ref()?;
+        }
+        None
+    }
+
+    /// A variable, function or alias, by its name with `@`.
+    pub fn global(&self, name: &str) -> Option<&'a Global> {
+        self.context.lookup(name)?.item.item.global()
+    }
+
+    /// `attributes` with the groups that it names merged in.
+    pub fn with_groups(&self, attributes: &Attributes) -> Attributes {
+        let mut merged = attributes.clone();
+        for number in std::mem::take(&mut merged.groups) {
+            if let Some(Entity::AttributeGroup(group)) = self.entity(&format!("#{number}")) {
+                merged.merge(group);
+            }
+        }
+        merged
+    }
+
+    /// The ranges in metadata node `number`; empty if it is not a list of ranges.
+    pub fn ranges(&self, number: u32) -> &'a [WrappedRange] {
+        match self.entity(&format!("!{number}")) {
+            Some(Entity::Metadata(ranges)) => ranges,
+            _ => &[],
+        }
+    }
+}

@@ -1,0 +1,111 @@
+//! The rules of LLVM's verifier on which the analyses rely.
+
+use crate::llvm::flow::{Flow, Lists};
+use crate::llvm::ir::{BlockId, Function, Opcode, Signature, Type, ValueId};
+
+/// The function's flow, if it is well formed.
+pub fn verified_flow(function: &Function, signature: &Signature) -> Option<Flow> {
+    let is_sound = function.is_consistent
+        && function.block_count() > 0
+        && function.blocks().all(|block| is_whole(function, block))
+        && function.instructions().all(|value| is_typed(function, signature, value))
+        && phis_match_edges(function);
+    let flow = is_sound.then(|| Flow::of(function))?;
+    let mut reachable = flow.order().iter().flat_map(|&block| function.instructions_in(block));
+    reachable.all(|user| has_its_operands(function, &flow, user)).then_some(flow)
+}
+
+pub fn is_available(function: &Function, flow: &Flow, value: ValueId, at: ValueId) -> bool {
+    let Some(definition) = function.instruction(value) else { return true };
+    let block = function[at].block;
+    match definition.opcode {
+        Opcode::Invoke => flow.edge_dominates(definition.block, function.targets(value)[0], block),
+        _ if definition.block == block => value < at,
+        _ => flow.dominates(definition.block, block),
+    }
+}
+
+fn has_its_operands(function: &Function, flow: &Flow, user: ValueId) -> bool {
+    if function[user].opcode != Opcode::Phi {
+        return function.operands(user).iter().all(|&it| is_available(function, flow, it, user));
+    }
+    function.incoming(user).all(|(value, from)| {
+        let end = function.terminator(from);
+        !flow.is_reachable(from) || value == end || is_available(function, flow, value, end)
+    })
+}
+
+fn is_whole(function: &Function, block: BlockId) -> bool {
+    let mut rest = function.instructions_in(block).skip(function.phis(block).count());
+    rest.next_back().is_some_and(|last| function[last].opcode.is_terminator())
+        && !function.successors(block).contains(&BlockId::ENTRY)
+        && rest.all(|value| {
+            let opcode = function[value].opcode;
+            !opcode.is_terminator() && opcode != Opcode::Phi && function.targets(value).is_empty()
+        })
+}
+
+fn phis_match_edges(function: &Function) -> bool {
+    let edges_from = |from| function.successors(from).iter().map(move |to| (to.0, from));
+    let edges: Vec<_> = function.blocks().flat_map(edges_from).collect();
+    let predecessors = Lists::new(function.block_count(), &edges);
+    let mut incoming = Vec::new();
+    function.blocks().flat_map(|block| function.phis(block)).all(|phi| {
+        incoming.clear();
+        incoming.extend(function.incoming(phi).map(|(value, from)| (from, value)));
+        incoming.sort_unstable();
+        incoming.iter().map(|pair| &pair.0).eq(&predecessors[function[phi].block.index()])
+            && incoming.windows(2).all(|two| two[0].0 != two[1].0 || two[0].1 == two[1].1)
+            && function[phi].block != BlockId::ENTRY
+    })
+}
+
+fn is_typed(function: &Function, signature: &Signature, value: ValueId) -> bool {
+    let (opcode, result) = (function[value].opcode, function.ty(value));
+    let operands = function.operands(value);
+    let operand = |position: usize| function.ty(operands[position]);
+    let is_int = |ty: &Type| ty.scalar().width().is_some();
+    let is_pointer = |ty: &Type| ty.scalar().address_space().is_some();
+    match opcode {
+        _ if opcode.is_integer_binary() => is_int(result),
+        _ if opcode.is_binary() => matches!(result.scalar(), Type::Float(_)),
+        _ if opcode.is_cast() => opcode.can_cast(operand(0), result),
+        Opcode::ICmp => is_int(operand(0)) || is_pointer(operand(0)),
+        Opcode::Select => {
+            *operand(0).scalar() == Type::BOOL
+                && (operand(0).vector().is_none() || operand(0).has_shape_of(result))
+                && operand(2) == result
+        }
+        Opcode::GetElementPtr => {
+            let fits = |ty: &Type| ty.vector().is_none() || ty.has_shape_of(result);
+            is_pointer(operand(0))
+                && (1..operands.len()).all(|index| is_int(operand(index)) && fits(operand(index)))
+        }
+        Opcode::ExtractElement => operand(0).vector().is_some() && operand(1).width().is_some(),
+        Opcode::InsertElement => {
+            result.vector().is_some_and(|vector| vector.element == *operand(1))
+                && operand(2).width().is_some()
+        }
+        Opcode::ShuffleVector => {
+            operand(0).vector().is_some()
+                && operand(0) == operand(1)
+                && operand(2).vector().is_some_and(|mask| mask.element == Type::Int(32))
+                && function.constant(operands[2]).is_some()
+        }
+        Opcode::Alloca => operands.iter().all(|&count| function.ty(count).width().is_some()),
+        Opcode::Load => operand(0).address_space().is_some(),
+        Opcode::Store => operand(1).address_space().is_some(),
+        Opcode::Ret if operands.is_empty() => signature.result.ty == Type::Void,
+        Opcode::Ret => signature.result.ty == *operand(0),
+        Opcode::Br => operands.is_empty() || *operand(0) == Type::BOOL,
+        Opcode::Switch => {
+            let mut cases = operands[1..].to_vec();
+            cases.sort_unstable();
+            let is_case = |&case: &ValueId| function.constant(case).is_some_and(|it| it.is_number());
+            operand(0).width().is_some()
+                && cases.iter().all(|case| function.ty(*case) == operand(0) && is_case(case))
+                && cases.windows(2).all(|two| two[0] != two[1])
+        }
+        _ => true,
+    }
+}
