@@ -2,9 +2,9 @@
 
 use smallvec::SmallVec;
 
-use super::ir::{Constant, Flags, Function, Intrinsic, Opcode, Predicate, Type, ValueId};
+use super::ir::{Constant, Flags, Function, Intrinsic, Opcode, Type, ValueId};
 use super::view::{View, is_pure};
-use crate::prove::bits::Proof;
+use crate::prove::bits::{Pred, Proof};
 use crate::text::Edit;
 
 pub type Analysis = crate::language::Analysis<Fix>;
@@ -47,7 +47,7 @@ pub struct Step {
 pub enum Operation {
     /// An integer operator, a cast, `select` or `freeze`.
     Plain(Opcode),
-    ICmp(Predicate),
+    ICmp(Pred),
     /// With all its arguments, the `i1` of `abs`, `ctlz` and `cttz` too.
     Intrinsic(Intrinsic),
 }

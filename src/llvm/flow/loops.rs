@@ -50,7 +50,14 @@ impl Loops {
             latches.dedup();
             if !latches.is_empty() {
                 let (parent, places, has_irreducible_flow) = (None, 0..0, false);
-                found.loops.push(Loop { header, parent, depth: 1, latches, has_irreducible_flow, places });
+                found.loops.push(Loop {
+                    header,
+                    parent,
+                    depth: 1,
+                    latches,
+                    has_irreducible_flow,
+                    places,
+                });
             }
         }
         if !found.loops.is_empty() {
@@ -178,7 +185,8 @@ fn irreducible_blocks(flow: &Flow) -> Vec<bool> {
     if !flow.order().iter().any(retreats) {
         return Vec::new();
     }
-    let (mut seen, mut marked) = (vec![false; flow.positions.len()], vec![false; flow.positions.len()]);
+    let (mut seen, mut marked) =
+        (vec![false; flow.positions.len()], vec![false; flow.positions.len()]);
     let mut pending = Vec::new();
     for &root in flow.order() {
         if !std::mem::replace(&mut seen[root.index()], true) {

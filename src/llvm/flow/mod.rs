@@ -59,7 +59,8 @@ impl Flow {
         let predecessors = Lists::new(count, &reversed);
         let dominators = Dominators::new(&search, &predecessors);
         let sole_entry = |block: usize| {
-            let from_outside = |from: &&BlockId| !dominators.dominates(BlockId(block as u32), **from);
+            let from_outside =
+                |from: &&BlockId| !dominators.dominates(BlockId(block as u32), **from);
             let mut entries = predecessors[block].iter().filter(from_outside);
             entries.next().copied().filter(|_| entries.next().is_none())
         };

@@ -1,7 +1,8 @@
 use std::sync::Arc;
 
-use super::{Flags, Opcode, Predicate, Type};
+use super::{Flags, Opcode, Type};
 use crate::intern::Interned;
+use crate::prove::bits::{Int, Pred};
 use crate::text::Span;
 
 /// A constant as written, apart from spelling. It names globals and types, and never holds what
@@ -42,13 +43,23 @@ pub enum Form {
     Splat,
     /// A cast, a binary operator, `select` or an operation on vectors.
     Operation(Opcode, Flags),
-    ICmp(Predicate),
-    GetElementPtr { source: Type, flags: Flags, in_range: Option<Arc<str>> },
+    ICmp(Pred),
+    GetElementPtr {
+        source: Type,
+        flags: Flags,
+        in_range: Option<Arc<str>>,
+    },
     /// Any other expression, with the words and numbers in it that are not operands.
-    Other { head: Arc<str>, indices: Vec<u32> },
+    Other {
+        head: Arc<str>,
+        indices: Vec<u32>,
+    },
     PtrAuth,
     /// Its keywords, template and constraints, and the type with which it is called.
-    InlineAsm { text: Arc<str>, signature: Type },
+    InlineAsm {
+        text: Arc<str>,
+        signature: Type,
+    },
 }
 
 /// A place where a compound constant is written, without its type.
@@ -68,7 +79,10 @@ impl Constant {
 
     pub fn zero(ty: &Type) -> Self {
         let is_int = matches!(ty, Type::Int(..=128));
-        Self { ty: ty.clone(), kind: if is_int { ConstantKind::Int(0) } else { ConstantKind::Zero } }
+        Self {
+            ty: ty.clone(),
+            kind: if is_int { ConstantKind::Int(0) } else { ConstantKind::Zero },
+        }
     }
 
     pub fn poison(ty: &Type) -> Self {
@@ -107,10 +121,25 @@ impl Constant {
         }
     }
 
+    /// A scalar integer, as the prover has it.
+    pub fn to_bits(&self) -> Option<Int> {
+        Some(Int::from_u256(self.ty.width()?, self.as_int()?.into()))
+    }
+
+    /// A scalar, of any width that the prover has.
+    pub fn from_bits(value: Int) -> Self {
+        let ty = Type::Int(value.width());
+        match value.width() {
+            ..=128 => Self::int(&ty, value.unsigned().as_u128()),
+            _ if value.is_zero() => Self::zero(&ty),
+            _ => Self { ty, kind: ConstantKind::Other(value.to_string().into()) },
+        }
+    }
+
     /// Whether it is a scalar integer literal, of any width.
     pub fn is_number(&self) -> bool {
-        use ConstantKind::{Int, Other, Zero};
-        self.ty.width().is_some() && matches!(self.kind, Int(_) | Zero | Other(_))
+        use ConstantKind::{Other, Zero};
+        self.ty.width().is_some() && matches!(self.kind, ConstantKind::Int(_) | Zero | Other(_))
     }
 
     /// A scalar integer, sign-extended.

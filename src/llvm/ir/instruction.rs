@@ -1,6 +1,7 @@
 use std::ops::Range;
 
-use super::{Attributes, BlockId, Flags, Intrinsic, Opcode, Predicate, Type};
+use super::{Attributes, BlockId, Flags, Intrinsic, Opcode, Type};
+use crate::prove::bits::Pred;
 use crate::text::Span;
 
 /// Its operands, targets, type and name are asked of the function.
@@ -31,11 +32,14 @@ pub struct Run {
 pub enum Detail {
     None,
     /// Of `icmp`.
-    Predicate(Predicate),
+    Predicate(Pred),
     /// The source element type of `getelementptr`.
     Source(Type),
     /// Of `alloca`, `load` and `store`: the type in memory, and the alignment (0 if not written).
-    Memory { ty: Type, align: u64 },
+    Memory {
+        ty: Type,
+        align: u64,
+    },
     /// Of `extractvalue` and `insertvalue`.
     Indices(Box<[u32]>),
     /// Of `call`, `invoke` and `callbr`.
@@ -62,7 +66,7 @@ pub struct Bundle {
 }
 
 impl Instruction {
-    pub fn predicate(&self) -> Option<Predicate> {
+    pub fn predicate(&self) -> Option<Pred> {
         match self.detail {
             Detail::Predicate(predicate) => Some(predicate),
             _ => None,

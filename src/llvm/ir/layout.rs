@@ -74,7 +74,8 @@ impl DataLayout {
                 (1..=width).contains(&index_width).then_some(())?;
                 let (align, is_integral) = (bytes(fields.get(2)?)?, letters == "p");
                 self.pointers.retain(|known| known.0 != space);
-                self.pointers.push((space, PointerLayout { width, index_width, align, is_integral }));
+                self.pointers
+                    .push((space, PointerLayout { width, index_width, align, is_integral }));
             }
             _ => {}
         }

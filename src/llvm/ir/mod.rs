@@ -19,5 +19,5 @@ pub use function::{
 pub use instruction::{Bundle, Call, Detail, Instruction, Run};
 pub use item::{Entity, Global, GlobalKind, Item, Linkage, Parameter, Signature, UnnamedAddr};
 pub use layout::{DataLayout, PointerLayout};
-pub use opcode::{Flags, Intrinsic, Opcode, Predicate};
+pub use opcode::{Flags, Intrinsic, Opcode};
 pub use types::{ArrayType, FloatType, FunctionType, StructType, Type, VectorType};

@@ -2,6 +2,7 @@ use std::fmt;
 use std::ops::{BitOr, BitOrAssign};
 
 use super::Type;
+use crate::prove::bits::{self, BinOp};
 
 /// An enum whose variants each have a keyword.
 macro_rules! keywords {
@@ -78,6 +79,15 @@ impl Opcode {
         self.is_between(Self::Add, Self::Xor)
     }
 
+    /// The prover's operator for an integer binary instruction.
+    pub fn bin_op(self) -> Option<BinOp> {
+        BinOp::ALL.get(self as usize).copied()
+    }
+
+    pub fn from_bin_op(op: BinOp) -> Self {
+        Self::from_word(op.name()).unwrap_or(Self::Opaque)
+    }
+
     pub fn is_binary(self) -> bool {
         self.is_integer_binary() || self.is_between(Self::FAdd, Self::FRem)
     }
@@ -121,13 +131,6 @@ impl Opcode {
             _ => false,
         };
         fits && from.has_shape_of(to)
-    }
-}
-
-keywords! {
-    Predicate {
-        Eq "eq", Ne "ne", Ugt "ugt", Uge "uge", Ult "ult", Ule "ule",
-        Sgt "sgt", Sge "sge", Slt "slt", Sle "sle",
     }
 }
 
@@ -188,7 +191,9 @@ impl Intrinsic {
                 *ty == result && is_pointer && width(mask) > 0 && mask.has_shape_of(ty)
             }
             (VScale, []) => result.width().is_some(),
-            (Assume, [(Type::Int(1), _)]) | (Guard, [(Type::Int(1), _), ..]) => *result == Type::Void,
+            (Assume, [(Type::Int(1), _)]) | (Guard, [(Type::Int(1), _), ..]) => {
+                *result == Type::Void
+            }
             (_, [(ty, _), _]) if self.word().ends_with("overflow") => {
                 let fields = [(*ty).clone(), ty.with_scalar(Type::BOOL)];
                 are_all(2, ty) && matches!(result, Type::Struct(pair) if pair.fields == fields)
@@ -235,6 +240,26 @@ impl Flags {
             }
             _ => Self(1 << Self::WORDS.iter().position(|known| *known == word)?),
         })
+    }
+
+    const IN_PROVER: [(Self, bits::Flags); 6] = [
+        (Self::NUW, bits::Flags::NUW),
+        (Self::NSW, bits::Flags::NSW),
+        (Self::EXACT, bits::Flags::EXACT),
+        (Self::DISJOINT, bits::Flags::DISJOINT),
+        (Self::NNEG, bits::Flags::NNEG),
+        (Self::SAMESIGN, bits::Flags::SAMESIGN),
+    ];
+
+    /// Those from `nuw` to `samesign`, as the prover has them.
+    pub fn to_bits(self) -> bits::Flags {
+        let set = Self::IN_PROVER.iter().filter(|pair| self.has(pair.0));
+        set.fold(bits::Flags::NONE, |all, pair| all | pair.1)
+    }
+
+    pub fn from_bits(flags: bits::Flags) -> Self {
+        let set = Self::IN_PROVER.iter().filter(|pair| flags | pair.1 == flags);
+        set.fold(Self::NONE, |all, pair| all | pair.0)
     }
 
     /// Whether all of `flags` are set.

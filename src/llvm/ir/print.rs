@@ -42,7 +42,7 @@ impl Display for Compound {
                 write!(f, "{}{flags} ({operands} to {})", opcode.word(), self.ty)
             }
             Form::Operation(opcode, flags) => write!(f, "{}{flags} ({operands})", opcode.word()),
-            Form::ICmp(predicate) => write!(f, "icmp {} ({operands})", predicate.word()),
+            Form::ICmp(predicate) => write!(f, "icmp {} ({operands})", predicate.name()),
             Form::GetElementPtr { source, flags, in_range } => {
                 let in_range = in_range.as_ref().map(|text| format!(" {text}")).unwrap_or_default();
                 write!(f, "getelementptr{flags}{in_range} ({source}, {operands})")

@@ -154,7 +154,8 @@ impl<'a> View<'a> {
     /// One step for each index of a `getelementptr`, that is for each operand after the first.
     pub fn gep_steps(&self, gep: ValueId) -> Option<GepSteps> {
         let instruction = self.function.instruction(gep)?;
-        let source = instruction.element_type().filter(|_| instruction.opcode == Opcode::GetElementPtr)?;
+        let source =
+            instruction.element_type().filter(|_| instruction.opcode == Opcode::GetElementPtr)?;
         let index = |&index: &ValueId| self.function.constant(index)?.splat()?.as_int();
         self.module.gep_steps(source, self.function.operands(gep)[1..].iter().map(index))
     }

@@ -101,7 +101,8 @@ fn is_typed(function: &Function, signature: &Signature, value: ValueId) -> bool 
         Opcode::Switch => {
             let mut cases = operands[1..].to_vec();
             cases.sort_unstable();
-            let is_case = |&case: &ValueId| function.constant(case).is_some_and(|it| it.is_number());
+            let is_case =
+                |&case: &ValueId| function.constant(case).is_some_and(|it| it.is_number());
             operand(0).width().is_some()
                 && cases.iter().all(|case| function.ty(*case) == operand(0) && is_case(case))
                 && cases.windows(2).all(|two| two[0] != two[1])
