@@ -16,3 +16,10 @@ mod server;
 mod text;
 
 pub use cli::run;
+
+/// Entry points for `tests/fuzz`, in no ordinary build.
+#[cfg(fuzzing)]
+pub mod fuzzing {
+    pub use crate::analysis::LanguageId;
+    pub use crate::analysis::exercise::{edits, every_feature};
+}

@@ -16,6 +16,8 @@ macro_rules! with_version {
 mod completion;
 mod diagnostics;
 mod document;
+#[cfg(any(test, fuzzing))]
+pub mod exercise;
 mod fixes;
 mod hover;
 mod index;

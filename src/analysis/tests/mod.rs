@@ -1,0 +1,3 @@
+mod caching;
+mod damage;
+mod toy;

@@ -1,0 +1,7 @@
+#![no_main]
+
+use foldlens::fuzzing::{LanguageId, every_feature};
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    every_feature(LanguageId::Mlir, &String::from_utf8_lossy(bytes));
+});
