@@ -144,6 +144,11 @@ impl<'a, L: Language> Grader<'a, L> {
                 self.diagnostic(index, &entry.finding, title)
             }));
         }
+        for (opener, _) in self.view.index.wrappers().filter(|(_, closer)| closer.is_none()) {
+            let header = self.view.index.items[opener].summary.interface;
+            let unclosed = Finding::new(Code::Syntax, header, "expected `}` to close this module");
+            found.extend(self.diagnostic(opener, &unclosed, None));
+        }
         found.sort_by_key(|diagnostic| (diagnostic.span, diagnostic.code));
         found
     }

@@ -25,6 +25,9 @@ struct Scopes {
 
 struct Scope {
     parent: Option<u32>,
+    /// The item that opens it, and the one that closes it.
+    opener: Option<usize>,
+    closer: Option<usize>,
     chunk: u32,
     first_definitions: FxHashMap<Arc<str>, u32>,
 }
@@ -73,6 +76,11 @@ impl Index {
         self.items.iter().any(|item| item.has_run_line)
     }
 
+    /// Each item that opens a scope, with the item that closes it.
+    pub fn wrappers(&self) -> impl Iterator<Item = (usize, Option<usize>)> {
+        self.scopes.scopes.iter().filter_map(|scope| Some((scope.opener?, scope.closer)))
+    }
+
     fn chunk_of(&self, index: usize) -> &Chunk {
         let scope = &self.scopes.scopes[self.scopes.scope_of_item[index] as usize];
         &self.scopes.chunks[scope.chunk as usize]
@@ -98,7 +106,7 @@ impl Scopes {
         for (index, Outside { summary, .. }) in items.iter().map(Arc::as_ref).enumerate() {
             if index == 0 || summary.nesting == Nesting::NewChunk {
                 all.chunks.push(Chunk { items: index..index, is_understood: true });
-                current = all.open(None);
+                current = all.open(None, None);
             }
             all.scope_of_item.push(current);
             let scope = &mut all.scopes[current as usize];
@@ -109,17 +117,26 @@ impl Scopes {
             chunk.items.end = index + 1;
             chunk.is_understood &= !summary.hides_definitions;
             current = match summary.nesting {
-                Nesting::Opens => all.open(Some(current)),
-                Nesting::Closes => scope.parent.unwrap_or(current),
+                Nesting::Opens => all.open(Some(current), Some(index)),
+                Nesting::Closes => {
+                    scope.closer = Some(index);
+                    scope.parent.unwrap_or(current)
+                }
                 Nesting::Same | Nesting::NewChunk => current,
             };
         }
         all
     }
 
-    fn open(&mut self, parent: Option<u32>) -> u32 {
+    fn open(&mut self, parent: Option<u32>, opener: Option<usize>) -> u32 {
         let chunk = self.chunks.len() as u32 - 1;
-        self.scopes.push(Scope { parent, chunk, first_definitions: FxHashMap::default() });
+        self.scopes.push(Scope {
+            parent,
+            opener,
+            closer: None,
+            chunk,
+            first_definitions: FxHashMap::default(),
+        });
         self.scopes.len() as u32 - 1
     }
 }

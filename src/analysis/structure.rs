@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::version::Version;
 use super::{Snapshot, parallel};
-use crate::language::{Language, Nesting};
+use crate::language::Language;
 use crate::report::{Outline, Scope, Symbol, SymbolKind, Token, TokenKind};
 use crate::text::Span;
 
@@ -28,18 +28,8 @@ impl Snapshot {
 fn wrappers<L: Language>(version: &Version<L>) -> FxHashMap<usize, (usize, u32)> {
     let end_of =
         |index: usize| version.starts[index] + version.items[index].text.trim_end().len() as u32;
-    let (mut open, mut closed) = (Vec::new(), FxHashMap::default());
-    for (index, item) in version.index().items.iter().enumerate() {
-        match item.summary.nesting {
-            Nesting::Same => {}
-            Nesting::Opens => open.push(index),
-            Nesting::Closes => {
-                closed.extend(open.pop().map(|first| (first, (index, end_of(index)))))
-            }
-            Nesting::NewChunk => open.clear(),
-        }
-    }
-    closed
+    let closed = version.index().wrappers().filter_map(|(first, last)| Some((first, last?)));
+    closed.map(|(first, last)| (first, (last, end_of(last)))).collect()
 }
 
 fn outline<L: Language>(version: &Version<L>) -> Vec<Outline> {
