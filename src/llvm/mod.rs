@@ -6,6 +6,7 @@ mod facts;
 mod flow;
 mod icmp;
 mod ir;
+mod read;
 mod rewrite;
 mod scev;
 mod view;
@@ -29,13 +30,11 @@ impl Language for Llvm {
     type Fix = Fix;
 
     fn split(rest: &str, _: ()) -> (usize, ()) {
-        (rest.len(), ())
+        (read::item_length(rest), ())
     }
     fn read(text: Arc<str>, _: ()) -> (Unit, Summary) {
-        let (span, name, entity) = (Span::default(), Span::default(), ir::Entity::Other);
-        let (references, constants) = (Box::default(), Box::default());
-        let item = ir::Item { text, entity, span, name, references, constants, has_errors: false };
-        (Unit::new(item), Summary::default())
+        let (item, summary) = read::read(text);
+        (Unit::new(item), summary)
     }
     fn analyse(unit: &Unit, context: &Context<'_, Self>) -> Analysis<Fix> {
         let mut analysis = Analysis::default();

@@ -110,18 +110,10 @@ impl Rewrite {
             step.operands.iter().map(|source| self.ty(function, source)).collect();
         let result = &step.ty;
         match (step.operation, types.as_slice()) {
-            (Operation::ICmp(_), [left, right]) => {
-                left == right && *result == left.with_scalar(Type::BOOL)
-            }
-            (Operation::Plain(Opcode::Select), [condition, yes, no]) => {
-                let is_mask = **condition == result.with_scalar(Type::BOOL);
-                (is_mask || **condition == Type::BOOL) && *yes == result && *no == result
-            }
-            (Operation::Plain(Opcode::Freeze), [ty]) => *ty == result,
-            (Operation::Plain(opcode), [ty]) => opcode.can_cast(ty, result),
-            (Operation::Plain(opcode), [left, right]) => {
-                let is_int = result.scalar().width().is_some();
-                opcode.is_integer_binary() && is_int && *left == result && *right == result
+            (Operation::ICmp(_), _) => Opcode::ICmp.result_type(&types).as_ref() == Some(result),
+            (Operation::Plain(opcode), [ty]) if opcode.is_cast() => opcode.can_cast(ty, result),
+            (Operation::Plain(opcode), _) => {
+                opcode != Opcode::ICmp && opcode.result_type(&types).as_ref() == Some(result)
             }
             (Operation::Intrinsic(intrinsic), _) => {
                 let is_number = |source: &Source| match source {
@@ -137,7 +129,6 @@ impl Rewrite {
                     && intrinsic.accepts(result, &arguments)
                     && (!is_recent || function.uses_three_way_compare)
             }
-            _ => false,
         }
     }
 

@@ -1,5 +1,7 @@
 use smallvec::SmallVec;
 
+use super::Constant;
+
 /// The attributes without a value that mean something here.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Attribute {
@@ -42,6 +44,13 @@ pub struct Attributes {
     pub vscale_range: (u32, u32),
     /// The numbers of the `#groups` that it names. The module's view merges them in.
     pub groups: SmallVec<[u32; 2]>,
+}
+
+impl WrappedRange {
+    pub fn between(start: &Constant, end: &Constant) -> Option<Self> {
+        let range = Self { width: start.ty.width()?, start: start.as_int()?, end: end.as_int()? };
+        (start.ty == end.ty && start != end).then_some(range)
+    }
 }
 
 impl Attributes {

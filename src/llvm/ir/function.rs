@@ -68,11 +68,16 @@ pub struct Mention {
     pub local: Local,
 }
 
+/// Where a function is not well formed, and the words that follow "it" to say how.
+pub type Flaw = (Span, &'static str);
+
 /// The body of a function. `function[value]` is an instruction, and `function[block]` a block.
 #[derive(Debug, Default)]
 pub struct Function {
     /// The item's text.
     pub text: Arc<str>,
+    /// From `define` up to the body.
+    pub header: Span,
     pub(in crate::llvm) parameter_count: u32,
     /// Parameters and instructions.
     pub(in crate::llvm) values: Vec<Value>,
@@ -84,14 +89,14 @@ pub struct Function {
     pub(in crate::llvm) targets: Vec<BlockId>,
     pub(in crate::llvm) target_spans: Vec<Span>,
     pub(in crate::llvm) mentions: Vec<Mention>,
-    /// The `uselistorder` directives.
-    pub(in crate::llvm) use_orders: Vec<Span>,
     /// Local names that nothing defines.
     pub(in crate::llvm) undefined: Vec<Span>,
     /// Second definitions of a name, each with the first.
-    pub(in crate::llvm) duplicates: Vec<(Span, Span)>,
-    /// It has no syntax error, and every use of a name has its definition and type.
-    pub(in crate::llvm) is_consistent: bool,
+    pub(in crate::llvm) duplicates: Vec<(Span, Local)>,
+    /// Something in it is not understood, and may define names.
+    pub(in crate::llvm) has_unsure_names: bool,
+    /// The first thing that the reader found wrong with it.
+    pub(in crate::llvm) flaw: Option<Flaw>,
     /// Signs of the version of LLVM that it is written for.
     pub(in crate::llvm) has_typed_pointers: bool,
     pub(in crate::llvm) uses_three_way_compare: bool,
@@ -105,6 +110,8 @@ impl ValueId {
 
 impl BlockId {
     pub const ENTRY: Self = Self(0);
+    /// A target that is no block. A function that has a view has none.
+    pub const UNDEFINED: Self = Self(u32::MAX);
 
     pub fn index(self) -> usize {
         self.0 as usize

@@ -3,6 +3,9 @@ use std::sync::Arc;
 use super::{Attributes, Constant, ConstantSite, DataLayout, Function, Type, WrappedRange};
 use crate::text::Span;
 
+/// The name under which an item defines the data layout.
+pub const DATA_LAYOUT: &str = "target datalayout";
+
 /// One top-level entity, with the comments before it.
 #[derive(Debug)]
 pub struct Item {
@@ -12,11 +15,28 @@ pub struct Item {
     pub span: Span,
     /// The module-level name that it defines; empty if there is none.
     pub name: Span,
-    /// Its uses of module-level names, in order.
+    /// Its uses of module-level names, in order. The empty one follows a bare `comdat`.
     pub references: Box<[Span]>,
     /// Its compound constants, each after those inside it.
     pub constants: Box<[ConstantSite]>,
+    pub block_addresses: Box<[BlockAddress]>,
+    pub use_orders: Box<[UseOrder]>,
     pub has_errors: bool,
+}
+
+/// The names in a `blockaddress` or a `uselistorder_bb`.
+#[derive(Clone, Copy, Debug)]
+pub struct BlockAddress {
+    pub function: Span,
+    pub block: Span,
+}
+
+/// A `uselistorder` directive. It is valid only while its value keeps the number of its uses.
+#[derive(Clone, Debug)]
+pub struct UseOrder {
+    pub span: Span,
+    /// `None` if it is about a local name.
+    pub constant: Option<Constant>,
 }
 
 #[derive(Debug)]
@@ -28,10 +48,8 @@ pub enum Entity {
     AttributeGroup(Box<Attributes>),
     /// With the ranges that it holds, if it is a list of integer pairs.
     Metadata(Box<[WrappedRange]>),
-    Comdat,
-    /// `None` if the string is not understood.
-    DataLayout(Option<Box<DataLayout>>),
-    UseListOrder,
+    DataLayout(Box<DataLayout>),
+    /// Anything else, and what cannot be read.
     Other,
 }
 

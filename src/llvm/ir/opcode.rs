@@ -105,6 +105,59 @@ impl Opcode {
         self.is_between(Self::Add, Self::InsertValue)
     }
 
+    /// The flags that may follow it.
+    pub fn flags(self) -> Flags {
+        match self {
+            Self::Add | Self::Sub | Self::Mul | Self::Shl | Self::Trunc => Flags::NUW | Flags::NSW,
+            Self::UDiv | Self::SDiv | Self::LShr | Self::AShr => Flags::EXACT,
+            Self::Or => Flags::DISJOINT,
+            Self::ZExt | Self::UIToFP => Flags::NNEG,
+            Self::ICmp => Flags::SAMESIGN,
+            Self::GetElementPtr => Flags::INBOUNDS | Flags::NUSW | Flags::NUW,
+            Self::Load | Self::Store => Flags::VOLATILE | Flags::ATOMIC,
+            Self::CmpXchg | Self::AtomicRmw => Flags::VOLATILE,
+            Self::FPTrunc | Self::FPExt | Self::FCmp | Self::Select | Self::Phi | Self::Call => {
+                Flags::FAST_MATH
+            }
+            _ if self.is_between(Self::FNeg, Self::FRem) => Flags::FAST_MATH,
+            _ => Flags::NONE,
+        }
+    }
+
+    /// The result of a binary operator, `icmp`, `select`, `freeze` or an operation on vectors, if
+    /// the types of its operands fit it.
+    pub fn result_type(self, operands: &[&Type]) -> Option<Type> {
+        let is_int = |ty: &Type| ty.scalar().width().is_some();
+        let (fits, result) = match (self, operands) {
+            (_, &[left, right]) if self.is_binary() => {
+                let is_float = matches!(left.scalar(), Type::Float(_));
+                let is_kind = if self.is_integer_binary() { is_int(left) } else { is_float };
+                (left == right && is_kind, left.clone())
+            }
+            (Self::ICmp, &[left, right]) => {
+                let is_kind = is_int(left) || left.scalar().address_space().is_some();
+                (left == right && is_kind, left.with_scalar(Type::BOOL))
+            }
+            (Self::Select, &[condition, yes, no]) => {
+                let has_shape = condition.vector().is_none() || condition.has_shape_of(yes);
+                (*condition.scalar() == Type::BOOL && has_shape && yes == no, yes.clone())
+            }
+            (Self::Freeze, &[ty]) => (true, ty.clone()),
+            (Self::ExtractElement, &[vector, index]) => {
+                (index.width().is_some(), vector.vector()?.element.clone())
+            }
+            (Self::InsertElement, &[vector, lane, index]) => {
+                (vector.vector()?.element == *lane && index.width().is_some(), vector.clone())
+            }
+            (Self::ShuffleVector, &[left, right, mask]) => {
+                let fits = left == right && mask.vector()?.element == Type::Int(32);
+                (fits, mask.with_scalar(left.vector()?.element.clone()))
+            }
+            _ => return None,
+        };
+        fits.then_some(result)
+    }
+
     /// Whether this cast takes the one type to the other.
     pub fn can_cast(self, from: &Type, to: &Type) -> bool {
         use Type::{Float, Int, Pointer};

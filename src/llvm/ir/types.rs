@@ -64,6 +64,18 @@ pub struct FunctionType {
 
 impl Type {
     pub const BOOL: Self = Self::Int(1);
+    /// Stands for `addrspace("A")` and its like, of which nothing is known.
+    pub const SYMBOLIC_SPACE: u32 = u32::MAX;
+
+    /// The result of a `getelementptr` whose operands have these types.
+    pub fn of_address<'a>(operands: impl IntoIterator<Item = &'a Self>) -> Self {
+        let mut operands = operands.into_iter();
+        let base = operands.next().cloned().unwrap_or(Self::Unknown);
+        match operands.find(|index| index.vector().is_some()) {
+            Some(index) if base.vector().is_none() => index.with_scalar(base),
+            _ => base,
+        }
+    }
 
     /// The width of a scalar integer.
     pub fn width(&self) -> Option<u32> {

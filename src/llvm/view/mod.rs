@@ -6,13 +6,13 @@ mod verify;
 
 use std::sync::OnceLock;
 
-pub use module::{DATA_LAYOUT, ModuleView};
+pub use module::ModuleView;
 pub use sizes::{GepStep, GepSteps, Size};
 
 use super::Llvm;
 use super::flow::{self, Flow, Lists};
 use super::ir::{
-    Attribute, Attributes, BlockId, Flags, Function, Intrinsic, Item, Opcode, Signature, ValueId,
+    Attribute, Attributes, BlockId, Flags, Flaw, Function, Intrinsic, Item, Opcode, Signature, ValueId,
     WrappedRange,
 };
 use crate::language::Context;
@@ -21,7 +21,7 @@ use crate::language::Context;
 #[derive(Debug)]
 pub struct Unit {
     pub item: Item,
-    structure: OnceLock<Option<Box<Structure>>>,
+    structure: OnceLock<Result<Box<Structure>, Box<Flaw>>>,
 }
 
 #[derive(Debug)]
@@ -64,6 +64,19 @@ impl Unit {
     pub fn new(item: Item) -> Self {
         Self { item, structure: OnceLock::new() }
     }
+
+    /// Why its function has no view.
+    pub fn flaw(&self) -> Option<Flaw> {
+        self.structure()?.as_ref().err().map(|flaw| **flaw)
+    }
+
+    fn structure(&self) -> Option<&Result<Box<Structure>, Box<Flaw>>> {
+        let (function, signature) = (self.item.function()?, self.item.global()?.signature()?);
+        Some(self.structure.get_or_init(|| {
+            let flow = verify::verified_flow(function, signature)?;
+            Ok(Box::new(Structure { flow, users: flow::users(function) }))
+        }))
+    }
 }
 
 impl<'a> View<'a> {
@@ -71,11 +84,7 @@ impl<'a> View<'a> {
     pub fn new(unit: &'a Unit, context: &'a Context<'a, Llvm>) -> Option<Self> {
         let item = &unit.item;
         let (function, signature) = (item.function()?, item.global()?.signature()?);
-        let structure = unit.structure.get_or_init(|| {
-            let flow = verify::verified_flow(function, signature)?;
-            Some(Box::new(Structure { flow, users: flow::users(function) }))
-        });
-        let Structure { flow, users } = structure.as_deref()?;
+        let Structure { flow, users } = unit.structure()?.as_deref().ok()?;
         let (module, name) = (ModuleView::new(context), &item.text[item.name]);
         Some(Self { module, function, flow, signature, name, users })
     }

@@ -6,10 +6,7 @@ use rustc_hash::FxHashMap;
 use super::sizes::Size;
 use crate::language::{Context, limits};
 use crate::llvm::Llvm;
-use crate::llvm::ir::{Attributes, DataLayout, Entity, Global, PointerLayout, Type, WrappedRange};
-
-/// The name under which an item defines the data layout.
-pub const DATA_LAYOUT: &str = "target datalayout";
+use crate::llvm::ir::{Attributes, DATA_LAYOUT, DataLayout, Entity, Global, PointerLayout, Type, WrappedRange};
 
 /// The rest of the module, as one item sees it. What has a syntax error is not known.
 pub struct ModuleView<'a> {
@@ -31,7 +28,7 @@ impl<'a> ModuleView<'a> {
     pub fn layout(&self) -> Option<&'a DataLayout> {
         static DEFAULT: LazyLock<DataLayout> = LazyLock::new(DataLayout::default);
         *self.layout.get_or_init(|| match self.entity(DATA_LAYOUT) {
-            Some(Entity::DataLayout(layout)) => layout.as_deref(),
+            Some(Entity::DataLayout(layout)) => Some(layout),
             Some(_) => None,
             None => Some(&DEFAULT),
         })
@@ -39,7 +36,7 @@ impl<'a> ModuleView<'a> {
 
     /// Of a pointer type, or of the lanes of a vector of pointers.
     pub fn pointer(&self, ty: &Type) -> Option<PointerLayout> {
-        let space = ty.scalar().address_space()?;
+        let space = ty.scalar().address_space().filter(|&it| it != Type::SYMBOLIC_SPACE)?;
         Some(self.layout()?.pointer(space))
     }
 

@@ -1,18 +1,25 @@
 //! The rules of LLVM's verifier on which the analyses rely.
 
+use smallvec::SmallVec;
+
 use crate::llvm::flow::{Flow, Lists};
-use crate::llvm::ir::{BlockId, Function, Opcode, Signature, Type, ValueId};
+use crate::llvm::ir::{BlockId, Flaw, Function, Opcode, Signature, Type, ValueId};
 
 /// The function's flow, if it is well formed.
-pub fn verified_flow(function: &Function, signature: &Signature) -> Option<Flow> {
-    let is_sound = function.is_consistent
-        && function.block_count() > 0
-        && function.blocks().all(|block| is_whole(function, block))
-        && function.instructions().all(|value| is_typed(function, signature, value))
-        && phis_match_edges(function);
-    let flow = is_sound.then(|| Flow::of(function))?;
+pub fn verified_flow(function: &Function, signature: &Signature) -> Result<Flow, Flaw> {
+    let refuse = |flaw: Option<Flaw>| flaw.map_or(Ok(()), Err);
+    let at = |cause| move |value: ValueId| (function[value].span, cause);
+    refuse(function.flaw)?;
+    let broken = function.blocks().find(|&block| !is_whole(function, block));
+    refuse(broken.map(|block| (function[block].span, "has a block that is not well formed")))?;
+    let ill_typed = function.instructions().find(|&value| !is_typed(function, signature, value));
+    refuse(ill_typed.map(at("has an instruction whose operands do not fit it")))?;
+    refuse(unmatched_phi(function).map(at("has a phi that does not match its predecessors")))?;
+    let flow = Flow::of(function);
     let mut reachable = flow.order().iter().flat_map(|&block| function.instructions_in(block));
-    reachable.all(|user| has_its_operands(function, &flow, user)).then_some(flow)
+    let early = reachable.find(|&user| !has_its_operands(function, &flow, user));
+    refuse(early.map(at("uses a value where its definition does not dominate")))?;
+    Ok(flow)
 }
 
 pub fn is_available(function: &Function, flow: &Flow, value: ValueId, at: ValueId) -> bool {
@@ -45,18 +52,18 @@ fn is_whole(function: &Function, block: BlockId) -> bool {
         })
 }
 
-fn phis_match_edges(function: &Function) -> bool {
+fn unmatched_phi(function: &Function) -> Option<ValueId> {
     let edges_from = |from| function.successors(from).iter().map(move |to| (to.0, from));
     let edges: Vec<_> = function.blocks().flat_map(edges_from).collect();
     let predecessors = Lists::new(function.block_count(), &edges);
     let mut incoming = Vec::new();
-    function.blocks().flat_map(|block| function.phis(block)).all(|phi| {
+    function.blocks().flat_map(|block| function.phis(block)).find(|&phi| {
         incoming.clear();
         incoming.extend(function.incoming(phi).map(|(value, from)| (from, value)));
         incoming.sort_unstable();
-        incoming.iter().map(|pair| &pair.0).eq(&predecessors[function[phi].block.index()])
-            && incoming.windows(2).all(|two| two[0].0 != two[1].0 || two[0].1 == two[1].1)
-            && function[phi].block != BlockId::ENTRY
+        incoming.iter().map(|pair| &pair.0).ne(&predecessors[function[phi].block.index()])
+            || incoming.windows(2).any(|two| two[0].0 == two[1].0 && two[0].1 != two[1].1)
+            || function[phi].block == BlockId::ENTRY
     })
 }
 
@@ -66,31 +73,19 @@ fn is_typed(function: &Function, signature: &Signature, value: ValueId) -> bool 
     let operand = |position: usize| function.ty(operands[position]);
     let is_int = |ty: &Type| ty.scalar().width().is_some();
     let is_pointer = |ty: &Type| ty.scalar().address_space().is_some();
+    let has_result = || {
+        let types: SmallVec<[&Type; 3]> = (0..operands.len()).map(operand).collect();
+        opcode.result_type(&types).as_ref() == Some(result)
+    };
     match opcode {
-        _ if opcode.is_integer_binary() => is_int(result),
-        _ if opcode.is_binary() => matches!(result.scalar(), Type::Float(_)),
         _ if opcode.is_cast() => opcode.can_cast(operand(0), result),
-        Opcode::ICmp => is_int(operand(0)) || is_pointer(operand(0)),
-        Opcode::Select => {
-            *operand(0).scalar() == Type::BOOL
-                && (operand(0).vector().is_none() || operand(0).has_shape_of(result))
-                && operand(2) == result
-        }
+        _ if opcode.is_binary() => has_result(),
+        Opcode::ICmp | Opcode::Select | Opcode::ExtractElement | Opcode::InsertElement => has_result(),
+        Opcode::ShuffleVector => has_result() && function.constant(operands[2]).is_some(),
         Opcode::GetElementPtr => {
             let fits = |ty: &Type| ty.vector().is_none() || ty.has_shape_of(result);
             is_pointer(operand(0))
                 && (1..operands.len()).all(|index| is_int(operand(index)) && fits(operand(index)))
-        }
-        Opcode::ExtractElement => operand(0).vector().is_some() && operand(1).width().is_some(),
-        Opcode::InsertElement => {
-            result.vector().is_some_and(|vector| vector.element == *operand(1))
-                && operand(2).width().is_some()
-        }
-        Opcode::ShuffleVector => {
-            operand(0).vector().is_some()
-                && operand(0) == operand(1)
-                && operand(2).vector().is_some_and(|mask| mask.element == Type::Int(32))
-                && function.constant(operands[2]).is_some()
         }
         Opcode::Alloca => operands.iter().all(|&count| function.ty(count).width().is_some()),
         Opcode::Load => operand(0).address_space().is_some(),

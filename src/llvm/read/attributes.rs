@@ -1,0 +1,206 @@
+//! Attributes, linkage, calling conventions: the open-ended words around a type or a name.
+
+use super::constants::is_constant_word;
+use super::lexer::Kind;
+use super::parser::{Parsed, Parser};
+use super::types::is_type_word;
+use crate::llvm::ir::{Attribute, Attributes, Linkage, Opcode, UnnamedAddr, WrappedRange};
+use crate::text::Span;
+
+/// What such words say of a global.
+#[derive(Default)]
+pub struct Modifiers {
+    pub linkage: Option<Linkage>,
+    pub unnamed_addr: Option<UnnamedAddr>,
+    pub address_space: u32,
+    pub is_thread_local: bool,
+    pub is_externally_initialized: bool,
+}
+
+/// Where a list of attributes ends, apart from at a word that has another meaning.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Until {
+    Anything,
+    /// A word that begins a line is the next instruction.
+    NextLine,
+    /// A word in the first column is the next item, half typed.
+    FirstColumn,
+}
+
+fn ends_attributes(word: &str) -> bool {
+    matches!(
+        word,
+        "to" | "tail" | "musttail" | "notail" | "uselistorder" | "prefix" | "prologue"
+            | "personality" | "global" | "constant" | "alias" | "ifunc" | "..."
+    ) || is_type_word(word)
+        || is_constant_word(word)
+        || Opcode::from_word(word).is_some()
+}
+
+fn plain_attribute(word: &str) -> Option<Attribute> {
+    Some(match word {
+        "noundef" => Attribute::NoUndef,
+        "nonnull" => Attribute::NonNull,
+        "noalias" => Attribute::NoAlias,
+        "returned" => Attribute::Returned,
+        "byval" | "inalloca" | "preallocated" => Attribute::ByValue,
+        "noreturn" => Attribute::NoReturn,
+        "nounwind" => Attribute::NoUnwind,
+        "willreturn" => Attribute::WillReturn,
+        "mustprogress" => Attribute::MustProgress,
+        "returns_twice" => Attribute::ReturnsTwice,
+        "null_pointer_is_valid" => Attribute::NullPointerIsValid,
+        "readnone" => Attribute::ReadNone,
+        "readonly" => Attribute::ReadOnly,
+        _ => return None,
+    })
+}
+
+impl Modifiers {
+    fn add(&mut self, word: &str) {
+        match word {
+            "external" => self.linkage = Some(Linkage::External),
+            "internal" | "private" => self.linkage = Some(Linkage::Local),
+            "linkonce_odr" | "weak_odr" | "available_externally" => {
+                self.linkage = Some(Linkage::Equivalent);
+            }
+            "linkonce" | "weak" | "common" => self.linkage = Some(Linkage::Interposable),
+            "extern_weak" => self.linkage = Some(Linkage::ExternWeak),
+            "appending" => self.linkage = Some(Linkage::Appending),
+            "unnamed_addr" => self.unnamed_addr = Some(UnnamedAddr::Global),
+            "local_unnamed_addr" => self.unnamed_addr = Some(UnnamedAddr::Local),
+            "thread_local" => self.is_thread_local = true,
+            "externally_initialized" => self.is_externally_initialized = true,
+            _ => {}
+        }
+    }
+}
+
+impl Parser<'_> {
+    pub fn attributes(&mut self, until: Until) -> Parsed<Attributes> {
+        let mut attributes = Attributes::default();
+        self.modifiers(&mut attributes, &mut Modifiers::default(), until)?;
+        Ok(attributes)
+    }
+
+    pub fn modifiers(
+        &mut self,
+        attributes: &mut Attributes,
+        modifiers: &mut Modifiers,
+        until: Until,
+    ) -> Parsed<()> {
+        loop {
+            match self.token.kind {
+                Kind::Group => {
+                    let span = self.bump();
+                    attributes.groups.extend(self.source(span)[1..].parse::<u32>());
+                }
+                Kind::String => {
+                    if self.string()? == "null-pointer-is-valid" {
+                        attributes.add(Attribute::NullPointerIsValid);
+                    }
+                    if self.eat(b'=') {
+                        self.string()?;
+                    }
+                }
+                Kind::Word if self.is_attribute(until) => self.attribute(attributes, modifiers)?,
+                _ => return Ok(()),
+            }
+        }
+    }
+
+    fn is_attribute(&self, until: Until) -> bool {
+        let (word, start) = (self.word(), self.token.span.start as usize);
+        let is_beyond = self.token.starts_line
+            && match until {
+                Until::Anything => false,
+                Until::NextLine => true,
+                Until::FirstColumn => self.text[..start].ends_with(['\n', '\r']),
+            };
+        plain_attribute(word).is_some() || !is_beyond && !ends_attributes(word)
+    }
+
+    fn attribute(&mut self, attributes: &mut Attributes, modifiers: &mut Modifiers) -> Parsed<()> {
+        let word = self.word();
+        let end = self.bump().end;
+        match word {
+            "align" => attributes.align = self.alignment()?,
+            "dereferenceable" => attributes.dereferenceable = self.bytes_in_parentheses()?,
+            "dereferenceable_or_null" => {
+                attributes.dereferenceable_or_null = self.bytes_in_parentheses()?;
+            }
+            "addrspace" => modifiers.address_space = self.address_space()?,
+            "range" => attributes.range = self.range()?.map(Box::new),
+            "vscale_range" => attributes.vscale_range = self.vscale_range()?,
+            "memory" => self.memory(attributes)?,
+            "cc" => drop(self.number::<u32>("a calling convention")?),
+            // Alone, it means the comdat with the global's own name.
+            "comdat" if !self.at(b'(') => self.references.push(Span::at(end)),
+            _ => {
+                match plain_attribute(word) {
+                    Some(attribute) => attributes.add(attribute),
+                    None => modifiers.add(word),
+                }
+                if self.at(b'(') {
+                    self.skip_parentheses()?;
+                } else if self.eat(b'=') {
+                    self.number::<u64>("a number")?;
+                }
+            }
+        }
+        if attributes.has(Attribute::ReadNone) {
+            attributes.add(Attribute::ReadOnly);
+        }
+        Ok(())
+    }
+
+    /// What follows `align`.
+    pub fn alignment(&mut self) -> Parsed<u64> {
+        self.eat(b'=');
+        let bytes = if self.at(b'(') { self.bytes_in_parentheses()? } else { self.number("an alignment")? };
+        Ok(if bytes.is_power_of_two() { bytes } else { 0 })
+    }
+
+    fn bytes_in_parentheses(&mut self) -> Parsed<u64> {
+        self.expect(b'(')?;
+        let bytes = self.number("a number of bytes")?;
+        self.expect(b')')?;
+        Ok(bytes)
+    }
+
+    fn range(&mut self) -> Parsed<Option<WrappedRange>> {
+        self.expect(b'(')?;
+        let start = self.typed_constant()?;
+        self.expect(b',')?;
+        let end = self.constant(&start.ty)?;
+        self.expect(b')')?;
+        Ok(WrappedRange::between(&start, &end))
+    }
+
+    fn vscale_range(&mut self) -> Parsed<(u32, u32)> {
+        self.expect(b'(')?;
+        let least = self.number("a number")?;
+        let greatest = if self.eat(b',') { self.number("a number")? } else { least };
+        self.expect(b')')?;
+        Ok((least, greatest))
+    }
+
+    fn memory(&mut self, attributes: &mut Attributes) -> Parsed<()> {
+        let (mut touches, mut writes) = (false, false);
+        self.expect(b'(')?;
+        self.list(b')', |parser| {
+            if parser.token.kind == Kind::Label {
+                parser.bump();
+            }
+            touches |= parser.word() != "none";
+            writes |= !matches!(parser.word(), "none" | "read");
+            parser.expect_kind(Kind::Word, "`none`, `read`, `write` or `readwrite`").map(drop)
+        })?;
+        match (touches, writes) {
+            (false, _) => attributes.add(Attribute::ReadNone),
+            (_, false) => attributes.add(Attribute::ReadOnly),
+            _ => {}
+        }
+        Ok(())
+    }
+}

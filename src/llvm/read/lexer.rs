@@ -1,0 +1,219 @@
+//! Tokens, on demand and without allocation.
+
+use memchr::{memchr2, memchr3, memmem};
+
+use super::split::begins_item;
+use crate::llvm::ir::name::is_name_byte;
+use crate::text::Span;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Word,
+    Integer,
+    Float,
+    String,
+    /// `c"..."`.
+    Bytes,
+    /// A name or string before `:`. Its span leaves the colon out.
+    Label,
+    /// `%x`.
+    Local,
+    /// `%x` before `=`.
+    Assigned,
+    /// `@g`.
+    Global,
+    /// `$c`.
+    Comdat,
+    /// `!0`.
+    Node,
+    /// `!dbg`.
+    MetadataName,
+    /// `#0`.
+    Group,
+    /// `#dbg_value`.
+    Record,
+    /// `^0`.
+    Summary,
+    Sign(u8),
+    Comment,
+    /// A string or comment that never ends.
+    Unclosed,
+    End,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Token {
+    pub kind: Kind,
+    pub span: Span,
+    pub starts_line: bool,
+}
+
+#[derive(Clone)]
+pub struct Lexer<'a> {
+    bytes: &'a [u8],
+    at: usize,
+}
+
+static IS_NAME_BYTE: [bool; 256] = {
+    let (mut table, mut byte) = ([false; 256], 0);
+    while byte < 256 {
+        table[byte] = is_name_byte(byte as u8);
+        byte += 1;
+    }
+    table
+};
+
+impl<'a> Lexer<'a> {
+    pub fn new(text: &'a str, at: usize) -> Self {
+        Self { bytes: text.as_bytes(), at }
+    }
+
+    /// The next token that is not a comment.
+    #[inline]
+    pub fn token(&mut self) -> Token {
+        let mut token = self.token_or_comment();
+        while token.kind == Kind::Comment {
+            let next = self.token_or_comment();
+            token = Token { starts_line: token.starts_line || next.starts_line, ..next };
+        }
+        token
+    }
+
+    pub fn token_or_comment(&mut self) -> Token {
+        let mut start = self.at;
+        let mut starts_line = start == 0;
+        let first = loop {
+            match self.bytes.get(start) {
+                Some(b' ' | b'\t' | 0) => {}
+                Some(b'\n' | b'\r') => starts_line = true,
+                Some(&byte) => break byte,
+                None => return Token { kind: Kind::End, span: (start..start).into(), starts_line: true },
+            }
+            start += 1;
+        };
+        let (mut kind, mut end) = match first {
+            b'%' => match self.name(Kind::Local, start) {
+                (Kind::Local, end) if self.byte(self.after_blanks(end)) == b'=' => (Kind::Assigned, end),
+                other => other,
+            },
+            b'@' => self.name(Kind::Global, start),
+            b'$' if self.byte(self.name_end(start)) != b':' => self.name(Kind::Comdat, start),
+            b'!' => self.metadata(start),
+            b'#' | b'^' => match (first, self.byte(start + 1)) {
+                (b'#', b'0'..=b'9') => (Kind::Group, self.digits_end(start + 1)),
+                (b'#', b'a'..=b'z') => (Kind::Record, self.name_end(start + 1)),
+                (b'^', b'0'..=b'9') => (Kind::Summary, self.digits_end(start + 1)),
+                _ => (Kind::Sign(first), start + 1),
+            },
+            b'"' => self.string(Kind::String, start),
+            b'c' if self.byte(start + 1) == b'"' => self.string(Kind::Bytes, start + 1),
+            b';' => (Kind::Comment, line_end(self.bytes, start)),
+            b'/' if self.byte(start + 1) == b'*' => {
+                match memmem::find(&self.bytes[start + 2..], b"*/") {
+                    Some(length) => (Kind::Comment, start + length + 4),
+                    None => (Kind::Unclosed, self.bytes.len()),
+                }
+            }
+            _ if IS_NAME_BYTE[first as usize] => (Kind::Word, self.name_end(start)),
+            b'+' if self.byte(start + 1).is_ascii_digit() => (Kind::Word, self.name_end(start + 1)),
+            0x80.. => (Kind::Sign(b'?'), self.end_of(start, |byte| byte >= 0x80)),
+            _ => (Kind::Sign(first), start + 1),
+        };
+        if matches!(kind, Kind::Word | Kind::String) && self.byte(end) == b':' {
+            self.at = end + 1;
+            return Token { kind: Kind::Label, span: (start..end).into(), starts_line };
+        }
+        if kind == Kind::Word {
+            (kind, end) = self.word_or_number(start, end);
+        }
+        self.at = end;
+        Token { kind, span: (start..end).into(), starts_line }
+    }
+
+    fn byte(&self, at: usize) -> u8 {
+        self.bytes.get(at).copied().unwrap_or(b'\n')
+    }
+
+    #[inline(always)]
+    fn end_of(&self, mut at: usize, belongs: impl Fn(u8) -> bool) -> usize {
+        while at < self.bytes.len() && belongs(self.bytes[at]) {
+            at += 1;
+        }
+        at
+    }
+
+    fn name_end(&self, at: usize) -> usize {
+        self.end_of(at, |byte| IS_NAME_BYTE[byte as usize])
+    }
+
+    fn digits_end(&self, at: usize) -> usize {
+        self.end_of(at, |byte| byte.is_ascii_digit())
+    }
+
+    fn after_blanks(&self, at: usize) -> usize {
+        self.end_of(at, |byte| byte == b' ' || byte == b'\t')
+    }
+
+    fn name(&self, kind: Kind, sigil: usize) -> (Kind, usize) {
+        match self.byte(sigil + 1) {
+            b'"' => self.string(kind, sigil + 1),
+            b'0'..=b'9' => (kind, self.digits_end(sigil + 1)),
+            byte if IS_NAME_BYTE[byte as usize] => (kind, self.name_end(sigil + 1)),
+            _ => (Kind::Sign(self.byte(sigil)), sigil + 1),
+        }
+    }
+
+    fn metadata(&self, sigil: usize) -> (Kind, usize) {
+        if self.byte(sigil + 1).is_ascii_digit() {
+            return (Kind::Node, self.digits_end(sigil + 1));
+        }
+        let end = self.end_of(sigil + 1, |byte| IS_NAME_BYTE[byte as usize] || byte == b'\\');
+        (if end == sigil + 1 { Kind::Sign(b'!') } else { Kind::MetadataName }, end)
+    }
+
+    /// A string may span lines, but one that is left open must not swallow the next item.
+    fn string(&self, kind: Kind, quote: usize) -> (Kind, usize) {
+        let mut at = quote + 1;
+        while let Some(length) = memchr3(b'"', b'\n', b'\r', &self.bytes[at..]) {
+            at += length + 1;
+            if self.bytes[at - 1] == b'"' {
+                return (kind, at);
+            }
+            let is_text = matches!(kind, Kind::String | Kind::Bytes);
+            if !is_text || self.byte(at) == b'}' || begins_item(&self.bytes[self.after_blanks(at)..]) {
+                break;
+            }
+        }
+        (Kind::Unclosed, line_end(self.bytes, quote))
+    }
+
+    fn word_or_number(&self, start: usize, end: usize) -> (Kind, usize) {
+        let digits = match self.bytes[start..end] {
+            [b'0', b'x', _, ..] => return (Kind::Float, end),
+            [b'u' | b's', b'0', b'x', _, ..] => return (Kind::Integer, end),
+            [b'0'..=b'9', ..] => start,
+            [b'-' | b'+', b'0'..=b'9', ..] => start + 1,
+            _ => return (Kind::Word, end),
+        };
+        let whole = self.digits_end(digits);
+        match self.byte(whole) {
+            b'.' if self.byte(end) == b'+' => (Kind::Float, self.digits_end(end + 1)),
+            b'.' => (Kind::Float, end),
+            _ => (Kind::Integer, whole),
+        }
+    }
+}
+
+/// Where the line that holds `at` ends, before its line break.
+pub fn line_end(bytes: &[u8], at: usize) -> usize {
+    memchr2(b'\n', b'\r', &bytes[at..]).map_or(bytes.len(), |length| at + length)
+}
+
+/// Past the line break at `end`, if there is one.
+pub fn after_line_break(bytes: &[u8], end: usize) -> usize {
+    match bytes[end..] {
+        [b'\r', b'\n', ..] => end + 2,
+        [b'\r' | b'\n', ..] => end + 1,
+        _ => end,
+    }
+}

@@ -1,0 +1,185 @@
+//! Reads the assembly of LLVM 14 to 22. It never fails: an error costs its own item.
+
+mod attributes;
+mod body;
+mod calls;
+mod constants;
+mod globals;
+mod instructions;
+mod lexer;
+mod metadata;
+mod parser;
+mod split;
+mod statements;
+mod types;
+
+use std::sync::Arc;
+
+pub use lexer::{Kind, Lexer, after_line_break, line_end};
+pub use split::item_length;
+pub use types::is_type_word;
+
+use super::ir::{DATA_LAYOUT, DataLayout, Entity, Item, name};
+use crate::language::{Definition, Summary};
+use crate::text::Span;
+use attributes::Until;
+use parser::{Parsed, Parser};
+
+/// What is known of an item before it is read to its end.
+struct Heading {
+    name: Span,
+    interface: Span,
+    is_layout: bool,
+}
+
+pub fn read(text: Arc<str>) -> (Item, Summary) {
+    let mut parser = Parser::new(&text);
+    let start = parser.token.span.start;
+    let mut heading = Heading { name: Span::at(start), interface: (0..text.len()).into(), is_layout: false };
+    let entity = parser.entity(&mut heading);
+    let has_rest = entity.is_ok() && parser.token.kind != Kind::End;
+    let is_cut_short = has_rest && !parser.token.starts_line;
+    let mut entity = entity.unwrap_or(Entity::Other);
+    if has_rest {
+        let _ = parser.unexpected_rest();
+    }
+    let mut span = parser.since(start);
+    while parser.token.kind != Kind::End {
+        span.end = parser.bump().end;
+    }
+    match &mut entity {
+        Entity::Global(_, Some(function)) => {
+            function.text = Arc::clone(&text);
+            if let Some(error) = parser.errors.first() {
+                (function.flaw, function.has_unsure_names) = (Some((error.span, "has a syntax error")), true);
+            }
+        }
+        _ if is_cut_short => entity = Entity::Other,
+        _ => {}
+    }
+
+    let Heading { name, interface, is_layout } = heading;
+    let Parser { errors, references, constants, block_addresses, use_orders, .. } = parser;
+    let defined = if is_layout { DATA_LAYOUT.into() } else { name::canonical(&text[name]) };
+    let summary = Summary {
+        defines: Vec::from_iter((!defined.is_empty()).then(|| Definition { name: (*defined).into(), span: name })),
+        interface,
+        hides_definitions: has_rest || !errors.is_empty() && name.is_empty() || defined == "@\"\"",
+        errors,
+        ..Summary::default()
+    };
+    let item = Item {
+        entity,
+        span,
+        name,
+        references: references.into(),
+        constants: constants.into(),
+        block_addresses: block_addresses.into(),
+        use_orders: use_orders.into(),
+        has_errors: !summary.errors.is_empty(),
+        text,
+    };
+    (item, summary)
+}
+
+impl Parser<'_> {
+    fn entity(&mut self, heading: &mut Heading) -> Parsed<Entity> {
+        let kind = match self.token.kind {
+            Kind::End => return Ok(Entity::Other),
+            Kind::Word => return self.keyword_entity(heading),
+            Kind::Assigned | Kind::Local | Kind::Global | Kind::Comdat => self.token.kind,
+            Kind::Node | Kind::MetadataName | Kind::Summary => self.token.kind,
+            _ => return self.unexpected_rest(),
+        };
+        heading.name = self.bump_definition();
+        self.expect(b'=')?;
+        Ok(match kind {
+            Kind::Global => Entity::Global(self.variable()?, None),
+            Kind::Node | Kind::MetadataName => Entity::Metadata(self.metadata_definition()?),
+            Kind::Comdat => {
+                self.expect_word("comdat")?;
+                self.expect_kind(Kind::Word, "a selection kind such as `any`")?;
+                Entity::Other
+            }
+            Kind::Summary => {
+                heading.name = Span::at(heading.name.start);
+                self.summary_entry().map(|()| Entity::Other)?
+            }
+            _ => {
+                self.expect_word("type")?;
+                Entity::Type(if self.eat_word("opaque") { None } else { Some(self.ty()?) })
+            }
+        })
+    }
+
+    fn keyword_entity(&mut self, heading: &mut Heading) -> Parsed<Entity> {
+        let word = self.word();
+        match word {
+            "define" | "declare" => return self.function(heading),
+            "uselistorder" | "uselistorder_bb" => return self.use_order().map(|()| Entity::Other),
+            "attributes" | "target" | "module" | "source_filename" | "deplibs" => self.bump(),
+            _ => return self.unexpected_rest(),
+        };
+        match word {
+            "attributes" => return self.attribute_group(heading),
+            "module" => self.expect_word("asm")?,
+            "target" => {
+                heading.is_layout = self.eat_word("datalayout");
+                if !heading.is_layout && !self.eat_word("triple") {
+                    return self.expected("`triple` or `datalayout`");
+                }
+                self.expect(b'=')?;
+            }
+            _ => self.expect(b'=')?,
+        }
+        if word == "deplibs" && self.eat(b'[') {
+            return self.list(b']', |parser| parser.string().map(drop)).map(|()| Entity::Other);
+        }
+        let contents = self.string()?;
+        let layout = heading.is_layout.then(|| DataLayout::parse(contents)).flatten();
+        Ok(layout.map_or(Entity::Other, |layout| Entity::DataLayout(Box::new(layout))))
+    }
+
+    fn function(&mut self, heading: &mut Heading) -> Parsed<Entity> {
+        let start = self.token.span.start;
+        let (global, names) = self.header(&mut heading.name)?;
+        let Some(signature) = global.signature().filter(|_| global.is_definition) else {
+            return Ok(Entity::Global(global, None));
+        };
+        heading.interface = self.since(start);
+        let mut function = self.function_body(&signature.parameters, &names);
+        function.header = heading.interface;
+        Ok(Entity::Global(global, Some(Box::new(function))))
+    }
+
+    fn attribute_group(&mut self, heading: &mut Heading) -> Parsed<Entity> {
+        if self.token.kind != Kind::Group {
+            return self.expected("a group such as `#0`");
+        }
+        heading.name = self.bump_definition();
+        self.expect(b'=')?;
+        self.expect(b'{')?;
+        let attributes = self.attributes(Until::Anything)?;
+        self.expect(b'}')?;
+        Ok(Entity::AttributeGroup(Box::new(attributes)))
+    }
+
+    /// `^0 = gv: (...)` or `^1 = flags: 8`.
+    fn summary_entry(&mut self) -> Parsed<()> {
+        if self.token.kind == Kind::Word {
+            self.bump();
+            self.expect(b':')?;
+        } else {
+            self.expect_kind(Kind::Label, "a summary entry")?;
+        }
+        if self.at(b'(') { self.skip_parentheses() } else { self.expect_kind(Kind::Integer, "`(` or a number").map(drop) }
+    }
+
+    fn unexpected_rest<T>(&mut self) -> Parsed<T> {
+        match self.token.kind {
+            Kind::Unclosed => self.expected("a definition"),
+            _ if !self.token.starts_line && !self.previous.is_empty() => self.expected("the end of the line"),
+            _ => self.expected_at(self.token.span, "a top-level entity such as `define`, `declare` or `@name =`"),
+        }
+    }
+}
