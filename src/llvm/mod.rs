@@ -4,6 +4,7 @@ mod constant;
 mod decided;
 mod facts;
 mod flow;
+mod hover;
 mod icmp;
 mod ir;
 mod read;
@@ -47,8 +48,8 @@ impl Language for Llvm {
         }
         analysis
     }
-    fn hover(_: &Unit, _: &Context<'_, Self>, _: u32) -> Option<Hover> {
-        None
+    fn hover(unit: &Unit, context: &Context<'_, Self>, offset: u32) -> Option<Hover> {
+        hover::hover(unit, context, offset)
     }
     fn facts(unit: &Unit, context: &Context<'_, Self>) -> Vec<Fact> {
         let Some(view) = View::new(unit, context) else { return Vec::new() };

@@ -26,3 +26,7 @@ pub fn address(_module: &ModuleView<'_>, constant: &Constant) -> Option<Address>
     let ConstantKind::Global(name) = &constant.kind else { return None };
     Some(Address { base: Some(name.clone()), offset: 0, is_inbounds: true })
 }
+
+pub fn hover(_: &ModuleView<'_>, _: &super::ir::Item, _: u32) -> Option<crate::report::Hover> {
+    None
+}

@@ -72,6 +72,10 @@ impl Dominators {
         Some(BlockId(self.nodes[block.index()].parent)).filter(|parent| parent.0 != NONE)
     }
 
+    pub fn position(&self, block: BlockId) -> u32 {
+        self.nodes[block.index()].start
+    }
+
     pub fn dominates(&self, above: BlockId, below: BlockId) -> bool {
         let (above, below) = (self.nodes[above.index()], self.nodes[below.index()]);
         below.start.wrapping_sub(above.start) < above.size

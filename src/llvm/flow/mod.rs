@@ -95,6 +95,11 @@ impl Flow {
         self.dominators.parent(block)
     }
 
+    /// The place of a reachable block in a pre-order of the dominator tree.
+    pub fn tree_position(&self, block: BlockId) -> u32 {
+        self.dominators.position(block)
+    }
+
     /// In constant time. A reachable block dominates itself; false if either is unreachable.
     pub fn dominates(&self, above: BlockId, below: BlockId) -> bool {
         self.dominators.dominates(above, below)

@@ -44,6 +44,8 @@ pub enum Detail {
     Indices(Box<[u32]>),
     /// Of `call`, `invoke` and `callbr`.
     Call(Box<Call>),
+    /// Of a branch: the number of the node that is attached as `!llvm.loop`.
+    Loop(u32),
 }
 
 /// What a call site itself says. The view adds what the callee's declaration says.

@@ -151,7 +151,7 @@ impl Parser<'_> {
             }
             let count = operands.len() as u64;
             let fits = match ty {
-                Type::Vector(it) => open == b'<' && count == it.lanes.into() && !it.is_scalable,
+                Type::Vector(it) => open == b'<' && count == u64::from(it.lanes) && !it.is_scalable,
                 Type::Array(it) => open == b'[' && count == it.length,
                 Type::Struct(it) => (open == b'{' || is_packed) && operands.len() == it.fields.len(),
                 _ => false,

@@ -35,7 +35,8 @@ impl Parser<'_> {
             parser.expect(open)?;
             parser.nested(|parser| parser.list(close, |parser| parser.metadata().map(drop)))
         };
-        match self.token.kind {
+        let kind = self.token.kind;
+        match kind {
             Kind::Node => drop(self.bump()),
             Kind::MetadataName => match self.bump() {
                 name if self.source(name) == "!DIArgList" => elements(self, b'(', b')')?,

@@ -41,7 +41,7 @@ pub fn read(text: Arc<str>) -> (Item, Summary) {
     let is_cut_short = has_rest && !parser.token.starts_line;
     let mut entity = entity.unwrap_or(Entity::Other);
     if has_rest {
-        let _ = parser.unexpected_rest();
+        let _ = parser.unexpected_rest::<()>();
     }
     let mut span = parser.since(start);
     while parser.token.kind != Kind::End {

@@ -100,6 +100,9 @@ impl<'a> Parser<'a> {
             while self.eat(b',') {
                 match self.attachment()? {
                     ("!range", number) => range_metadata = number,
+                    ("!llvm.loop", Some(node)) if matches!(reading.detail, Detail::None) => {
+                        reading.detail = Detail::Loop(node);
+                    }
                     ("!nonnull", _) => reading.flags |= Flags::NONNULL,
                     ("!noundef", _) => reading.flags |= Flags::NOUNDEF,
                     _ => {}

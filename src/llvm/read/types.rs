@@ -42,7 +42,8 @@ impl Parser<'_> {
         };
         let mut levels = 0;
         loop {
-            let space = match self.token.kind {
+            let kind = self.token.kind;
+            let space = match kind {
                 Kind::Sign(b'*') => 0,
                 Kind::Word if self.eat_word("addrspace") => self.address_space()?,
                 Kind::Sign(b'(') if levels == NESTING => return self.too_deep(),
@@ -61,7 +62,8 @@ impl Parser<'_> {
     /// What follows `addrspace`.
     pub fn address_space(&mut self) -> Parsed<u32> {
         self.expect(b'(')?;
-        let space = match self.token.kind {
+        let kind = self.token.kind;
+            let space = match kind {
             Kind::String => self.string().map(|_| Type::SYMBOLIC_SPACE)?,
             _ => self.number("an address space")?,
         };

@@ -12,7 +12,7 @@ pub use sizes::{GepStep, GepSteps, Size};
 use super::Llvm;
 use super::flow::{self, Flow, Lists};
 use super::ir::{
-    Attribute, Attributes, BlockId, Flags, Flaw, Function, Intrinsic, Item, Opcode, Signature, ValueId,
+    Attribute, Attributes, BlockId, Detail, Flags, Flaw, Function, Intrinsic, Item, Opcode, Signature, ValueId,
     WrappedRange,
 };
 use crate::language::Context;
@@ -158,6 +158,16 @@ impl<'a> View<'a> {
         let ranges = number.map_or(&[][..], |number| self.module.ranges(number));
         let width = self.function.ty(value).scalar().width();
         if ranges.iter().all(|range| Some(range.width) == width) { ranges } else { &[] }
+    }
+
+    /// Whether the `!llvm.loop` of a terminator lists `llvm.loop.mustprogress`.
+    pub fn must_progress(&self, terminator: ValueId) -> bool {
+        let Detail::Loop(number) = self.function[terminator].detail else { return false };
+        let node = |name: &str| Some(&self.module.context.lookup(name)?.item.item);
+        node(&format!("!{number}")).is_some_and(|list| {
+            let mut entries = list.references.iter().filter_map(|&span| node(&list.text[span]));
+            entries.any(|it| it.text[it.span].ends_with("!{!\"llvm.loop.mustprogress\"}"))
+        })
     }
 
     /// One step for each index of a `getelementptr`, that is for each operand after the first.

@@ -1,0 +1,164 @@
+//! Finds what is under the cursor, and puts together what each analysis says of it.
+
+use super::facts::{self, Facts};
+use super::ir::{BlockId, Entity, Function, Item, Local, Opcode, Type, ValueId, ValueKind, name};
+use super::read::line_end;
+use super::scev::{self, Evolution};
+use super::view::{ModuleView, Subject, Unit, View};
+use super::{Llvm, constant, decided, icmp};
+use crate::language::Context;
+use crate::report::{Block, Hover, Reason, prose};
+use crate::text::Span;
+
+/// A definition is shown up to this many bytes.
+const LONGEST_EXCERPT: usize = 400;
+
+pub fn hover(unit: &Unit, context: &Context<'_, Llvm>, offset: u32) -> Option<Hover> {
+    let (item, module) = (&unit.item, ModuleView::new(context));
+    let mut names = item.references.iter().chain([&item.name]);
+    if let Some(&span) = names.find(|span| span.contains(offset))
+        && let Some(blocks) = module_name(&module, &item.text[span])
+    {
+        return Some(Hover { span, blocks });
+    }
+    if let Some(hover) = constant::hover(&module, item, offset) {
+        return Some(hover);
+    }
+    let function = item.function()?;
+    let (span, subject) = subject_at(function, offset).or_else(|| subject_at(function, offset.checked_sub(1)?))?;
+    let view = View::new(unit, context);
+    let block = match subject {
+        Subject::Value { at, .. } => function.instruction(at).map(|at| at.block),
+        Subject::Block(block) => Some(block),
+    };
+    let reached = view.as_ref().filter(|view| block.is_some_and(|it| view.flow.is_reachable(it)));
+    let mut blocks = reached.map(|view| analysed(view, subject)).unwrap_or_default();
+    blocks.extend(match subject {
+        Subject::Value { value, at } => value_definition(item, function, value, value == at && !blocks.is_empty()),
+        Subject::Block(block) => Some(block_definition(function, view.as_ref(), block)),
+    });
+    if blocks.is_empty() {
+        return None;
+    }
+    if let Some((place, cause)) = unit.flaw() {
+        let text = prose!("This function is not analysed: it {}", cause);
+        blocks.push(Block::Reasons(vec![Reason::at(place, text)]));
+    } else if reached.is_none() {
+        blocks.push(Block::Paragraph(prose!("No path from the entry leads here.")));
+    }
+    Some(Hover { span, blocks })
+}
+
+fn analysed(view: &View<'_>, subject: Subject) -> Vec<Block> {
+    let facts = Facts::new(view);
+    let evolution = Evolution::new(&facts);
+    let mut blocks = decided::hover(&facts, &evolution, subject);
+    if blocks.is_empty() {
+        blocks = icmp::hover(&facts, subject);
+    }
+    blocks.extend(scev::hover(&evolution, subject));
+    blocks.extend(facts::hover(&facts, subject));
+    blocks
+}
+
+fn subject_at(function: &Function, offset: u32) -> Option<(Span, Subject)> {
+    let first = ValueId(function.parameter_count);
+    let is_here = |span: Span| span.contains(offset);
+    if let Some(value) = function.parameters().find(|&it| is_here(function.definition_span(it))) {
+        return Some((function.definition_span(value), Subject::Value { value, at: first }));
+    }
+    let block = function.blocks.partition_point(|it| it.span.start <= offset).checked_sub(1)?;
+    let label = function.blocks[block].name.span;
+    if is_here(label) {
+        return Some((label, Subject::Block(BlockId(block as u32))));
+    }
+    if let Some(mention) = function.mentions.iter().find(|mention| is_here(mention.span)) {
+        return Some(match mention.local {
+            Local::Value(value) => (mention.span, Subject::Value { value, at: value.max(first) }),
+            Local::Block(block) => (mention.span, Subject::Block(block)),
+        });
+    }
+    let index = function.instructions.partition_point(|it| it.span.start <= offset).checked_sub(1)?;
+    let user = ValueId(first.0 + index as u32);
+    let (instruction, targets) = (&function[user], function.targets(user));
+    let target_spans = &function.target_spans[instruction.targets.range()];
+    if let Some((&span, &block)) = target_spans.iter().zip(targets).find(|it| is_here(*it.0)) {
+        return (block != BlockId::UNDEFINED).then_some((span, Subject::Block(block)));
+    }
+    let places = function.operand_places(user);
+    if let Some(position) = places.iter().position(|place| is_here(place.span))
+        && let value = function.operands(user)[position]
+        && function.constant(value).is_none()
+    {
+        let from = targets.get(position).filter(|_| instruction.opcode == Opcode::Phi);
+        let end = from.and_then(|from| function.blocks.get(from.index())?.instructions.end.checked_sub(1));
+        // An invoke's result does not exist at the invoke itself.
+        let at = end.map(ValueId).filter(|&end| end != value).unwrap_or(user);
+        return Some((places[position].span, Subject::Value { value, at }));
+    }
+    let name = function.values[user.index()].name.span;
+    let span = [name, instruction.body, instruction.span].into_iter().find(|&span| is_here(span))?;
+    Some((span, Subject::Value { value: user, at: user }))
+}
+
+/// The start of some text, on one line.
+fn excerpt(text: &str) -> String {
+    let start = &text[..text.floor_char_boundary(LONGEST_EXCERPT)];
+    let shown = &start[..line_end(start.as_bytes(), 0)];
+    format!("{shown}{}", if shown.len() < text.len() { " ..." } else { "" })
+}
+
+/// `is_brief` where the definition is under the cursor, and more has been said already.
+fn value_definition(item: &Item, function: &Function, value: ValueId, is_brief: bool) -> Option<Block> {
+    let (name, ty) = (function.name(value), function.ty(value));
+    let line = match function.kind(value) {
+        _ if name.is_empty() => return None,
+        ValueKind::Instruction(it) if is_brief && it.opcode == Opcode::ICmp => return None,
+        ValueKind::Instruction(_) if is_brief && *ty != Type::Unknown => {
+            return Some(Block::Paragraph(prose!("`{}` has type `{}`.", name, ty)));
+        }
+        ValueKind::Instruction(it) => {
+            let comment = if *ty == Type::Unknown { String::new() } else { format!("  ; type {ty}") };
+            format!("{name} = {}{comment}", excerpt(&item.text[it.body]))
+        }
+        ValueKind::Parameter(position) => {
+            let written = excerpt(&item.text[item.global()?.signature()?.parameters[position].span]);
+            let is_implicit = function.definition_span(value).is_empty();
+            let name = if is_implicit { format!(" {name}") } else { String::new() };
+            format!("{written}{name}  ; parameter {} of {}", position + 1, &item.text[item.name])
+        }
+        ValueKind::Constant(_) => return None,
+    };
+    Some(Block::Code(line))
+}
+
+fn block_definition(function: &Function, view: Option<&View<'_>>, block: BlockId) -> Block {
+    const MOST_LISTED: usize = 8;
+    let mut from = view.map_or(Vec::new(), |view| view.flow.predecessors(block).to_vec());
+    from.dedup();
+    let mut names: Vec<_> = from.iter().take(MOST_LISTED).map(|&it| function.block_name(it)).collect();
+    names.extend((from.len() > MOST_LISTED).then(|| format!("and {} more", from.len() - MOST_LISTED)));
+    let comment = match block {
+        BlockId::ENTRY => "  ; the entry".into(),
+        _ if names.is_empty() => String::new(),
+        _ => format!("  ; reached from {}", names.join(", ")),
+    };
+    Block::Code(format!("{}:{comment}", &function.block_name(block)[1..]))
+}
+
+fn module_name(module: &ModuleView<'_>, written: &str) -> Option<Vec<Block>> {
+    let name = name::canonical(written);
+    let item = &module.context.lookup(&name)?.item.item;
+    let span = item.function().map_or(item.span, |function| function.header);
+    let mut blocks = vec![Block::Code(excerpt(&item.text[span]))];
+    let bytes = |count: u64| if count == 1 { "1 byte".into() } else { format!("{count} bytes") };
+    let size = match &item.entity {
+        Entity::Type(Some(ty)) => module.size(ty).map(|size| {
+            prose!("Takes {}, aligned to {}.", bytes(size.allocated), size.align)
+        }),
+        Entity::Global(global, _) => module.global_size(global).map(|size| prose!("Its type takes {}.", bytes(size))),
+        _ => None,
+    };
+    blocks.extend(size.map(Block::Paragraph));
+    Some(blocks)
+}
