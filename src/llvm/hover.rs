@@ -25,7 +25,8 @@ pub fn hover(unit: &Unit, context: &Context<'_, Llvm>, offset: u32) -> Option<Ho
         return Some(hover);
     }
     let function = item.function()?;
-    let (span, subject) = subject_at(function, offset).or_else(|| subject_at(function, offset.checked_sub(1)?))?;
+    let (span, subject) =
+        subject_at(function, offset).or_else(|| subject_at(function, offset.checked_sub(1)?))?;
     let view = View::new(unit, context);
     let block = match subject {
         Subject::Value { at, .. } => function.instruction(at).map(|at| at.block),
@@ -34,7 +35,9 @@ pub fn hover(unit: &Unit, context: &Context<'_, Llvm>, offset: u32) -> Option<Ho
     let reached = view.as_ref().filter(|view| block.is_some_and(|it| view.flow.is_reachable(it)));
     let mut blocks = reached.map(|view| analysed(view, subject)).unwrap_or_default();
     blocks.extend(match subject {
-        Subject::Value { value, at } => value_definition(item, function, value, value == at && !blocks.is_empty()),
+        Subject::Value { value, at } => {
+            value_definition(item, function, value, value == at && !blocks.is_empty())
+        }
         Subject::Block(block) => Some(block_definition(function, view.as_ref(), block)),
     });
     if blocks.is_empty() {
@@ -78,7 +81,8 @@ fn subject_at(function: &Function, offset: u32) -> Option<(Span, Subject)> {
             Local::Block(block) => (mention.span, Subject::Block(block)),
         });
     }
-    let index = function.instructions.partition_point(|it| it.span.start <= offset).checked_sub(1)?;
+    let index =
+        function.instructions.partition_point(|it| it.span.start <= offset).checked_sub(1)?;
     let user = ValueId(first.0 + index as u32);
     let (instruction, targets) = (&function[user], function.targets(user));
     let target_spans = &function.target_spans[instruction.targets.range()];
@@ -91,13 +95,15 @@ fn subject_at(function: &Function, offset: u32) -> Option<(Span, Subject)> {
         && function.constant(value).is_none()
     {
         let from = targets.get(position).filter(|_| instruction.opcode == Opcode::Phi);
-        let end = from.and_then(|from| function.blocks.get(from.index())?.instructions.end.checked_sub(1));
+        let end = from
+            .and_then(|from| function.blocks.get(from.index())?.instructions.end.checked_sub(1));
         // An invoke's result does not exist at the invoke itself.
         let at = end.map(ValueId).filter(|&end| end != value).unwrap_or(user);
         return Some((places[position].span, Subject::Value { value, at }));
     }
     let name = function.values[user.index()].name.span;
-    let span = [name, instruction.body, instruction.span].into_iter().find(|&span| is_here(span))?;
+    let span =
+        [name, instruction.body, instruction.span].into_iter().find(|&span| is_here(span))?;
     Some((span, Subject::Value { value: user, at: user }))
 }
 
@@ -109,7 +115,12 @@ fn excerpt(text: &str) -> String {
 }
 
 /// `is_brief` where the definition is under the cursor, and more has been said already.
-fn value_definition(item: &Item, function: &Function, value: ValueId, is_brief: bool) -> Option<Block> {
+fn value_definition(
+    item: &Item,
+    function: &Function,
+    value: ValueId,
+    is_brief: bool,
+) -> Option<Block> {
     let (name, ty) = (function.name(value), function.ty(value));
     let line = match function.kind(value) {
         _ if name.is_empty() => return None,
@@ -118,11 +129,13 @@ fn value_definition(item: &Item, function: &Function, value: ValueId, is_brief: 
             return Some(Block::Paragraph(prose!("`{}` has type `{}`.", name, ty)));
         }
         ValueKind::Instruction(it) => {
-            let comment = if *ty == Type::Unknown { String::new() } else { format!("  ; type {ty}") };
+            let comment =
+                if *ty == Type::Unknown { String::new() } else { format!("  ; type {ty}") };
             format!("{name} = {}{comment}", excerpt(&item.text[it.body]))
         }
         ValueKind::Parameter(position) => {
-            let written = excerpt(&item.text[item.global()?.signature()?.parameters[position].span]);
+            let written =
+                excerpt(&item.text[item.global()?.signature()?.parameters[position].span]);
             let is_implicit = function.definition_span(value).is_empty();
             let name = if is_implicit { format!(" {name}") } else { String::new() };
             format!("{written}{name}  ; parameter {} of {}", position + 1, &item.text[item.name])
@@ -136,8 +149,11 @@ fn block_definition(function: &Function, view: Option<&View<'_>>, block: BlockId
     const MOST_LISTED: usize = 8;
     let mut from = view.map_or(Vec::new(), |view| view.flow.predecessors(block).to_vec());
     from.dedup();
-    let mut names: Vec<_> = from.iter().take(MOST_LISTED).map(|&it| function.block_name(it)).collect();
-    names.extend((from.len() > MOST_LISTED).then(|| format!("and {} more", from.len() - MOST_LISTED)));
+    let mut names: Vec<_> =
+        from.iter().take(MOST_LISTED).map(|&it| function.block_name(it)).collect();
+    names.extend(
+        (from.len() > MOST_LISTED).then(|| format!("and {} more", from.len() - MOST_LISTED)),
+    );
     let comment = match block {
         BlockId::ENTRY => "  ; the entry".into(),
         _ if names.is_empty() => String::new(),
@@ -153,10 +169,12 @@ fn module_name(module: &ModuleView<'_>, written: &str) -> Option<Vec<Block>> {
     let mut blocks = vec![Block::Code(excerpt(&item.text[span]))];
     let bytes = |count: u64| if count == 1 { "1 byte".into() } else { format!("{count} bytes") };
     let size = match &item.entity {
-        Entity::Type(Some(ty)) => module.size(ty).map(|size| {
-            prose!("Takes {}, aligned to {}.", bytes(size.allocated), size.align)
-        }),
-        Entity::Global(global, _) => module.global_size(global).map(|size| prose!("Its type takes {}.", bytes(size))),
+        Entity::Type(Some(ty)) => module
+            .size(ty)
+            .map(|size| prose!("Takes {}, aligned to {}.", bytes(size.allocated), size.align)),
+        Entity::Global(global, _) => {
+            module.global_size(global).map(|size| prose!("Its type takes {}.", bytes(size)))
+        }
         _ => None,
     };
     blocks.extend(size.map(Block::Paragraph));

@@ -48,7 +48,7 @@ pub enum Entity {
     AttributeGroup(Box<Attributes>),
     /// With the ranges that it holds, if it is a list of integer pairs.
     Metadata(Box<[WrappedRange]>),
-    DataLayout(Box<DataLayout>),
+    DataLayout(Arc<DataLayout>),
     /// Anything else, and what cannot be read.
     Other,
 }

@@ -14,10 +14,14 @@ mod types;
 pub use attributes::{Attribute, Attributes, WrappedRange};
 pub use constant::{Compound, Constant, ConstantKind, ConstantSite, Form};
 pub use function::{
-    BasicBlock, BlockId, Flaw, Function, Local, Mention, Name, OperandPlace, Value, ValueId, ValueKind,
+    BasicBlock, BlockId, Flaw, Function, Local, Mention, Name, OperandPlace, Value, ValueId,
+    ValueKind,
 };
 pub use instruction::{Bundle, Call, Detail, Instruction, Run};
-pub use item::{BlockAddress, DATA_LAYOUT, Entity, UseOrder, Global, GlobalKind, Item, Linkage, Parameter, Signature, UnnamedAddr};
+pub use item::{
+    BlockAddress, DATA_LAYOUT, Entity, Global, GlobalKind, Item, Linkage, Parameter, Signature,
+    UnnamedAddr, UseOrder,
+};
 pub use layout::{DataLayout, PointerLayout};
 pub use opcode::{Flags, Intrinsic, Opcode};
 pub use types::{ArrayType, FloatType, FunctionType, StructType, Type, VectorType};

@@ -66,7 +66,7 @@ keywords! {
         CallBr "callbr", Resume "resume", CatchSwitch "catchswitch", CatchRet "catchret",
         CleanupRet "cleanupret", Unreachable "unreachable",
         /// Not understood: it may do anything. Its operands are the values that it names.
-        Opaque "",
+        Opaque "?",
     }
 }
 

@@ -30,8 +30,18 @@ pub enum Until {
 fn ends_attributes(word: &str) -> bool {
     matches!(
         word,
-        "to" | "tail" | "musttail" | "notail" | "uselistorder" | "prefix" | "prologue"
-            | "personality" | "global" | "constant" | "alias" | "ifunc" | "..."
+        "to" | "tail"
+            | "musttail"
+            | "notail"
+            | "uselistorder"
+            | "prefix"
+            | "prologue"
+            | "personality"
+            | "global"
+            | "constant"
+            | "alias"
+            | "ifunc"
+            | "..."
     ) || is_type_word(word)
         || is_constant_word(word)
         || Opcode::from_word(word).is_some()
@@ -133,7 +143,7 @@ impl Parser<'_> {
             "range" => attributes.range = self.range()?.map(Box::new),
             "vscale_range" => attributes.vscale_range = self.vscale_range()?,
             "memory" => self.memory(attributes)?,
-            "cc" => drop(self.number::<u32>("a calling convention")?),
+            "cc" => _ = self.number::<u32>("a calling convention")?,
             // Alone, it means the comdat with the global's own name.
             "comdat" if !self.at(b'(') => self.references.push(Span::at(end)),
             _ => {
@@ -157,7 +167,8 @@ impl Parser<'_> {
     /// What follows `align`.
     pub fn alignment(&mut self) -> Parsed<u64> {
         self.eat(b'=');
-        let bytes = if self.at(b'(') { self.bytes_in_parentheses()? } else { self.number("an alignment")? };
+        let bytes =
+            if self.at(b'(') { self.bytes_in_parentheses()? } else { self.number("an alignment")? };
         Ok(if bytes.is_power_of_two() { bytes } else { 0 })
     }
 

@@ -24,9 +24,8 @@ impl<'a> Key<'a> {
     #[inline]
     fn of(bare: &'a str) -> Self {
         match bare.as_bytes().first() {
-            Some(b'0'..=b'9' | b'"') => {
-                name::number(bare).map_or_else(|| Self::Text(name::canonical_bare(bare)), Self::Number)
-            }
+            Some(b'0'..=b'9' | b'"') => name::number(bare)
+                .map_or_else(|| Self::Text(name::canonical_bare(bare)), Self::Number),
             _ => Self::Text(bare.into()),
         }
     }
@@ -74,7 +73,8 @@ impl<'a> Body<'a> {
 
     /// An empty span takes the next number.
     fn define(&mut self, span: Span, local: Local) -> Name {
-        let bare = &self.text[span][usize::from(matches!(local, Local::Value(_)) && !span.is_empty())..];
+        let bare =
+            &self.text[span][usize::from(matches!(local, Local::Value(_)) && !span.is_empty())..];
         let key = if span.is_empty() { Key::Number(self.next_number) } else { Key::of(bare) };
         let number = if let Key::Number(number) = key { Some(number) } else { None };
         if number.is_some_and(|number| number < self.next_number) {
@@ -85,7 +85,7 @@ impl<'a> Body<'a> {
         }
         self.next_number = self.next_number.max(number.map_or(0, |it| it.saturating_add(1)));
         match self.locals.entry(key) {
-            Entry::Vacant(entry) => drop(entry.insert(local)),
+            Entry::Vacant(entry) => _ = entry.insert(local),
             Entry::Occupied(first) => {
                 self.function.duplicates.push((span, *first.get()));
                 self.flaw(span, "defines a name twice");
@@ -171,7 +171,8 @@ impl<'a> Body<'a> {
                 Some(Local::Value(_)) => self.flaw(span, "uses a value as a block"),
                 None => self.undefined(span),
             }
-            let block = if let Some(Local::Block(block)) = found { block } else { BlockId::UNDEFINED };
+            let block =
+                if let Some(Local::Block(block)) = found { block } else { BlockId::UNDEFINED };
             self.function.targets.push(block);
         }
         for span in std::mem::take(&mut self.mentioned) {

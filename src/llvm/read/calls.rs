@@ -19,7 +19,8 @@ impl Parser<'_> {
         let (mut call, mut modifiers) = (Box::<Call>::default(), Modifiers::default());
         self.modifiers(&mut call.result, &mut modifiers, Until::Anything)?;
         let written = self.ty()?;
-        let result = if let Type::Function(function) = &written { &function.result } else { &written };
+        let result =
+            if let Type::Function(function) = &written { &function.result } else { &written };
         let callee = self.token;
         let pointer = Type::Pointer(modifiers.address_space);
         let assembly = self.callee(&pointer)?;
@@ -32,8 +33,13 @@ impl Parser<'_> {
             }
             let (ty, span) = parser.spanned_type()?;
             let is_metadata = ty == Type::Metadata;
-            call.arguments.push(if is_metadata { Default::default() } else { parser.attributes(Until::Anything)? });
-            let is_number = parser.token.kind == Kind::Integer || matches!(parser.word(), "true" | "false");
+            call.arguments.push(if is_metadata {
+                Default::default()
+            } else {
+                parser.attributes(Until::Anything)?
+            });
+            let is_number =
+                parser.token.kind == Kind::Integer || matches!(parser.word(), "true" | "false");
             parser.operand(&ty, span)?;
             arguments.push((ty, is_number));
             Ok(())
@@ -48,10 +54,12 @@ impl Parser<'_> {
             let signature = FunctionType { result: result.clone(), parameters, is_variadic: false };
             self.set_assembly(it, span, pointer, signature);
         } else if callee.kind == Kind::Global && it.opcode == Opcode::Call {
-            call.intrinsic = Intrinsic::from_name(&name::canonical(self.source(callee.span))).filter(|known| {
-                let types: SmallVec<[_; 4]> = arguments.iter().map(|it| (&it.0, it.1)).collect();
-                known.accepts(result, &types)
-            });
+            call.intrinsic = Intrinsic::from_name(&name::canonical(self.source(callee.span)))
+                .filter(|known| {
+                    let types: SmallVec<[_; 4]> =
+                        arguments.iter().map(|it| (&it.0, it.1)).collect();
+                    known.accepts(result, &types)
+                });
             self.body().function.uses_three_way_compare |=
                 matches!(call.intrinsic, Some(Intrinsic::SCmp | Intrinsic::UCmp));
         }
@@ -89,7 +97,8 @@ impl Parser<'_> {
     }
 
     fn bundle(&mut self, it: &Reading) -> Parsed<Bundle> {
-        let position = |parser: &mut Self| parser.body().function.operands.len() as u32 - it.first_operand;
+        let position =
+            |parser: &mut Self| parser.body().function.operands.len() as u32 - it.first_operand;
         let (tag, start) = (self.string()?.into(), position(self));
         self.expect(b'(')?;
         self.list(b')', |parser| parser.typed_operand().map(drop))?;

@@ -13,8 +13,19 @@ use crate::text::Span;
 pub fn is_constant_word(word: &str) -> bool {
     matches!(
         word,
-        "true" | "false" | "null" | "none" | "undef" | "poison" | "zeroinitializer" | "splat"
-            | "blockaddress" | "dso_local_equivalent" | "no_cfi" | "ptrauth" | "asm"
+        "true"
+            | "false"
+            | "null"
+            | "none"
+            | "undef"
+            | "poison"
+            | "zeroinitializer"
+            | "splat"
+            | "blockaddress"
+            | "dso_local_equivalent"
+            | "no_cfi"
+            | "ptrauth"
+            | "asm"
     )
 }
 
@@ -94,7 +105,13 @@ impl Parser<'_> {
         self.checked(constant, fits, ty, start)
     }
 
-    fn checked(&mut self, constant: Constant, fits: bool, ty: &Type, start: u32) -> Parsed<Constant> {
+    fn checked(
+        &mut self,
+        constant: Constant,
+        fits: bool,
+        ty: &Type,
+        start: u32,
+    ) -> Parsed<Constant> {
         match ty {
             Type::Unknown => Ok(constant),
             _ if fits && constant.ty == *ty => Ok(constant),
@@ -153,13 +170,17 @@ impl Parser<'_> {
             let fits = match ty {
                 Type::Vector(it) => open == b'<' && count == u64::from(it.lanes) && !it.is_scalable,
                 Type::Array(it) => open == b'[' && count == it.length,
-                Type::Struct(it) => (open == b'{' || is_packed) && operands.len() == it.fields.len(),
+                Type::Struct(it) => {
+                    (open == b'{' || is_packed) && operands.len() == it.fields.len()
+                }
                 _ => false,
             };
             let agrees = (0..).zip(&operands).all(|(index, it)| {
-                ty.member(index).is_some_and(|member| *member == it.ty || is_open(member) || is_open(&it.ty))
+                ty.member(index)
+                    .is_some_and(|member| *member == it.ty || is_open(member) || is_open(&it.ty))
             });
-            let lanes_agree = ty.vector().is_none_or(|it| operands.iter().all(|c| c.ty == it.element));
+            let lanes_agree =
+                ty.vector().is_none_or(|it| operands.iter().all(|c| c.ty == it.element));
             let is_named = matches!(ty, Type::Named(_));
             Ok((of(Form::Aggregate, operands), is_named || fits && agrees && lanes_agree))
         } else if word == "splat" || word == "ptrauth" {
@@ -167,7 +188,9 @@ impl Parser<'_> {
             self.expect(b'(')?;
             let operands = self.constants_until(b')')?;
             let (form, fits) = match (word, &operands[..]) {
-                ("splat", [lane]) => (Form::Splat, ty.vector().is_some_and(|it| it.element == lane.ty)),
+                ("splat", [lane]) => {
+                    (Form::Splat, ty.vector().is_some_and(|it| it.element == lane.ty))
+                }
                 ("splat", _) => (Form::Splat, false),
                 _ => (Form::PtrAuth, ty.address_space().is_some()),
             };

@@ -43,7 +43,8 @@ impl Parser<'_> {
         if !matches!(global.kind, GlobalKind::Variable { .. }) {
             self.expect(b',')?;
             let has_no_type = Opcode::from_word(self.word()).is_some();
-            let aliasee = if has_no_type { self.constant(&Type::Unknown)? } else { self.typed_constant()? };
+            let aliasee =
+                if has_no_type { self.constant(&Type::Unknown)? } else { self.typed_constant()? };
             global.address_space = aliasee.ty.address_space().unwrap_or_default();
             global.initializer = Some(aliasee);
         } else if matches!(modifiers.linkage, Some(Linkage::External | Linkage::ExternWeak)) {
@@ -53,8 +54,12 @@ impl Parser<'_> {
         }
         while self.eat(b',') {
             match self.token.kind {
-                Kind::MetadataName => global.is_absolute |= self.attachment()?.0 == "!absolute_symbol",
-                Kind::Word => self.modifiers(&mut attributes, &mut modifiers, Until::FirstColumn)?,
+                Kind::MetadataName => {
+                    global.is_absolute |= self.attachment()?.0 == "!absolute_symbol"
+                }
+                Kind::Word => {
+                    self.modifiers(&mut attributes, &mut modifiers, Until::FirstColumn)?
+                }
                 _ => return self.expected("a property such as `align 4`"),
             }
         }

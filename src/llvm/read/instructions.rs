@@ -49,7 +49,8 @@ impl Parser<'_> {
             self.body().add_named_operand(ty.clone(), place);
             return Ok(());
         }
-        let constant = if *ty == Type::Metadata { self.metadata().map(|_| None)? } else { self.mention(ty)? };
+        let constant =
+            if *ty == Type::Metadata { self.metadata().map(|_| None)? } else { self.mention(ty)? };
         let place = OperandPlace { span: self.since(start), ty: ty_span };
         self.body().add_constant_operand(constant.unwrap_or_else(|| Constant::zero(ty)), place);
         Ok(())
@@ -95,7 +96,8 @@ impl Parser<'_> {
     fn has_more(&mut self) -> bool {
         let is_more = self.at(b',') && {
             let next = self.peek();
-            next.kind != Kind::MetadataName && !matches!(self.source(next.span), "align" | "addrspace")
+            next.kind != Kind::MetadataName
+                && !matches!(self.source(next.span), "align" | "addrspace")
         };
         is_more && self.eat(b',')
     }

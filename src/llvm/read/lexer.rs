@@ -87,13 +87,21 @@ impl<'a> Lexer<'a> {
                 Some(b' ' | b'\t' | 0) => {}
                 Some(b'\n' | b'\r') => starts_line = true,
                 Some(&byte) => break byte,
-                None => return Token { kind: Kind::End, span: (start..start).into(), starts_line: true },
+                None => {
+                    return Token {
+                        kind: Kind::End,
+                        span: (start..start).into(),
+                        starts_line: true,
+                    };
+                }
             }
             start += 1;
         };
         let (mut kind, mut end) = match first {
             b'%' => match self.name(Kind::Local, start) {
-                (Kind::Local, end) if self.byte(self.after_blanks(end)) == b'=' => (Kind::Assigned, end),
+                (Kind::Local, end) if self.byte(self.after_blanks(end)) == b'=' => {
+                    (Kind::Assigned, end)
+                }
                 other => other,
             },
             b'@' => self.name(Kind::Global, start),
@@ -180,7 +188,10 @@ impl<'a> Lexer<'a> {
                 return (kind, at);
             }
             let is_text = matches!(kind, Kind::String | Kind::Bytes);
-            if !is_text || self.byte(at) == b'}' || begins_item(&self.bytes[self.after_blanks(at)..]) {
+            if !is_text
+                || self.byte(at) == b'}'
+                || begins_item(&self.bytes[self.after_blanks(at)..])
+            {
                 break;
             }
         }

@@ -37,7 +37,7 @@ impl Parser<'_> {
         };
         let kind = self.token.kind;
         match kind {
-            Kind::Node => drop(self.bump()),
+            Kind::Node => _ = self.bump(),
             Kind::MetadataName => match self.bump() {
                 name if self.source(name) == "!DIArgList" => elements(self, b'(', b')')?,
                 _ => self.skip_parentheses()?,
@@ -45,7 +45,7 @@ impl Parser<'_> {
             Kind::Sign(b'!') => {
                 self.bump();
                 match self.token.kind {
-                    Kind::String | Kind::Integer => drop(self.bump()),
+                    Kind::String | Kind::Integer => _ = self.bump(),
                     _ => elements(self, b'{', b'}')?,
                 }
             }

@@ -35,7 +35,8 @@ struct Heading {
 pub fn read(text: Arc<str>) -> (Item, Summary) {
     let mut parser = Parser::new(&text);
     let start = parser.token.span.start;
-    let mut heading = Heading { name: Span::at(start), interface: (0..text.len()).into(), is_layout: false };
+    let mut heading =
+        Heading { name: Span::at(start), interface: (0..text.len()).into(), is_layout: false };
     let entity = parser.entity(&mut heading);
     let has_rest = entity.is_ok() && parser.token.kind != Kind::End;
     let is_cut_short = has_rest && !parser.token.starts_line;
@@ -51,7 +52,8 @@ pub fn read(text: Arc<str>) -> (Item, Summary) {
         Entity::Global(_, Some(function)) => {
             function.text = Arc::clone(&text);
             if let Some(error) = parser.errors.first() {
-                (function.flaw, function.has_unsure_names) = (Some((error.span, "has a syntax error")), true);
+                (function.flaw, function.has_unsure_names) =
+                    (Some((error.span, "has a syntax error")), true);
             }
         }
         _ if is_cut_short => entity = Entity::Other,
@@ -62,7 +64,9 @@ pub fn read(text: Arc<str>) -> (Item, Summary) {
     let Parser { errors, references, constants, block_addresses, use_orders, .. } = parser;
     let defined = if is_layout { DATA_LAYOUT.into() } else { name::canonical(&text[name]) };
     let summary = Summary {
-        defines: Vec::from_iter((!defined.is_empty()).then(|| Definition { name: (*defined).into(), span: name })),
+        defines: Vec::from_iter(
+            (!defined.is_empty()).then(|| Definition { name: (*defined).into(), span: name }),
+        ),
         interface,
         hides_definitions: has_rest || !errors.is_empty() && name.is_empty() || defined == "@\"\"",
         errors,
@@ -137,7 +141,7 @@ impl Parser<'_> {
         }
         let contents = self.string()?;
         let layout = heading.is_layout.then(|| DataLayout::parse(contents)).flatten();
-        Ok(layout.map_or(Entity::Other, |layout| Entity::DataLayout(Box::new(layout))))
+        Ok(layout.map_or(Entity::Other, |layout| Entity::DataLayout(Arc::new(layout))))
     }
 
     fn function(&mut self, heading: &mut Heading) -> Parsed<Entity> {
@@ -172,14 +176,23 @@ impl Parser<'_> {
         } else {
             self.expect_kind(Kind::Label, "a summary entry")?;
         }
-        if self.at(b'(') { self.skip_parentheses() } else { self.expect_kind(Kind::Integer, "`(` or a number").map(drop) }
+        if self.at(b'(') {
+            self.skip_parentheses()
+        } else {
+            self.expect_kind(Kind::Integer, "`(` or a number").map(drop)
+        }
     }
 
     fn unexpected_rest<T>(&mut self) -> Parsed<T> {
         match self.token.kind {
             Kind::Unclosed => self.expected("a definition"),
-            _ if !self.token.starts_line && !self.previous.is_empty() => self.expected("the end of the line"),
-            _ => self.expected_at(self.token.span, "a top-level entity such as `define`, `declare` or `@name =`"),
+            _ if !self.token.starts_line && !self.previous.is_empty() => {
+                self.expected("the end of the line")
+            }
+            _ => self.expected_at(
+                self.token.span,
+                "a top-level entity such as `define`, `declare` or `@name =`",
+            ),
         }
     }
 }

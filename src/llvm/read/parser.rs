@@ -129,7 +129,11 @@ impl<'a> Parser<'a> {
     }
 
     /// Entries with commas between them, up to and with `close`.
-    pub fn list(&mut self, close: u8, mut entry: impl FnMut(&mut Self) -> Parsed<()>) -> Parsed<()> {
+    pub fn list(
+        &mut self,
+        close: u8,
+        mut entry: impl FnMut(&mut Self) -> Parsed<()>,
+    ) -> Parsed<()> {
         if self.eat(close) {
             return Ok(());
         }

@@ -19,7 +19,9 @@ pub fn item_length(text: &str) -> usize {
     let mut end = end;
     loop {
         match rest.token_or_comment() {
-            Token { starts_line: true, .. } => return after_line_break(bytes, line_end(bytes, end)),
+            Token { starts_line: true, .. } => {
+                return after_line_break(bytes, line_end(bytes, end));
+            }
             Token { kind: Kind::Comment, span, .. } => end = span.end as usize,
             _ => return end,
         }
@@ -114,7 +116,8 @@ fn function_end(text: &str, mut at: usize) -> usize {
         while at < bytes.len() && !ENDS_RUN[bytes[at] as usize] {
             at += 1;
         }
-        if let Some(last) = bytes[start..at].iter().rposition(|byte| !matches!(byte, b' ' | b'\t')) {
+        if let Some(last) = bytes[start..at].iter().rposition(|byte| !matches!(byte, b' ' | b'\t'))
+        {
             code_end = start + last + 1;
         }
         match bytes.get(at) {
@@ -152,6 +155,9 @@ fn closes_body(text: &str, mut rest: Lexer<'_>) -> bool {
         _ if is_next_entity(text, next) => true,
         Kind::Sign(b'{') => false,
         Kind::Global => rest.token().kind != Kind::Sign(b'('),
-        _ => next.starts_line && matches!(text.as_bytes()[next.span.start as usize - 1], b'\n' | b'\r'),
+        _ => {
+            next.starts_line
+                && matches!(text.as_bytes()[next.span.start as usize - 1], b'\n' | b'\r')
+        }
     }
 }

@@ -28,12 +28,16 @@ impl<'a> Parser<'a> {
         loop {
             let (token, errors) = (self.token, self.errors.len());
             let is_last = self.at(b'}') && (!follows_error || self.peek().kind == Kind::End);
-            let is_missing = block == Block::Open || is_last && self.body().function.blocks.is_empty();
+            let is_missing =
+                block == Block::Open || is_last && self.body().function.blocks.is_empty();
             if (is_last || token.kind == Kind::Label) && is_missing && !follows_error {
                 let _ = self.expected::<()>("a terminator such as `br` or `ret`");
             }
             let result = match token.kind {
-                _ if is_last => return drop(self.bump()),
+                _ if is_last => {
+                    self.bump();
+                    return;
+                }
                 Kind::End if follows_error => return,
                 Kind::End => return drop(self.expect(b'}')),
                 Kind::Label => {
@@ -111,7 +115,8 @@ impl<'a> Parser<'a> {
             Ok(())
         })();
         if result.is_err() {
-            (reading.opcode, reading.ty, reading.detail) = (Opcode::Opaque, Type::Unknown, Detail::None);
+            (reading.opcode, reading.ty, reading.detail) =
+                (Opcode::Opaque, Type::Unknown, Detail::None);
             self.names_in_rest_of_line(false);
             body = self.since(body.start.min(self.previous.end));
         }
@@ -121,8 +126,17 @@ impl<'a> Parser<'a> {
         let operands = Run { start: first_operand, end: built.function.operands.len() as u32 };
         let targets = Run { start: first_target, end: built.function.target_spans.len() as u32 };
         let block = built.current_block();
-        let instruction =
-            Instruction { opcode, flags, block, span, body, detail, range_metadata, operands, targets };
+        let instruction = Instruction {
+            opcode,
+            flags,
+            block,
+            span,
+            body,
+            detail,
+            range_metadata,
+            operands,
+            targets,
+        };
         built.add_instruction(instruction, ty, name);
         (opcode, result)
     }

@@ -34,7 +34,9 @@ impl Parser<'_> {
             Some(ty) => {
                 self.bump();
                 match ty {
-                    Type::Pointer(_) if self.eat_word("addrspace") => Type::Pointer(self.address_space()?),
+                    Type::Pointer(_) if self.eat_word("addrspace") => {
+                        Type::Pointer(self.address_space()?)
+                    }
                     _ => ty,
                 }
             }
@@ -63,7 +65,7 @@ impl Parser<'_> {
     pub fn address_space(&mut self) -> Parsed<u32> {
         self.expect(b'(')?;
         let kind = self.token.kind;
-            let space = match kind {
+        let space = match kind {
             Kind::String => self.string().map(|_| Type::SYMBOLIC_SPACE)?,
             _ => self.number("an address space")?,
         };

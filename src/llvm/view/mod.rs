@@ -12,8 +12,8 @@ pub use sizes::{GepStep, GepSteps, Size};
 use super::Llvm;
 use super::flow::{self, Flow, Lists};
 use super::ir::{
-    Attribute, Attributes, BlockId, Detail, Flags, Flaw, Function, Intrinsic, Item, Opcode, Signature, ValueId,
-    WrappedRange,
+    Attribute, Attributes, BlockId, Detail, Flags, Flaw, Function, Intrinsic, Item, Opcode,
+    Signature, ValueId, WrappedRange,
 };
 use crate::language::Context;
 

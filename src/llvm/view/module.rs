@@ -6,12 +6,14 @@ use rustc_hash::FxHashMap;
 use super::sizes::Size;
 use crate::language::{Context, limits};
 use crate::llvm::Llvm;
-use crate::llvm::ir::{Attributes, DATA_LAYOUT, DataLayout, Entity, Global, PointerLayout, Type, WrappedRange};
+use crate::llvm::ir::{
+    Attributes, DATA_LAYOUT, DataLayout, Entity, Global, PointerLayout, Type, WrappedRange,
+};
 
 /// The rest of the module, as one item sees it. What has a syntax error is not known.
 pub struct ModuleView<'a> {
     pub context: &'a Context<'a, Llvm>,
-    layout: OnceCell<Option<&'a DataLayout>>,
+    layout: OnceCell<Option<Arc<DataLayout>>>,
     pub(super) named_sizes: RefCell<FxHashMap<Arc<String>, Option<Size>>>,
 }
 
@@ -25,13 +27,14 @@ impl<'a> ModuleView<'a> {
     }
 
     /// The default one if the module names none; `None` if it names one that is not understood.
-    pub fn layout(&self) -> Option<&'a DataLayout> {
-        static DEFAULT: LazyLock<DataLayout> = LazyLock::new(DataLayout::default);
-        *self.layout.get_or_init(|| match self.entity(DATA_LAYOUT) {
-            Some(Entity::DataLayout(layout)) => Some(layout),
+    pub fn layout(&self) -> Option<&DataLayout> {
+        static DEFAULT: LazyLock<Arc<DataLayout>> = LazyLock::new(Arc::default);
+        let layout = self.layout.get_or_init(|| match self.entity(DATA_LAYOUT) {
+            Some(Entity::DataLayout(layout)) => Some(Arc::clone(layout)),
             Some(_) => None,
-            None => Some(&DEFAULT),
-        })
+            None => Some(Arc::clone(&DEFAULT)),
+        });
+        layout.as_deref()
     }
 
     /// Of a pointer type, or of the lanes of a vector of pointers.

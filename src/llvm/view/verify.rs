@@ -80,7 +80,9 @@ fn is_typed(function: &Function, signature: &Signature, value: ValueId) -> bool 
     match opcode {
         _ if opcode.is_cast() => opcode.can_cast(operand(0), result),
         _ if opcode.is_binary() => has_result(),
-        Opcode::ICmp | Opcode::Select | Opcode::ExtractElement | Opcode::InsertElement => has_result(),
+        Opcode::ICmp | Opcode::Select | Opcode::ExtractElement | Opcode::InsertElement => {
+            has_result()
+        }
         Opcode::ShuffleVector => has_result() && function.constant(operands[2]).is_some(),
         Opcode::GetElementPtr => {
             let fits = |ty: &Type| ty.vector().is_none() || ty.has_shape_of(result);
