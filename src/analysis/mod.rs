@@ -36,6 +36,6 @@ pub use completion::Completions;
 pub use diagnostics::Diagnostic;
 pub use document::{Document, LanguageId, Snapshot};
 pub use fixes::QuickFix;
-pub use job::{Cancel, Cancelled};
+pub use job::{Cancel, Cancelled, panic_message};
 pub use navigation::Reference;
 pub use settings::Settings;

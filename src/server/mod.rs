@@ -1,21 +1,24 @@
-//! The language server.
+//! The language server. It knows the protocol, and nothing of how a result is computed.
+//!
+//! `transport` finds clients, `wire` carries each one's messages to a `backend`, and that hands
+//! each to its file in `methods`. A `session` holds the client's documents; `work` computes on
+//! their revisions, for requests and for the `background`.
 
-use std::io;
-use std::path::PathBuf;
-use std::process::ExitCode;
+mod backend;
+mod background;
+mod capabilities;
+mod markdown;
+mod methods;
+mod progress;
+mod revision;
+mod session;
+mod settings;
+mod transport;
+mod wire;
+mod work;
 
-/// Where editors reach the server.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Transport {
-    /// One editor, on standard input and output.
-    Stdio,
-    /// Any number of editors, on a Unix socket that only its owner can open.
-    Socket(PathBuf),
-    /// Any number of editors, on a loopback port. Port 0 is any free one.
-    Port(u16),
-}
+pub use transport::{Transport, run};
 
-/// Serves until the editor leaves or a signal comes. An error names why it could not start.
-pub fn serve(transport: Transport) -> io::Result<ExitCode> {
-    Err(io::Error::other(format!("cannot serve on {transport:?} yet")))
+pub fn serve(transport: Transport) -> std::io::Result<std::process::ExitCode> {
+    run(transport, Default::default())
 }

@@ -1,0 +1,95 @@
+//! `textDocument/codeAction` and `codeAction/resolve`
+//!
+//! Editors ask for actions whenever the cursor moves, and fix-all analyses the whole document
+//! several times. So it is computed only when it is asked for by its kind, or chosen from a menu.
+
+use serde_json::json;
+use tower_lsp::jsonrpc::{Error, Result};
+use tower_lsp::lsp_types::{
+    CodeAction, CodeActionKind, CodeActionParams, CodeActionResponse, CodeActionTriggerKind,
+    VersionedTextDocumentIdentifier,
+};
+
+use crate::analysis::{Cancel, QuickFix};
+use crate::server::revision::Revision;
+use crate::server::session::Session;
+
+pub const FIX_ALL: CodeActionKind = CodeActionKind::new("source.fixAll.foldlens");
+
+pub async fn code_action(
+    session: &Session,
+    params: CodeActionParams,
+) -> Result<Option<CodeActionResponse>> {
+    let uri = params.text_document.uri.clone();
+    let answer = session.answer_unless_edited(&uri, move |revision, cancel| {
+        Ok(Some(actions(revision, &params, cancel)?.into_iter().map(Into::into).collect()))
+    });
+    answer.await
+}
+
+fn actions(
+    revision: &Revision,
+    params: &CodeActionParams,
+    cancel: &Cancel,
+) -> Result<Vec<CodeAction>> {
+    let only = params.context.only.as_deref().filter(|only| !only.is_empty());
+    let admits = |kind| only.is_none_or(|only| only.iter().any(|group| is_in(&kind, group)));
+    let wants_quick_fixes = admits(CodeActionKind::QUICKFIX);
+
+    let mut actions = Vec::new();
+    if wants_quick_fixes {
+        let fixes = revision.snapshot.quick_fixes(revision.span(params.range), cancel)?;
+        actions.extend(fixes.into_iter().map(|fix| quick_fix(revision, fix)));
+    }
+
+    // Saving a compiler's test must not simplify it.
+    let is_automatic = params.context.trigger_kind == Some(CodeActionTriggerKind::AUTOMATIC);
+    if !admits(FIX_ALL) || is_automatic && revision.snapshot.is_compiler_test() {
+        return Ok(actions);
+    }
+    let fix_all = CodeAction {
+        title: "Apply all proved fixes".to_owned(),
+        kind: Some(FIX_ALL),
+        ..Default::default()
+    };
+    if wants_quick_fixes && revision.client.resolves_edits {
+        let data = Some(json!({"uri": revision.uri, "version": revision.version}));
+        actions.extend((!actions.is_empty()).then_some(CodeAction { data, ..fix_all }));
+    } else if only.is_some() {
+        let edits = revision.snapshot.fix_all(cancel)?;
+        let edit = (!edits.is_empty()).then(|| revision.workspace_edit(edits));
+        actions.extend(edit.map(|edit| CodeAction { edit: Some(edit), ..fix_all }));
+    }
+    Ok(actions)
+}
+
+/// Kinds form a hierarchy, with dots between the levels.
+fn is_in(kind: &CodeActionKind, group: &CodeActionKind) -> bool {
+    let rest = kind.as_str().strip_prefix(group.as_str());
+    group.as_str().is_empty() || rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+}
+
+fn quick_fix(revision: &Revision, fix: QuickFix) -> CodeAction {
+    CodeAction {
+        title: fix.title,
+        kind: Some(CodeActionKind::QUICKFIX),
+        diagnostics: Some(vec![revision.diagnostic(fix.diagnostic)]),
+        edit: Some(revision.workspace_edit(fix.edits)),
+        is_preferred: Some(true),
+        ..Default::default()
+    }
+}
+
+pub async fn resolve(session: &Session, mut action: CodeAction) -> Result<CodeAction> {
+    let Some(data) = action.data.take() else { return Ok(action) };
+    let offered: VersionedTextDocumentIdentifier =
+        serde_json::from_value(data).map_err(|error| Error::invalid_params(error.to_string()))?;
+    let edit = session.answer_unless_edited(&offered.uri, move |revision, cancel| {
+        if revision.version != offered.version {
+            return Ok(None);
+        }
+        Ok(Some(revision.workspace_edit(revision.snapshot.fix_all(cancel)?)))
+    });
+    action.edit = Some(edit.await?.ok_or_else(Error::content_modified)?);
+    Ok(action)
+}
