@@ -53,7 +53,7 @@ pub fn hover(unit: &Unit, context: &Context<'_, Llvm>, offset: u32) -> Option<Ho
 }
 
 fn analysed(view: &View<'_>, subject: Subject) -> Vec<Block> {
-    let facts = Facts::new(view);
+    let facts = Facts::around(view, subject);
     let evolution = Evolution::new(&facts);
     let mut blocks = decided::hover(&facts, &evolution, subject);
     if blocks.is_empty() {

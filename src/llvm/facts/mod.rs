@@ -1,20 +1,113 @@
-//! What is known of a function's values at each place: guards, assumptions and ranges.
+//! What a function's values mean, as the prover's terms, and what is known of them at each place.
+//!
+//! A [`Lowering`] is one question: some values at one place, with the facts that bear on them.
 
+mod guards;
+mod hover;
+mod lower;
+mod objects;
+mod operator;
+mod question;
+mod ranges;
+mod undef;
+mod why;
+mod window;
+
+use std::cell::{OnceCell, RefCell};
+
+use rustc_hash::FxHashMap;
+
+pub use hover::hover;
+pub use lower::{Lane, Lowering, Origin, Purpose};
+pub use question::{Premise, Proved};
+pub use why::{Why, relation};
+
+use super::ir::{Attribute, BlockId, Type, ValueId};
 use super::view::{Subject, View};
-use crate::report::Block;
+use crate::prove::bits::{Bounds, MAX_WIDTH};
+use guards::Guards;
+use ranges::Ranges;
+use window::Window;
 
 pub struct Facts<'a> {
     pub view: &'a View<'a>,
+    window: Window,
+    /// Compares that are taken to have these results.
+    settled: FxHashMap<ValueId, bool>,
+    guards: OnceCell<Guards>,
+    ranges: OnceCell<Ranges>,
+    undef: RefCell<FxHashMap<ValueId, bool>>,
+    null_is_valid: OnceCell<bool>,
 }
 
 impl<'a> Facts<'a> {
     /// Does no work until something is asked.
     pub fn new(view: &'a View<'a>) -> Self {
-        Self { view }
+        Self::of(view, Window::WHOLE, FxHashMap::default())
     }
-}
 
-/// An integer's range and known bits at a place.
-pub fn hover(_facts: &Facts<'_>, _subject: Subject) -> Vec<Block> {
-    Vec::new()
+    /// For questions about one place: in a huge function, only its neighbourhood is looked at.
+    pub fn around(view: &'a View<'a>, subject: Subject) -> Self {
+        let at = match subject {
+            Subject::Value { at, .. } => at,
+            Subject::Block(block) => view.function.terminator(block),
+        };
+        Self::of(view, Window::around(at), FxHashMap::default())
+    }
+
+    /// The facts that follow once these compares are replaced by their results.
+    pub fn with_settled(&self, settled: FxHashMap<ValueId, bool>) -> Self {
+        Self::of(self.view, self.window, settled)
+    }
+
+    fn of(view: &'a View<'a>, window: Window, settled: FxHashMap<ValueId, bool>) -> Self {
+        Self {
+            view,
+            window,
+            settled,
+            guards: OnceCell::new(),
+            ranges: OnceCell::new(),
+            undef: RefCell::default(),
+            null_is_valid: OnceCell::new(),
+        }
+    }
+
+    /// Begins a question about the moment when instruction `at`, in a reachable block, is about to run.
+    pub fn at(&self, at: ValueId, purpose: Purpose) -> Lowering<'_, 'a> {
+        Lowering::new(self, at, purpose)
+    }
+
+    /// What propagation knows of a scalar integer at `at`, where it is not poison. It asks no prover.
+    pub fn bounds(&self, value: ValueId, at: ValueId) -> Option<Bounds> {
+        self.ranges().at(self, value, at)
+    }
+
+    /// False if every way to the block takes a branch that is never taken.
+    pub fn is_live(&self, block: BlockId) -> bool {
+        self.view.flow.is_reachable(block) && self.ranges().is_live(block)
+    }
+
+    pub fn is_edge_live(&self, from: BlockId, to: BlockId) -> bool {
+        self.view.flow.is_reachable(from) && self.ranges().is_edge_live(self, from, to)
+    }
+
+    /// The bits in a term for one lane of this type, if it has terms.
+    pub fn width(&self, ty: &Type) -> Option<u32> {
+        let width = ty.scalar().width().or_else(|| Some(self.view.module.pointer(ty)?.width))?;
+        (1..=MAX_WIDTH).contains(&width).then_some(width)
+    }
+
+    /// Whether an object may lie at address zero, for a pointer of this type.
+    fn null_is_valid(&self, ty: &Type) -> bool {
+        let is_allowed = || self.view.attributes().has(Attribute::NullPointerIsValid);
+        ty.scalar().address_space() != Some(0) || *self.null_is_valid.get_or_init(is_allowed)
+    }
+
+    fn guards(&self) -> &Guards {
+        self.guards.get_or_init(|| Guards::new(self))
+    }
+
+    fn ranges(&self) -> &Ranges {
+        self.ranges.get_or_init(|| Ranges::new(self))
+    }
 }

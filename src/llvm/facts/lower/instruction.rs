@@ -1,0 +1,135 @@
+//! The term of an opened instruction.
+
+use smallvec::SmallVec;
+
+use super::{Lane, Lowering};
+use crate::llvm::facts::operator::{Operator, plain_intrinsic};
+use crate::llvm::facts::{Premise, Why};
+use crate::llvm::ir::{Detail, Intrinsic, Opcode, ValueId};
+use crate::prove::bits::{BinOp, Flags, Op, Pred, Sign, Term, UnOp};
+
+/// The `insertvalue` instructions that are searched for a field.
+const MOST_INSERTIONS: usize = 16;
+
+impl Lowering<'_, '_> {
+    /// `None` if the value is to be a variable.
+    pub(super) fn computed(&mut self, value: ValueId, lane: Lane, width: u32) -> Option<Term> {
+        let function = self.function;
+        let instruction = function.instruction(value)?;
+        let term = if instruction.intrinsic() == Some(Intrinsic::VScale) {
+            self.vscale(width)
+        } else if !self.opened.contains(&value) {
+            return None;
+        } else if let Some(operator) = Operator::of(function, value) {
+            self.operator(operator, lane, width)?
+        } else {
+            self.other(value, lane, width)?
+        };
+        let term = Some(term).filter(|term| term.width() == width)?;
+        Some(if instruction.call().is_some() { self.with_promises(value, term) } else { term })
+    }
+
+    fn operator(&mut self, operator: Operator<'_>, lane: Lane, width: u32) -> Option<Term> {
+        let Operator { op, flags, operands } = operator;
+        let args: Option<SmallVec<[Term; 3]>> =
+            operands.iter().map(|&it| self.term(it, lane)).collect();
+        let args = args?;
+        let whole = apply(op, flags, width, &args)?;
+        match self.facts.view.module.pointer(self.function.ty(operands[0])) {
+            // From LLVM 22 on only the address bits are compared, and before that all bits. What
+            // is proved holds for both.
+            Some(layout) if matches!(op, Op::Compare(_)) && layout.index_width < layout.width => {
+                let addresses =
+                    [0, 1].map(|side| args[side].trunc(layout.index_width, Flags::NONE));
+                Some(self.fresh(1).select(&whole, &apply(op, flags, 1, &addresses)?))
+            }
+            _ => Some(whole),
+        }
+    }
+
+    fn other(&mut self, value: ValueId, lane: Lane, width: u32) -> Option<Term> {
+        let function = self.function;
+        let operands = function.operands(value);
+        match function[value].opcode {
+            Opcode::Phi => self.phi(value, lane),
+            Opcode::Load => self.table_entry(value, width),
+            Opcode::GetElementPtr => self.element_address(value, lane),
+            Opcode::PtrToInt | Opcode::PtrToAddr | Opcode::IntToPtr => {
+                let term = self.term(operands[0], lane)?;
+                self.converted(&term, [function.ty(operands[0]), function.ty(value)], width)
+            }
+            Opcode::BitCast => self.bitcast(value, lane, width),
+            Opcode::ExtractElement => self.extracted(value, width),
+            Opcode::InsertElement => self.inserted(value, lane),
+            Opcode::ShuffleVector => self.shuffled(value, lane, width),
+            Opcode::ExtractValue => self.term(self.inserted_field(value)?, lane),
+            // Each `freeze` of `undef` makes its own choice, which one term for the operand would hide.
+            Opcode::Freeze if self.facts.may_be_undef(operands[0]) => None,
+            Opcode::Freeze => Some(self.term(operands[0], lane)?.freeze(&self.fresh(width))),
+            _ => match (plain_intrinsic(function, value)?, function.arguments(value)) {
+                (Intrinsic::Expect, &[tested, expected]) if function.int(expected).is_some() => {
+                    self.term(tested, lane)
+                }
+                (Intrinsic::PtrMask, &[pointer, mask]) => {
+                    let (pointer, mask) = (self.term(pointer, lane)?, self.term(mask, lane)?);
+                    apply(Op::Binary(BinOp::And), Flags::NONE, width, &[pointer, mask])
+                }
+                _ => None,
+            },
+        }
+    }
+
+    /// The value that an `insertvalue` put where this `extractvalue` looks.
+    fn inserted_field(&self, extract: ValueId) -> Option<ValueId> {
+        let function = self.function;
+        let indices = |value: ValueId| match &function[value].detail {
+            Detail::Indices(indices) => &indices[..],
+            _ => &[],
+        };
+        let mut aggregate = *function.operands(extract).first()?;
+        for _ in 0..MOST_INSERTIONS {
+            let (Some(Opcode::InsertValue), &[rest, field]) =
+                (function.opcode(aggregate), function.operands(aggregate))
+            else {
+                break;
+            };
+            if indices(aggregate).iter().zip(indices(extract)).all(|(a, b)| a == b) {
+                let is_same = indices(aggregate) == indices(extract);
+                return (is_same && function.ty(field) == function.ty(extract)).then_some(field);
+            }
+            aggregate = rest;
+        }
+        None
+    }
+
+    /// It is one number for the whole run, and poison in a type too narrow for it.
+    fn vscale(&mut self, width: u32) -> Term {
+        const WIDTH: u32 = 64;
+        let vscale = self.vscale.clone().unwrap_or_else(|| {
+            let vscale = self.fresh(WIDTH);
+            let (least, most) = self.facts.view.attributes().vscale_range;
+            let number = |number: u32| Term::int(WIDTH, number.into());
+            let mut parts = vec![vscale.compare(Pred::Uge, &number(least.max(1)))];
+            if most >= least.max(1) {
+                parts.push(vscale.compare(Pred::Ule, &number(most)));
+            }
+            if least.is_power_of_two() {
+                parts.push(vscale.unary(UnOp::Ctpop, Flags::NONE).compare(Pred::Eq, &number(1)));
+            }
+            self.assume(Premise { term: Term::all_of(parts), why: Why::VScale(least, most) });
+            self.vscale.insert(vscale).clone()
+        });
+        if width < WIDTH {
+            vscale.trunc(width, Flags::NUW)
+        } else {
+            vscale.resize(Sign::Unsigned, width)
+        }
+    }
+}
+
+/// `None` if the widths do not fit the operator.
+pub fn apply(op: Op, flags: Flags, width: u32, args: &[Term]) -> Option<Term> {
+    let widths: SmallVec<[u32; 3]> = args.iter().map(Term::width).collect();
+    let args: SmallVec<[&Term; 3]> = args.iter().collect();
+    op.accepts(width, &widths).then(|| Term::new(op, flags, width, &args))
+}

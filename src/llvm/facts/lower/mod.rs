@@ -1,0 +1,210 @@
+//! The meaning of values as terms.
+//!
+//! A question opens a bounded cone of values. Each of those is an operator on its operands' terms;
+//! every other value is a variable. Variables are numbered by first use.
+
+mod constant;
+mod instruction;
+mod join;
+mod pointer;
+mod premises;
+mod promises;
+mod table;
+mod vector;
+
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::{SmallVec, smallvec};
+
+use super::guards::Join;
+use super::objects::Object;
+use super::operator::inputs;
+use super::{Facts, Premise};
+use crate::llvm::ir::{BlockId, Constant, Function, Opcode, ValueId};
+use crate::prove::bits::{Term, Var};
+
+/// The instructions of a cone that `value` opens.
+const CONE: usize = 24;
+
+/// Past this many, no more values are opened in one question.
+const MOST_OPEN: usize = 256;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Lane {
+    /// A scalar; or one lane of each vector, the same in all and no matter which.
+    Any,
+    At(u32),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Purpose {
+    /// To learn what a value can be. A term may be a number where its value is poison.
+    Decide,
+    /// To put one value in the place of another. A term can be poison wherever its value can, and a
+    /// phi is a choice by the branch's own condition where it can be.
+    Rewrite,
+}
+
+/// What a variable stands for.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Origin {
+    /// It need not be available at the place: it may be computed on one way to a phi.
+    Value(ValueId, Lane),
+    /// The address of a global, by its name.
+    Global(Arc<str>),
+    /// One use of `undef`.
+    Undef,
+    /// Something that no value holds, such as the edge that was taken.
+    Hidden,
+}
+
+pub struct Lowering<'f, 'a> {
+    pub facts: &'f Facts<'a>,
+    function: &'a Function,
+    at: ValueId,
+    /// The edge that `at` is known to take.
+    target: Option<BlockId>,
+    purpose: Purpose,
+    opened: FxHashSet<ValueId>,
+    terms: FxHashMap<(ValueId, Lane), Term>,
+    /// The keys of `terms`, each after its operands.
+    lowered: Vec<(ValueId, Lane)>,
+    origins: Vec<Origin>,
+    constants: Vec<(Constant, Term)>,
+    objects: Vec<(Object, Term)>,
+    /// For each join, the conditions that choose among its sources.
+    selectors: Vec<(Join, SmallVec<[Term; 1]>)>,
+    vscale: Option<Term>,
+    has_distinct_lanes: bool,
+    /// Facts that come with the variables and constants.
+    given: Vec<Premise>,
+}
+
+impl<'f, 'a> Lowering<'f, 'a> {
+    pub(super) fn new(facts: &'f Facts<'a>, at: ValueId, purpose: Purpose) -> Self {
+        Self {
+            facts,
+            function: facts.view.function,
+            at,
+            target: None,
+            purpose,
+            opened: FxHashSet::default(),
+            terms: FxHashMap::with_capacity_and_hasher(14, Default::default()),
+            lowered: Vec::with_capacity(14),
+            origins: Vec::new(),
+            constants: Vec::new(),
+            objects: Vec::new(),
+            selectors: Vec::new(),
+            vscale: None,
+            has_distinct_lanes: false,
+            given: Vec::new(),
+        }
+    }
+
+    /// Moves the place from a terminator onto its edge to `target`.
+    pub fn on_edge_to(mut self, target: BlockId) -> Self {
+        self.target = Some(target);
+        self
+    }
+
+    /// Opens a cone of the usual size, and gives the term of any one lane.
+    pub fn value(&mut self, value: ValueId) -> Option<Term> {
+        self.open(value, CONE, |_| true);
+        self.term(value, Lane::Any)
+    }
+
+    /// Opens up to `limit` more instructions that `allows` lets through, the nearest to `root` first.
+    /// A value that already has a term keeps it.
+    pub fn open(&mut self, root: ValueId, limit: usize, allows: impl Fn(ValueId) -> bool) {
+        let limit = MOST_OPEN.min(self.opened.len() + limit);
+        let mut queue: SmallVec<[ValueId; 32]> = smallvec![root];
+        let mut next = 0;
+        while let Some(&value) = queue.get(next).filter(|_| self.opened.len() < limit) {
+            next += 1;
+            let Some(instruction) = self.function.instruction(value) else { continue };
+            if self.opened.contains(&value) || self.has(value) || !allows(value) {
+                continue;
+            }
+            let before = queue.len();
+            match instruction.opcode {
+                // What decided it is told at its own line.
+                Opcode::ICmp if value != self.at && self.is_decided(value) => {}
+                Opcode::Phi => queue.extend(self.phi_inputs(value)),
+                Opcode::Load => queue.extend(self.table_inputs(value)),
+                _ => queue.extend_from_slice(inputs(self.function, value)),
+            }
+            if queue.len() > before {
+                self.opened.insert(value);
+            }
+        }
+    }
+
+    /// The term of an integer, or the address of a pointer. `None` for other types, and for those too wide.
+    pub fn term(&mut self, value: ValueId, lane: Lane) -> Option<Term> {
+        let ty = self.function.ty(value);
+        let lane = if ty.vector().is_some() { lane } else { Lane::Any };
+        if let Some(term) = self.terms.get(&(value, lane)) {
+            return Some(term.clone());
+        }
+        let width = self.facts.width(ty)?;
+        let term = match self.function.constant(value) {
+            Some(constant) if super::undef::has_undef(constant) => {
+                return self.constant(constant, lane);
+            }
+            Some(constant) => self.constant(constant, lane)?,
+            None => {
+                self.computed(value, lane, width).unwrap_or_else(|| self.input(value, lane, width))
+            }
+        };
+        self.terms.insert((value, lane), term.clone());
+        self.lowered.push((value, lane));
+        Some(term)
+    }
+
+    /// The lanes that tell all about an opened value: one, for a scalar and where all lanes are
+    /// computed alike. `None` if the lanes differ and are too many.
+    pub fn lanes(&self, value: ValueId) -> Option<Vec<Lane>> {
+        let Some(vector) = self.function.ty(value).vector() else { return Some(vec![Lane::Any]) };
+        let mut trial = Self::new(self.facts, self.at, self.purpose);
+        trial.opened.clone_from(&self.opened);
+        trial.term(value, Lane::Any)?;
+        if !trial.has_distinct_lanes || vector.is_scalable {
+            return Some(vec![Lane::Any]);
+        }
+        (vector.lanes <= vector::MOST_LANES).then(|| (0..vector.lanes).map(Lane::At).collect())
+    }
+
+    /// Every value that has a term, each after its operands. A constant that holds `undef` has a
+    /// new one at each use, and is not listed.
+    pub fn lowered(&self) -> impl Iterator<Item = (ValueId, Lane, &Term)> {
+        self.lowered.iter().map(|key| (key.0, key.1, &self.terms[key]))
+    }
+
+    pub fn origin(&self, var: Var) -> &Origin {
+        &self.origins[var.number as usize]
+    }
+
+    /// A new variable that stands for no value, and is never poison.
+    pub fn fresh(&mut self, width: u32) -> Term {
+        self.variable(Origin::Hidden, width, false)
+    }
+
+    /// Adds a fact of the caller's.
+    pub fn assume(&mut self, premise: Premise) {
+        self.given.push(premise);
+    }
+
+    fn variable(&mut self, origin: Origin, width: u32, may_be_poison: bool) -> Term {
+        self.origins.push(origin);
+        Term::variable(Var { number: self.origins.len() as u32 - 1, width, may_be_poison })
+    }
+
+    fn has(&self, value: ValueId) -> bool {
+        self.terms.contains_key(&(value, Lane::Any))
+    }
+
+    fn is_decided(&self, value: ValueId) -> bool {
+        self.purpose == Purpose::Decide && self.facts.ranges().constant(value).is_some()
+    }
+}

@@ -1,0 +1,228 @@
+//! Allocated objects: how large they are, and which of them cannot overlap.
+
+use std::sync::Arc;
+
+use super::Facts;
+use crate::llvm::ir::{
+    Attribute, BlockId, Detail, Global, GlobalKind, Linkage, Opcode, UnnamedAddr, ValueId,
+};
+
+/// The instructions or users that are searched for lifetime markers and calls.
+const MOST_SCANNED: usize = 1024;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Identity {
+    /// An `alloca`, or a parameter that is known to point at some bytes.
+    Local(ValueId),
+    Global(Arc<str>),
+}
+
+/// The bytes from some address on.
+#[derive(Clone, Debug)]
+pub struct Object {
+    pub identity: Identity,
+    /// It has at least so many.
+    pub bytes: u64,
+    /// The address is its start, and it has no more than `bytes`.
+    pub is_whole: bool,
+    pub align: u64,
+    pub may_be_null: bool,
+    address_space: u32,
+    kind: Kind,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Kind {
+    Stack,
+    /// The caller's copy of a `byval` argument.
+    Copy,
+    /// Some part of any object that was there when the function began.
+    Argument,
+    /// Another name may stand for the same bytes.
+    SharedGlobal,
+    /// In another module, where it may be an alias.
+    DeclaredGlobal,
+    DefinedGlobal,
+}
+
+impl Facts<'_> {
+    pub(super) fn local_object(&self, value: ValueId) -> Option<Object> {
+        let (view, function) = (self.view, self.view.function);
+        let ty = function.ty(value);
+        let address_space = ty.address_space()?;
+        let (kind, bytes, align) = match function.instruction(value) {
+            Some(instruction) => {
+                let (Opcode::Alloca, Detail::Memory { ty, align }) =
+                    (instruction.opcode, &instruction.detail)
+                else {
+                    return None;
+                };
+                let count =
+                    function.operands(value).first().map_or(Some(1), |&it| function.int(it));
+                let bytes =
+                    view.module.size(ty).zip(count).and_then(|(size, count)| {
+                        size.allocated.checked_mul(count.try_into().ok()?)
+                    });
+                (Kind::Stack, bytes, *align)
+            }
+            None => {
+                let attributes = &view.signature.parameters.get(value.index())?.attributes;
+                let is_copy = attributes.has(Attribute::ByValue);
+                let bytes =
+                    Some(attributes.dereferenceable).filter(|&bytes| bytes > 0 || is_copy)?;
+                (if is_copy { Kind::Copy } else { Kind::Argument }, Some(bytes), 0)
+            }
+        };
+        let (is_whole, may_be_null) =
+            (kind == Kind::Stack && bytes.is_some(), self.null_is_valid(ty));
+        let (identity, bytes) = (Identity::Local(value), bytes.unwrap_or(0));
+        Some(Object { identity, bytes, is_whole, align, may_be_null, address_space, kind })
+    }
+
+    /// `None` for a name that may stand for any address, null too.
+    pub(super) fn global_object(&self, name: &Arc<str>) -> Option<Object> {
+        let global = self.view.module.global(name)?;
+        if global.is_absolute || global.linkage == Linkage::ExternWeak {
+            return None;
+        }
+        let (size, align) = match global.kind {
+            GlobalKind::Variable { .. } => (self.view.module.global_size(global), global.align),
+            // Its address may have low bits set, as in Thumb code.
+            GlobalKind::Function(_) => (Some(1), 0),
+            GlobalKind::Alias | GlobalKind::IFunc => return None,
+        };
+        let kind = if global.is_interposable() || global.unnamed_addr != UnnamedAddr::No {
+            Kind::SharedGlobal
+        } else if global.is_definition {
+            Kind::DefinedGlobal
+        } else {
+            Kind::DeclaredGlobal
+        };
+        let address_space = global.address_space;
+        Some(Object {
+            identity: Identity::Global(name.clone()),
+            bytes: size.unwrap_or(0),
+            is_whole: size.is_some() && has_own_size(global),
+            align,
+            may_be_null: self.null_is_valid(&crate::llvm::ir::Type::Pointer(address_space)),
+            address_space,
+            kind,
+        })
+    }
+
+    /// Whether no byte of one is a byte of the other, given that `at` runs.
+    pub(super) fn are_disjoint(&self, a: &Object, b: &Object, at: ValueId) -> bool {
+        use Kind::{Argument, Copy, DeclaredGlobal, DefinedGlobal, SharedGlobal, Stack};
+        if a.bytes == 0 || b.bytes == 0 || a.address_space != b.address_space {
+            return false;
+        }
+        let alloca = |object: &Object| match object.identity {
+            Identity::Local(value) if self.view.is_available(value, at) => Some(value),
+            _ => None,
+        };
+        let one_way = |a: &Object, b: &Object| match (a.kind, b.kind) {
+            (Stack, Stack) => {
+                alloca(a).zip(alloca(b)).is_some_and(|(a, b)| self.live_together(a, b, at))
+            }
+            // A call may free what an argument points at.
+            (Stack, Argument) => alloca(a).is_some_and(|a| self.precedes_calls(a)),
+            (Stack, _) => alloca(a).is_some(),
+            (Copy, SharedGlobal | DeclaredGlobal | DefinedGlobal) => true,
+            (DefinedGlobal, DeclaredGlobal | DefinedGlobal) => true,
+            _ => false,
+        };
+        one_way(a, b) || one_way(b, a)
+    }
+
+    /// Whether `a` is alive at some moment when `b` is. Otherwise they may share their bytes.
+    fn live_together(&self, a: ValueId, b: ValueId, at: ValueId) -> bool {
+        let (Some(a_markers), Some(b_markers)) =
+            (self.lifetime_markers(a), self.lifetime_markers(b))
+        else {
+            return false;
+        };
+        if a_markers.is_empty()
+            && (self.precedes_calls(a) || b_markers.is_empty() && self.never_restores_stack())
+        {
+            return true;
+        }
+        // Both are started in one block that has run, and nothing ends in between.
+        let function = self.view.function;
+        let is_start = |&call: &ValueId| {
+            function.callee(call).is_some_and(|it| it.starts_with("@llvm.lifetime.start"))
+        };
+        let ends = |call| {
+            function
+                .callee(call)
+                .is_some_and(|it| it.starts_with("@llvm.lifetime.end") || is_restore(it))
+        };
+        let follows = |first: ValueId, second: ValueId| {
+            first < second
+                && function[first].block == function[second].block
+                && self.view.is_available(second, at)
+                && (second.0 - first.0) as usize <= MOST_SCANNED
+                && !(first.0..second.0).map(ValueId).any(ends)
+        };
+        let mut starts = a_markers.iter().copied().filter(is_start).take(4);
+        starts.any(|first| {
+            b_markers.iter().copied().filter(is_start).take(4).any(|second| follows(first, second))
+        })
+    }
+
+    /// `None` if there is too much to search.
+    fn lifetime_markers(&self, alloca: ValueId) -> Option<Vec<ValueId>> {
+        let function = self.view.function;
+        let (mut markers, mut pointers, mut scanned) = (Vec::new(), vec![alloca], 0);
+        while let Some(pointer) = pointers.pop() {
+            let users = self.view.users(pointer);
+            scanned += users.len();
+            for &user in Some(users).filter(|_| scanned <= MOST_SCANNED)? {
+                match function[user].opcode {
+                    // Before LLVM 22, a marker could name the object through these.
+                    Opcode::BitCast
+                    | Opcode::AddrSpaceCast
+                    | Opcode::GetElementPtr
+                    | Opcode::Select
+                    | Opcode::Phi => pointers.push(user),
+                    _ if function
+                        .callee(user)
+                        .is_some_and(|it| it.starts_with("@llvm.lifetime.")) =>
+                    {
+                        markers.push(user)
+                    }
+                    _ => {}
+                }
+            }
+        }
+        Some(markers)
+    }
+
+    /// Whether it is made in the entry block, before anything could free memory or save the stack.
+    fn precedes_calls(&self, alloca: ValueId) -> bool {
+        let function = self.view.function;
+        let mut before = function.instructions_in(BlockId::ENTRY).take_while(|&it| it < alloca);
+        function[alloca].block == BlockId::ENTRY
+            && (alloca.index() <= 8 * MOST_SCANNED)
+            && before.all(|it| !matches!(function[it].opcode, Opcode::Call | Opcode::Opaque))
+    }
+
+    fn never_restores_stack(&self) -> bool {
+        let function = self.view.function;
+        function.value_count() <= 8 * MOST_SCANNED
+            && function.instructions().all(|it| {
+                function[it].opcode != Opcode::Opaque
+                    && !function.callee(it).is_some_and(is_restore)
+            })
+    }
+}
+
+fn is_restore(callee: &str) -> bool {
+    callee.starts_with("@llvm.stackrestore")
+}
+
+/// Whether no larger definition can take the place of this one.
+fn has_own_size(global: &Global) -> bool {
+    global.is_definition
+        && matches!(global.kind, GlobalKind::Variable { .. })
+        && matches!(global.linkage, Linkage::External | Linkage::Local)
+}

@@ -1,0 +1,114 @@
+//! Asks the prover, through the document's cache.
+
+use super::{Facts, Lowering, Why};
+use crate::prove::Budget;
+use crate::prove::bits::{Bounds, Decision, Proof, Prover, Term, post_order};
+use crate::report::Reason;
+
+/// A condition that is defined, not poison and true at the place.
+#[derive(Clone)]
+pub struct Premise {
+    pub term: Term,
+    pub why: Why,
+}
+
+/// A proof, with the premises that it was given.
+#[derive(Clone)]
+pub struct Proved {
+    pub proof: Proof,
+    pub premises: Vec<Premise>,
+}
+
+#[derive(PartialEq, Eq, Hash)]
+struct Deciding(Vec<Term>, Term, Budget);
+
+impl Premise {
+    /// That `condition` is true or poison.
+    pub fn unless_poison(condition: Term, why: Why) -> Self {
+        let is_plain = |term: &&Term| {
+            term.flags().is_empty() && term.as_variable().is_none_or(|var| !var.may_be_poison)
+        };
+        if condition.depth() <= 4
+            && post_order([&condition]).iter().all(is_plain)
+            && is_total(&condition)
+        {
+            return Self { term: condition, why };
+        }
+        Self { term: condition.is_not_poison().branch(&condition, &Term::bool(true)), why }
+    }
+
+    pub fn terms(premises: &[Self]) -> Vec<Term> {
+        premises.iter().map(|premise| premise.term.clone()).collect()
+    }
+}
+
+/// Whether it is built from operators that make no poison without a flag.
+fn is_total(term: &Term) -> bool {
+    use crate::prove::bits::Op;
+    let is_safe = match term.op() {
+        Op::Binary(op) => !op.is_shift() && !op.is_division(),
+        op => matches!(op, Op::Const(_) | Op::Var(_) | Op::Compare(_)),
+    };
+    is_safe && term.args().iter().all(is_total)
+}
+
+impl Lowering<'_, '_> {
+    /// What `condition` can be at the place, where it is not poison. The answer is `Always` also
+    /// where the premises contradict each other.
+    pub fn decide(&mut self, condition: &Term) -> (Decision, Vec<Premise>) {
+        let premises = self.premises();
+        (self.facts.decide(&premises, condition), premises)
+    }
+
+    /// Whether `condition` is true or poison at the place.
+    pub fn prove(&mut self, condition: &Term) -> Option<Proved> {
+        let premises = self.premises();
+        Some(Proved { proof: self.facts.prove(&premises, condition)?, premises })
+    }
+
+    /// `None` if the term is always poison at the place.
+    pub fn bounds(&mut self, term: &Term) -> Option<Bounds> {
+        let premises = Premise::terms(&self.premises());
+        Prover::new(&premises, self.facts.view.module.context.budget()).bounds(term)
+    }
+}
+
+impl Facts<'_> {
+    pub fn decide(&self, premises: &[Premise], condition: &Term) -> Decision {
+        let context = self.view.module.context;
+        let question = Deciding(Premise::terms(premises), condition.clone(), context.budget());
+        context.cached(question, |Deciding(facts, condition, budget)| {
+            Prover::new(facts, *budget).decide(condition)
+        })
+    }
+
+    /// Whether `condition` is true or poison under the premises.
+    pub fn prove(&self, premises: &[Premise], condition: &Term) -> Option<Proof> {
+        #[derive(PartialEq, Eq, Hash)]
+        struct Proving(Deciding);
+        let context = self.view.module.context;
+        let question =
+            Proving(Deciding(Premise::terms(premises), condition.clone(), context.budget()));
+        context.cached(question, |Proving(Deciding(facts, condition, budget))| {
+            Prover::new(facts, *budget).refines(condition, &Term::bool(true)).proof()
+        })
+    }
+}
+
+impl Proved {
+    /// The few facts that the proof needs. Finding them takes several proofs.
+    pub fn reasons(&self, facts: &Facts<'_>) -> Vec<Reason> {
+        let needed = self.proof.needed_facts();
+        let is_told = |&(index, premise): &(usize, &Premise)| {
+            needed.contains(&index) || matches!(premise.why, Why::Table(_))
+        };
+        let mut reasons: Vec<Reason> = Vec::new();
+        for (_, premise) in self.premises.iter().enumerate().filter(is_told) {
+            let reason = premise.why.reason(facts);
+            if !reasons.contains(&reason) {
+                reasons.push(reason);
+            }
+        }
+        reasons
+    }
+}

@@ -1,0 +1,221 @@
+//! Where a fact comes from, and how it is told.
+
+use std::sync::Arc;
+
+use super::Facts;
+use super::guards::{Claim, GuardId};
+use super::hover::range_text;
+use super::objects::{Identity, Object};
+use crate::llvm::ir::{BlockId, Function, Intrinsic, Opcode, ValueId, WrappedRange};
+use crate::prove::bits::{Bounds, Int, Pred, Sign};
+use crate::report::{Place, Prose, Reason, prose};
+
+/// The cases of a switch that a reason lists.
+const MOST_LISTED: usize = 6;
+
+#[derive(Clone)]
+pub enum Why {
+    /// With the edge on whose way it holds, unless it always does.
+    Guard(GuardId, Option<(BlockId, BlockId)>),
+    DeadEdge(BlockId, BlockId),
+    Promise(ValueId, Promise),
+    Range(ValueId, Box<Bounds>),
+    /// The function's `vscale_range`.
+    VScale(u32, u32),
+    NotNull(Object),
+    Aligned(Object),
+    Size(Object),
+    Disjoint(Object, Object),
+    /// The contents of a constant global.
+    Table(Arc<str>),
+    /// A phi of a loop's header stands in this relation to another value.
+    Invariant(ValueId, Pred, ValueId),
+    Told(Reason),
+}
+
+/// An attribute or metadata without which a value would be poison.
+#[derive(Clone, Copy)]
+pub enum Promise {
+    Range(WrappedRange),
+    RangeMetadata,
+    NonNull,
+    Dereferenceable,
+    Align(u64),
+}
+
+impl Why {
+    pub fn reason(&self, facts: &Facts<'_>) -> Reason {
+        let function = facts.view.function;
+        let at = |value, text| Reason::at(function.definition_span(value), text);
+        match self {
+            Self::Guard(id, edge) => guard(facts, *id, *edge),
+            Self::DeadEdge(from, to) => {
+                let names = [from, to].map(|&block| function.block_name(block));
+                at(
+                    function.terminator(*from),
+                    prose!("`{}` never leads to `{}`", names[0], names[1]),
+                )
+            }
+            Self::Promise(value, promise) => at(*value, promise.text(facts, *value)),
+            Self::Range(value, bounds) => at(
+                *value,
+                match bounds.as_constant() {
+                    Some(number) => prose!("`{}` is always `{}`", function.name(*value), number),
+                    None => prose!(
+                        "`{} in {}`, wherever it comes from",
+                        function.name(*value),
+                        range_text(bounds)
+                    ),
+                },
+            ),
+            Self::VScale(least, most) => Reason {
+                place: Place::Definition(crate::llvm::ir::name::canonical(facts.view.name).into()),
+                text: match (least, most) {
+                    (0, _) => prose!("`vscale` is positive"),
+                    _ => prose!("the function has `vscale_range({}, {})`", least, most),
+                },
+            },
+            Self::NotNull(object) => about(function, object, |name| {
+                prose!("`{}` points at an object, so it is not null", name)
+            }),
+            Self::Aligned(object) => about(function, object, |name| {
+                prose!("`{}` is aligned to {} bytes", name, object.align)
+            }),
+            Self::Size(object) => about(function, object, |name| {
+                prose!(
+                    "the {} bytes at `{}` do not wrap around the address space",
+                    object.bytes,
+                    name
+                )
+            }),
+            Self::Disjoint(first, second) => about(function, second, |name| {
+                prose!("`{}` and `{}` are distinct objects", object_name(function, first), name)
+            }),
+            Self::Table(name) => Reason {
+                place: Place::Definition(name.clone()),
+                text: prose!("`{}` is constant", name),
+            },
+            Self::Invariant(phi, pred, other) => {
+                let header = function.block_name(function[*phi].block);
+                let relation = relation(function, *pred, *phi, *other);
+                at(
+                    *phi,
+                    prose!(
+                        "`{}` on entry to `{}`, and each iteration keeps it so",
+                        relation,
+                        header
+                    ),
+                )
+            }
+            Self::Told(reason) => reason.clone(),
+        }
+    }
+}
+
+impl Promise {
+    fn text(self, facts: &Facts<'_>, value: ValueId) -> Prose {
+        let name = facts.view.function.name(value);
+        match self {
+            Self::Range(range) => {
+                prose!("`{} in {}`, by its `range` attribute", name, wrapped_text(&range))
+            }
+            Self::RangeMetadata => {
+                let ranges = facts.view.range_metadata(value).iter();
+                let ranges = Prose::join(ranges.map(|it| prose!("`{}`", wrapped_text(it))), " or ");
+                prose!("`{}` is in ", name).then(ranges).then(prose!(", by its `!range`"))
+            }
+            Self::NonNull => prose!("`{}` is `nonnull`", name),
+            Self::Dereferenceable => prose!("`{}` is `dereferenceable`, so it is not null", name),
+            Self::Align(bytes) => prose!("`{}` has `align {}`", name, bytes),
+        }
+    }
+}
+
+fn wrapped_text(range: &WrappedRange) -> String {
+    let [first, end] = [range.start, range.end].map(|it| Int::from_u256(range.width, it.into()));
+    let last = end.offset(-1);
+    let sign = if last.less(Sign::Unsigned, first) { Sign::Signed } else { Sign::Unsigned };
+    format!("[{}, {}]", number_text(first, sign), number_text(last, sign))
+}
+
+pub fn number_text(number: Int, sign: Sign) -> String {
+    match sign {
+        Sign::Unsigned => number.unsigned().to_string(),
+        Sign::Signed => number.signed().to_string(),
+    }
+}
+
+fn object_name(function: &Function, object: &Object) -> String {
+    match &object.identity {
+        Identity::Local(value) => function.name(*value).into_owned(),
+        Identity::Global(name) => name.to_string(),
+    }
+}
+
+fn about(function: &Function, object: &Object, text: impl Fn(String) -> Prose) -> Reason {
+    let place = match &object.identity {
+        Identity::Local(value) => Place::Span(function.definition_span(*value)),
+        Identity::Global(name) => Place::Definition(name.clone()),
+    };
+    Reason { place, text: text(object_name(function, object)) }
+}
+
+/// Such as `%a <s %b`.
+pub fn relation(function: &Function, pred: Pred, left: ValueId, right: ValueId) -> String {
+    const SYMBOLS: [&str; 10] = ["==", "!=", "<u", "<=u", ">u", ">=u", "<s", "<=s", ">s", ">=s"];
+    format!("{} {} {}", function.name(left), SYMBOLS[pred as usize], function.name(right))
+}
+
+fn guard(facts: &Facts<'_>, id: GuardId, edge: Option<(BlockId, BlockId)>) -> Reason {
+    let (function, guard) = (facts.view.function, &facts.guards()[id]);
+    let source = &function[guard.source];
+    let cause = match (source.opcode, guard.target) {
+        (opcode, Some(target)) => {
+            let word = if opcode == Opcode::Br { "branch" } else { "switch" };
+            prose!(", by the {} to `{}`", word, function.block_name(target))
+        }
+        _ if matches!(source.intrinsic(), Some(Intrinsic::Assume | Intrinsic::Guard)) => {
+            prose!(", by `{}`", function.callee(guard.source).unwrap_or_default())
+        }
+        (opcode, None) => prose!(", or the `{}` before would be undefined", opcode.word()),
+    };
+    let way = match edge {
+        Some((from, _)) if from != source.block && Some(from) != guard.target => {
+            prose!("coming from `{}`: ", function.block_name(from))
+        }
+        Some(_) => prose!("on one path: "),
+        None => Prose::default(),
+    };
+    Reason::at(source.body, way.then(claim_text(function, &guard.claim)).then(cause))
+}
+
+fn claim_text(function: &Function, claim: &Claim) -> Prose {
+    let (value, name) = (claim.value(), function.name(claim.value()));
+    let list = |cases: &[ValueId]| {
+        let listed = cases.iter().take(MOST_LISTED).map(|&case| function.name(case));
+        let rest = (cases.len() > MOST_LISTED).then(|| "...".into());
+        listed.chain(rest).collect::<Vec<_>>().join(", ")
+    };
+    match claim {
+        Claim::Is(_, truth) => match (
+            function.instruction(value).and_then(|it| it.predicate()),
+            function.operands(value),
+        ) {
+            (Some(pred), &[left, right]) => {
+                prose!(
+                    "`{}`",
+                    relation(function, if *truth { pred } else { pred.inverse() }, left, right)
+                )
+            }
+            _ => prose!("`{}` is {}", name, truth),
+        },
+        Claim::OneOf(_, cases) if cases.len() == 1 => prose!("`{} == {}`", name, list(cases)),
+        Claim::OneOf(_, cases) => prose!("`{}` is one of `{}`", name, list(cases)),
+        Claim::NoneOf(_, cases) if cases.len() == 1 => prose!("`{} != {}`", name, list(cases)),
+        Claim::NoneOf(_, cases) => prose!("`{}` is none of `{}`", name, list(cases)),
+        Claim::Aligned(_, bytes) => prose!("`{}` is aligned to {} bytes", name, bytes),
+        Claim::NonZero(_) if function.ty(value).width().is_some() => prose!("`{} != 0`", name),
+        Claim::NonZero(_) => prose!("`{} != null`", name),
+        Claim::NotPoison(_) => prose!("`{}` is not poison", name),
+    }
+}
