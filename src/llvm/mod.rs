@@ -2,6 +2,7 @@
 
 mod constant;
 mod decided;
+mod edits;
 mod facts;
 mod flow;
 mod hover;
@@ -57,8 +58,8 @@ impl Language for Llvm {
         let evolution = Evolution::new(&facts);
         [decided::facts(&facts, &evolution), scev::facts(&evolution)].concat()
     }
-    fn edits(_: &dyn Module<Self>, _: &[(usize, &Fix)]) -> Vec<Edit> {
-        Vec::new()
+    fn edits(module: &dyn Module<Self>, fixes: &[(usize, &Fix)]) -> Vec<Edit> {
+        edits::edits(module, fixes)
     }
     fn names(_: &Unit) -> Names {
         Names::default()

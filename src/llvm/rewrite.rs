@@ -5,15 +5,22 @@ use smallvec::SmallVec;
 use super::ir::{Constant, Flags, Function, Intrinsic, Opcode, Type, ValueId};
 use super::view::{View, is_pure};
 use crate::prove::bits::{Pred, Proof};
-use crate::text::Edit;
+use crate::text::Span;
 
 pub type Analysis = crate::language::Analysis<Fix>;
 
 #[derive(Clone, Debug)]
 pub enum Fix {
     Rewrite(Rewrite),
-    /// Writes a constant in a simpler way.
-    Constant(Edit),
+    Constant(Box<Fold>),
+}
+
+/// Writes the constant at `span` in a simpler way.
+#[derive(Clone, Debug)]
+pub struct Fold {
+    pub span: Span,
+    pub from: Constant,
+    pub to: Constant,
 }
 
 /// Gives an instruction's uses another value, which new instructions may compute in its place.
@@ -66,7 +73,8 @@ impl Rewrite {
         _proved: &Proof,
     ) -> Option<Self> {
         let function = view.function;
-        let opcode = function.opcode(target)?;
+        let opcode =
+            function.instruction(target).filter(|it| view.flow.is_reachable(it.block))?.opcode;
         let rewrite = Self { target, steps, result };
         let has_room = match rewrite.steps.len() {
             0 => is_pure(function, target) || !view.users(target).is_empty(),
@@ -77,8 +85,11 @@ impl Rewrite {
             }
         };
         let is_ready = |source: &Source, position| match source {
-            Source::Value(value) => view.is_available(*value, target),
-            Source::Constant(_) => true,
+            Source::Value(value) => match function.constant(*value) {
+                Some(constant) => !constant.has_block_address(),
+                None => view.is_available(*value, target),
+            },
+            Source::Constant(constant) => constant.is_printable(function.has_typed_pointers),
             Source::Step(step) => *step < position,
         };
         let is_valid = has_room
@@ -95,6 +106,11 @@ impl Rewrite {
     /// Replaces `target` by a constant.
     pub fn constant(view: &View<'_>, target: ValueId, to: Constant, proof: &Proof) -> Option<Self> {
         Self::new(view, target, Vec::new(), Source::Constant(to), proof)
+    }
+
+    /// The operands of all its steps.
+    pub(super) fn sources(&self) -> impl Iterator<Item = &Source> {
+        self.steps.iter().flat_map(|step| &step.operands)
     }
 
     pub(super) fn ty<'a>(&'a self, function: &'a Function, source: &'a Source) -> &'a Type {
@@ -160,11 +176,7 @@ impl Rewrite {
 }
 
 /// The type of a parameter or instruction as one of its `users` writes it.
-pub(super) fn written_type<'a>(
-    function: &'a Function,
-    users: &[ValueId],
-    value: ValueId,
-) -> Option<&'a str> {
+fn written_type<'a>(function: &'a Function, users: &[ValueId], value: ValueId) -> Option<&'a str> {
     let uses = |&user| function.operands(user).iter().zip(function.operand_places(user));
     let mut places = users.iter().flat_map(uses).filter(|(operand, _)| **operand == value);
     let (_, place) = places.find(|(_, place)| !place.ty.is_empty())?;

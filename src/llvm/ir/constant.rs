@@ -85,6 +85,11 @@ impl Constant {
         }
     }
 
+    /// The address of a global in the default address space.
+    pub fn global(name: &str) -> Self {
+        Self { ty: Type::Pointer(0), kind: ConstantKind::Global(name.into()) }
+    }
+
     pub fn poison(ty: &Type) -> Self {
         Self { ty: ty.clone(), kind: ConstantKind::Poison }
     }
@@ -181,10 +186,13 @@ impl Constant {
         }
     }
 
+    pub fn parts(&self) -> &[Self] {
+        self.as_compound().map_or(&[], |node| &node.operands)
+    }
+
     /// Whether `test` holds of it or of any constant in it.
     pub fn any(&self, test: &impl Fn(&Self) -> bool) -> bool {
-        test(self)
-            || self.as_compound().is_some_and(|node| node.operands.iter().any(|c| c.any(test)))
+        test(self) || self.parts().iter().any(|part| part.any(test))
     }
 }
 

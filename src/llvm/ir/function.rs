@@ -244,6 +244,37 @@ impl Function {
         name.number.map_or_else(|| format!("%{}", &self.text[name.span]), |n| format!("%{n}"))
     }
 
+    /// Every parameter, block and result, as in the text.
+    pub fn locals(&self) -> impl Iterator<Item = Local> {
+        let in_block = |block| {
+            let results = self.instructions_in(block).map(Local::Value);
+            std::iter::once(Local::Block(block)).chain(results)
+        };
+        let all = self.parameters().map(Local::Value).chain(self.blocks().flat_map(in_block));
+        all.filter(|&local| {
+            let name = self.local_name(local);
+            name.number.is_some() || !name.span.is_empty()
+        })
+    }
+
+    pub fn local_name(&self, local: Local) -> Name {
+        match local {
+            Local::Value(value) => self.values[value.index()].name,
+            Local::Block(block) => self[block].name,
+        }
+    }
+
+    /// Every use of a local name that is defined: operands, then targets, then mentions.
+    pub fn uses(&self) -> impl Iterator<Item = (Span, Local)> {
+        let operands = self.operands.iter().zip(&self.operand_places);
+        let values = operands.filter(|(value, _)| value.index() < self.values.len());
+        let targets = self.targets.iter().zip(&self.target_spans);
+        let blocks = targets.filter(|(block, _)| **block != BlockId::UNDEFINED);
+        (values.map(|(&value, place)| (place.span, Local::Value(value))))
+            .chain(blocks.map(|(&block, &span)| (span, Local::Block(block))))
+            .chain(self.mentions.iter().map(|mention| (mention.span, mention.local)))
+    }
+
     /// An instruction, or a parameter's name. Empty for a constant.
     pub fn definition_span(&self, value: ValueId) -> Span {
         match self.kind(value) {

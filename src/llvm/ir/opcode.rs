@@ -320,6 +320,10 @@ impl Flags {
         self.0 & flags.0 == flags.0
     }
 
+    pub fn among(self, flags: Self) -> Self {
+        Self(self.0 & flags.0)
+    }
+
     pub fn without(self, flags: Self) -> Self {
         Self(self.0 & !flags.0)
     }

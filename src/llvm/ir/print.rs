@@ -2,7 +2,56 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use super::{Compound, Constant, ConstantKind, Form, Type};
+use super::{Compound, Constant, ConstantKind, Flags, Form, Opcode, Type};
+
+/// A splat of more lanes than this is not spelled out.
+const MOST_LANES: u32 = 256;
+
+impl Constant {
+    /// Whether a text shows that its LLVM has `splat (...)`, which came with 18.
+    pub fn has_splat_syntax(text: &str) -> bool {
+        let is_comment =
+            |at: usize| text[..at].rsplit(['\n', '\r']).next().is_some_and(|it| it.contains(';'));
+        text.match_indices("> splat (").take(16).any(|(at, _)| !is_comment(at))
+    }
+
+    /// The same constant, without `splat (...)` unless that may be written.
+    pub fn portable(&self, has_splats: bool) -> Self {
+        let Some(node) = self.as_compound().filter(|_| !has_splats) else { return self.clone() };
+        let parts: Vec<_> = node.operands.iter().map(|part| part.portable(false)).collect();
+        let of = |form, parts| Self::compound(self.ty.clone(), form, parts);
+        match self.ty.vector().filter(|_| node.form == Form::Splat) {
+            None => of(node.form.clone(), parts),
+            Some(vector) if !vector.is_scalable && vector.lanes <= MOST_LANES => {
+                of(Form::Aggregate, vec![parts[0].clone(); vector.lanes as usize])
+            }
+            Some(_) => {
+                let operation = |opcode, parts| of(Form::Operation(opcode, Flags::NONE), parts);
+                let (poison, index) = (Self::poison(&self.ty), Type::Int(32));
+                let parts = vec![poison.clone(), parts[0].clone(), Self::zero(&index)];
+                let mask = Self::zero(&self.ty.with_scalar(index));
+                operation(
+                    Opcode::ShuffleVector,
+                    vec![operation(Opcode::InsertElement, parts), poison, mask],
+                )
+            }
+        }
+    }
+
+    /// Whether it prints as valid text anywhere in its module. With typed pointers no pointer's type
+    /// is known, and the block of a `blockaddress` may be renumbered in the same round.
+    pub fn is_printable(&self, has_typed_pointers: bool) -> bool {
+        let is_pointer = |part: &Self| part.ty.scalar().address_space().is_some();
+        !self.has_block_address()
+            && (!has_typed_pointers || self.kind == ConstantKind::Zero || !self.any(&is_pointer))
+    }
+
+    pub fn has_block_address(&self) -> bool {
+        self.any(
+            &|part| matches!(&part.kind, ConstantKind::Other(it) if it.starts_with("blockaddress")),
+        )
+    }
+}
 
 /// Without its type.
 impl Display for Constant {

@@ -1,0 +1,120 @@
+//! Turns fixes into edits that change only the bytes concerned.
+//!
+//! All fixes of a round go together: each rewrite refines a value of the original function, and
+//! refinements compose.
+
+mod layout;
+pub mod numbering;
+mod plan;
+mod writer;
+
+use std::cmp::Reverse;
+
+use rustc_hash::FxHashSet;
+
+use super::Llvm;
+use super::ir::{Constant, Item};
+use super::rewrite::{Fix, Rewrite};
+use crate::language::Module;
+use crate::text::Edit;
+use layout::Layout;
+use numbering::Renamed;
+use plan::Plan;
+use writer::Writer;
+
+/// What the edits of single items mean for the rest of the module.
+#[derive(Default)]
+struct Effects {
+    /// The constants that gain or lose a use, and their parts.
+    constants: FxHashSet<Constant>,
+    /// The names of the intrinsics that are called anew.
+    intrinsics: FxHashSet<String>,
+    blocks: numbering::MovedBlocks,
+}
+
+pub fn edits(module: &dyn Module<Llvm>, fixes: &[(usize, &Fix)]) -> Vec<Edit> {
+    let (mut edits, mut effects) = (Vec::new(), Effects::default());
+    for of_item in fixes.chunk_by(|a, b| a.0 == b.0) {
+        module.stop_if_cancelled();
+        let (index, mut rewrites) = (of_item[0].0, Vec::new());
+        let placed = module.item(index);
+        for (_, fix) in of_item {
+            match fix {
+                Fix::Rewrite(rewrite) => rewrites.push(rewrite),
+                Fix::Constant(fold) => {
+                    effects.touch(&fold.from);
+                    effects.touch(&fold.to);
+                    let layout = Layout::new(&placed.item.item.text, module.text());
+                    edits
+                        .push(layout.replace(fold.span, fold.to.to_string()).shifted(placed.start));
+                }
+            }
+        }
+        if !rewrites.is_empty() {
+            let own = function_edits(module, index, &rewrites, &mut effects);
+            edits.extend(own.into_iter().map(|edit| edit.shifted(placed.start)));
+        }
+    }
+    for placed in (0..module.item_count()).map(|index| module.item(index)) {
+        let item = &placed.item.item;
+        let stale = effects.stale_directives(item, module.text());
+        edits
+            .extend(stale.chain(effects.blocks.edits(item)).map(|edit| edit.shifted(placed.start)));
+    }
+    without_enclosed(edits)
+}
+
+fn function_edits(
+    module: &dyn Module<Llvm>,
+    index: usize,
+    rewrites: &[&Rewrite],
+    effects: &mut Effects,
+) -> Vec<Edit> {
+    let item = &module.item(index).item.item;
+    let Some(function) = item.function() else { return Vec::new() };
+    let (plan, layout) = (Plan::new(function, rewrites), Layout::new(&item.text, module.text()));
+    let renamed = Renamed::without(function, |local| plan.removes(local));
+    let mut writer = Writer::new(function, &plan, &renamed, layout);
+    let mut edits = writer.edits();
+    edits.extend(plan.stale_directives(item).map(|span| layout.delete(span)));
+
+    plan.changed_constants().for_each(|constant| effects.touch(constant));
+    effects.blocks.add(item, &renamed);
+    let mut declarations = Vec::new();
+    for (name, declaration) in writer.intrinsics {
+        effects.touch(&Constant::global(&name));
+        if module.resolve(index, &name).is_none() && effects.intrinsics.insert(name) {
+            declarations.push(declaration);
+        }
+    }
+    edits.extend(layout.append(&declarations));
+    edits
+}
+
+impl Effects {
+    fn touch(&mut self, constant: &Constant) {
+        if self.constants.insert(constant.clone()) {
+            constant.parts().iter().for_each(|part| self.touch(part));
+        }
+    }
+
+    /// Removes each `uselistorder` of a constant whose uses may no longer be as many.
+    fn stale_directives(&self, item: &Item, document: &str) -> impl Iterator<Item = Edit> {
+        let is_touched = |constant: &Constant| constant.any(&|part| self.constants.contains(part));
+        let stale =
+            item.use_orders.iter().filter(move |it| it.constant.as_ref().is_some_and(is_touched));
+        stale.map(move |directive| Layout::new(&item.text, document).delete(directive.span))
+    }
+}
+
+/// Drops the edits of text that a larger edit takes away.
+fn without_enclosed(mut edits: Vec<Edit>) -> Vec<Edit> {
+    edits.sort_by_key(|edit| (edit.span.start, !edit.span.is_empty(), Reverse(edit.span.end)));
+    let mut end = 0;
+    edits.retain(|edit| {
+        let is_free = edit.span.start >= end;
+        end = end.max(edit.span.end);
+        is_free
+    });
+    edits
+}

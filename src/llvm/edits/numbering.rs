@@ -1,0 +1,73 @@
+//! Closes the gaps that open when numbered values or blocks go, or get a name.
+
+use rustc_hash::FxHashMap;
+
+use crate::llvm::ir::{Function, Item, Local, name};
+use crate::text::{Edit, Span};
+
+/// The new names, without `%`, of the locals of one function whose names change.
+pub struct Renamed(FxHashMap<Local, String>);
+
+impl Renamed {
+    /// Gaps that the text has already stay where a number is written.
+    pub fn without(function: &Function, is_gone: impl Fn(Local) -> bool) -> Self {
+        let (mut names, mut next, mut shift) = (FxHashMap::default(), 0, 0);
+        for local in function.locals() {
+            let name = function.local_name(local);
+            let Some(old) = name.number else { continue };
+            if is_gone(local) {
+                shift += 1;
+                continue;
+            }
+            let new = if name.span.is_empty() { next } else { old.saturating_sub(shift) };
+            (next, shift) = (new.saturating_add(1), old.saturating_sub(new));
+            if new != old {
+                names.insert(local, new.to_string());
+            }
+        }
+        Self(names)
+    }
+
+    pub fn insert(&mut self, local: Local, name: &str) {
+        self.0.insert(local, name.into());
+    }
+
+    pub fn get(&self, local: Local) -> Option<&str> {
+        self.0.get(&local).map(String::as_str)
+    }
+
+    /// The edit of one place where `local` is written, as a label or with `%`.
+    pub fn edit(&self, function: &Function, span: Span, local: Local) -> Option<Edit> {
+        let name = self.get(local).filter(|_| !span.is_empty())?;
+        let sigil = if function.text[span].starts_with('%') { "%" } else { "" };
+        Some(Edit::replace(span, [sigil, name].concat()))
+    }
+}
+
+/// By the old names of a function and of its block, the block's new name.
+#[derive(Default)]
+pub struct MovedBlocks(FxHashMap<(String, String), String>);
+
+impl MovedBlocks {
+    pub fn add(&mut self, item: &Item, renamed: &Renamed) {
+        let Some(function) = item.function() else { return };
+        for block in function.blocks() {
+            if let Some(new) = renamed.get(Local::Block(block)) {
+                let key = key(&item.text[item.name], &function.block_name(block));
+                self.0.insert(key, format!("%{new}"));
+            }
+        }
+    }
+
+    /// The edits of the item's `blockaddress` constants.
+    pub fn edits(&self, item: &Item) -> impl Iterator<Item = Edit> {
+        item.block_addresses.iter().filter_map(|address| {
+            let new = self.0.get(&key(&item.text[address.function], &item.text[address.block]))?;
+            Some(Edit::replace(address.block, new))
+        })
+    }
+}
+
+fn key(function: &str, block: &str) -> (String, String) {
+    (name::canonical(function).into(), name::canonical(block).into())
+}
