@@ -1,1 +1,15 @@
-//! Exact reasoning over unbounded integers.
+//! Exact reasoning over unbounded integers: linear constraints, with divisibility and cases.
+
+mod eliminate;
+mod int;
+mod linear;
+mod row;
+mod steps;
+mod system;
+#[cfg(test)]
+mod tests;
+
+pub use int::Int;
+pub use linear::{Linear, Model, Variable};
+pub use steps::Steps;
+pub use system::{Bound, Conflict, Constraint, System, Tag};
