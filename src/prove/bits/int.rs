@@ -221,7 +221,7 @@ impl Int {
         }
     }
 
-    /// Whether the exact result of `add`, `sub` or `mul` does not fit.
+    /// Whether the exact result of `add`, `sub`, `mul` or `shl` does not fit.
     pub fn overflows(self, op: BinOp, sign: Sign, other: Self) -> bool {
         if self.width > 64 {
             return self.wide_overflows(op, sign, other);
@@ -235,6 +235,7 @@ impl Int {
         match (op, sign) {
             (BinOp::Add, _) => result.less(sign, self) == grows,
             (BinOp::Sub, _) => self.less(sign, result) == grows,
+            (BinOp::Shl, _) => result.binary(BinOp::right_shift(sign), other) != self,
             (_, Sign::Unsigned) => {
                 self.unsigned().checked_mul(other.unsigned()) != Some(result.unsigned())
             }
@@ -242,7 +243,7 @@ impl Int {
         }
     }
 
-    /// `add`, `sub` or `mul`, unless it overflows.
+    /// `add`, `sub`, `mul` or `shl`, unless it overflows.
     pub fn checked(self, op: BinOp, sign: Sign, other: Self) -> Option<Self> {
         (!self.overflows(op, sign, other)).then(|| self.binary(op, other))
     }

@@ -1,7 +1,14 @@
+//! What a proof rests on, found by proving again with less.
+
 use std::sync::Arc;
 
-use super::{Flags, Term};
+use rustc_hash::FxHashMap;
+
+use super::{Flags, Op, Prover, Term, post_order};
 use crate::prove::Budget;
+
+/// Flags past this many are taken to be needed.
+const MOST_FLAGS_TRIED: usize = 24;
 
 /// Evidence that a target refines a source under some facts. Only the prover makes one.
 ///
@@ -18,17 +25,72 @@ impl Proof {
     /// The indices, in order, of a few facts that suffice. None can be left out. Where there is a
     /// choice, earlier facts are kept.
     pub fn needed_facts(&self) -> Vec<usize> {
-        (0..self.facts.len()).collect()
+        let all: Vec<usize> = (0..self.facts.len()).collect();
+        needed(&all, &|kept| Prover::new(&self.facts_at(kept), self.budget).refines(&self.source, &self.target).is_proved())
     }
 
     /// Whether the facts are proved to contradict each other, so that anything would follow.
     pub fn has_contradictory_facts(&self) -> bool {
-        false
+        !self.facts.is_empty() && Prover::new(&self.facts, self.budget).never(&Term::bool(true)).is_proved()
     }
 
     /// The subterms of the source and of the needed facts whose flags the proof rests on, with those
     /// flags. A `poison_unless` that it rests on is listed with no flags.
     pub fn needed_flags(&self) -> Vec<(Term, Flags)> {
-        Vec::new()
+        let facts = self.facts_at(&self.needed_facts());
+        let mut promises: Vec<(&Term, Flags)> = Vec::new();
+        for term in post_order([&self.source].into_iter().chain(&facts)) {
+            promises.extend(term.flags().iter().map(|flag| (term, flag)));
+            promises.extend((term.op() == Op::PoisonUnless).then_some((term, Flags::NONE)));
+        }
+        let untried = promises.split_off(promises.len().min(MOST_FLAGS_TRIED));
+        let suffice = |kept: &[(&Term, Flags)]| {
+            let dropped: Vec<_> = promises.iter().filter(|promise| !kept.contains(promise)).collect();
+            let mut done = FxHashMap::default();
+            let mut weaken = |term: &Term| term.fold(&mut done, |_| None, |term, args| without(term, args, &dropped));
+            let facts: Vec<Term> = facts.iter().map(&mut weaken).collect();
+            Prover::new(&facts, self.budget).refines(&weaken(&self.source), &weaken(&self.target)).is_proved()
+        };
+        let mut by_term: Vec<(Term, Flags)> = Vec::new();
+        for (term, flag) in needed(&promises, &suffice).into_iter().chain(untried) {
+            match by_term.last_mut() {
+                Some((last, flags)) if last == term => *flags = *flags | flag,
+                _ => by_term.push((term.clone(), flag)),
+            }
+        }
+        by_term
     }
+
+    fn facts_at(&self, indices: &[usize]) -> Vec<Term> {
+        indices.iter().map(|&index| self.facts[index].clone()).collect()
+    }
+}
+
+/// `term` on `args`, without those of its promises that are `dropped`.
+fn without(term: &Term, args: &[Term], dropped: &[&(&Term, Flags)]) -> Term {
+    let own = dropped.iter().filter(|promise| promise.0 == term);
+    match own.map(|promise| promise.1).reduce(|a, b| a | b) {
+        Some(_) if term.op() == Op::PoisonUnless => args[0].clone(),
+        lost => term.with_args(args).with_flags(term.flags().without(lost.unwrap_or_default())),
+    }
+}
+
+/// A sublist that suffices and has nothing to spare, given that `all` suffices. It drops blocks of
+/// shrinking size from the end, so a few needed items among many take few tries.
+fn needed<T: Copy>(all: &[T], suffice: &dyn Fn(&[T]) -> bool) -> Vec<T> {
+    let mut kept = all.to_vec();
+    let mut size = kept.len();
+    while size > 0 {
+        let mut end = kept.len();
+        while end > 0 {
+            let start = end.saturating_sub(size);
+            let fewer = [&kept[..start], &kept[end..]].concat();
+            if suffice(&fewer) {
+                kept = fewer;
+            }
+            end = start;
+        }
+        size = if size <= 4 { usize::from(size > 1) } else { size.div_ceil(2) };
+    }
+    kept
 }

@@ -1,7 +1,14 @@
 use std::sync::Arc;
 
-use super::{Bounds, Input, Proof, Samples, Term};
+use super::graph::{Graph, Id};
+use super::range::Ranges;
+use super::semantics::Algebra;
+use super::{Bounds, Input, Pred, Proof, Samples, Term, ladder};
 use crate::prove::{Budget, GaveUp, Verdict};
+
+/// Rounds of steering samples before the ranges are tried, and before the dearer rungs.
+const FIRST_ROUNDS: u32 = 2;
+const LATER_ROUNDS: u32 = 5;
 
 /// A counterexample is an input that the evaluator has confirmed.
 pub type Answer = Verdict<Proof, Input>;
@@ -28,9 +35,10 @@ impl Prover {
 
     /// Wherever `source` is defined and not poison, is `target` so too, and equal to it?
     pub fn refines(&self, source: &Term, target: &Term) -> Answer {
-        match Samples::new(&self.facts, &[source, target]).refute(source, target) {
+        let mut samples = Samples::drawn(&self.facts, &[source, target]);
+        match glance(&mut samples, source, target) {
             Some(input) => Verdict::Refuted(input),
-            None => Verdict::Unknown(GaveUp::Unsupported),
+            None => self.prove(source, target, Some(&mut samples)),
         }
     }
 
@@ -47,18 +55,98 @@ impl Prover {
 
     /// Whether a constant refines `condition`.
     pub fn decide(&self, condition: &Term) -> Decision {
-        match [false, true].map(|outcome| self.refines(condition, &Term::bool(outcome))) {
-            [Verdict::Proved(proof), _] => Decision::Always(false, proof),
-            [_, Verdict::Proved(proof)] => Decision::Always(true, proof),
-            [Verdict::Refuted(when_true), Verdict::Refuted(when_false)] => {
-                Decision::Varies { when_true, when_false }
+        let mut samples = Samples::drawn(&self.facts, &[condition]);
+        let mut inputs = [None, None];
+        for rounds in [0, FIRST_ROUNDS] {
+            for (input, outcome) in inputs.iter_mut().zip([false, true]).filter(|(input, _)| input.is_none()) {
+                let points = samples.pursue(&[(condition, Some(outcome))], rounds);
+                *input = samples.simplest(points);
             }
-            [Verdict::Unknown(why), _] | [_, Verdict::Unknown(why)] => Decision::Unknown(why),
+        }
+        let mut gave_up = GaveUp::OutOfBudget;
+        for (input, outcome) in inputs.iter_mut().zip([false, true]).rev().filter(|(input, _)| input.is_none()) {
+            match self.prove(condition, &Term::bool(!outcome), Some(&mut samples)) {
+                Verdict::Proved(proof) => return Decision::Always(!outcome, proof),
+                Verdict::Refuted(found) => *input = Some(found),
+                Verdict::Unknown(why) => gave_up = why,
+            }
+        }
+        match inputs {
+            [Some(when_false), Some(when_true)] => Decision::Varies { when_true, when_false },
+            _ => Decision::Unknown(gave_up),
         }
     }
 
     /// Cheap bounds on `term` where it is defined and not poison. `None` if it never is.
     pub fn bounds(&self, term: &Term) -> Option<Bounds> {
-        Some(Bounds::full(term.width()))
+        let mut graph = Graph::new();
+        let (facts, meaning) = (graph.lower_facts(&self.facts), graph.lower(term));
+        let is_value = meaning.is_value(&mut graph);
+        let goal = graph.and(&facts, &is_value);
+        Ranges::assuming(&graph, goal, &[meaning.bits]).map(|ranges| ranges[meaning.bits])
     }
+
+    /// Decides whether `target` refines `source`, once a glance at the samples has not.
+    pub(super) fn prove(&self, source: &Term, target: &Term, samples: Option<&mut Samples>) -> Answer {
+        let mut graph = Graph::new();
+        let goals = failures(&mut graph, &self.facts, source, target);
+        let open: Vec<Ranges> = goals.into_iter().filter_map(|goal| ladder::narrow(&mut graph, goal)).collect();
+        if let Some(samples) = samples.filter(|_| !open.is_empty())
+            && let Some(input) = hunt(samples, source, target, LATER_ROUNDS)
+        {
+            return Verdict::Refuted(input);
+        }
+        let confirms = |input: &Input| {
+            let expected = input.evaluate(source);
+            expected.int().is_some()
+                && input.evaluate(target) != expected
+                && self.facts.iter().all(|fact| input.evaluate(fact).holds())
+        };
+        for ranges in &open {
+            match ladder::climb(&graph, ranges, ladder::rungs(&graph, ranges), self.budget, &confirms) {
+                Verdict::Proved(()) => {}
+                Verdict::Refuted(input) => return Verdict::Refuted(input),
+                Verdict::Unknown(why) => return Verdict::Unknown(why),
+            }
+        }
+        let (source, target) = (source.clone(), target.clone());
+        Verdict::Proved(Proof { facts: self.facts.clone(), source, target, budget: self.budget })
+    }
+}
+
+/// The ways in which `target` can fail to refine `source`. Apart, each tells the ranges more.
+pub(super) fn failures(graph: &mut Graph, facts: &[Term], source: &Term, target: &Term) -> Vec<Id> {
+    assert_eq!(source.width(), target.width(), "only terms of one width refine each other");
+    let facts = graph.lower_facts(facts);
+    let (source, target) = (graph.lower(source), graph.lower(target));
+    let [is_asked, is_answered] = [source, target].map(|meaning| meaning.is_value(graph));
+    let is_asked = graph.and(&facts, &is_asked);
+    let differ = graph.compare(Pred::Ne, &source.bits, &target.bits);
+    let differ = graph.and(&is_answered, &differ);
+    let mut ways = vec![differ, graph.not(&is_answered)];
+    if graph[source.bits].width == 1 && [source, target].iter().all(|side| graph.as_constant(side.bits).is_none()) {
+        let is_false = graph.not(&source.bits);
+        ways.splice(..1, [source.bits, is_false].map(|outcome| graph.and(&differ, &outcome)));
+    }
+    ways.iter().map(|way| graph.and(&is_asked, way)).filter(|&goal| goal != Id::FALSE).collect()
+}
+
+fn glance(samples: &mut Samples, source: &Term, target: &Term) -> Option<Input> {
+    samples.refute(source, target).or_else(|| hunt(samples, source, target, FIRST_ROUNDS))
+}
+
+/// Steers samples towards a counterexample.
+fn hunt(samples: &mut Samples, source: &Term, target: &Term, rounds: u32) -> Option<Input> {
+    let outcomes: &[_] = if source.width() == 1 { &[Some(true), Some(false)] } else { &[None] };
+    outcomes.iter().find_map(|&outcome| {
+        let wishes = [(source, outcome), (target, outcome.map(|outcome| !outcome))];
+        let is_futile = |&(term, outcome): &(&Term, Option<bool>)| {
+            term.as_constant().zip(outcome).is_some_and(|(value, outcome)| value.is_one() != outcome)
+        };
+        if wishes.iter().any(is_futile) {
+            return None;
+        }
+        samples.pursue(&wishes, rounds);
+        samples.refute(source, target)
+    })
 }

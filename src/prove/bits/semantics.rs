@@ -116,7 +116,7 @@ pub fn apply<A: Algebra>(
     Meaning { bits, poison, undefined: undefined(algebra, op, args) }
 }
 
-fn bits<A: Algebra>(algebra: &mut A, op: Op, width: u32, args: &[Meaning<A::Word>]) -> A::Word {
+pub fn bits<A: Algebra>(algebra: &mut A, op: Op, width: u32, args: &[Meaning<A::Word>]) -> A::Word {
     let arg = |index: usize| &args[index].bits;
     match op {
         Op::Const(value) => algebra.constant(value),
@@ -174,7 +174,7 @@ fn saturating<A: Algebra>(
 ) -> A::Word {
     let width = algebra.width(a);
     let result = algebra.binary(op, a, b);
-    let wraps = wraps(algebra, op, sign, a, b, &result);
+    let wraps = algebra.overflows(op, sign, a, b);
     let least = algebra.constant(Int::least(width, sign));
     let greatest = algebra.constant(Int::greatest(width, sign));
     let downwards = match sign {
@@ -183,22 +183,6 @@ fn saturating<A: Algebra>(
     };
     let limit = algebra.choose(&downwards, &least, &greatest);
     algebra.choose(&wraps, &limit, &result)
-}
-
-fn wraps<A: Algebra>(
-    algebra: &mut A,
-    op: BinOp,
-    sign: Sign,
-    a: &A::Word,
-    b: &A::Word,
-    result: &A::Word,
-) -> A::Word {
-    if op != BinOp::Shl {
-        return algebra.overflows(op, sign, a, b);
-    }
-    let right = if sign == Sign::Signed { BinOp::AShr } else { BinOp::LShr };
-    let back = algebra.binary(right, result, b);
-    algebra.compare(Pred::Ne, &back, a)
 }
 
 /// Where the result is poison, flags aside.
@@ -232,7 +216,7 @@ fn is_broken<A: Algebra>(
     match (op, flag) {
         (Op::Binary(op), _) if !op.flags().contains(flag) => algebra.truth(false),
         (Op::Binary(op), Flags::NUW | Flags::NSW) => {
-            wraps(algebra, op, sign, arg(0), arg(1), result)
+            algebra.overflows(op, sign, arg(0), arg(1))
         }
         (Op::Binary(op), Flags::EXACT) if op.is_shift() => {
             let back = algebra.binary(BinOp::Shl, result, arg(1));

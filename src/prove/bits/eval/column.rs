@@ -11,11 +11,26 @@ pub struct Column(Meaning<Lanes>);
 
 impl Column {
     pub fn constant(value: Int) -> Self {
-        Self::new(Batch.constant(value), 0)
+        let bits = Batch.constant(value);
+        Self(Meaning::plain(&mut Batch, bits))
     }
 
-    pub(in crate::prove::bits) fn new(bits: Lanes, poison: u64) -> Self {
+    /// `None` is poison.
+    pub fn from_fn(width: u32, mut value: impl FnMut(usize) -> Option<Int>) -> Self {
+        let mut poison = 0;
+        let bits = Lanes::from_fn(width, |point| {
+            value(point).unwrap_or_else(|| {
+                poison |= 1 << point;
+                Int::zero(width)
+            })
+        });
         Self(Meaning { bits, poison: Lanes::Bit(poison), undefined: Lanes::Bit(0) })
+    }
+
+    /// `None` is poison.
+    pub(in crate::prove::bits) fn set(&mut self, point: usize, value: Option<Int>) {
+        self.0.bits.set(point, value.unwrap_or(Int::zero(self.width())));
+        self.0.poison.set(point, Int::from_bool(value.is_none()));
     }
 
     /// The column of `Term::new` with these arguments, without making the term.

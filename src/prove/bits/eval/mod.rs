@@ -8,7 +8,6 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 pub use column::Column;
-pub(super) use lanes::Lanes;
 pub use lanes::POINTS;
 
 use super::semantics::{self, Algebra, Meaning};

@@ -48,6 +48,6 @@ pub fn overflows(op: BinOp, sign: Sign, width: u32, a: u64, b: u64) -> bool {
         (BinOp::Add, Sign::Signed) => (x as i64).overflowing_add(y as i64).1,
         (BinOp::Sub, Sign::Signed) => (x as i64).overflowing_sub(y as i64).1,
         (BinOp::Mul, Sign::Signed) => (x as i64).overflowing_mul(signed(width, b)).1,
-        _ => unreachable!("only add, sub and mul overflow"),
+        _ => binary(BinOp::right_shift(sign), width, binary(BinOp::Shl, width, a, b), b) != a,
     }
 }

@@ -160,6 +160,15 @@ impl Term {
         Self::new(Op::Holds, Flags::NONE, 1, &[self])
     }
 
+    /// The sum, or poison unless this, read as unsigned, plus `offset`, read as signed, is an unsigned
+    /// number: `nusw`.
+    pub fn add_signed_offset(&self, offset: &Self) -> Self {
+        // Flipping the top bit turns the unsigned order into the signed one.
+        let top = Self::constant(Int::least(self.width(), Sign::Signed));
+        let flip = |term: &Self| term.binary(BinOp::Xor, Flags::NONE, &top);
+        flip(&flip(self).binary(BinOp::Add, Flags::NSW, offset))
+    }
+
     /// Flips every bit.
     pub fn not(&self) -> Self {
         self.binary(BinOp::Xor, Flags::NONE, &Self::int(self.width(), -1))

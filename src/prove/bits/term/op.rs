@@ -60,6 +60,11 @@ impl BinOp {
         ][self as usize]
     }
 
+    /// `lshr` or `ashr`.
+    pub fn right_shift(sign: Sign) -> Self {
+        [Self::LShr, Self::AShr][sign as usize]
+    }
+
     pub fn is_commutative(self) -> bool {
         matches!(self, Self::Add | Self::Mul | Self::And | Self::Or | Self::Xor)
     }
