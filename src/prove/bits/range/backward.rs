@@ -124,10 +124,10 @@ pub(super) fn unary(op: UnOp, result: &Bounds) -> Draft {
 }
 
 /// On the operand of a truncation or an extension.
-pub(super) fn resize(sign: Sign, result: &Bounds, operand: &Bounds) -> Draft {
+pub(super) fn resize(result: &Bounds, operand: &Bounds) -> Draft {
     let width = operand.width();
     if width < result.width() {
-        return forward::resize(sign, width, result);
+        return forward::resize(Sign::Unsigned, width, result);
     }
     // Move each end inwards to the nearest number whose low bits are in the result's range.
     let widen = |value: Int| value.resize(Sign::Unsigned, width);

@@ -204,7 +204,7 @@ impl Ranges {
                 self.narrow_unless_constant(b, |r| backward::right(op, &r[id], &r[a]))
             }
             (Kind::Unary(op), _) => self.narrow(a, backward::unary(op, &self[id])),
-            (Kind::Resize(sign), _) => self.narrow(a, backward::resize(sign, &self[id], &self[a])),
+            (Kind::Resize(_), _) => self.narrow(a, backward::resize(&self[id], &self[a])),
             (Kind::Equal, Some(true)) => {
                 self.narrow(a, self[b].draft())?;
                 self.narrow(b, self[a].draft())

@@ -46,6 +46,41 @@ impl Bounds {
         Abstract.compare(pred, self, other).as_constant().map(Int::is_one)
     }
 
+    /// Holds all that either holds. An end that `next` moves jumps to the nearest of `stops` beyond
+    /// it, so that repeated widening soon ends.
+    pub fn widened(&self, next: &Self, stops: &[Int]) -> Self {
+        let joined = self.join(next);
+        if joined == *self {
+            return joined;
+        }
+        let low_bits = Int::low_mask(self.width(), joined.known_low_bits());
+        let mut wide = Draft::bits(joined.zeros & low_bits, joined.ones & low_bits);
+        for ((half, new), old) in wide.halves.iter_mut().zip(joined.halves).zip(self.halves) {
+            *half = half.zip(new).map(|((least, most), (low, high))| {
+                let old = old.unwrap_or((low, high));
+                let stops = || stops.iter().copied().filter(|stop| (least..=most).contains(stop));
+                (
+                    if low < old.0 { stops().filter(|&stop| stop <= low).max().unwrap_or(least) } else { low },
+                    if high > old.1 { stops().filter(|&stop| stop >= high).min().unwrap_or(most) } else { high },
+                )
+            });
+        }
+        total(wide)
+    }
+
+    /// The part of `args[position]` with which the operator can give `result`, flags aside.
+    pub fn operand(op: Op, position: usize, result: &Self, args: &[&Self]) -> Option<Self> {
+        let own = args[position];
+        let possible = match (op, position) {
+            (Op::Binary(op), 0) => backward::left(op, result, args[1]),
+            (Op::Binary(op), _) => backward::right(op, result, args[0]),
+            (Op::Unary(op), _) => Some(backward::unary(op, result)),
+            (Op::Trunc | Op::Extend(_), _) => Some(backward::resize(result, own)),
+            _ => None,
+        };
+        possible.map_or(Some(*own), |possible| own.within(&possible))
+    }
+
     /// Bounds on an operator's result where it is a number, from those of its operands where they
     /// are. `None` if it never is. The widths are as `Op::accepts` wants.
     pub fn apply(op: Op, flags: Flags, width: u32, args: &[&Self]) -> Option<Self> {

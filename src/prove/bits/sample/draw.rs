@@ -39,7 +39,7 @@ pub(super) fn notable(width: u32, constants: &[Int], rng: &mut Rng) -> Int {
         0..5 if !constants.is_empty() => near(constants[rng.usize(..constants.len())], width, rng),
         0 | 5 | 6 => Int::zero(width).offset(nudge),
         1 | 7 | 8 => Int::least(width, Sign::Signed).offset(nudge),
-        2 | 9 => Int::new(width, rng.u64(..=width.into())),
+        2 | 9 => Int::new(width, rng.u64(..=u64::from(width))),
         10 => Int::power_of_two(width, rng.u32(..width)).offset(nudge),
         11 => (-Int::power_of_two(width, rng.u32(..width))).offset(nudge),
         3 | 12 | 13 => any(width, rng).ashr(rng.u32(..width)),

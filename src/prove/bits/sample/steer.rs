@@ -70,7 +70,7 @@ impl Samples {
         let width = own.width();
         match op {
             Op::Binary(op) if index == 1 && (op.is_shift() || op.is_division()) => {
-                Int::new(width, self.rng.u64(1..=width.into()) - u64::from(op.is_shift()))
+                Int::new(width, self.rng.u64(1..=u64::from(width)) - u64::from(op.is_shift()))
             }
             Op::Binary(op) if flags.contains(Flags::EXACT) => {
                 own.binary(op, other).binary(if op.is_shift() { BinOp::Shl } else { BinOp::Mul }, other)
