@@ -74,15 +74,23 @@ pub fn climb(
     budget: Budget,
     confirms: &dyn Fn(&Input) -> bool,
 ) -> Outcome {
-    let blasted = std::cell::LazyCell::new(|| Blasted::new(graph, ranges, budget.scale(MOST_GATES) as usize));
+    let blasted =
+        std::cell::LazyCell::new(|| Blasted::new(graph, ranges, budget.scale(MOST_GATES) as usize));
     let on_circuit = |decide: fn(&_, u64) -> _, steps| {
         let Some(blasted) = &*blasted else { return Verdict::Unknown(GaveUp::OutOfBudget) };
         match decide(&blasted.circuit, budget.scale(steps)) {
             Verdict::Proved(()) => Verdict::Proved(()),
             Verdict::Refuted::<_, Vec<u32>>(set) => {
                 let input = blasted.input(&set);
-                debug_assert!(confirms(&input), "the circuit and the evaluator disagree on {input:?}");
-                if confirms(&input) { Verdict::Refuted(input) } else { Verdict::Unknown(GaveUp::Unsupported) }
+                debug_assert!(
+                    confirms(&input),
+                    "the circuit and the evaluator disagree on {input:?}"
+                );
+                if confirms(&input) {
+                    Verdict::Refuted(input)
+                } else {
+                    Verdict::Unknown(GaveUp::Unsupported)
+                }
             }
             Verdict::Unknown(why) => Verdict::Unknown(why),
         }
@@ -91,7 +99,9 @@ pub fn climb(
     for &rung in rungs {
         let outcome = match rung {
             Rung::Linear(_) if is_beyond_linear => continue,
-            Rung::Linear(steps) => linear::decide(graph, ranges, Steps::new(budget, steps), confirms),
+            Rung::Linear(steps) => {
+                linear::decide(graph, ranges, Steps::new(budget, steps), confirms)
+            }
             Rung::Exhaust(steps) => on_circuit(exhaust::decide, steps),
             Rung::Diagram(steps) => on_circuit(diagram::decide, steps),
             Rung::Sat(steps) => on_circuit(sat::decide, steps),

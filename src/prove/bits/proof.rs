@@ -26,12 +26,17 @@ impl Proof {
     /// choice, earlier facts are kept.
     pub fn needed_facts(&self) -> Vec<usize> {
         let all: Vec<usize> = (0..self.facts.len()).collect();
-        needed(&all, &|kept| Prover::new(&self.facts_at(kept), self.budget).refines(&self.source, &self.target).is_proved())
+        needed(&all, &|kept| {
+            Prover::new(&self.facts_at(kept), self.budget)
+                .refines(&self.source, &self.target)
+                .is_proved()
+        })
     }
 
     /// Whether the facts are proved to contradict each other, so that anything would follow.
     pub fn has_contradictory_facts(&self) -> bool {
-        !self.facts.is_empty() && Prover::new(&self.facts, self.budget).never(&Term::bool(true)).is_proved()
+        !self.facts.is_empty()
+            && Prover::new(&self.facts, self.budget).never(&Term::bool(true)).is_proved()
     }
 
     /// The subterms of the source and of the needed facts whose flags the proof rests on, with those
@@ -45,11 +50,16 @@ impl Proof {
         }
         let untried = promises.split_off(promises.len().min(MOST_FLAGS_TRIED));
         let suffice = |kept: &[(&Term, Flags)]| {
-            let dropped: Vec<_> = promises.iter().filter(|promise| !kept.contains(promise)).collect();
+            let dropped: Vec<_> =
+                promises.iter().filter(|promise| !kept.contains(promise)).collect();
             let mut done = FxHashMap::default();
-            let mut weaken = |term: &Term| term.fold(&mut done, |_| None, |term, args| without(term, args, &dropped));
+            let mut weaken = |term: &Term| {
+                term.fold(&mut done, |_| None, |term, args| without(term, args, &dropped))
+            };
             let facts: Vec<Term> = facts.iter().map(&mut weaken).collect();
-            Prover::new(&facts, self.budget).refines(&weaken(&self.source), &weaken(&self.target)).is_proved()
+            Prover::new(&facts, self.budget)
+                .refines(&weaken(&self.source), &weaken(&self.target))
+                .is_proved()
         };
         let mut by_term: Vec<(Term, Flags)> = Vec::new();
         for (term, flag) in needed(&promises, &suffice).into_iter().chain(untried) {

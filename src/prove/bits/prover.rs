@@ -58,13 +58,17 @@ impl Prover {
         let mut samples = Samples::drawn(&self.facts, &[condition]);
         let mut inputs = [None, None];
         for rounds in [0, FIRST_ROUNDS] {
-            for (input, outcome) in inputs.iter_mut().zip([false, true]).filter(|(input, _)| input.is_none()) {
+            for (input, outcome) in
+                inputs.iter_mut().zip([false, true]).filter(|(input, _)| input.is_none())
+            {
                 let points = samples.pursue(&[(condition, Some(outcome))], rounds);
                 *input = samples.simplest(points);
             }
         }
         let mut gave_up = GaveUp::OutOfBudget;
-        for (input, outcome) in inputs.iter_mut().zip([false, true]).rev().filter(|(input, _)| input.is_none()) {
+        for (input, outcome) in
+            inputs.iter_mut().zip([false, true]).rev().filter(|(input, _)| input.is_none())
+        {
             match self.prove(condition, &Term::bool(!outcome), Some(&mut samples)) {
                 Verdict::Proved(proof) => return Decision::Always(!outcome, proof),
                 Verdict::Refuted(found) => *input = Some(found),
@@ -87,10 +91,16 @@ impl Prover {
     }
 
     /// Decides whether `target` refines `source`, once a glance at the samples has not.
-    pub(super) fn prove(&self, source: &Term, target: &Term, samples: Option<&mut Samples>) -> Answer {
+    pub(super) fn prove(
+        &self,
+        source: &Term,
+        target: &Term,
+        samples: Option<&mut Samples>,
+    ) -> Answer {
         let mut graph = Graph::new();
         let goals = failures(&mut graph, &self.facts, source, target);
-        let open: Vec<Ranges> = goals.into_iter().filter_map(|goal| ladder::narrow(&mut graph, goal)).collect();
+        let open: Vec<Ranges> =
+            goals.into_iter().filter_map(|goal| ladder::narrow(&mut graph, goal)).collect();
         if let Some(samples) = samples.filter(|_| !open.is_empty())
             && let Some(input) = hunt(samples, source, target, LATER_ROUNDS)
         {
@@ -103,7 +113,13 @@ impl Prover {
                 && self.facts.iter().all(|fact| input.evaluate(fact).holds())
         };
         for ranges in &open {
-            match ladder::climb(&graph, ranges, ladder::rungs(&graph, ranges), self.budget, &confirms) {
+            match ladder::climb(
+                &graph,
+                ranges,
+                ladder::rungs(&graph, ranges),
+                self.budget,
+                &confirms,
+            ) {
                 Verdict::Proved(()) => {}
                 Verdict::Refuted(input) => return Verdict::Refuted(input),
                 Verdict::Unknown(why) => return Verdict::Unknown(why),
@@ -124,7 +140,9 @@ pub(super) fn failures(graph: &mut Graph, facts: &[Term], source: &Term, target:
     let differ = graph.compare(Pred::Ne, &source.bits, &target.bits);
     let differ = graph.and(&is_answered, &differ);
     let mut ways = vec![differ, graph.not(&is_answered)];
-    if graph[source.bits].width == 1 && [source, target].iter().all(|side| graph.as_constant(side.bits).is_none()) {
+    if graph[source.bits].width == 1
+        && [source, target].iter().all(|side| graph.as_constant(side.bits).is_none())
+    {
         let is_false = graph.not(&source.bits);
         ways.splice(..1, [source.bits, is_false].map(|outcome| graph.and(&differ, &outcome)));
     }
@@ -141,7 +159,9 @@ fn hunt(samples: &mut Samples, source: &Term, target: &Term, rounds: u32) -> Opt
     outcomes.iter().find_map(|&outcome| {
         let wishes = [(source, outcome), (target, outcome.map(|outcome| !outcome))];
         let is_futile = |&(term, outcome): &(&Term, Option<bool>)| {
-            term.as_constant().zip(outcome).is_some_and(|(value, outcome)| value.is_one() != outcome)
+            term.as_constant()
+                .zip(outcome)
+                .is_some_and(|(value, outcome)| value.is_one() != outcome)
         };
         if wishes.iter().any(is_futile) {
             return None;

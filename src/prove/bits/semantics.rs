@@ -215,9 +215,7 @@ fn is_broken<A: Algebra>(
     let sign = if flag == Flags::NSW { Sign::Signed } else { Sign::Unsigned };
     match (op, flag) {
         (Op::Binary(op), _) if !op.flags().contains(flag) => algebra.truth(false),
-        (Op::Binary(op), Flags::NUW | Flags::NSW) => {
-            algebra.overflows(op, sign, arg(0), arg(1))
-        }
+        (Op::Binary(op), Flags::NUW | Flags::NSW) => algebra.overflows(op, sign, arg(0), arg(1)),
         (Op::Binary(op), Flags::EXACT) if op.is_shift() => {
             let back = algebra.binary(BinOp::Shl, result, arg(1));
             algebra.compare(Pred::Ne, &back, arg(0))

@@ -3,8 +3,8 @@
 
 use rustc_hash::FxHashMap;
 
-use super::gates::{Circuit, Gate, Wire};
 use super::Outcome;
+use super::gates::{Circuit, Gate, Wire};
 use crate::prove::{GaveUp, Verdict};
 
 /// Twice the index of a node, plus one if it is negated.
@@ -88,7 +88,11 @@ impl Diagram {
     /// What `edge` is with `input` clear, and with it set.
     fn halves(&self, edge: Edge, input: u32) -> (Edge, Edge) {
         let node = self.nodes[edge as usize / 2];
-        if node.input == input { (node.clear ^ edge & 1, node.set ^ edge & 1) } else { (edge, edge) }
+        if node.input == input {
+            (node.clear ^ edge & 1, node.set ^ edge & 1)
+        } else {
+            (edge, edge)
+        }
     }
 
     fn choose(&mut self, mut condition: Edge, mut yes: Edge, mut no: Edge) -> Option<Edge> {
@@ -117,7 +121,8 @@ impl Diagram {
         }
         self.steps_left = self.steps_left.checked_sub(1)?;
         let input = self.top(condition).min(self.top(yes)).min(self.top(no));
-        let (c, y, n) = (self.halves(condition, input), self.halves(yes, input), self.halves(no, input));
+        let (c, y, n) =
+            (self.halves(condition, input), self.halves(yes, input), self.halves(no, input));
         let (clear, set) = (self.choose(c.0, y.0, n.0)?, self.choose(c.1, y.1, n.1)?);
         let edge = self.node(input, clear, set);
         self.computed.insert([condition, yes, no], edge);

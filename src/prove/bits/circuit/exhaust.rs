@@ -2,8 +2,8 @@
 
 use std::array::from_fn;
 
-use super::gates::{Circuit, Gate, Wire};
 use super::Outcome;
+use super::gates::{Circuit, Gate, Wire};
 use crate::prove::{GaveUp, Verdict};
 
 const WORDS: usize = 8;
@@ -54,7 +54,8 @@ pub fn decide(circuit: &Circuit, most_steps: u64) -> Outcome {
         }
         let output = read(&values, circuit.output);
         if let Some(word) = output.iter().position(|&word| word != 0) {
-            let point = block << INNER | (word as u64) << 6 | u64::from(output[word].trailing_zeros());
+            let point =
+                block << INNER | (word as u64) << 6 | u64::from(output[word].trailing_zeros());
             let set = inputs.iter().enumerate().filter(|&(position, _)| point >> position & 1 == 1);
             return Verdict::Refuted(set.map(|(_, &input)| input).collect());
         }

@@ -158,7 +158,9 @@ impl Gates {
         }
         let mut gates = Vec::new();
         let mut places = vec![0; is_used.len()];
-        let moved = |places: &[u32], wire: Wire| Wire(2 * places[wire.gate()]).negated_if(wire.is_negated());
+        let moved = |places: &[u32], wire: Wire| {
+            Wire(2 * places[wire.gate()]).negated_if(wire.is_negated())
+        };
         for index in (0..is_used.len()).filter(|&index| is_used[index]) {
             places[index] = gates.len() as u32;
             let moved = |wire| moved(&places, wire);
@@ -182,6 +184,8 @@ pub struct Circuit {
 
 impl Circuit {
     pub fn inputs(&self) -> impl Iterator<Item = u32> {
-        self.gates.iter().filter_map(|gate| if let Gate::Input(input) = gate { Some(*input) } else { None })
+        self.gates
+            .iter()
+            .filter_map(|gate| if let Gate::Input(input) = gate { Some(*input) } else { None })
     }
 }

@@ -41,7 +41,8 @@ impl Blasted {
         for &id in ranges.cone() {
             if let Kind::Bits(_) | Kind::IsPoison(_) = graph[id].kind {
                 let ones = ranges[id].ones();
-                words[id.index()] = (0..ones.width()).map(|bit| Wire::constant(ones.bit(bit))).collect();
+                words[id.index()] =
+                    (0..ones.width()).map(|bit| Wire::constant(ones.bit(bit))).collect();
             }
         }
         for (&(id, bit), number) in pins.iter().zip(0..) {
@@ -53,7 +54,8 @@ impl Blasted {
             if let Kind::Bits(_) | Kind::IsPoison(_) = node.kind {
                 continue;
             }
-            let args: SmallVec<[Word; 3]> = node.operands().iter().map(|arg| words[arg.index()].clone()).collect();
+            let args: SmallVec<[Word; 3]> =
+                node.operands().iter().map(|arg| words[arg.index()].clone()).collect();
             let mut word = node.apply(&mut gates, &args);
             // A known bit is demanded once, and is a constant to all that use it. The goal is one.
             let (ones, known) = (ranges[id].ones(), ranges[id].ones() | ranges[id].zeros());
@@ -71,14 +73,21 @@ impl Blasted {
             Kind::IsPoison(var) => (var, None),
             _ => unreachable!("only variables have pins"),
         };
-        Some(Self { circuit: gates.feeding(output), pins: pins.into_iter().map(pin).collect(), fixed })
+        Some(Self {
+            circuit: gates.feeding(output),
+            pins: pins.into_iter().map(pin).collect(),
+            fixed,
+        })
     }
 
     /// The values of the variables when just these inputs of the circuit are set.
     pub fn input(&self, set: &[u32]) -> Input {
         let mut input = self.fixed.clone();
         for &(var, bit) in set.iter().map(|&number| &self.pins[number as usize]) {
-            let value = input.get(var).zip(bit).map(|(value, bit)| value | Int::power_of_two(var.width, bit));
+            let value = input
+                .get(var)
+                .zip(bit)
+                .map(|(value, bit)| value | Int::power_of_two(var.width, bit));
             input.set(var, value);
         }
         input
@@ -95,7 +104,8 @@ fn pins(graph: &Graph, ranges: &Ranges) -> (Vec<(Id, u32)>, Input) {
     for &id in ranges.cone().iter().rev() {
         let node = &graph[id];
         let own = if node.width == 1 { 0 } else { offsets[id.index()].unwrap_or(0) };
-        let amount = || graph.as_constant(node.args[1]).map_or(0, |amount| amount.shift_amount().into());
+        let amount =
+            || graph.as_constant(node.args[1]).map_or(0, |amount| amount.shift_amount().into());
         for (position, arg) in node.operands().iter().enumerate() {
             let offset = match (node.kind, position) {
                 (Kind::Binary(op), 1) if op.is_shift() => STEERS,
@@ -124,7 +134,8 @@ fn pins(graph: &Graph, ranges: &Ranges) -> (Vec<(Id, u32)>, Input) {
         pins.extend((0..known.width()).filter(|&bit| !known.bit(bit)).map(|bit| (id, bit)));
     }
     pins.sort_by_key(|&(id, bit)| {
-        let offset = if graph[id].width == 1 { 4 * STEERS } else { offsets[id.index()].unwrap_or(0) };
+        let offset =
+            if graph[id].width == 1 { 4 * STEERS } else { offsets[id.index()].unwrap_or(0) };
         (-offset - i64::from(bit), id)
     });
     (pins, fixed)

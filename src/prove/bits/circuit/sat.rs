@@ -2,8 +2,8 @@
 
 use batsat::{Callbacks, ClauseKind, Lit, Solver, SolverInterface, SolverOpts, lbool};
 
-use super::gates::{Circuit, Gate, Wire};
 use super::Outcome;
+use super::gates::{Circuit, Gate, Wire};
 use crate::prove::{GaveUp, Verdict};
 
 /// Conflicts between two looks at the work done.
@@ -74,12 +74,16 @@ fn define(gate: &Gate, out: Lit, literal: impl Fn(Wire) -> Lit, add: &mut impl F
         }
         Gate::Xor(wires) => {
             let [a, b] = wires.map(literal);
-            [[!out, a, b], [!out, !a, !b], [out, !a, b], [out, a, !b]].iter().for_each(|clause| add(clause));
+            [[!out, a, b], [!out, !a, !b], [out, !a, b], [out, a, !b]]
+                .iter()
+                .for_each(|clause| add(clause));
         }
         Gate::Mux(wires) => {
             let [condition, yes, no] = wires.map(literal);
             for (out, yes, no) in [(!out, yes, no), (out, !yes, !no)] {
-                [[out, !condition, yes], [out, condition, no], [out, yes, no]].iter().for_each(|clause| add(clause));
+                [[out, !condition, yes], [out, condition, no], [out, yes, no]]
+                    .iter()
+                    .for_each(|clause| add(clause));
             }
         }
         Gate::Majority(wires) => {

@@ -26,7 +26,12 @@ fn significant(a: &[Wire]) -> usize {
 }
 
 impl Gates {
-    fn each(&mut self, a: &[Wire], b: &[Wire], gate: impl Fn(&mut Self, Wire, Wire) -> Wire) -> Word {
+    fn each(
+        &mut self,
+        a: &[Wire],
+        b: &[Wire],
+        gate: impl Fn(&mut Self, Wire, Wire) -> Wire,
+    ) -> Word {
         a.iter().zip(b).map(|(&a, &b)| gate(self, a, b)).collect()
     }
 
@@ -64,7 +69,11 @@ impl Gates {
         let is_constant = b.iter().all(|bit| bit.is_constant());
         let mut row = 0;
         while row < width {
-            let run = if is_constant { b[row..].iter().take_while(|&&bit| bit == Wire::TRUE).count() } else { 0 };
+            let run = if is_constant {
+                b[row..].iter().take_while(|&&bit| bit == Wire::TRUE).count()
+            } else {
+                0
+            };
             if run > 2 {
                 // A run of ones is a difference of two powers.
                 self.add_to(&mut product[row + run..], a, Wire::FALSE);
@@ -73,7 +82,8 @@ impl Gates {
                 continue;
             }
             if b[row] != Wire::FALSE {
-                let partial: Word = a[..width - row].iter().map(|&bit| self.and(bit, b[row])).collect();
+                let partial: Word =
+                    a[..width - row].iter().map(|&bit| self.and(bit, b[row])).collect();
                 self.add_to(&mut product[row..], &partial, Wire::FALSE);
             }
             row += 1;
@@ -111,7 +121,8 @@ impl Gates {
                 BinOp::Shl => place.checked_sub(1 << stage),
                 _ => Some(place + (1 << stage)).filter(|&source| source < width),
             };
-            let shifted: Word = (0..width).map(|place| source(place).map_or(fill, |from| word[from])).collect();
+            let shifted: Word =
+                (0..width).map(|place| source(place).map_or(fill, |from| word[from])).collect();
             word = self.pick(is_shifted, &shifted, &word);
         }
         let is_too_far = self.any(&amount[stages..]);
@@ -124,18 +135,23 @@ impl Gates {
         }
         let digits = bits.len().ilog2() as usize + 1;
         let (low, high) = bits.split_at(bits.len() / 2);
-        let [mut sum, other] = [low, high].map(|half| resized(Sign::Unsigned, digits, &self.count_ones(half)));
+        let [mut sum, other] =
+            [low, high].map(|half| resized(Sign::Unsigned, digits, &self.count_ones(half)));
         self.add_to(&mut sum, &other, Wire::FALSE);
         sum
     }
 
     /// The place of the first set bit, or the number of bits.
-    fn first_set(&mut self, bits: impl DoubleEndedIterator<Item = Wire> + ExactSizeIterator) -> Word {
+    fn first_set(
+        &mut self,
+        bits: impl DoubleEndedIterator<Item = Wire> + ExactSizeIterator,
+    ) -> Word {
         let width = bits.len();
         let digits = |place: usize| -> Word {
             (0..=width.ilog2()).map(|digit| Wire::constant(place >> digit & 1 == 1)).collect()
         };
-        bits.enumerate().rfold(digits(width), |later, (place, bit)| self.pick(bit, &digits(place), &later))
+        bits.enumerate()
+            .rfold(digits(width), |later, (place, bit)| self.pick(bit, &digits(place), &later))
     }
 
     fn differ(&mut self, a: &[Wire], b: &[Wire]) -> Wire {
@@ -207,7 +223,11 @@ impl Algebra for Gates {
         let mut is_less = Wire::FALSE;
         for place in 0..a.len() {
             let is_sign = sign == Sign::Signed && place == a.len() - 1;
-            is_less = self.majority([a[place].negated_if(!is_sign), b[place].negated_if(is_sign), is_less]);
+            is_less = self.majority([
+                a[place].negated_if(!is_sign),
+                b[place].negated_if(is_sign),
+                is_less,
+            ]);
         }
         vec![is_less]
     }

@@ -95,7 +95,11 @@ impl Graph {
             lowered: FxHashMap::default(),
         };
         for value in [false, true] {
-            graph.push(Node { kind: Kind::Const(Int::from_bool(value)), width: 1, args: [Id::FALSE; 3] });
+            graph.push(Node {
+                kind: Kind::Const(Int::from_bool(value)),
+                width: 1,
+                args: [Id::FALSE; 3],
+            });
         }
         graph
     }
@@ -124,7 +128,8 @@ impl Graph {
 
     fn variable(&mut self, var: Var) -> Meaning<Id> {
         let bits = self.make(Kind::Bits(var), var.width, &[]);
-        let poison = if var.may_be_poison { self.make(Kind::IsPoison(var), 1, &[]) } else { Id::FALSE };
+        let poison =
+            if var.may_be_poison { self.make(Kind::IsPoison(var), 1, &[]) } else { Id::FALSE };
         Meaning { bits, poison, undefined: Id::FALSE }
     }
 

@@ -92,7 +92,9 @@ impl Graph {
         };
         match form.parts(node.width) {
             (constant, []) => return self.constant(constant),
-            (constant, [(factors, one)]) if constant.is_zero() && one.is_one() && factors.len() == 1 => {
+            (constant, [(factors, one)])
+                if constant.is_zero() && one.is_one() && factors.len() == 1 =>
+            {
                 return factors[0];
             }
             _ => {}
@@ -194,7 +196,8 @@ impl Graph {
         let low = |graph: &mut Self, factors: &Monomial| {
             let &[x] = &factors[..] else { return None };
             // As in `truncated`.
-            let is_deep = twos > 0 && matches!(graph[x].kind, Kind::Resize(_))
+            let is_deep = twos > 0
+                && matches!(graph[x].kind, Kind::Resize(_))
                 && graph.ring.of_node.contains_key(&graph[x].args[0]);
             (!is_deep).then(|| graph.resize(Sign::Unsigned, width - twos, &x))
         };

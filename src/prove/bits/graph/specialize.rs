@@ -34,7 +34,8 @@ impl Graph {
         let mut goal = Id::TRUE;
         for &id in cone {
             let node = self[id];
-            let args: SmallVec<[Id; 3]> = node.operands().iter().map(|arg| new[arg.index()]).collect();
+            let args: SmallVec<[Id; 3]> =
+                node.operands().iter().map(|arg| new[arg.index()]).collect();
             let rebuilt = if args[..] == *node.operands() { id } else { node.apply(self, &args) };
             new[id.index()] = match (known(id), earlier.get(&id)) {
                 (Some(value), _) => self.constant(value),

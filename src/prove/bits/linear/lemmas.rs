@@ -38,7 +38,11 @@ impl Problem {
     pub fn broken_lemma(&self, model: &Model, may_guess: bool) -> Option<Formula> {
         let wrong = || self.products.iter().filter(|product| !product.holds_at(model));
         let differences = || {
-            let pairs = self.products.iter().enumerate().flat_map(|(index, a)| self.products[..index].iter().map(move |b| (a, b)));
+            let pairs = self
+                .products
+                .iter()
+                .enumerate()
+                .flat_map(|(index, a)| self.products[..index].iter().map(move |b| (a, b)));
             pairs.filter_map(|(a, b)| a.difference(b)).filter(|product| !product.holds_at(model))
         };
         let is_pinnable = |factor: &Number| {
@@ -61,7 +65,8 @@ impl Problem {
             let premises = [large.exponent.minus(&small.exponent).offset(-gap), below_cap];
             let slack = large.result.minus(&small.result.times(&Integer::from(1 + gap)));
             let applies = premises.iter().all(|premise| !premise.at(model).is_negative());
-            (applies && slack.at(model).is_negative()).then(|| implication(&premises, slack.is_at_least_zero()))
+            (applies && slack.at(model).is_negative())
+                .then(|| implication(&premises, slack.is_at_least_zero()))
         })
     }
 }
@@ -77,9 +82,15 @@ impl Power {
         let is_above = found < right;
         let nearest = found.to_big().into_parts().1.to_le_bytes();
         let length = nearest.last().map_or(0, |top| 8 * nearest.len() as u32 - top.leading_zeros());
-        let middle = if is_above { (length + exponent).div_ceil(2) } else { (exponent + (length - 1).saturating_sub(1).max(exponent)) / 2 };
-        let premise = Side { value: Integer::from(i64::from(middle)), is_above }.distance(&self.exponent);
-        let conclusion = Side { value: Integer::power_of_two(middle), is_above }.distance(&self.result);
+        let middle = if is_above {
+            (length + exponent).div_ceil(2)
+        } else {
+            (exponent + (length - 1).saturating_sub(1).max(exponent)) / 2
+        };
+        let premise =
+            Side { value: Integer::from(i64::from(middle)), is_above }.distance(&self.exponent);
+        let conclusion =
+            Side { value: Integer::power_of_two(middle), is_above }.distance(&self.result);
         Some(implication(&[premise], conclusion.is_at_least_zero()))
     }
 }
@@ -91,8 +102,15 @@ impl Product {
 
     /// `a*c - b*c = (a - b) * c`, which makes monotony a matter of signs.
     fn difference(&self, other: &Self) -> Option<Self> {
-        let orders = |product: &'_ Self| [(product.left.clone(), product.right.clone()), (product.right.clone(), product.left.clone())];
-        let shares = [&self.left, &self.right].iter().any(|c| c.form == other.left.form || c.form == other.right.form);
+        let orders = |product: &'_ Self| {
+            [
+                (product.left.clone(), product.right.clone()),
+                (product.right.clone(), product.left.clone()),
+            ]
+        };
+        let shares = [&self.left, &self.right]
+            .iter()
+            .any(|c| c.form == other.left.form || c.form == other.right.form);
         shares.then_some(())?;
         orders(self).into_iter().find_map(|(a, c)| {
             let (b, _) = orders(other).into_iter().find(|(_, d)| d.form == c.form)?;
@@ -105,30 +123,55 @@ impl Product {
         let (a, b, found) = (self.left.at(model), self.right.at(model), self.result.at(model));
         let error = found - &a * &b;
         let sides = |number: &Number, value: &Integer| -> Vec<Side> {
-            let near_zero = [(1, true), (-1, false), (0, true), (0, false), (1, false), (-1, true), (2, true), (-2, false)];
-            let near_zero = near_zero.map(|(value, is_above)| Side { value: Integer::from(value), is_above });
-            let is_inner = |side: &Side| side.holds_at(value) && !(side.holds_at(&number.low) && side.holds_at(&number.high));
-            let ends = [(&number.low, true), (&number.high, false)].map(|(end, is_above)| Side { value: end.clone(), is_above });
+            let near_zero = [
+                (1, true),
+                (-1, false),
+                (0, true),
+                (0, false),
+                (1, false),
+                (-1, true),
+                (2, true),
+                (-2, false),
+            ];
+            let near_zero =
+                near_zero.map(|(value, is_above)| Side { value: Integer::from(value), is_above });
+            let is_inner = |side: &Side| {
+                side.holds_at(value) && !(side.holds_at(&number.low) && side.holds_at(&number.high))
+            };
+            let ends = [(&number.low, true), (&number.high, false)]
+                .map(|(end, is_above)| Side { value: end.clone(), is_above });
             // A bound near 0 is a premise for free; a distant one makes a weak lemma with huge factors.
-            let (near, far): (Vec<_>, Vec<_>) = ends.into_iter().partition(|end| end.value.abs() <= Integer::from(FEW_VALUES));
+            let (near, far): (Vec<_>, Vec<_>) =
+                ends.into_iter().partition(|end| end.value.abs() <= Integer::from(FEW_VALUES));
             near.into_iter().chain(near_zero.into_iter().filter(is_inner)).chain(far).collect()
         };
         let (left, right) = (sides(&self.left, &a), sides(&self.right, &b));
-        let pairs = left.iter().enumerate().flat_map(|(i, x)| right.iter().enumerate().map(move |(j, y)| (i.max(j), x, y)));
+        let pairs = left
+            .iter()
+            .enumerate()
+            .flat_map(|(i, x)| right.iter().enumerate().map(move |(j, y)| (i.max(j), x, y)));
         let broken = pairs.filter(|(_, x, y)| {
             let claimed = (&a - &x.value) * (&b - &y.value) + &error;
             if x.is_above == y.is_above { claimed.is_negative() } else { claimed.is_positive() }
         });
         let (_, x, y) = broken.min_by_key(|pair| pair.0)?;
-        let shifted = (self.result.minus(&self.left.times(&y.value)).minus(&self.right.times(&x.value))).offset(&x.value * &y.value);
+        let shifted =
+            (self.result.minus(&self.left.times(&y.value)).minus(&self.right.times(&x.value)))
+                .offset(&x.value * &y.value);
         let signed = if x.is_above == y.is_above { shifted } else { shifted.negated() };
-        Some(implication(&[x.distance(&self.left), y.distance(&self.right)], signed.is_at_least_zero()))
+        Some(implication(
+            &[x.distance(&self.left), y.distance(&self.right)],
+            signed.is_at_least_zero(),
+        ))
     }
 
     /// `a = x` gives `a * b = x * b`.
     fn pinned(&self, model: &Model, may_pin: impl Fn(&Number) -> bool) -> Option<Formula> {
         let orders = [(&self.left, &self.right), (&self.right, &self.left)];
-        let (a, b) = orders.into_iter().filter(|(a, _)| may_pin(a)).min_by_key(|(a, _)| a.at(model).abs())?;
+        let (a, b) = orders
+            .into_iter()
+            .filter(|(a, _)| may_pin(a))
+            .min_by_key(|(a, _)| a.at(model).abs())?;
         let value = a.at(model);
         let above = a.offset(-&value);
         Some(implication(&[above.negated(), above], self.result.equals(&b.times(&value))))

@@ -39,7 +39,14 @@ pub fn decide(
     }
     let translation = Translation::new(graph, ranges);
     let root = Formula::all(translation.problem.required.iter().cloned());
-    let mut search = Search { translation, steps, confirms, choices: Vec::new(), lemmas: Vec::new(), guesses: 0 };
+    let mut search = Search {
+        translation,
+        steps,
+        confirms,
+        choices: Vec::new(),
+        lemmas: Vec::new(),
+        guesses: 0,
+    };
     match search.case(System::default(), &root, 0) {
         Ok(_) => Verdict::Proved(()),
         Err(Stop::Found(input)) => Verdict::Refuted(input),
@@ -82,17 +89,28 @@ impl Search<'_> {
             return Err(GaveUp::OutOfBudget.into());
         }
         let outer_choices = self.choices.len();
-        let closed = if self.assume(&mut system, formula, depth)? { self.close(&system, depth)? } else { depth_set(depth) };
+        let closed = if self.assume(&mut system, formula, depth)? {
+            self.close(&system, depth)?
+        } else {
+            depth_set(depth)
+        };
         self.choices.truncate(outer_choices);
         Ok(closed)
     }
 
     /// False if `formula` is plainly so.
-    fn assume(&mut self, system: &mut System, formula: &Formula, depth: u32) -> Result<bool, GaveUp> {
+    fn assume(
+        &mut self,
+        system: &mut System,
+        formula: &Formula,
+        depth: u32,
+    ) -> Result<bool, GaveUp> {
         self.steps.spend(1)?;
         match formula {
             Formula::Known(value) => return Ok(*value),
-            Formula::Atom(constraint) => system.require((**constraint).clone(), Some(depth).filter(|&depth| depth > 0)),
+            Formula::Atom(constraint) => {
+                system.require((**constraint).clone(), Some(depth).filter(|&depth| depth > 0))
+            }
             Formula::Any(cases) => self.choices.push((cases.clone(), depth)),
             Formula::All(parts) => {
                 for part in parts.iter() {
@@ -107,7 +125,9 @@ impl Search<'_> {
 
     fn close(&mut self, system: &System, depth: u32) -> Result<Depths, Stop> {
         let model = match system.refute(&mut self.steps) {
-            Verdict::Proved(conflict) => return Ok(conflict.tags().iter().fold(0, |set, &tag| set | depth_set(tag))),
+            Verdict::Proved(conflict) => {
+                return Ok(conflict.tags().iter().fold(0, |set, &tag| set | depth_set(tag)));
+            }
             Verdict::Unknown(why) => return Err(why.into()),
             Verdict::Refuted(model) => model,
         };
@@ -128,7 +148,9 @@ impl Search<'_> {
         self.steps.spend(2 * (self.choices.len() + self.lemmas.len()))?;
         let mut seen = FxHashMap::default();
         let mut known = self.choices.iter().chain(&self.lemmas);
-        if let Some(choice) = known.find(|(cases, _)| !cases.iter().any(|case| holds(case, model, &mut seen))) {
+        if let Some(choice) =
+            known.find(|(cases, _)| !cases.iter().any(|case| holds(case, model, &mut seen)))
+        {
             return Ok(choice.clone());
         }
         let input = self.translation.input(model);

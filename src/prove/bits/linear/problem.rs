@@ -52,7 +52,8 @@ pub struct Problem {
 
 /// The least and the greatest number of `width` bits.
 pub fn limits(width: u32, sign: Sign) -> (Integer, Integer) {
-    let least = if sign == Sign::Signed { -Integer::power_of_two(width - 1) } else { Integer::ZERO };
+    let least =
+        if sign == Sign::Signed { -Integer::power_of_two(width - 1) } else { Integer::ZERO };
     (least.clone(), least + Integer::power_of_two(width) - Integer::ONE)
 }
 
@@ -104,7 +105,9 @@ impl Problem {
     pub fn choice(&mut self, cases: [(Formula, Number); 2]) -> Number {
         let [(_, a), (_, b)] = &cases;
         let result = self.fresh((&a.low).min(&b.low).clone(), (&a.high).max(&b.high).clone());
-        self.require(Formula::any(cases.map(|(when, value)| Formula::all([when, result.equals(&value)]))));
+        self.require(Formula::any(
+            cases.map(|(when, value)| Formula::all([when, result.equals(&value)])),
+        ));
         result
     }
 
@@ -128,7 +131,9 @@ impl Problem {
             return known.clone();
         }
         let result = match b.as_constant() {
-            Some(divisor) if divisor.is_positive() && rounding == Rounding::Down => self.floor_by_constant(a, divisor),
+            Some(divisor) if divisor.is_positive() && rounding == Rounding::Down => {
+                self.floor_by_constant(a, divisor)
+            }
             Some(divisor) if divisor.is_negative() => {
                 let (quotient, rest) = self.divide(a, &b.negated(), rounding);
                 (quotient.negated(), rest)
@@ -165,9 +170,14 @@ impl Problem {
         let quotient = self.fresh(if is_signed { -&size } else { Integer::ZERO }, size.clone());
         let product = self.multiply(&quotient, b);
         let reach = size.max(b.high.clone());
-        let least = if rounding == Rounding::Down && b.low.is_positive() { Integer::ZERO } else { a.low.clone().min(Integer::ZERO) };
+        let least = if rounding == Rounding::Down && b.low.is_positive() {
+            Integer::ZERO
+        } else {
+            a.low.clone().min(Integer::ZERO)
+        };
         let rest = self.bounded(a.minus(&product), least, reach);
-        let is_smaller = |size: &Number| Formula::all([rest.below(size), size.negated().below(&rest)]);
+        let is_smaller =
+            |size: &Number| Formula::all([rest.below(size), size.negated().below(&rest)]);
         self.require(Formula::any([
             Formula::all([zero.below(b), is_smaller(b)]),
             Formula::all([b.below(&zero), is_smaller(&b.negated())]),
@@ -176,7 +186,11 @@ impl Problem {
         self.require(match rounding {
             Rounding::Down => Formula::any([rest.is_at_least_zero(), b.equals(&zero)]),
             Rounding::TowardsZero => Formula::any([
-                Formula::all([a.is_at_least_zero(), rest.is_at_least_zero(), product.is_at_least_zero()]),
+                Formula::all([
+                    a.is_at_least_zero(),
+                    rest.is_at_least_zero(),
+                    product.is_at_least_zero(),
+                ]),
                 Formula::all([a.is_below_zero(), rest.at_most(&zero), product.at_most(&zero)]),
             ]),
         });
@@ -238,7 +252,8 @@ impl Problem {
         if let Some(known) = self.powers.iter().find(is_same) {
             return known.result.clone();
         }
-        let [low, high] = [&exponent.low, &exponent.high].map(|end| Integer::power_of_two(capped(end, cap)));
+        let [low, high] =
+            [&exponent.low, &exponent.high].map(|end| Integer::power_of_two(capped(end, cap)));
         let result = self.fresh(low, high);
         if result.as_constant().is_none() {
             self.powers.push(Power { exponent: exponent.clone(), cap, result: result.clone() });

@@ -38,7 +38,9 @@ fn integer(value: Int, sign: Sign) -> Integer {
     let size = if is_negative { -value } else { value };
     let size = match size.to_u64().map(i64::try_from) {
         Some(Ok(small)) => Integer::from(small),
-        _ => Integer::from(dashu_int::IBig::from(UBig::from_le_bytes(&size.unsigned().to_le_bytes()))),
+        _ => Integer::from(dashu_int::IBig::from(UBig::from_le_bytes(
+            &size.unsigned().to_le_bytes(),
+        ))),
     };
     if is_negative { -size } else { size }
 }
@@ -62,8 +64,10 @@ impl<'a> Translation<'a> {
                 votes[sign as usize] += 1;
             }
             if let (Kind::Overflows(op, sign), [a, b, result]) = (node.kind, node.args) {
-                let is_its_own = graph[result].kind == Kind::Binary(op) && graph[result].args[..2] == [a, b];
-                words[result.index()].is_exact[sign as usize] |= is_its_own && ranges.truth(id) == Some(false);
+                let is_its_own =
+                    graph[result].kind == Kind::Binary(op) && graph[result].args[..2] == [a, b];
+                words[result.index()].is_exact[sign as usize] |=
+                    is_its_own && ranges.truth(id) == Some(false);
             }
         }
         let mut translation = Self {
@@ -127,7 +131,11 @@ impl<'a> Translation<'a> {
             Kind::Choose => cases(a, (b, outcome), (c, outcome)),
             Kind::Binary(op @ (BinOp::And | BinOp::Or)) => {
                 let parts = [a, b].map(|part| self.formula(part, outcome));
-                if outcome == (op == BinOp::And) { Formula::all(parts) } else { Formula::any(parts) }
+                if outcome == (op == BinOp::And) {
+                    Formula::all(parts)
+                } else {
+                    Formula::any(parts)
+                }
             }
             Kind::Less(sign) => {
                 let (a, b) = (self.view(a, sign), self.view(b, sign));
@@ -143,7 +151,13 @@ impl<'a> Translation<'a> {
         }
     }
 
-    fn overflow(&mut self, op: BinOp, sign: Sign, [a, b, result]: [Id; 3], outcome: bool) -> Formula {
+    fn overflow(
+        &mut self,
+        op: BinOp,
+        sign: Sign,
+        [a, b, result]: [Id; 3],
+        outcome: bool,
+    ) -> Formula {
         let width = self.graph[a].width;
         let exact = self.exact(op, sign, a, b);
         let (least, greatest) = limits(width, sign);
@@ -157,7 +171,11 @@ impl<'a> Translation<'a> {
             return Formula::any([exact.below(&least), greatest.below(&exact)]);
         }
         // It is in range if it equals the result, unless the result is itself defined as it.
-        Formula::all([least.at_most(&exact), exact.at_most(&greatest), self.view(result, sign).equals(&exact)])
+        Formula::all([
+            least.at_most(&exact),
+            exact.at_most(&greatest),
+            self.view(result, sign).equals(&exact),
+        ])
     }
 
     /// The view that takes no wrapping, if there is just one.
@@ -166,7 +184,9 @@ impl<'a> Translation<'a> {
         let only = |has: [bool; 2]| (has[0] != has[1]).then_some(Sign::BOTH[usize::from(has[1])]);
         match self.graph[id].kind {
             Kind::Const(_) => None,
-            Kind::Binary(op) if op.is_division() || matches!(op, BinOp::LShr | BinOp::AShr) => Some(op.sign()),
+            Kind::Binary(op) if op.is_division() || matches!(op, BinOp::LShr | BinOp::AShr) => {
+                Some(op.sign())
+            }
             _ => only(state.views.each_ref().map(Option::is_some)).or(only(state.is_exact)),
         }
     }
@@ -240,11 +260,16 @@ impl<'a> Translation<'a> {
             Kind::Resize(_) if width < self.graph[a].width => self.summand(a, sign),
             Kind::Resize(extension) => self.view(a, extension),
             Kind::Choose => {
-                let cases = [(true, b), (false, c)].map(|(side, arm)| (self.formula(a, side), self.view(arm, sign)));
+                let cases = [(true, b), (false, c)]
+                    .map(|(side, arm)| (self.formula(a, side), self.view(arm, sign)));
                 self.problem.choice(cases)
             }
-            Kind::Binary(op @ (BinOp::And | BinOp::Or | BinOp::Xor)) if width > 1 => self.bitwise(op, sign, a, b),
-            Kind::Binary(op @ (BinOp::Mul | BinOp::Shl)) if self.ranges[b].as_constant().is_none() => {
+            Kind::Binary(op @ (BinOp::And | BinOp::Or | BinOp::Xor)) if width > 1 => {
+                self.bitwise(op, sign, a, b)
+            }
+            Kind::Binary(op @ (BinOp::Mul | BinOp::Shl))
+                if self.ranges[b].as_constant().is_none() =>
+            {
                 self.exact(op, sign, a, b)
             }
             Kind::Binary(op @ (BinOp::Add | BinOp::Sub | BinOp::Mul | BinOp::Shl)) => {
@@ -263,7 +288,8 @@ impl<'a> Translation<'a> {
             }
             Kind::Binary(_) | Kind::Equal | Kind::Less(_) | Kind::Overflows(..) => {
                 let one = if sign == Sign::Signed { -1 } else { 1 };
-                let cases = [(true, one), (false, 0)].map(|(side, value)| (self.formula(id, side), Number::constant(value)));
+                let cases = [(true, one), (false, 0)]
+                    .map(|(side, value)| (self.formula(id, side), Number::constant(value)));
                 self.problem.choice(cases)
             }
         })
@@ -324,7 +350,12 @@ impl<'a> Translation<'a> {
                 if is_negative == (p && q) { both.at_most(operand) } else { Formula::Known(true) }
             });
             let signs = [(&x, p), (&y, q), (&both, p && q), (&either, p || q)];
-            Formula::all(signs.map(|(number, is_negative)| with_sign(number, is_negative)).into_iter().chain(bounds))
+            Formula::all(
+                signs
+                    .map(|(number, is_negative)| with_sign(number, is_negative))
+                    .into_iter()
+                    .chain(bounds),
+            )
         });
         // An unsigned `either` must not be negative, and the other cases fall away.
         self.problem.require(Formula::any(cases));
@@ -338,7 +369,8 @@ impl<'a> Translation<'a> {
             return None;
         }
         let width = self.graph[a].width;
-        let (x, zero, all) = (self.view(a, Sign::Unsigned), Number::constant(0), Number::constant(i64::from(width)));
+        let (x, zero, all) =
+            (self.view(a, Sign::Unsigned), Number::constant(0), Number::constant(i64::from(width)));
         let count = self.problem.fresh(Integer::ZERO, all.low.clone());
         let if_not_zero = match op {
             // 2^(n-1) <= x < 2^n, where n is the number of the other bits.
@@ -346,8 +378,13 @@ impl<'a> Translation<'a> {
                 let limit = self.problem.power(&all.minus(&count), width);
                 Formula::all([x.below(&limit), limit.at_most(&x.plus(&x)), count.below(&all)])
             }
-            UnOp::Cttz => Formula::all([self.problem.power(&count, width).at_most(&x), count.below(&all)]),
-            _ => Formula::all([self.problem.power(&count, width).at_most(&x.offset(1)), zero.below(&count)]),
+            UnOp::Cttz => {
+                Formula::all([self.problem.power(&count, width).at_most(&x), count.below(&all)])
+            }
+            _ => Formula::all([
+                self.problem.power(&count, width).at_most(&x.offset(1)),
+                zero.below(&count),
+            ]),
         };
         let if_zero = count.equals(if op == UnOp::Ctpop { &zero } else { &all });
         self.problem.require(Formula::any([

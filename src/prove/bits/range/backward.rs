@@ -33,7 +33,8 @@ pub(super) fn left(op: BinOp, result: &Bounds, b: &Bounds) -> Option<Draft> {
         BinOp::UDiv | BinOp::SDiv if b.contains(zero) => return None,
         BinOp::UDiv => {
             let divisors = (b.min(Sign::Unsigned), b.max(Sign::Unsigned));
-            dividends((least, most), divisors).map_or(Draft::empty(width), |(low, high)| Draft::wrapped(low, high))
+            dividends((least, most), divisors)
+                .map_or(Draft::empty(width), |(low, high)| Draft::wrapped(low, high))
         }
         BinOp::SDiv => signed_dividends(result, b),
         BinOp::URem => Draft::wrapped(least, ones),
@@ -60,7 +61,10 @@ pub(super) fn right(op: BinOp, result: &Bounds, a: &Bounds) -> Option<Draft> {
             let mut fitting = amounts.filter(|&amount| result.contains(shifted.binary(op, amount)));
             let Some(first) = fitting.next() else { return Some(Draft::empty(width)) };
             let last = fitting.next_back().unwrap_or(first);
-            Some(Draft::wrapped(first, if last.shift_amount() == width { Int::all_ones(width) } else { last }))
+            Some(Draft::wrapped(
+                first,
+                if last.shift_amount() == width { Int::all_ones(width) } else { last },
+            ))
         }
         _ => None,
     }
@@ -91,7 +95,8 @@ fn signed_dividends(result: &Bounds, b: &Bounds) -> Draft {
             let is_negative = quotients.0.is_negative() != divisors.0.is_negative();
             let mut include = |quotients, is_negative| {
                 let limit = if is_negative { lowest } else { !lowest };
-                let range = dividends(quotients, magnitudes(divisors)).filter(|range| range.0 <= limit);
+                let range =
+                    dividends(quotients, magnitudes(divisors)).filter(|range| range.0 <= limit);
                 if let Some((low, high)) = range {
                     found.include(negated_if(is_negative, (low, high.min(limit))));
                 }

@@ -43,17 +43,27 @@ fn interval(op: BinOp, x: Interval, y: Interval) -> Interval {
             let (m, n) = (magnitudes(x), if is_shift { y } else { magnitudes(y) });
             let is_negated = if is_shift { x.0.is_negative() } else { signs_differ };
             let high = m.1.checked(op, Sign::Unsigned, n.1);
-            high.map_or(everything(width), |high| negated_if(is_negated, (m.0.binary(op, n.0), high)))
+            high.map_or(everything(width), |high| {
+                negated_if(is_negated, (m.0.binary(op, n.0), high))
+            })
         }
         BinOp::UDiv if y.0.is_zero() => (zero, x.1),
         BinOp::UDiv | BinOp::LShr => (x.0.binary(op, y.1), x.1.binary(op, y.0)),
         BinOp::URem if y.0.is_zero() => (zero, x.1),
         BinOp::URem => {
             let (least, most) = interval(BinOp::UDiv, x, y);
-            if least == most { (x.0 - least * y.1, x.1 - least * y.0) } else { (zero, x.1.min(y.1.offset(-1))) }
+            if least == most {
+                (x.0 - least * y.1, x.1 - least * y.0)
+            } else {
+                (zero, x.1.min(y.1.offset(-1)))
+            }
         }
-        BinOp::SDiv => negated_if(signs_differ, interval(BinOp::UDiv, magnitudes(x), magnitudes(y))),
-        BinOp::SRem => negated_if(x.0.is_negative(), interval(BinOp::URem, magnitudes(x), magnitudes(y))),
+        BinOp::SDiv => {
+            negated_if(signs_differ, interval(BinOp::UDiv, magnitudes(x), magnitudes(y)))
+        }
+        BinOp::SRem => {
+            negated_if(x.0.is_negative(), interval(BinOp::URem, magnitudes(x), magnitudes(y)))
+        }
         BinOp::AShr if x.0.is_negative() => (x.0.binary(op, y.0), x.1.binary(op, y.1)),
         BinOp::AShr => interval(BinOp::LShr, x, y),
         BinOp::And => {
@@ -86,12 +96,15 @@ fn bits(op: BinOp, a: &Bounds, b: &Bounds) -> (Int, Int) {
     match (op, b.as_constant()) {
         (BinOp::And, _) => (a.zeros | b.zeros, a.ones & b.ones),
         (BinOp::Or, _) => (a.zeros & b.zeros, a.ones | b.ones),
-        (BinOp::Xor, _) => (a.zeros & b.zeros | a.ones & b.ones, a.zeros & b.ones | a.ones & b.zeros),
+        (BinOp::Xor, _) => {
+            (a.zeros & b.zeros | a.ones & b.ones, a.zeros & b.ones | a.ones & b.zeros)
+        }
         (BinOp::Add, _) => sum_bits(a, (b.zeros, b.ones), zero),
         (BinOp::Sub, _) => sum_bits(a, (b.ones, b.zeros), Int::one(width)),
-        (BinOp::Mul, _) => {
-            low_bits(a.ones * b.ones, (a.known_low_bits() + twos(b)).min(b.known_low_bits() + twos(a)))
-        }
+        (BinOp::Mul, _) => low_bits(
+            a.ones * b.ones,
+            (a.known_low_bits() + twos(b)).min(b.known_low_bits() + twos(a)),
+        ),
         // A remainder differs from the dividend by a multiple of the divisor.
         (BinOp::URem | BinOp::SRem, _) => low_bits(a.ones, a.known_low_bits().min(twos(b))),
         (BinOp::Shl | BinOp::LShr | BinOp::AShr, Some(amount)) => {
@@ -112,7 +125,9 @@ fn sum_bits(a: &Bounds, (zeros, ones): (Int, Int), carry: Int) -> (Int, Int) {
 pub(super) fn unary(op: UnOp, a: &Bounds) -> Draft {
     let (low, high) = match op {
         UnOp::Bswap | UnOp::BitReverse => return Draft::bits(a.zeros.unary(op), a.ones.unary(op)),
-        UnOp::Ctlz => (a.max(Sign::Unsigned).leading_zeros(), a.min(Sign::Unsigned).leading_zeros()),
+        UnOp::Ctlz => {
+            (a.max(Sign::Unsigned).leading_zeros(), a.min(Sign::Unsigned).leading_zeros())
+        }
         UnOp::Cttz if a.contains(Int::zero(a.width())) => ((!a.zeros).trailing_zeros(), a.width()),
         UnOp::Cttz => {
             let top = a.width() - 1 - a.max(Sign::Unsigned).leading_zeros();
@@ -131,7 +146,11 @@ pub(super) fn resize(sign: Sign, width: u32, a: &Bounds) -> Draft {
     let mut result = Draft::empty(width);
     for (low, high) in a.pieces() {
         let is_long = a.width() - (high - low).leading_zeros() > width;
-        result.include(if is_long { everything(width) } else { (low.resize(sign, width), high.resize(sign, width)) });
+        result.include(if is_long {
+            everything(width)
+        } else {
+            (low.resize(sign, width), high.resize(sign, width))
+        });
     }
     result.with_bits(!(!a.zeros).resize(sign, width), a.ones.resize(sign, width))
 }

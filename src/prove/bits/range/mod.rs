@@ -160,7 +160,8 @@ impl Draft {
         }
         let halves = self.halves.map(|half| {
             let (low, high) = half?;
-            let (low, high) = (next_with_bits(low, zeros, ones)?, !next_with_bits(!high, ones, zeros)?);
+            let (low, high) =
+                (next_with_bits(low, zeros, ones)?, !next_with_bits(!high, ones, zeros)?);
             (low <= high).then_some((low, high))
         });
         // The numbers of an interval share the leading bits that its ends share.

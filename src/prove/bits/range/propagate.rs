@@ -40,7 +40,9 @@ impl Ranges {
         let entries = (cone.iter().zip(0..))
             .map(|(&id, place)| {
                 places[id.index()] = place;
-                let bounds = graph.as_constant(id).map_or_else(|| Bounds::full(graph[id].width), Bounds::constant);
+                let bounds = graph
+                    .as_constant(id)
+                    .map_or_else(|| Bounds::full(graph[id].width), Bounds::constant);
                 Entry { bounds, changed: 1, carried_forward: 0, carried_back: 0 }
             })
             .collect();
@@ -90,7 +92,10 @@ impl Ranges {
     }
 
     fn last_change(&self, graph: &Graph, id: Id) -> u32 {
-        graph[id].operands().iter().fold(self.entry(id).changed, |last, &arg| last.max(self.entry(arg).changed))
+        graph[id]
+            .operands()
+            .iter()
+            .fold(self.entry(id).changed, |last, &arg| last.max(self.entry(arg).changed))
     }
 
     fn narrow(&mut self, id: Id, to: impl Into<Option<Draft>>) -> Option<()> {
@@ -110,7 +115,8 @@ impl Ranges {
             (None, Some(outcome)) => {
                 self.clock += 1;
                 let entry = &mut self.entries[self.places[condition.index()] as usize];
-                (entry.bounds, entry.changed) = (Bounds::constant(Int::from_bool(outcome)), self.clock);
+                (entry.bounds, entry.changed) =
+                    (Bounds::constant(Int::from_bool(outcome)), self.clock);
                 Some(())
             }
             (_, None) => Some(()),
@@ -239,7 +245,11 @@ impl Ranges {
         }
     }
 
-    fn narrow_unless_constant(&mut self, id: Id, to: impl Fn(&Self) -> Option<Draft>) -> Option<()> {
+    fn narrow_unless_constant(
+        &mut self,
+        id: Id,
+        to: impl Fn(&Self) -> Option<Draft>,
+    ) -> Option<()> {
         if self[id].as_constant().is_some() { Some(()) } else { self.narrow(id, to(self)) }
     }
 }

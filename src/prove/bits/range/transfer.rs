@@ -30,7 +30,8 @@ impl Bounds {
     /// The part that can stand in `pred` to some number of `other`.
     pub fn given(&self, pred: Pred, other: &Self) -> Option<Self> {
         let Some(sign) = pred.sign() else {
-            let rest = if pred == Pred::Eq { Some(other.draft()) } else { backward::unequal(self, other) };
+            let rest =
+                if pred == Pred::Eq { Some(other.draft()) } else { backward::unequal(self, other) };
             return rest.map_or(Some(*self), |rest| self.within(&rest));
         };
         let is_strict = pred == Pred::less(sign) || pred.swapped() == Pred::less(sign);
@@ -60,8 +61,16 @@ impl Bounds {
                 let old = old.unwrap_or((low, high));
                 let stops = || stops.iter().copied().filter(|stop| (least..=most).contains(stop));
                 (
-                    if low < old.0 { stops().filter(|&stop| stop <= low).max().unwrap_or(least) } else { low },
-                    if high > old.1 { stops().filter(|&stop| stop >= high).min().unwrap_or(most) } else { high },
+                    if low < old.0 {
+                        stops().filter(|&stop| stop <= low).max().unwrap_or(least)
+                    } else {
+                        low
+                    },
+                    if high > old.1 {
+                        stops().filter(|&stop| stop >= high).min().unwrap_or(most)
+                    } else {
+                        high
+                    },
                 )
             });
         }
@@ -84,14 +93,19 @@ impl Bounds {
     /// Bounds on an operator's result where it is a number, from those of its operands where they
     /// are. `None` if it never is. The widths are as `Op::accepts` wants.
     pub fn apply(op: Op, flags: Flags, width: u32, args: &[&Self]) -> Option<Self> {
-        let no_wrap = || Sign::BOTH.into_iter().filter(|&sign| flags.contains(Flags::no_wrap(sign)));
+        let no_wrap =
+            || Sign::BOTH.into_iter().filter(|&sign| flags.contains(Flags::no_wrap(sign)));
         let zero = |like: &Self| Self::constant(Int::zero(like.width()));
         match (op, args) {
             (Op::Poison, _) => None,
-            (Op::Var(_) | Op::IsDefined | Op::IsNotPoison | Op::Holds | Op::Freeze, _) => Some(Self::full(width)),
+            (Op::Var(_) | Op::IsDefined | Op::IsNotPoison | Op::Holds | Op::Freeze, _) => {
+                Some(Self::full(width))
+            }
             (Op::Binary(op), [a, b]) => {
                 let b = match op {
-                    _ if op.is_shift() => b.given(Pred::Ult, &Self::constant(Int::new(width, width.into())))?,
+                    _ if op.is_shift() => {
+                        b.given(Pred::Ult, &Self::constant(Int::new(width, width.into())))?
+                    }
                     _ if op.is_division() => b.given(Pred::Ne, &zero(b))?,
                     _ => **b,
                 };
@@ -109,7 +123,9 @@ impl Bounds {
             (Op::Extend(Sign::Unsigned), [a]) if flags.contains(Flags::NNEG) => {
                 forward::resize(Sign::Unsigned, width, &a.given(Pred::Sge, &zero(a))?).tighten()
             }
-            (Op::Unary(op @ (UnOp::Ctlz | UnOp::Cttz)), [a]) if flags.contains(Flags::ZERO_POISON) => {
+            (Op::Unary(op @ (UnOp::Ctlz | UnOp::Cttz)), [a])
+                if flags.contains(Flags::ZERO_POISON) =>
+            {
                 forward::unary(op, &a.given(Pred::Ne, &zero(a))?).tighten()
             }
             (Op::Abs, [a]) => {
@@ -124,7 +140,8 @@ impl Bounds {
                 a.given(pred, b).into_iter().chain(b.given(pred, a)).reduce(|a, b| a.join(&b))
             }
             _ => {
-                let args: SmallVec<[_; 3]> = args.iter().map(|&&arg| Meaning::plain(&mut Abstract, arg)).collect();
+                let args: SmallVec<[_; 3]> =
+                    args.iter().map(|&&arg| Meaning::plain(&mut Abstract, arg)).collect();
                 Some(semantics::bits(&mut Abstract, op, width, &args))
             }
         }
@@ -179,6 +196,8 @@ impl Algebra for Abstract {
     }
 
     fn choose(&mut self, condition: &Bounds, yes: &Bounds, no: &Bounds) -> Bounds {
-        condition.as_constant().map_or_else(|| yes.join(no), |chosen| if chosen.is_one() { *yes } else { *no })
+        condition
+            .as_constant()
+            .map_or_else(|| yes.join(no), |chosen| if chosen.is_one() { *yes } else { *no })
     }
 }

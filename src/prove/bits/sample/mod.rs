@@ -95,10 +95,13 @@ impl Samples {
     /// The input at one of `points` that is the easiest to read: no poison, and small numbers.
     pub fn simplest(&self, points: u64) -> Option<Input> {
         let length = |step: &Step, point| match step.column.get(point).int() {
-            Some(value) => 2 * (value.width() - value.abs().leading_zeros()) + u32::from(value.is_negative()),
+            Some(value) => {
+                2 * (value.width() - value.abs().leading_zeros()) + u32::from(value.is_negative())
+            }
             None => 1 << 12,
         };
-        let total = |&point: &usize| self.variables().map(|(_, step)| length(step, point)).sum::<u32>();
+        let total =
+            |&point: &usize| self.variables().map(|(_, step)| length(step, point)).sum::<u32>();
         each(points).min_by_key(total).map(|point| self.input(point))
     }
 
@@ -136,7 +139,8 @@ impl Samples {
             }
             // A few points get several steps each; then others get their turn.
             if round % SEEK_ROUNDS == 0 {
-                seekers = (u64::MAX / ((1 << (POINTS as u32 / SEEKERS)) - 1)).rotate_left(self.rng.u32(..4));
+                seekers = (u64::MAX / ((1 << (POINTS as u32 / SEEKERS)) - 1))
+                    .rotate_left(self.rng.u32(..4));
             }
             self.steer(&aims, seekers);
         }
@@ -144,8 +148,13 @@ impl Samples {
     }
 
     fn aims(&mut self, wishes: &[(&Term, Option<bool>)]) -> Vec<Aim> {
-        let mut aims: Vec<Aim> = self.facts.iter().map(|&fact| (fact, Some(Int::from_bool(true)))).collect();
-        aims.extend(wishes.iter().map(|&(term, outcome)| (self.evaluated(term), outcome.map(Int::from_bool))));
+        let mut aims: Vec<Aim> =
+            self.facts.iter().map(|&fact| (fact, Some(Int::from_bool(true)))).collect();
+        aims.extend(
+            wishes
+                .iter()
+                .map(|&(term, outcome)| (self.evaluated(term), outcome.map(Int::from_bool))),
+        );
         aims
     }
 
@@ -168,7 +177,12 @@ impl Samples {
             |term, args| {
                 let width = if term.as_variable().is_some() { term.width() } else { 1 };
                 let column = Column::constant(Int::zero(width));
-                self.steps.push(Step { term: term.clone(), args: args.into(), column, is_stale: true });
+                self.steps.push(Step {
+                    term: term.clone(),
+                    args: args.into(),
+                    column,
+                    is_stale: true,
+                });
                 self.steps.len() - 1
             },
         )
@@ -189,8 +203,11 @@ impl Samples {
     fn refresh_from(&mut self, first: usize) {
         for place in first..self.steps.len() {
             let Step { term, args, is_stale, .. } = &self.steps[place];
-            if term.as_variable().is_none() && (*is_stale || args.iter().any(|&arg| self.steps[arg].is_stale)) {
-                let columns: SmallVec<[_; 3]> = args.iter().map(|&arg| &self.steps[arg].column).collect();
+            if term.as_variable().is_none()
+                && (*is_stale || args.iter().any(|&arg| self.steps[arg].is_stale))
+            {
+                let columns: SmallVec<[_; 3]> =
+                    args.iter().map(|&arg| &self.steps[arg].column).collect();
                 let column = Column::apply(term.op(), term.flags(), term.width(), &columns);
                 drop(columns);
                 (self.steps[place].column, self.steps[place].is_stale) = (column, true);

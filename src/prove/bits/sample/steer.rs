@@ -34,7 +34,8 @@ impl Samples {
         let step = &self.steps[place];
         let (op, flags, args) = (step.term.op(), step.term.flags(), step.args.clone());
         let is_number = matches!(step.column.get(point), Value::Int(_));
-        let values: SmallVec<[Int; 3]> = args.iter().map(|&arg| self.steps[arg].column.bits(point)).collect();
+        let values: SmallVec<[Int; 3]> =
+            args.iter().map(|&arg| self.steps[arg].column.bits(point)).collect();
         let is_free = |index: usize| self.steps[args[index]].term.as_constant().is_none();
         let lacks = |index: usize| self.steps[args[index]].column.values() >> point & 1 == 0;
         let to = |index: usize, value: Int| Some((args[index], Some(value)));
@@ -45,17 +46,24 @@ impl Samples {
             Op::Select | Op::Branch if !lacks(0) => {
                 let arm = if values[0].is_one() { 1 } else { 2 };
                 let is_stuck = !is_free(arm) || self.steps[args[arm]].term.op() == Op::Poison;
-                return if is_stuck || self.rng.u8(..4) == 0 { to(0, !values[0]) } else { Some((args[arm], wanted)) };
+                return if is_stuck || self.rng.u8(..4) == 0 {
+                    to(0, !values[0])
+                } else {
+                    Some((args[arm], wanted))
+                };
             }
             _ => {}
         }
         if let Some(index) = (0..args.len()).find(|&index| lacks(index)) {
             return Some((args[index], None));
         }
-        let mut free: SmallVec<[usize; 3]> = (0..args.len()).filter(|&index| is_free(index)).collect();
+        let mut free: SmallVec<[usize; 3]> =
+            (0..args.len()).filter(|&index| is_free(index)).collect();
         self.rng.shuffle(&mut free);
         let guess = free.iter().find_map(|&index| match wanted {
-            Some(wanted) if is_number || self.rng.bool() => to(index, self.undo(op, index, &values, wanted)?),
+            Some(wanted) if is_number || self.rng.bool() => {
+                to(index, self.undo(op, index, &values, wanted)?)
+            }
             _ => to(index, self.mend(op, flags, index, &values)),
         });
         guess.or_else(|| {
@@ -72,9 +80,9 @@ impl Samples {
             Op::Binary(op) if index == 1 && (op.is_shift() || op.is_division()) => {
                 Int::new(width, self.rng.u64(1..=u64::from(width)) - u64::from(op.is_shift()))
             }
-            Op::Binary(op) if flags.contains(Flags::EXACT) => {
-                own.binary(op, other).binary(if op.is_shift() { BinOp::Shl } else { BinOp::Mul }, other)
-            }
+            Op::Binary(op) if flags.contains(Flags::EXACT) => own
+                .binary(op, other)
+                .binary(if op.is_shift() { BinOp::Shl } else { BinOp::Mul }, other),
             Op::Binary(BinOp::Or) => own & !other,
             Op::Binary(BinOp::Sub) if index == 0 => other + self.small(width),
             Op::Compare(_) => own ^ Int::least(width, Sign::Signed),
@@ -106,11 +114,16 @@ impl Samples {
                 let pred = if wanted.is_one() { pred } else { pred.inverse() };
                 self.satisfy(if index == 0 { pred } else { pred.swapped() }, other)?
             }
-            Op::Binary(op) | Op::Saturating(op, _) => self.undo_binary(op, index, own, other, wanted)?,
+            Op::Binary(op) | Op::Saturating(op, _) => {
+                self.undo_binary(op, index, own, other, wanted)?
+            }
             Op::Unary(op) => self.undo_unary(op, own, wanted),
             Op::Extend(sign) => wanted.resize(sign, width),
             Op::Trunc => match self.rng.u8(..3) {
-                0 => own & !Int::low_mask(width, wanted.width()) | wanted.resize(Sign::Unsigned, width),
+                0 => {
+                    own & !Int::low_mask(width, wanted.width())
+                        | wanted.resize(Sign::Unsigned, width)
+                }
                 choice => wanted.resize(Sign::BOTH[usize::from(choice - 1)], width),
             },
             Op::Abs if self.rng.bool() => -wanted,
@@ -127,7 +140,8 @@ impl Samples {
     fn satisfy(&mut self, pred: Pred, other: Int) -> Option<Int> {
         let width = other.width();
         let Some(sign) = pred.sign() else {
-            let step = if self.rng.bool() { Int::one(width) } else { self.small(width) | Int::one(width) };
+            let step =
+                if self.rng.bool() { Int::one(width) } else { self.small(width) | Int::one(width) };
             return Some(match pred {
                 Pred::Eq => other,
                 _ if self.rng.bool() => other + step,
@@ -135,13 +149,24 @@ impl Samples {
             });
         };
         let is_below = pred == Pred::less(sign) || pred == Pred::at_most(sign);
-        let room = if is_below { other - Int::least(width, sign) } else { Int::greatest(width, sign) - other };
+        let room = if is_below {
+            other - Int::least(width, sign)
+        } else {
+            Int::greatest(width, sign) - other
+        };
         let gap = Int::new(width, (!other.compare(pred, other)).into());
         let distance = gap + self.up_to(room.checked(BinOp::Sub, Sign::Unsigned, gap)?);
         Some(if is_below { other - distance } else { other + distance })
     }
 
-    fn undo_binary(&mut self, op: BinOp, index: usize, own: Int, other: Int, wanted: Int) -> Option<Int> {
+    fn undo_binary(
+        &mut self,
+        op: BinOp,
+        index: usize,
+        own: Int,
+        other: Int,
+        wanted: Int,
+    ) -> Option<Int> {
         let width = own.width();
         let possible = |value: Int| (value.binary(op, other) == wanted).then_some(value);
         Some(match (op, index) {
@@ -149,20 +174,28 @@ impl Samples {
             (BinOp::Sub, 0) => wanted + other,
             (BinOp::Sub, _) => other - wanted,
             (BinOp::Xor, _) => wanted ^ other,
-            (BinOp::And, _) if width == 1 && wanted.is_one() => Some(wanted).filter(|_| own != wanted)?,
-            (BinOp::Or, _) if width == 1 && wanted.is_zero() => Some(wanted).filter(|_| own != wanted)?,
+            (BinOp::And, _) if width == 1 && wanted.is_one() => {
+                Some(wanted).filter(|_| own != wanted)?
+            }
+            (BinOp::Or, _) if width == 1 && wanted.is_zero() => {
+                Some(wanted).filter(|_| own != wanted)?
+            }
             (BinOp::And, _) => wanted | own & !other,
             (BinOp::Or, _) if self.rng.bool() => wanted & !other,
             (BinOp::Or, _) => wanted,
             (BinOp::Mul, _) => {
                 let twos = other.trailing_zeros();
                 let wrapping = wanted.lshr(twos) * other.lshr(twos).inverse()?;
-                let quotient = wanted.binary([BinOp::UDiv, BinOp::SDiv][self.rng.usize(..2)], other);
+                let quotient =
+                    wanted.binary([BinOp::UDiv, BinOp::SDiv][self.rng.usize(..2)], other);
                 possible(quotient).unwrap_or(if self.rng.bool() { quotient } else { wrapping })
             }
-            (BinOp::Shl, 0) => wanted.binary([BinOp::LShr, BinOp::AShr][self.rng.usize(..2)], other),
+            (BinOp::Shl, 0) => {
+                wanted.binary([BinOp::LShr, BinOp::AShr][self.rng.usize(..2)], other)
+            }
             (BinOp::LShr | BinOp::AShr, 0) => {
-                wanted.binary(BinOp::Shl, other) | self.up_to(Int::low_mask(width, other.shift_amount()))
+                wanted.binary(BinOp::Shl, other)
+                    | self.up_to(Int::low_mask(width, other.shift_amount()))
             }
             (BinOp::Shl | BinOp::LShr | BinOp::AShr, _) => {
                 let zeros = |value: Int| value.abs().leading_zeros();
@@ -173,9 +206,15 @@ impl Samples {
                 let (product, rest) = (wanted * other, self.up_to(other.abs().offset(-1)));
                 if product.is_negative() { product - rest } else { product + rest }
             }
-            (BinOp::UDiv | BinOp::SDiv, _) => Some(other.binary(op, wanted)).filter(|divisor| !divisor.is_zero())?,
-            (BinOp::URem | BinOp::SRem, 0) => possible(own - own.binary(op, other) + wanted).unwrap_or(wanted),
-            (BinOp::URem | BinOp::SRem, _) => Some(other - wanted).filter(|divisor| !divisor.is_zero())?,
+            (BinOp::UDiv | BinOp::SDiv, _) => {
+                Some(other.binary(op, wanted)).filter(|divisor| !divisor.is_zero())?
+            }
+            (BinOp::URem | BinOp::SRem, 0) => {
+                possible(own - own.binary(op, other) + wanted).unwrap_or(wanted)
+            }
+            (BinOp::URem | BinOp::SRem, _) => {
+                Some(other - wanted).filter(|divisor| !divisor.is_zero())?
+            }
         })
     }
 

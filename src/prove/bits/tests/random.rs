@@ -2,7 +2,9 @@
 
 use fastrand::Rng;
 
-use crate::prove::bits::{BinOp, Column, Flags, Int, Op, POINTS, Pred, Sign, Term, UnOp, Var, variables};
+use crate::prove::bits::{
+    BinOp, Column, Flags, Int, Op, POINTS, Pred, Sign, Term, UnOp, Var, variables,
+};
 
 pub struct Terms {
     pub rng: Rng,
@@ -17,7 +19,8 @@ impl Terms {
     pub fn new(seed: u64, width: u32, variables: u32) -> Self {
         let mut rng = Rng::with_seed(seed);
         let var = |number| Term::variable(Var { number, width, may_be_poison: number == 1 });
-        let operators = (0..rng.usize(1..6)).map(|_| BinOp::ALL[rng.usize(..BinOp::ALL.len())]).collect();
+        let operators =
+            (0..rng.usize(1..6)).map(|_| BinOp::ALL[rng.usize(..BinOp::ALL.len())]).collect();
         Self { rng, width, made: (0..variables).map(var).collect(), operators }
     }
 
@@ -39,9 +42,14 @@ impl Terms {
     pub fn word(&mut self, width: u32, depth: u32) -> Term {
         if depth == 0 || self.rng.u8(..6) == 0 {
             let (index, sign) = (self.rng.usize(..self.made.len()), self.pick(&Sign::BOTH));
-            return if self.rng.u8(..4) == 0 { self.constant(width) } else { self.made[index].resize(sign, width) };
+            return if self.rng.u8(..4) == 0 {
+                self.constant(width)
+            } else {
+                self.made[index].resize(sign, width)
+            };
         }
-        let (a, b, sign) = (self.word(width, depth - 1), self.word(width, depth - 1), self.pick(&Sign::BOTH));
+        let (a, b, sign) =
+            (self.word(width, depth - 1), self.word(width, depth - 1), self.pick(&Sign::BOTH));
         let term = match self.rng.u8(..40) {
             0 | 1 => self.condition(depth - 1).select(&a, &b),
             2 => self.condition(depth - 1).branch(&a, &b),
@@ -86,7 +94,11 @@ impl Terms {
                 self.condition(depth - 1).binary(op, Flags::NONE, &self.condition(depth - 1))
             }
             3 if depth > 0 => Term::any_of([self.condition(depth - 1), self.condition(depth - 1)]),
-            4 => a.overflows(self.pick(&[BinOp::Add, BinOp::Sub, BinOp::Mul]), self.pick(&Sign::BOTH), &b),
+            4 => a.overflows(
+                self.pick(&[BinOp::Add, BinOp::Sub, BinOp::Mul]),
+                self.pick(&Sign::BOTH),
+                &b,
+            ),
             5 => a.is_not_poison(),
             6 => a.compare(self.pick(&Pred::ALL), &b).with_flags(Flags::SAMESIGN),
             _ => a.compare(self.pick(&Pred::ALL), &b),
@@ -110,7 +122,12 @@ pub fn on_every_input(terms: &[&Term], mut visit: impl FnMut(&[Column])) {
         let mut done = Default::default();
         let mut column = |term: &Term| {
             term.fold(&mut done, variable, |term, args| {
-                Column::apply(term.op(), term.flags(), term.width(), &args.iter().collect::<Vec<_>>())
+                Column::apply(
+                    term.op(),
+                    term.flags(),
+                    term.width(),
+                    &args.iter().collect::<Vec<_>>(),
+                )
             })
         };
         visit(&terms.iter().map(|term| column(term)).collect::<Vec<_>>());

@@ -23,7 +23,8 @@ struct Question {
 impl Question {
     /// Facts are added until few counterexamples are left or none: a wrong lemma shows only there.
     fn random(seed: u64) -> Self {
-        let (width, variables) = [(1, 3), (2, 3), (3, 2), (3, 3), (4, 2), (4, 2), (5, 2), (7, 1)][seed as usize % 8];
+        let (width, variables) =
+            [(1, 3), (2, 3), (3, 2), (3, 3), (4, 2), (4, 2), (5, 2), (7, 1)][seed as usize % 8];
         let mut terms = Terms::new(seed, width, variables);
         let (source, target) = match terms.rng.u8(..3) {
             0 => (terms.word(width, 2), terms.word(width, 1)),
@@ -45,7 +46,8 @@ impl Question {
     }
 
     fn on_valid_inputs(&self, mut visit: impl FnMut(u64, &Column, &Column)) {
-        let terms: Vec<&Term> = [&self.source, &self.target].into_iter().chain(&self.facts).collect();
+        let terms: Vec<&Term> =
+            [&self.source, &self.target].into_iter().chain(&self.facts).collect();
         on_every_input(&terms, |columns| {
             let valid = columns[2..].iter().fold(u64::MAX, |valid, fact| valid & fact.gives(true));
             visit(valid, &columns[0], &columns[1]);
@@ -54,7 +56,9 @@ impl Question {
 
     fn counterexamples(&self) -> u32 {
         let mut count = 0;
-        self.on_valid_inputs(|valid, source, target| count += (valid & source.differs(target)).count_ones());
+        self.on_valid_inputs(|valid, source, target| {
+            count += (valid & source.differs(target)).count_ones()
+        });
         count
     }
 
@@ -70,9 +74,15 @@ impl Question {
         let mut graph = Graph::new();
         let mut holds = Some(true);
         for goal in failures(&mut graph, &self.facts, &self.source, &self.target) {
-            let ranges = if weakly { Ranges::unpropagated(&graph, goal, &[]) } else { ladder::narrow(&mut graph, goal) };
+            let ranges = if weakly {
+                Ranges::unpropagated(&graph, goal, &[])
+            } else {
+                ladder::narrow(&mut graph, goal)
+            };
             let Some(ranges) = ranges else { continue };
-            match ladder::climb(&graph, &ranges, &[rung], Budget::default(), &|input| self.fails_on(input)) {
+            match ladder::climb(&graph, &ranges, &[rung], Budget::default(), &|input| {
+                self.fails_on(input)
+            }) {
                 Verdict::Proved(()) => {}
                 Verdict::Refuted(_) => return Some(false),
                 Verdict::Unknown(_) => holds = None,
@@ -91,7 +101,11 @@ fn each_rung_agrees_with_exhaustive_evaluation() {
         true_ones += u64::from(holds);
         for weakly in [false, true] {
             for rung in [Rung::Exhaust(1 << 20), Rung::Diagram(1 << 20), Rung::Sat(1 << 20)] {
-                assert_eq!(question.by_rung(rung, weakly), Some(holds), "{rung:?} on {seed}: {question:?}");
+                assert_eq!(
+                    question.by_rung(rung, weakly),
+                    Some(holds),
+                    "{rung:?} on {seed}: {question:?}"
+                );
             }
             let answer = question.by_rung(Rung::Linear(20_000), weakly);
             assert_ne!(answer, Some(!holds), "linear on {seed}: {question:?}");
@@ -99,7 +113,10 @@ fn each_rung_agrees_with_exhaustive_evaluation() {
         }
     }
     assert!(true_ones * 4 > seeds(1200).end, "only {true_ones} questions are true");
-    assert!(by_linear * 3 > true_ones * 2, "linear reasoning proves only {by_linear} of {true_ones}");
+    assert!(
+        by_linear * 3 > true_ones * 2,
+        "linear reasoning proves only {by_linear} of {true_ones}"
+    );
 }
 
 #[test]
@@ -110,20 +127,25 @@ fn the_prover_decides_every_narrow_question_rightly() {
         let prover = Prover::new(facts, Budget::default());
         match prover.refines(source, target) {
             Verdict::Proved(proof) => {
-                let facts = proof.needed_facts().iter().map(|&index| facts[index].clone()).collect();
+                let facts =
+                    proof.needed_facts().iter().map(|&index| facts[index].clone()).collect();
                 let fewer = Question { facts, source: source.clone(), target: target.clone() };
                 assert_eq!(fewer.counterexamples(), 0, "{seed}: {question:?}");
             }
             Verdict::Refuted(input) => assert!(question.fails_on(&input), "{seed}: {question:?}"),
             Verdict::Unknown(_) => panic!("{seed}: {question:?}"),
         }
-        let fails = |target, input| Question { facts: facts.clone(), source: source.clone(), target }.fails_on(input);
+        let fails = |target, input| {
+            Question { facts: facts.clone(), source: source.clone(), target }.fails_on(input)
+        };
         match (source.width() == 1).then(|| prover.decide(source)) {
             Some(Decision::Always(outcome, _)) => question.on_valid_inputs(|valid, source, _| {
                 assert_eq!(valid & source.gives(!outcome), 0, "{seed}: {question:?}");
             }),
             Some(Decision::Varies { when_true, when_false }) => {
-                assert!(fails(Term::bool(false), &when_true) && fails(Term::bool(true), &when_false));
+                assert!(
+                    fails(Term::bool(false), &when_true) && fails(Term::bool(true), &when_false)
+                );
             }
             Some(Decision::Unknown(_)) => panic!("{seed}: {question:?}"),
             None => {}
@@ -131,7 +153,10 @@ fn the_prover_decides_every_narrow_question_rightly() {
         let bounds = prover.bounds(source);
         question.on_valid_inputs(|valid, source, _| {
             for point in (0..64).filter(|point| (valid & source.values()) >> point & 1 == 1) {
-                assert!(bounds.is_some_and(|bounds| bounds.contains(source.bits(point))), "{seed}: {question:?}");
+                assert!(
+                    bounds.is_some_and(|bounds| bounds.contains(source.bits(point))),
+                    "{seed}: {question:?}"
+                );
             }
         });
     }
