@@ -1,28 +1,147 @@
-//! Scalar evolution: recurrences, trip counts and subscripts.
+//! Scalar evolution: recurrences, trip counts, subscripts, and the compares that follow from them.
+//!
+//! `expr` is the algebra. `values`, `phis`, `quotients` and `widen` give each value an expression;
+//! `exits`, `solve` and `trips` count iterations; `question` takes side conditions to the prover.
+//! Everything is computed on demand, and remembered in `memo`.
+
+mod access;
+mod counters;
+mod exits;
+mod expr;
+mod hover;
+mod implied;
+mod invariants;
+mod iterations;
+mod memo;
+mod notation;
+mod phis;
+mod plain;
+mod poison;
+mod question;
+mod quotients;
+mod range;
+mod solve;
+mod trips;
+mod values;
+mod widen;
+mod wraps;
+
+use std::cell::Cell;
+use std::rc::Rc;
+
+pub use hover::hover;
+pub use implied::{Implied, implied};
 
 use super::facts::Facts;
+use super::flow::{Flow, LoopId};
+use super::ir::{BlockId, Function, ValueId};
 use super::rewrite::Analysis;
-use super::view::Subject;
-use crate::report::{Block, Fact};
+use super::view::View;
+use crate::prove::bits::{Int, Sign};
+use crate::report::Fact;
+use exits::Exits;
+use expr::Expr;
+use memo::{Memo, Table};
+use trips::Trips;
+use widen::Widening;
+
+/// The budget of a function, and what each of its values adds to that.
+const STEPS: u64 = 20_000;
+const STEPS_PER_VALUE: u64 = 40;
 
 pub struct Evolution<'a> {
-    pub facts: &'a Facts<'a>,
+    facts: &'a Facts<'a>,
+    view: &'a View<'a>,
+    function: &'a Function,
+    flow: &'a Flow,
+    steps_left: Cell<u64>,
+    memo: Memo,
+    exprs: Table<ValueId, Option<Expr>>,
+    wide_exprs: Table<(ValueId, Widening), Option<Expr>>,
+    exits: Table<LoopId, Rc<Exits>>,
+    trips: Table<LoopId, Rc<Trips>>,
+    most_backedges: Table<LoopId, Option<Int>>,
+    in_range: Table<(Expr, BlockId, Sign), bool>,
 }
 
 impl<'a> Evolution<'a> {
     /// Does no work until something is asked.
     pub fn new(facts: &'a Facts<'a>) -> Self {
-        Self { facts }
+        let view = facts.view;
+        let steps = STEPS + STEPS_PER_VALUE * view.function.value_count() as u64;
+        Self {
+            facts,
+            view,
+            function: view.function,
+            flow: view.flow,
+            steps_left: Cell::new(view.module.context.budget().scale(steps)),
+            memo: Memo::default(),
+            exprs: Table::default(),
+            wide_exprs: Table::default(),
+            exits: Table::default(),
+            trips: Table::default(),
+            most_backedges: Table::default(),
+            in_range: Table::default(),
+        }
+    }
+
+    /// Whether the budget allows this much more work. Past it, things are simply unknown.
+    fn spend(&self, steps: usize) -> bool {
+        let left = self.steps_left.get().checked_sub(steps as u64);
+        self.steps_left.set(left.unwrap_or(0));
+        left.is_some()
+    }
+
+    fn loop_fact(&self, id: LoopId) -> Option<Fact> {
+        Some(Fact::Loop {
+            function: self.view.name.into(),
+            header: self.function.block_name(self.header(id)),
+            backedge_taken: self.trips(id).exact().map(|count| self.count_notation(&count)),
+            max_backedge_taken: Some(self.most_backedges(id)?.unsigned().to_string()),
+        })
+    }
+
+    fn value_fact(&self, value: ValueId) -> Option<Fact> {
+        Some(Fact::Scev {
+            scev: self.notation_of(value, &self.known_expr(value)?),
+            function: self.view.name.into(),
+            value: self.function.name(value).into(),
+            offset: self.function[value].span.start,
+        })
+    }
+
+    fn access_fact(&self, instruction: ValueId) -> Option<Fact> {
+        let access = self.access(instruction)?;
+        let printed = |all: &[Expr]| all.iter().map(|expr| self.notation(expr)).collect();
+        Some(Fact::Access {
+            function: self.view.name.into(),
+            offset: self.function[instruction].span.start,
+            base: self.function.name(access.base).into(),
+            sizes: printed(&access.sizes),
+            element_bytes: access.element_bytes,
+            subscripts: printed(&access.subscripts),
+        })
     }
 }
 
 /// Adds the hints for trip counts.
-pub fn analyse(_evolution: &Evolution<'_>, _analysis: &mut Analysis) {}
-
-pub fn hover(_evolution: &Evolution<'_>, _subject: Subject) -> Vec<Block> {
-    Vec::new()
+pub fn analyse(evolution: &Evolution<'_>, analysis: &mut Analysis) {
+    for id in evolution.flow.loops.ids() {
+        evolution.view.module.context.stop_if_cancelled();
+        analysis.hints.extend(evolution.hint(id));
+    }
 }
 
-pub fn facts(_evolution: &Evolution<'_>) -> Vec<Fact> {
-    Vec::new()
+pub fn facts(evolution: &Evolution<'_>) -> Vec<Fact> {
+    let (function, flow) = (evolution.function, evolution.flow);
+    let mut facts = Vec::new();
+    for block in function.blocks().filter(|&block| flow.is_reachable(block)) {
+        facts.extend(flow.loops.with_header(block).and_then(|id| evolution.loop_fact(id)));
+        for value in function.instructions_in(block) {
+            facts.extend(
+                evolution.value_fact(value).into_iter().chain(evolution.access_fact(value)),
+            );
+        }
+    }
+    facts
 }

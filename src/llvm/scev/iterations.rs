@@ -1,0 +1,95 @@
+//! A loop's trip count in words, for its hint and its hover.
+
+use super::Evolution;
+use super::expr::Expr;
+use super::plain::Plain;
+use super::question::{Premises, distinct};
+use super::values::Values;
+use crate::llvm::flow::LoopId;
+use crate::llvm::ir::{BlockId, Opcode, ValueId};
+use crate::prove::bits::{MAX_WIDTH, Pred, Sign};
+use crate::report::{Block, Hint, HintKind, prose};
+
+/// A hint longer than this is in the way.
+const LONGEST_HINT: usize = 60;
+
+impl Evolution<'_> {
+    pub(super) fn hint(&self, id: LoopId) -> Option<Hint> {
+        let label = self.iterations(id).filter(|text| text.chars().count() <= LONGEST_HINT)?;
+        let name = self.function[self.header(id)].name.span;
+        let colon = self.function.text[name.end as usize..].starts_with(':');
+        Some(Hint { kind: HintKind::TripCount, offset: name.end + u32::from(colon), label })
+            .filter(|_| !name.is_empty())
+    }
+
+    /// Such as `%n iterations` or `at most 8 iterations`.
+    fn iterations(&self, id: LoopId) -> Option<String> {
+        let trips = self.trips(id);
+        let (backedges, is_exact) = (trips.bound()?, trips.exact().is_some());
+        let limit = if is_exact { "" } else { "at most " };
+        let last = i128::from(!self.is_tested_first(id));
+        if backedges.as_constant().is_some() {
+            let count = backedges.resized(Sign::Unsigned, MAX_WIDTH).offset(last).constant_term();
+            let plural = if count.is_one() { "" } else { "s" };
+            return Some(format!("{limit}{} iteration{plural}", count.unsigned()));
+        }
+        let count = backedges.offset(last);
+        let tested: Values = trips.exits.iter().flat_map(|exit| &exit.tested).copied().collect();
+        let (premises, width) = (Premises::on_entry(self, id, &tested), count.width());
+        let may_wrap =
+            last == 1 && self.proves(&premises, Pred::Ne, &count, &Expr::int(width, 0)).is_none();
+        let caveat = if may_wrap { format!(" (2^{width} if that is 0)") } else { String::new() };
+        let named = self.with_counters(&count, &self.counters_for(&count, &tested));
+        Some(format!("{limit}{} iterations{caveat}", Plain::new(self, [&named]).expr(&named)))
+    }
+
+    /// Whether the header only decides if the body runs, as in a `while` loop that is not rotated.
+    fn is_tested_first(&self, id: LoopId) -> bool {
+        let (header, function) = (self.header(id), self.function);
+        let leaves = |block: BlockId| {
+            function.successors(block).iter().any(|&to| !self.flow.loops.contains(id, to))
+        };
+        let works = |it: ValueId| {
+            matches!(function[it].opcode, Opcode::Store | Opcode::Call)
+                && function[it].intrinsic().is_none()
+        };
+        leaves(header)
+            && !self.flow.loops[id].latches.iter().any(|&latch| leaves(latch))
+            && !function.instructions_in(header).any(works)
+    }
+
+    pub(super) fn loop_hover(&self, id: LoopId) -> Vec<Block> {
+        let (trips, header) = (self.trips(id), self.function.block_name(self.header(id)));
+        let (Some(iterations), Some(bound)) = (self.iterations(id), trips.bound()) else {
+            let has_exit = self.flow.exits(id).next().is_some();
+            let why = if has_exit { "Its trip count is not known" } else { "No branch leaves it" };
+            return vec![Block::Paragraph(prose!(
+                "`{}` is the header of a loop. {}.",
+                header,
+                why
+            ))];
+        };
+        let limit = if trips.exact().is_some() { "" } else { "at most " };
+        let mut text = prose!(
+            "Trip count of the loop. Back edges taken: {}`{}`",
+            limit,
+            self.count_notation(&bound)
+        );
+        if let Some(most) = self.most_backedges(id).filter(|_| bound.as_constant().is_none()) {
+            text = text.then(prose!(", never more than {}", most.unsigned()));
+        }
+        text = text.then(prose!("."));
+        if self.is_tested_first(id) {
+            text = text.then(prose!(" The header runs once more than that."));
+        }
+        if !limit.is_empty() {
+            text = text.then(prose!(" Another exit may end the loop sooner."));
+        }
+        let reasons = distinct(trips.exits.iter().flat_map(|exit| self.reasons_for_exit(exit)));
+        vec![
+            Block::Code(format!("{header}: {iterations}")),
+            Block::Paragraph(text),
+            Block::Reasons(reasons),
+        ]
+    }
+}

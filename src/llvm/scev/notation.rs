@@ -1,0 +1,122 @@
+//! Expressions in the notation of LLVM's scalar evolution printer.
+
+use super::Evolution;
+use super::expr::{Atom, Expr, Monomial};
+use crate::llvm::ir::{BlockId, ValueId};
+use crate::prove::bits::Sign;
+
+struct Printer<'e, 'a> {
+    evolution: &'e Evolution<'a>,
+    /// The value whose expression this is, for what its instructions promise.
+    value: Option<(ValueId, &'e Expr)>,
+    /// The pointer that the rest is an offset from. Any other is shown as its address.
+    base: Option<ValueId>,
+}
+
+impl Evolution<'_> {
+    pub(super) fn notation(&self, expr: &Expr) -> String {
+        Printer { evolution: self, value: None, base: None }.expr(expr)
+    }
+
+    /// `expr` is that of `value`, or its value on exit.
+    pub(super) fn notation_of(&self, value: ValueId, expr: &Expr) -> String {
+        let base = self.base_pointer(expr).filter(|_| self.is_pointer(value));
+        if expr.is_zero() && self.is_pointer(value) {
+            return "null".into();
+        }
+        Printer { evolution: self, value: Some((value, expr)), base }.expr(expr)
+    }
+
+    /// A count is unsigned. It says its type if nothing in it does.
+    pub(super) fn count_notation(&self, count: &Expr) -> String {
+        match count.as_constant() {
+            Some(constant) => constant.unsigned().to_string(),
+            None => self.notation(count),
+        }
+    }
+
+    /// The one pointer that `expr` is an offset from.
+    pub(super) fn base_pointer(&self, expr: &Expr) -> Option<ValueId> {
+        let mut bases = expr.terms().iter().filter_map(|term| match term.factors[..] {
+            [Atom::Value(value)] if term.coefficient.is_one() && self.is_pointer(value) => {
+                Some(value)
+            }
+            _ => None,
+        });
+        bases.next().filter(|_| bases.next().is_none())
+    }
+}
+
+impl Printer<'_, '_> {
+    fn expr(&self, expr: &Expr) -> String {
+        if let Some(constant) = expr.as_constant() {
+            return constant.to_string();
+        }
+        let Some(header) = self.evolution.last_loop(expr) else {
+            return joined(expr.terms().iter().map(|term| self.term(term)), "+");
+        };
+        let is_regular = |term: &Monomial| self.evolution.is_regular_term(term, header);
+        let regular = expr.filtered(is_regular);
+        if regular.order(header) == 0 {
+            return joined(expr.terms().iter().map(|term| self.term(term)), "+");
+        }
+        let others = expr.terms().iter().filter(|term| !is_regular(term));
+        joined(others.map(|term| self.term(term)).chain([self.recurrence(&regular, header)]), "+")
+    }
+
+    fn recurrence(&self, expr: &Expr, header: BlockId) -> String {
+        let operands =
+            (0..=expr.order(header)).map(|order| self.expr(&expr.coefficient(header, order)));
+        let mut text = format!("{{{}}}", operands.collect::<Vec<_>>().join(",+,"));
+        let value = self.value.filter(|(_, whole)| *whole == expr).map(|(value, _)| value);
+        for (sign, flag) in [(Sign::Unsigned, "<nuw>"), (Sign::Signed, "<nsw>")] {
+            if self.evolution.has_wrap_flag(expr, header, sign, value) {
+                text += flag;
+            }
+        }
+        format!("{text}<{}>", self.evolution.function.block_name(header))
+    }
+
+    fn term(&self, term: &Monomial) -> String {
+        let is_shown = term.factors.is_empty() || !term.coefficient.is_one();
+        let coefficient = is_shown.then(|| term.coefficient.to_string());
+        let width = term.coefficient.width();
+        joined(
+            coefficient.into_iter().chain(term.factors.iter().map(|it| self.atom(it, width))),
+            "*",
+        )
+    }
+
+    fn atom(&self, atom: &Atom, width: u32) -> String {
+        let inner = Printer { base: None, ..*self };
+        let cast =
+            |name, x: &Expr| format!("({name} i{} {} to i{width})", x.width(), inner.expr(x));
+        match atom {
+            Atom::Value(value) => {
+                let function = self.evolution.function;
+                let name = function.name(*value);
+                if self.evolution.is_pointer(*value) && self.base != Some(*value) {
+                    return format!("(ptrtoint {} {name} to i{width})", function.ty(*value));
+                }
+                name.into_owned()
+            }
+            Atom::Truncated(x) => cast("trunc", x),
+            Atom::Extended(Sign::Unsigned, x) => cast("zext", x),
+            Atom::Extended(Sign::Signed, x) => cast("sext", x),
+            Atom::Quotient(a, b) => format!("({} /u {})", inner.expr(a), inner.expr(b)),
+            Atom::Extreme(kind, first, rest) => {
+                let operands = [first].into_iter().chain(rest.operands_of(*kind));
+                joined(operands.map(|operand| inner.expr(operand)), kind.name())
+            }
+            Atom::Steps(header, _) => self.recurrence(&Expr::atom(atom.clone(), width), *header),
+        }
+    }
+}
+
+fn joined(parts: impl Iterator<Item = String>, operator: &str) -> String {
+    let mut parts: Vec<String> = parts.collect();
+    match parts.len() {
+        1 => parts.remove(0),
+        _ => format!("({})", parts.join(&format!(" {operator} "))),
+    }
+}
