@@ -1,0 +1,343 @@
+//! The forms of a condition: a test of some expression, joined with other conditions.
+
+use super::Form;
+use super::candidate::{self, Guard};
+use super::fit::{Test, predicates};
+use super::points::members;
+use super::pool::{Part, Pool, Use};
+use super::search::Search;
+use super::table::Row;
+use crate::prove::bits::{BinOp, Int, Op, Pred, Sign};
+
+/// How many rows a test must suit before all are looked at.
+const FIRST_ROWS: usize = 10;
+
+/// Tries the forms with as many new instructions as the search asks for.
+pub fn search(search: &mut Search<'_>, pool: &Pool<'_>) {
+    let (goal, steps) = (candidate::goal(search.table()), search.steps);
+    Conditions { search, pool, guards: &[], uses: Use::default(), goal }.all(steps);
+}
+
+/// The search for what follows some guards.
+struct Conditions<'s, 'a> {
+    search: &'s mut Search<'a>,
+    pool: &'s Pool<'s>,
+    guards: &'s [Guard],
+    /// Those of the guards.
+    uses: Use,
+    goal: Vec<(Row, bool)>,
+}
+
+impl<'s> Conditions<'s, '_> {
+    fn all(&mut self, steps: u32) {
+        match steps {
+            0 => self.pool.conditions().for_each(|condition| self.exactly(condition)),
+            1 => self.one_compare(),
+            2 => self.two_steps(),
+            3 => self.three_steps(),
+            _ => {}
+        }
+        if steps >= 1 {
+            self.after_existing_guards(steps - 1);
+        }
+        if steps >= 2 {
+            self.after_new_guards(steps - 2);
+        }
+        if steps == 1 {
+            self.other_single_steps();
+        }
+    }
+
+    fn affords(&self, uses: Use) -> bool {
+        self.search.affords(self.uses | uses)
+    }
+
+    fn suffices(&self, uses: Use) -> bool {
+        self.search.suffices(self.uses | uses)
+    }
+
+    /// The affordable integers that are no conditions.
+    fn numbers(&self) -> Vec<&'s Part> {
+        self.pool.numbers().filter(|part| self.affords(part.uses)).collect()
+    }
+
+    /// The affordable pairs of values that can be compared, each once and in the order of the cone.
+    fn pairs(&self) -> Vec<[&'s Part; 2]> {
+        let values = &self.pool.values;
+        let pairs = (0..values.len()).flat_map(|b| (0..b).map(move |a| [&values[a], &values[b]]));
+        let is_useful = |[a, b]: &[&Part; 2]| a.width > 1 && a.is_like(b) && self.affords(a.uses | b.uses);
+        let in_order = |[a, b]: [&'s Part; 2]| match (&a.form, &b.form) {
+            (Form::Value(first), Form::Value(second)) if first > second => [b, a],
+            _ => [a, b],
+        };
+        pairs.filter(is_useful).map(in_order).collect()
+    }
+
+    /// `a pred k`, `a pred b`.
+    fn one_compare(&mut self) {
+        for a in &self.pool.values {
+            if a.is_integer() && a.width > 1 {
+                self.test(a, &Test::ONE_STEP);
+            } else if !a.is_integer() {
+                self.relate(a, &null(a), 0b11);
+            }
+        }
+        for [a, b] in self.pairs() {
+            self.relate(a, b, u64::MAX);
+        }
+    }
+
+    /// The lowest bit of a number, and a choice between two conditions.
+    fn other_single_steps(&mut self) {
+        for a in self.numbers() {
+            self.exactly(&Part::apply(Op::Trunc, 1, [a]));
+        }
+        let conditions = self.pool.conditions();
+        for c in conditions.clone() {
+            for (a, b) in conditions.clone().flat_map(|a| conditions.clone().map(move |b| (a, b))) {
+                if a.form != b.form && self.suffices(c.uses | a.uses | b.uses) {
+                    self.exactly(&Part::apply(Op::Select, 1, [c, a, b]));
+                }
+            }
+        }
+    }
+
+    /// A range or mask test, or one operator and then a compare.
+    fn two_steps(&mut self) {
+        let (pool, numbers, mut pairs) = (self.pool, self.numbers(), self.pairs());
+        pairs.retain(|[a, _]| a.is_integer());
+        for a in &numbers {
+            self.test(a, &Test::TWO_STEPS);
+        }
+        // Narrowing would lose the upper bits without saying so, so widening comes first.
+        for is_widening in [true, false] {
+            for (a, b) in pool.values.iter().flat_map(|a| numbers.iter().map(move |b| (a, b))) {
+                let is_wanted = a.width != b.width && (a.width < b.width) == is_widening;
+                if is_wanted && a.is_integer() && self.suffices(a.uses | b.uses) {
+                    a.casts(b.width).for_each(|cast| self.relate(&cast, b, u64::MAX));
+                }
+            }
+        }
+        for &[a, b] in &pairs {
+            let others = self.completing(&numbers, a, a.uses | b.uses);
+            if self.suffices(a.uses | b.uses) || !others.is_empty() {
+                pool.combinations(a, b).for_each(|subject| self.compare(&subject, &others));
+            }
+        }
+        for a in &numbers {
+            let others = self.completing(&numbers, a, a.uses);
+            if others.is_empty() {
+                continue;
+            }
+            pool.measures(a).for_each(|subject| self.compare(&subject, &others));
+            let constants = pool.constants(a.width);
+            for subject in pool.with_constants(a, &constants.near) {
+                self.compare(&subject, &others);
+            }
+            let others: Vec<_> = others.into_iter().filter(|b| b.form != a.form).collect();
+            if !others.is_empty() {
+                for subject in pool.with_constants(a, &constants.all[constants.near.len()..]) {
+                    others.iter().for_each(|b| self.relate(&subject, b, u64::MAX));
+                }
+            }
+        }
+    }
+
+    /// One operator and then a range or mask test, or two operators and then a compare.
+    fn three_steps(&mut self) {
+        let (pool, numbers, mut pairs) = (self.pool, self.numbers(), self.pairs());
+        pairs.retain(|[a, _]| a.is_integer());
+        let mut inner: Vec<Part> = Vec::new();
+        for &[a, b] in &pairs {
+            inner.extend(pool.combinations(a, b));
+        }
+        for a in &numbers {
+            inner.extend(pool.widths().filter(|&width| width > 1).flat_map(|width| a.casts(width)));
+        }
+        let without_constants = inner.len();
+        for a in &numbers {
+            inner.extend(pool.with_constants(a, &pool.constants(a.width).near));
+        }
+        for subject in &inner {
+            self.test(subject, &Test::TWO_STEPS);
+        }
+        for (index, first) in inner.iter().enumerate() {
+            if !self.search.goes_on() {
+                return;
+            }
+            for b in numbers.iter().filter(|b| b.is_like(first)) {
+                if self.suffices(first.uses | b.uses) {
+                    pool.combinations(first, b).for_each(|it| self.test(&it, &Test::ONE_STEP));
+                }
+            }
+            if index < without_constants && matches!(&first.form, Form::Apply { operands, .. } if operands.len() == 1)
+            {
+                let others = self.completing(&numbers, first, first.uses);
+                for subject in pool.with_constants(first, &pool.constants(first.width).all) {
+                    others.iter().for_each(|b| self.relate(&subject, b, u64::MAX));
+                }
+            }
+        }
+    }
+
+    /// The numbers of the type of `like` that a form with these uses may be compared with.
+    fn completing(&self, numbers: &[&'s Part], like: &Part, uses: Use) -> Vec<&'s Part> {
+        let completes = |b: &&Part| b.is_like(like) && self.suffices(uses | b.uses);
+        numbers.iter().copied().filter(completes).collect()
+    }
+
+    /// Compares with a constant, and with each of `others`.
+    fn compare(&mut self, subject: &Part, others: &[&Part]) {
+        self.test(subject, &Test::ONE_STEP);
+        others.iter().for_each(|other| self.relate(subject, other, u64::MAX));
+    }
+
+    fn exactly(&mut self, condition: &Part) {
+        let table = self.search.table();
+        let suits = |&(row, wanted): &(Row, bool)| {
+            table.evaluate(&condition.form, row) == Some(Int::from_bool(wanted))
+        };
+        if self.suffices(condition.uses) && self.search.goes_on() && self.goal.iter().all(suits) {
+            self.attempt(&condition.form, None, condition.uses);
+        }
+    }
+
+    fn test(&mut self, subject: &Part, tests: &[Test]) {
+        if !self.suffices(subject.uses) || !self.search.goes_on() {
+            return;
+        }
+        let mut tests: smallvec::SmallVec<[Test; 6]> = tests.into();
+        for rows in [FIRST_ROWS.min(self.goal.len()), self.goal.len()] {
+            let samples = candidate::samples(self.search.table(), &subject.form, &self.goal[..rows]);
+            let Some(samples) = samples else { return };
+            tests.retain(|test| test.fit(subject.width, &samples, 0).is_some());
+            if tests.is_empty() {
+                return;
+            }
+        }
+        if self.pool.has(|op, _| matches!(op, Op::Compare(pred) if pred.sign() == Some(Sign::Signed))) {
+            // Where both orders would do, the one that the user wrote is the more natural.
+            tests.sort_by_key(|test| matches!(test, Test::Against(Pred::Ult | Pred::Ugt)));
+        }
+        for test in tests {
+            self.attempt(&subject.form, Some((test, subject.width)), subject.uses);
+        }
+    }
+
+    /// `a pred b`, for a set of positions in `Pred::ALL`.
+    fn relate(&mut self, a: &Part, b: &Part, allowed: u64) {
+        let uses = a.uses | b.uses;
+        if self.suffices(uses) && self.search.goes_on() {
+            for pred in members(self.relations(a, b, allowed, self.goal.iter().copied())) {
+                self.attempt(&a.form.clone().compare(Pred::ALL[pred], b.form.clone()), None, uses);
+            }
+        }
+    }
+
+    /// Those of the `allowed` predicates that give what is wanted in all of `rows`.
+    fn relations(
+        &self,
+        a: &Part,
+        b: &Part,
+        allowed: u64,
+        mut rows: impl Iterator<Item = (Row, bool)>,
+    ) -> u64 {
+        let table = self.search.table();
+        let narrow = |set: u64, (row, wanted): (Row, bool)| {
+            let (a, b) = (table.evaluate(&a.form, row)?, table.evaluate(&b.form, row)?);
+            Some(set & predicates(a, b, wanted)).filter(|&set| set != 0)
+        };
+        rows.try_fold(allowed & ((1 << Pred::ALL.len()) - 1), narrow).unwrap_or(0)
+    }
+
+    fn attempt(&mut self, core: &Form, test: Option<(Test, u32)>, uses: Use) {
+        let rows = self.search.table().rows.len();
+        self.search.attempt(self.guards, core, test, self.uses | uses);
+        if self.search.table().rows.len() != rows {
+            // Nothing meets a goal that wants both outcomes in one row.
+            let (table, (row, _)) = (self.search.table(), self.goal[0]);
+            let narrow = |goal: Vec<_>, guard: &Guard| guard.narrow(table, &goal);
+            let goal = self.guards.iter().try_fold(candidate::goal(table), narrow);
+            self.goal = goal.unwrap_or_else(|| vec![(row, true), (row, false)]);
+        }
+    }
+
+    /// `c and ...`, `c or ...`, `c xor ...` and `not ...`, where `steps` instructions follow.
+    fn after_existing_guards(&mut self, steps: u32) {
+        for condition in self.pool.conditions() {
+            for op in [BinOp::And, BinOp::Or, BinOp::Xor] {
+                self.after(op, condition, steps);
+            }
+        }
+        // A compare is negated by its predicate, so only logic over conditions needs this.
+        if steps <= 1 && self.guards.is_empty() && self.pool.conditions().next().is_some() {
+            self.after(BinOp::Xor, &truth(), steps);
+        }
+    }
+
+    /// The same with a guard of one new instruction: a negation, or a compare that the goal implies.
+    fn after_new_guards(&mut self, steps: u32) {
+        for op in [BinOp::And, BinOp::Or] {
+            for condition in self.pool.conditions() {
+                self.after(op, &Part::apply(Op::Binary(BinOp::Xor), 1, [condition, &truth()]), steps);
+            }
+        }
+        // With no step left, the other operand is an existing condition, which was tried as guard.
+        if steps == 0 {
+            return;
+        }
+        let mut pairs: Vec<(&Part, Part)> =
+            self.pairs().into_iter().map(|[a, b]| (a, b.clone())).collect();
+        for a in self.numbers() {
+            let near = &self.pool.constants(a.width).near;
+            pairs.extend(near.iter().map(|constant| (a, Part::constant(constant))));
+        }
+        for (op, passing) in [(BinOp::And, true), (BinOp::Or, false)] {
+            let mut guards = Vec::new();
+            for (a, b) in &pairs {
+                let rows = self.goal.iter().copied().filter(|row| row.1 == passing);
+                let strict_only = if matches!(b.form, Form::Constant(_)) { STRICT } else { u64::MAX };
+                for pred in members(self.relations(a, b, strict_only, rows)) {
+                    let guard = Part::apply(Op::Compare(Pred::ALL[pred]), 1, [a, b]);
+                    let decided = self.goal.iter().filter(|&&(row, _)| {
+                        self.search.table().evaluate(&guard.form, row) == Some(Int::from_bool(!passing))
+                    });
+                    guards.push((std::cmp::Reverse(decided.count()), guard));
+                    self.search.goes_on();
+                }
+            }
+            // A guard that decides few rows is more likely an accident of the samples.
+            guards.sort_by_key(|entry| entry.0);
+            let most = if self.guards.is_empty() { 6 } else { 2 };
+            for (_, guard) in guards.iter().take(most) {
+                self.after(op, guard, steps);
+            }
+        }
+    }
+
+    fn after(&mut self, op: BinOp, condition: &Part, steps: u32) {
+        let is_repeated = self.guards.iter().any(|guard| guard.condition == condition.form);
+        if is_repeated || !self.affords(condition.uses) || !self.search.goes_on() {
+            return;
+        }
+        let guard = Guard { op, condition: condition.form.clone() };
+        let Some(goal) = guard.narrow(self.search.table(), &self.goal) else { return };
+        if goal.is_empty() || op != BinOp::Xor && goal.len() == self.goal.len() {
+            return;
+        }
+        let guards = &[self.guards, &[guard]].concat();
+        let (search, uses) = (&mut *self.search, self.uses | condition.uses);
+        Conditions { search, pool: self.pool, guards, uses, goal }.all(steps);
+    }
+}
+
+/// The positions in `Pred::ALL` of `eq`, `ne` and the strict orders.
+const STRICT: u64 = 0b01_0101_0111;
+
+fn truth() -> Part {
+    Part::constant(&[Int::from_bool(true)].into())
+}
+
+fn null(pointer: &Part) -> Part {
+    Part::constant(&[Int::zero(pointer.width)].into())
+}

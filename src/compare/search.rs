@@ -1,0 +1,241 @@
+//! The search itself: which forms can still be afforded, and the best one so far.
+
+use rustc_hash::FxHashMap;
+
+use super::candidate::{Candidate, Guard, Joining};
+use super::fit::Test;
+use super::form::compact;
+use super::lane::{Effort, Evidence, Lane};
+use super::pool::{Pool, Use};
+use super::table::Table;
+use super::{Cone, Form, Lanes, MOST_VALUES, conditions, numbers, undef};
+use crate::prove::bits::{BinOp, Flags, Int, Proof, Renumbering, Term};
+
+/// The most new instructions in a form.
+const MOST_STEPS: u32 = 9;
+
+/// A form that is proved to refine a cone's root, and is simpler.
+#[derive(Clone, Debug)]
+pub struct Simplified {
+    form: Form,
+    saved: u32,
+    /// For each lane that is not like an earlier one.
+    evidence: Vec<Evidence>,
+}
+
+/// The form that leaves the fewest instructions alive, as far as the budget allows. Where none
+/// saves any, one with a shorter chain.
+pub fn simplify(cone: &Cone) -> Option<Simplified> {
+    assert!(cone.values.len() <= MOST_VALUES, "sets of values are words");
+    let mut search = Search::new(cone);
+    search.try_constant();
+    if search.best.is_none() && search.choose_lead() {
+        let pool = Pool::new(cone, &search.table().program.supports());
+        search.root = pool.root;
+        for steps in 0..=MOST_STEPS {
+            search.steps = steps;
+            if !search.affords(Use::default()) {
+                break;
+            } else if cone.width() == 1 {
+                conditions::search(&mut search, &pool);
+            } else {
+                numbers::search(&mut search, &pool);
+            }
+        }
+    }
+    search.best
+}
+
+impl Simplified {
+    pub fn form(&self) -> &Form {
+        &self.form
+    }
+
+    /// How many fewer instructions stay alive. If none, the chain is shorter.
+    pub fn saved(&self) -> u32 {
+        self.saved
+    }
+
+    /// That of the first lane.
+    pub fn proof(&self) -> &Proof {
+        &self.evidence[0].proof
+    }
+
+    /// The indices of the facts that it rests on. This proves again.
+    pub fn needed_facts(&self) -> Vec<usize> {
+        let mut facts: Vec<_> = self.evidence.iter().flat_map(|it| it.proof.needed_facts()).collect();
+        facts.sort_unstable();
+        facts.dedup();
+        facts
+    }
+
+    /// As `Proof::needed_flags`, in the cone's own terms. This proves again.
+    pub fn needed_flags(&self) -> Vec<(Term, Flags)> {
+        let mut all = Vec::new();
+        for Evidence { proof, cut } in &self.evidence {
+            let original = |term: &Term| Some(cut.iter().find(|pair| pair.1 == *term)?.0.clone());
+            let flags = proof.needed_flags().into_iter();
+            all.extend(flags.map(|(term, flags)| (term.substitute(original), flags)));
+        }
+        all
+    }
+}
+
+pub struct Search<'a> {
+    pub cone: &'a Cone,
+    /// Those that differ in more than their variables. The first leads the search.
+    lanes: Vec<(usize, Lane<'a>)>,
+    /// For each lane of the cone, the first one like it.
+    first_alike: Vec<usize>,
+    effort: Effort,
+    root: Use,
+    /// How many instructions the root keeps alive, itself too.
+    cost: u32,
+    /// The number of new instructions in the forms that are tried now.
+    pub steps: u32,
+    best: Option<Simplified>,
+}
+
+impl<'a> Search<'a> {
+    fn new(cone: &'a Cone) -> Self {
+        let first_alike = first_alike(cone);
+        let distinct = (0..cone.lane_count()).filter(|&lane| first_alike[lane] == lane);
+        Self {
+            cone,
+            lanes: distinct.map(|lane| (lane, Lane::new(cone, lane))).collect(),
+            first_alike,
+            effort: Effort::new(cone.budget),
+            root: Use::default(),
+            cost: cone.values.iter().filter(|value| value.is_freed).count() as u32,
+            steps: 0,
+            best: None,
+        }
+    }
+
+    pub fn table(&self) -> &Table<'a> {
+        &self.lanes[0].1.table
+    }
+
+    /// Lets a lane with two outcomes lead. Without one, the prover has given up on a constant.
+    fn choose_lead(&mut self) -> bool {
+        let lead = self.lanes.iter().position(|(_, lane)| sole_outcome(&lane.table).is_none());
+        lead.inspect(|&lead| self.lanes.swap(0, lead)).is_some()
+    }
+
+    /// Also gives each lane whose samples have one outcome a sample of another, if there is any.
+    fn try_constant(&mut self) {
+        let zero = Int::zero(self.cone.width());
+        let filler = self.lanes.iter().find_map(|it| sole_outcome(&it.1.table)?).unwrap_or(zero);
+        let mut solutions = Vec::new();
+        for (index, lane) in &mut self.lanes {
+            // A lane without rows gets its first from the first counterexample.
+            for _ in 0..1 + usize::from(lane.table.rows.is_empty()) {
+                let Some(outcome) = sole_outcome(&lane.table) else { break };
+                let number = outcome.unwrap_or(filler);
+                let core = &Form::splat(number);
+                let candidate = Candidate { guards: &[], core, test: None, joining: Joining::Bitwise };
+                if let Some((_, evidence)) = lane.solve(&candidate, &self.effort) {
+                    solutions.push((*index, [number; 2], evidence));
+                    break;
+                }
+            }
+        }
+        if solutions.len() == self.lanes.len() {
+            self.accept(solutions, 0, |[constant, _]| constant);
+        }
+    }
+
+    /// Whether a form of `steps` instructions with these uses would be the simplest so far.
+    pub fn affords(&self, uses: Use) -> bool {
+        let cost = self.steps + uses.keeps.count_ones();
+        match &self.best {
+            Some(best) => cost < self.cost - best.saved,
+            None if cost == self.cost => self.steps <= 1 && uses.depth + 1 < self.root.depth,
+            None => cost < self.cost,
+        }
+    }
+
+    /// Whether these could be all the uses of the simplest form.
+    pub fn suffices(&self, uses: Use) -> bool {
+        self.missing(uses) == 0 && self.affords(uses)
+    }
+
+    /// The variables that a form needs beside these uses.
+    pub fn missing(&self, uses: Use) -> u64 {
+        self.table().essential & !uses.support
+    }
+
+    /// Counts a form that is tried, and tells whether the search may go on.
+    pub fn goes_on(&self) -> bool {
+        self.effort.try_forms(1)
+    }
+
+    /// Proves a form, with `test` applied to its core if there is one, and keeps it.
+    pub fn attempt(&mut self, guards: &[Guard], core: &Form, test: Option<(Test, u32)>, uses: Use) {
+        let can_select = guards.iter().any(|guard| guard.op != BinOp::Xor);
+        let joinings = [Joining::Bitwise, Joining::GuardFirst, Joining::GuardLast];
+        for joining in joinings.into_iter().take(if can_select { 3 } else { 1 }) {
+            if !self.affords(uses) || !self.effort.try_forms(4) {
+                return;
+            }
+            let candidate = Candidate { guards, core, test, joining };
+            if self.lanes.iter().any(|(_, lane)| candidate.fit(&lane.table, 0).is_none()) {
+                return;
+            }
+            let solve = |(index, lane): &mut (usize, Lane<'_>)| {
+                let (constants, evidence) = lane.solve(&candidate, &self.effort)?;
+                Some((*index, constants, evidence))
+            };
+            if let Some(solutions) = self.lanes.iter_mut().map(solve).collect()
+                && undef::survives_across_lanes(self.cone, &candidate.form([0, 1].map(|_| blank())))
+            {
+                let cost = self.steps + uses.keeps.count_ones();
+                self.accept(solutions, cost, |constants| candidate.form(constants));
+            }
+        }
+    }
+
+    fn accept(
+        &mut self,
+        mut solutions: Vec<(usize, [Int; 2], Evidence)>,
+        cost: u32,
+        form: impl FnOnce([Form; 2]) -> Form,
+    ) {
+        solutions.sort_by_key(|solution| solution.0);
+        let constant = |nth: usize| {
+            let lane = |first: &usize| solutions[solutions.partition_point(|it| it.0 < *first)].1[nth];
+            Form::Constant(compact(self.first_alike.iter().map(lane).collect::<Lanes<Int>>()))
+        };
+        let form = form([0, 1].map(constant));
+        let evidence = solutions.into_iter().map(|solution| solution.2).collect();
+        self.best = Some(Simplified { form, saved: self.cost - cost, evidence });
+    }
+}
+
+/// A constant whose number does not matter.
+fn blank() -> Form {
+    Form::splat(Int::from_bool(false))
+}
+
+/// `None` if the rows have two outcomes, and `Some(None)` if there are no rows.
+fn sole_outcome(table: &Table<'_>) -> Option<Option<Int>> {
+    let first = table.rows.first().map(|&row| table.outcome(row));
+    table.rows.iter().all(|&row| Some(table.outcome(row)) == first).then_some(first)
+}
+
+/// Two lanes are alike if renaming variables turns the whole question for one into that for the other.
+fn first_alike(cone: &Cone) -> Vec<usize> {
+    if cone.lane_count() == 1 {
+        return vec![0];
+    }
+    let mut firsts = FxHashMap::default();
+    let first = |lane| {
+        let mut renumbering = Renumbering::default();
+        let terms: Vec<Term> =
+            cone.terms(lane).chain(&cone.facts).map(|term| renumbering.apply(term)).collect();
+        let undef: Vec<bool> =
+            renumbering.originals().iter().map(|var| cone.undef.contains(var)).collect();
+        *firsts.entry((terms, undef)).or_insert(lane)
+    };
+    (0..cone.lane_count()).map(first).collect()
+}

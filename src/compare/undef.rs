@@ -1,0 +1,199 @@
+//! Whether a refinement still holds where a value may be another number at each use.
+//!
+//! The target's uses are anything, and the source's may be chosen to match. A fact holds for every
+//! choice. So a target that uses each such value once is always safe: the source chooses the same.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::lane::Claim;
+use super::{Cone, Form};
+use crate::prove::Verdict;
+use crate::prove::bits::{Op, Pred, Samples, Term, Value, Var, post_order, variables};
+
+/// The most ways in which the source's uses are matched with the target's.
+const MOST_MATCHES: usize = 81;
+/// The most of those that one proof may need.
+const MOST_CASES: usize = 4;
+/// The most operators of a term that is unfolded into a tree.
+const LARGEST_TREE: u32 = 200;
+
+/// `claim` has been proved for plain numbers, after the terms in `cut` became variables.
+pub fn survives(cone: &Cone, lane: usize, claim: &Claim, cut: &[(Term, Term)]) -> bool {
+    let mut undef = Undef(cone.undef.iter().copied().collect());
+    if undef.0.is_empty() || !undef.with_cut(cut).is_in(&claim.target) {
+        return true;
+    }
+    // A `freeze` has chosen once for all its users, so it is a plain number of its own.
+    let is_frozen = |term: &Term| term.op() == Op::Freeze && undef.is_in(term);
+    let has_freeze = post_order(claim.terms()).into_iter().any(is_frozen);
+    let claim = claim.substitute(|term| is_frozen(term).then(|| term.args()[1].clone()));
+    if undef.repeated(&claim.target).is_empty() {
+        return !has_freeze || claim.prove(cone.budget).is_proved();
+    }
+    let values = cone.terms(lane).map(|term| {
+        term.substitute(|term| match cut.iter().find(|pair| pair.0 == *term) {
+            Some((_, variable)) => Some(variable.clone()),
+            None => is_frozen(term).then(|| term.args()[1].clone()),
+        })
+    });
+    let units = units(&claim, &values.collect(), &undef);
+    let (claim, cut) = claim.cut(&units.iter().collect::<Vec<_>>());
+    survives_split(cone, &claim, undef.with_cut(&cut))
+}
+
+/// Lanes are proved apart, but one use chooses for all the lanes that it reaches. So where lanes share
+/// a value that may be undef, a form must reach each value of the cone in one way only.
+pub fn survives_across_lanes(cone: &Cone, form: &Form) -> bool {
+    let mut seen = FxHashSet::default();
+    let mut undef = cone.root().lanes.iter().flat_map(|lane| variables([lane]));
+    if !undef.any(|var| cone.undef.contains(&var) && !seen.insert(var)) {
+        return true;
+    }
+    let (mut open, mut reached) = (form.values(), FxHashSet::default());
+    while let Some(value) = open.pop() {
+        if !reached.insert(value) {
+            return false;
+        }
+        open.extend_from_slice(&cone.values[value].operands);
+    }
+    true
+}
+
+struct Undef(FxHashSet<Var>);
+
+impl Undef {
+    fn with_cut(&mut self, cut: &[(Term, Term)]) -> &Self {
+        let inheriting = cut.iter().filter(|(term, _)| self.is_in(term));
+        let variables: Vec<Var> = inheriting.filter_map(|pair| pair.1.as_variable()).collect();
+        self.0.extend(variables);
+        self
+    }
+
+    fn is_in(&self, term: &Term) -> bool {
+        variables([term]).iter().any(|var| self.0.contains(var))
+    }
+
+    /// The variables that `term` uses more than once, each with its number of uses.
+    fn repeated(&self, term: &Term) -> Vec<(Var, u32)> {
+        let mut uses = uses(term);
+        uses.retain(|(var, count)| *count > 1 && self.0.contains(var));
+        uses
+    }
+}
+
+/// Each variable, with the number of paths that lead to it.
+fn uses(term: &Term) -> Vec<(Var, u32)> {
+    let order = post_order([term]);
+    let mut paths = FxHashMap::from_iter([(term, 1u32)]);
+    for &user in order.iter().rev() {
+        let count = paths[user];
+        for arg in user.args() {
+            let total = paths.entry(arg).or_default();
+            *total = total.saturating_add(count);
+        }
+    }
+    order.into_iter().filter_map(|term| Some((term.as_variable()?, paths[term]))).collect()
+}
+
+/// The source's subterms that do not mirror an instruction. The repetitions inside one are not uses
+/// that could be chosen apart.
+fn units(claim: &Claim, values: &FxHashSet<Term>, undef: &Undef) -> Vec<Term> {
+    let mut units = Vec::new();
+    claim.source.substitute(|term| {
+        let is_operand = |arg: &Term| values.contains(arg) || !undef.is_in(arg);
+        let is_instruction = !matches!(term.op(), Op::PoisonUnless | Op::Branch)
+            && term.args().iter().all(is_operand);
+        (!is_instruction).then(|| {
+            units.push(term.clone());
+            term.clone()
+        })
+    });
+    units
+}
+
+/// Gives each use in the target a variable of its own, and proves that some choice among those for
+/// each use in the source has the same result.
+fn survives_split(cone: &Cone, claim: &Claim, undef: &Undef) -> bool {
+    let repeated = undef.repeated(&claim.target);
+    let count_of = |var| repeated.iter().find(|entry| entry.0 == var).map(|entry| entry.1);
+    let ways = |(var, uses)| count_of(var).map_or(1, |count| count.saturating_pow(uses));
+    let matches = uses(&claim.source).into_iter().map(ways).fold(1, u32::saturating_mul);
+    if matches as usize > MOST_MATCHES || repeated.iter().any(|entry| entry.1 > 4) {
+        return false;
+    }
+    let stride = claim.unused_number();
+    let copy = |var: Var, nth: u32| Term::variable(Var { number: var.number + nth * stride, ..var });
+
+    let mut seen: FxHashMap<Var, u32> = FxHashMap::default();
+    let mut next_copy = |var| copy(var, *seen.entry(var).and_modify(|nth| *nth += 1).or_default());
+    let mut target_use = |var| count_of(var).map(|_| next_copy(var));
+    let Some(target) = unfold(&claim.target, &mut target_use, &mut { LARGEST_TREE }) else {
+        return false;
+    };
+    let source = |mut digits: u32| {
+        let mut source_use = |var| {
+            let count = count_of(var)?;
+            let nth = digits % count;
+            digits /= count;
+            Some(copy(var, nth))
+        };
+        unfold(&claim.source, &mut source_use, &mut { LARGEST_TREE })
+    };
+    let Some(sources) = (0..matches).map(source).collect::<Option<Vec<_>>>() else { return false };
+    let facts = (0..repeated.iter().map(|entry| entry.1).max().unwrap_or(1)).flat_map(|nth| {
+        let in_copy = |term: &Term| {
+            let var = term.as_variable()?;
+            Some(copy(var, nth.min(count_of(var)? - 1)))
+        };
+        claim.substitute(in_copy).facts
+    });
+    is_covered(cone, facts.collect(), &sources, target)
+}
+
+/// Proves that on each input `target` refines one of `sources`.
+fn is_covered(cone: &Cone, facts: Vec<Term>, sources: &[Term], target: Term) -> bool {
+    let mut samples = Samples::new(&facts, &sources.iter().chain([&target]).collect::<Vec<_>>());
+    let (mut open, goal) = (samples.valid(), samples.column(&target));
+    let mut left: Vec<(&Term, u64)> =
+        sources.iter().map(|source| (source, samples.column(source).differs(&goal))).collect();
+    if left.iter().fold(open, |open, entry| open & entry.1) != 0 {
+        return false;
+    }
+    let mut claim = Claim { facts, source: target.clone(), target };
+    for _ in 0..MOST_CASES {
+        let Some(&(source, misses)) = left.iter().min_by_key(|entry| (entry.1 & open).count_ones())
+        else {
+            return false;
+        };
+        claim.source = source.clone();
+        let input = match claim.prove(cone.budget) {
+            Verdict::Refuted(input) => input,
+            verdict => return verdict.is_proved(),
+        };
+        // The next case need only cover the inputs that this one does not.
+        let agrees = source.compare(Pred::Eq, &claim.target).holds();
+        claim.facts.extend([source.is_not_poison(), agrees.not()]);
+        open &= misses;
+        let result = input.evaluate(&claim.target);
+        left = sources.iter().map(|it| (it, samples.column(it).differs(&goal))).collect();
+        left.retain(|(source, _)| match input.evaluate(source) {
+            value @ Value::Int(_) => value == result,
+            Value::Poison | Value::Undefined => true,
+        });
+    }
+    false
+}
+
+/// Asks `replace` about each use of a variable, from left to right. `None` if the tree is too large.
+fn unfold(
+    term: &Term,
+    replace: &mut impl FnMut(Var) -> Option<Term>,
+    room: &mut u32,
+) -> Option<Term> {
+    *room = room.checked_sub(1)?;
+    if let Some(var) = term.as_variable() {
+        return Some(replace(var).unwrap_or_else(|| term.clone()));
+    }
+    let args: Option<Vec<Term>> = term.args().iter().map(|it| unfold(it, replace, room)).collect();
+    Some(term.with_args(&args?))
+}
