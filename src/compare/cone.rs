@@ -18,7 +18,7 @@ pub struct Cone {
     pub values: Vec<Value>,
     /// Conditions that hold wherever the root is computed.
     pub facts: Vec<Term>,
-    /// The variables that may be another number at each use.
+    /// The variables that may be another number at each use. None of them is under a `freeze`.
     pub undef: Vec<Var>,
     pub vocabulary: Vocabulary,
     pub budget: Budget,

@@ -31,6 +31,9 @@ pub struct Evidence {
     pub cut: Vec<(Term, Term)>,
 }
 
+/// The constants of a candidate in one lane, with the proof for them.
+pub type Solution = ([Int; 2], Evidence);
+
 /// A claim that `target` refines `source`.
 #[derive(Clone)]
 pub struct Claim {
@@ -49,7 +52,7 @@ impl<'a> Lane<'a> {
         &mut self,
         candidate: &Candidate<'_>,
         effort: &Effort,
-    ) -> Option<([Int; 2], Evidence)> {
+    ) -> Option<Solution> {
         // Each failure settles at least one bit of one of the two constants.
         let most_failures = candidate.test.map_or(0, |(_, width)| 2 * width + 4);
         for failures in 0..=most_failures {

@@ -24,6 +24,6 @@ mod undef;
 
 pub use cone::{Cone, Lanes, MOST_VALUES, Value, Vocabulary};
 pub use form::{Form, Operand, Step};
-pub use notation::notation;
+pub use notation::{notation, relation};
 pub use search::{Simplified, simplify};
 pub use truth::{Set, Truth, truth};

@@ -1,15 +1,14 @@
 //! The search itself: which forms can still be afforded, and the best one so far.
 
-use rustc_hash::FxHashMap;
-
 use super::candidate::{Candidate, Guard, Joining};
 use super::fit::Test;
 use super::form::compact;
-use super::lane::{Effort, Evidence, Lane};
+use super::lane::{Effort, Evidence, Lane, Solution};
+use super::points::{members, singleton};
 use super::pool::{Pool, Use};
 use super::table::Table;
-use super::{Cone, Form, Lanes, MOST_VALUES, conditions, numbers, undef};
-use crate::prove::bits::{BinOp, Flags, Int, Proof, Renumbering, Term};
+use super::{Cone, Form, MOST_VALUES, conditions, numbers, undef};
+use crate::prove::bits::{BinOp, Flags, Int, Proof, Term};
 
 /// The most new instructions in a form.
 const MOST_STEPS: u32 = 9;
@@ -19,7 +18,9 @@ const MOST_STEPS: u32 = 9;
 pub struct Simplified {
     form: Form,
     saved: u32,
-    /// For each lane that is not like an earlier one.
+    /// The set of the cone's values that are no longer needed.
+    dropped: u64,
+    /// For each lane.
     evidence: Vec<Evidence>,
 }
 
@@ -56,6 +57,11 @@ impl Simplified {
         self.saved
     }
 
+    /// The cone's values that are no longer needed, the root among them.
+    pub fn dropped(&self) -> impl Iterator<Item = usize> + use<> {
+        members(self.dropped)
+    }
+
     /// That of the first lane.
     pub fn proof(&self) -> &Proof {
         &self.evidence[0].proof
@@ -83,10 +89,9 @@ impl Simplified {
 
 pub struct Search<'a> {
     pub cone: &'a Cone,
-    /// Those that differ in more than their variables. The first leads the search.
-    lanes: Vec<(usize, Lane<'a>)>,
-    /// For each lane of the cone, the first one like it.
-    first_alike: Vec<usize>,
+    lanes: Vec<Lane<'a>>,
+    /// The lane whose samples choose the forms that are tried.
+    lead: usize,
     effort: Effort,
     root: Use,
     /// How many instructions the root keeps alive, itself too.
@@ -98,12 +103,10 @@ pub struct Search<'a> {
 
 impl<'a> Search<'a> {
     fn new(cone: &'a Cone) -> Self {
-        let first_alike = first_alike(cone);
-        let distinct = (0..cone.lane_count()).filter(|&lane| first_alike[lane] == lane);
         Self {
             cone,
-            lanes: distinct.map(|lane| (lane, Lane::new(cone, lane))).collect(),
-            first_alike,
+            lanes: (0..cone.lane_count()).map(|lane| Lane::new(cone, lane)).collect(),
+            lead: 0,
             effort: Effort::new(cone.budget),
             root: Use::default(),
             cost: cone.values.iter().filter(|value| value.is_freed).count() as u32,
@@ -113,21 +116,21 @@ impl<'a> Search<'a> {
     }
 
     pub fn table(&self) -> &Table<'a> {
-        &self.lanes[0].1.table
+        &self.lanes[self.lead].table
     }
 
     /// Lets a lane with two outcomes lead. Without one, the prover has given up on a constant.
     fn choose_lead(&mut self) -> bool {
-        let lead = self.lanes.iter().position(|(_, lane)| sole_outcome(&lane.table).is_none());
-        lead.inspect(|&lead| self.lanes.swap(0, lead)).is_some()
+        let lead = self.lanes.iter().position(|lane| sole_outcome(&lane.table).is_none());
+        lead.inspect(|&lead| self.lead = lead).is_some()
     }
 
     /// Also gives each lane whose samples have one outcome a sample of another, if there is any.
     fn try_constant(&mut self) {
         let zero = Int::zero(self.cone.width());
-        let filler = self.lanes.iter().find_map(|it| sole_outcome(&it.1.table)?).unwrap_or(zero);
+        let filler = self.lanes.iter().find_map(|it| sole_outcome(&it.table)?).unwrap_or(zero);
         let mut solutions = Vec::new();
-        for (index, lane) in &mut self.lanes {
+        for lane in &mut self.lanes {
             // A lane without rows gets its first from the first counterexample.
             for _ in 0..1 + usize::from(lane.table.rows.is_empty()) {
                 let Some(outcome) = sole_outcome(&lane.table) else { break };
@@ -135,13 +138,13 @@ impl<'a> Search<'a> {
                 let core = &Form::splat(number);
                 let candidate = Candidate { guards: &[], core, test: None, joining: Joining::Bitwise };
                 if let Some((_, evidence)) = lane.solve(&candidate, &self.effort) {
-                    solutions.push((*index, [number; 2], evidence));
+                    solutions.push(([number; 2], evidence));
                     break;
                 }
             }
         }
         if solutions.len() == self.lanes.len() {
-            self.accept(solutions, 0, |[constant, _]| constant);
+            self.accept(lanewise(&solutions, 0), solutions, Use::default());
         }
     }
 
@@ -179,63 +182,38 @@ impl<'a> Search<'a> {
                 return;
             }
             let candidate = Candidate { guards, core, test, joining };
-            if self.lanes.iter().any(|(_, lane)| candidate.fit(&lane.table, 0).is_none()) {
+            if self.lanes.iter().any(|lane| candidate.fit(&lane.table, 0).is_none()) {
                 return;
             }
-            let solve = |(index, lane): &mut (usize, Lane<'_>)| {
-                let (constants, evidence) = lane.solve(&candidate, &self.effort)?;
-                Some((*index, constants, evidence))
-            };
-            if let Some(solutions) = self.lanes.iter_mut().map(solve).collect()
-                && undef::survives_across_lanes(self.cone, &candidate.form([0, 1].map(|_| blank())))
-            {
-                let cost = self.steps + uses.keeps.count_ones();
-                self.accept(solutions, cost, |constants| candidate.form(constants));
+            let solve = |lane: &mut Lane<'_>| lane.solve(&candidate, &self.effort);
+            if let Some(solutions) = self.lanes.iter_mut().map(solve).collect::<Option<Vec<_>>>() {
+                let form = candidate.form([0, 1].map(|nth| lanewise(&solutions, nth)));
+                if undef::survives_across_lanes(self.cone, &form) {
+                    self.accept(form, solutions, uses);
+                }
             }
         }
     }
 
-    fn accept(
-        &mut self,
-        mut solutions: Vec<(usize, [Int; 2], Evidence)>,
-        cost: u32,
-        form: impl FnOnce([Form; 2]) -> Form,
-    ) {
-        solutions.sort_by_key(|solution| solution.0);
-        let constant = |nth: usize| {
-            let lane = |first: &usize| solutions[solutions.partition_point(|it| it.0 < *first)].1[nth];
-            Form::Constant(compact(self.first_alike.iter().map(lane).collect::<Lanes<Int>>()))
-        };
-        let form = form([0, 1].map(constant));
-        let evidence = solutions.into_iter().map(|solution| solution.2).collect();
-        self.best = Some(Simplified { form, saved: self.cost - cost, evidence });
+    fn accept(&mut self, form: Form, solutions: Vec<Solution>, uses: Use) {
+        let is_freed = |index: &usize| self.cone.values[*index].is_freed;
+        let freed: u64 = (0..self.cone.values.len()).filter(is_freed).map(singleton).sum();
+        self.best = Some(Simplified {
+            form,
+            saved: self.cost - self.steps - uses.keeps.count_ones(),
+            dropped: freed & !uses.keeps,
+            evidence: solutions.into_iter().map(|solution| solution.1).collect(),
+        });
     }
 }
 
-/// A constant whose number does not matter.
-fn blank() -> Form {
-    Form::splat(Int::from_bool(false))
+/// One of the constants that each lane found.
+fn lanewise(solutions: &[Solution], nth: usize) -> Form {
+    Form::Constant(compact(solutions.iter().map(|solution| solution.0[nth]).collect()))
 }
 
 /// `None` if the rows have two outcomes, and `Some(None)` if there are no rows.
 fn sole_outcome(table: &Table<'_>) -> Option<Option<Int>> {
     let first = table.rows.first().map(|&row| table.outcome(row));
     table.rows.iter().all(|&row| Some(table.outcome(row)) == first).then_some(first)
-}
-
-/// Two lanes are alike if renaming variables turns the whole question for one into that for the other.
-fn first_alike(cone: &Cone) -> Vec<usize> {
-    if cone.lane_count() == 1 {
-        return vec![0];
-    }
-    let mut firsts = FxHashMap::default();
-    let first = |lane| {
-        let mut renumbering = Renumbering::default();
-        let terms: Vec<Term> =
-            cone.terms(lane).chain(&cone.facts).map(|term| renumbering.apply(term)).collect();
-        let undef: Vec<bool> =
-            renumbering.originals().iter().map(|var| cone.undef.contains(var)).collect();
-        *firsts.entry((terms, undef)).or_insert(lane)
-    };
-    (0..cone.lane_count()).map(first).collect()
 }

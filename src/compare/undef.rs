@@ -20,23 +20,12 @@ const LARGEST_TREE: u32 = 200;
 /// `claim` has been proved for plain numbers, after the terms in `cut` became variables.
 pub fn survives(cone: &Cone, lane: usize, claim: &Claim, cut: &[(Term, Term)]) -> bool {
     let mut undef = Undef(cone.undef.iter().copied().collect());
-    if undef.0.is_empty() || !undef.with_cut(cut).is_in(&claim.target) {
+    if undef.0.is_empty() || undef.with_cut(cut).repeated(&claim.target).is_empty() {
         return true;
     }
-    // A `freeze` has chosen once for all its users, so it is a plain number of its own.
-    let is_frozen = |term: &Term| term.op() == Op::Freeze && undef.is_in(term);
-    let has_freeze = post_order(claim.terms()).into_iter().any(is_frozen);
-    let claim = claim.substitute(|term| is_frozen(term).then(|| term.args()[1].clone()));
-    if undef.repeated(&claim.target).is_empty() {
-        return !has_freeze || claim.prove(cone.budget).is_proved();
-    }
-    let values = cone.terms(lane).map(|term| {
-        term.substitute(|term| match cut.iter().find(|pair| pair.0 == *term) {
-            Some((_, variable)) => Some(variable.clone()),
-            None => is_frozen(term).then(|| term.args()[1].clone()),
-        })
-    });
-    let units = units(&claim, &values.collect(), &undef);
+    let variable = |term: &Term| Some(cut.iter().find(|pair| pair.0 == *term)?.1.clone());
+    let values = cone.terms(lane).map(|term| term.substitute(variable));
+    let units = units(claim, &values.collect(), &undef);
     let (claim, cut) = claim.cut(&units.iter().collect::<Vec<_>>());
     survives_split(cone, &claim, undef.with_cut(&cut))
 }

@@ -1,16 +1,55 @@
 //! Simpler forms of compares, and of logic over them.
 
+mod hover;
+mod question;
+mod roots;
+mod steps;
+
 use rustc_hash::FxHashSet;
 
+pub use hover::hover;
+
 use super::facts::Facts;
-use super::ir::ValueId;
+use super::ir::{Opcode, ValueId};
 use super::rewrite::Analysis;
-use super::view::Subject;
-use crate::report::Block;
+use crate::compare::Form;
+use crate::prove::bits::Op;
+use crate::report::{Code, Finding, prose};
+use question::{Answer, Question};
 
-pub fn analyse(_facts: &Facts<'_>, _decided: &FxHashSet<ValueId>, _analysis: &mut Analysis) {}
+pub fn analyse(facts: &Facts<'_>, decided: &FxHashSet<ValueId>, analysis: &mut Analysis) {
+    let function = facts.view.function;
+    // Users come first, so that nothing is said of what their fixes remove.
+    let mut settled = decided.clone();
+    for root in function.instructions().rev() {
+        if settled.contains(&root) || !roots::may_simplify(facts.view, root) {
+            continue;
+        }
+        let Some(question) = Question::new(facts, root) else { continue };
+        let Some(answer) = question.simplify() else { continue };
+        let Some(rewrite) = steps::rewrite(&question, &answer.simplified) else { continue };
+        settled.extend(answer.simplified.dropped().map(|index| question.values[index]));
 
-/// The simpler form of a value that is not decided, or when it holds.
-pub fn hover(_facts: &Facts<'_>, _subject: Subject) -> Vec<Block> {
-    Vec::new()
+        let (name, formula) = (function.name(root), question.formula_of(&answer));
+        let message = prose!("`{}` simplifies to `{}`", name, formula);
+        let title = prose!("Replace with `{}`", formula);
+        let finding = Finding::new(Code::CompareSimplifies, function[root].body, message.to_string())
+            .because(question.reasons(&answer));
+        if is_slight(&question, &answer) {
+            analysis.offer_quietly(finding, title.to_string(), rewrite.into());
+        } else {
+            analysis.offer(finding, title.to_string(), rewrite.into());
+        }
+    }
+}
+
+/// Whether the longer form is too usual, or the gain too small, to be worth a diagnostic.
+fn is_slight(question: &Question<'_, '_>, answer: &Answer) -> bool {
+    let simplified = &answer.simplified;
+    let dropped = simplified.dropped().map(|index| question.values[index]);
+    let opcodes: Vec<_> = dropped.filter_map(|value| question.function.opcode(value)).collect();
+    // Compilers test the lowest bit with a mask.
+    let is_bit_test = matches!(simplified.form(), Form::Apply { op: Op::Trunc, .. })
+        && opcodes == [Opcode::And, Opcode::ICmp];
+    simplified.saved() == 0 || is_bit_test
 }
