@@ -52,7 +52,7 @@ impl Cone {
         self.values.last().expect("a cone has a root")
     }
 
-    pub(super) fn lane_count(&self) -> usize {
+    pub fn lane_count(&self) -> usize {
         self.root().lanes.len()
     }
 

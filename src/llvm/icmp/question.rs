@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::compare::{self, Cone, Lanes, MOST_VALUES, Simplified, Value, Vocabulary};
+use crate::compare::{self, Cone, Lanes, MOST_VALUES, Simplified, Truth, Value, Vocabulary};
 use crate::llvm::facts::{Facts, Lane, Lowering, Origin, Premise, Purpose, Why};
 use crate::llvm::ir::{Flags, Function, Opcode, ValueId};
 use crate::llvm::view::is_pure;
@@ -89,6 +89,14 @@ impl<'f, 'a> Question<'f, 'a> {
             let needed_facts = simplified.needed_facts();
             Some(Arc::new(Answer { simplified, needed_facts }))
         })
+    }
+
+    /// The root is a condition, and all its lanes are alike.
+    pub fn truth(&self) -> Truth {
+        #[derive(PartialEq, Eq, Hash)]
+        struct Describing(Arc<Cone>);
+        let context = self.lowering.facts.view.module.context;
+        context.cached(Describing(self.cone.clone()), |Describing(cone)| compare::truth(cone))
     }
 
     pub fn reasons(&self, answer: &Answer) -> Vec<Reason> {
