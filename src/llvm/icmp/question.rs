@@ -51,7 +51,9 @@ impl<'f, 'a> Question<'f, 'a> {
             let is_usable = id == root
                 || walk.inputs.contains_key(&id)
                     && ty.has_shape_of(function.ty(root))
-                    && view.is_available(id, root);
+                    && view.is_available(id, root)
+                    // Otherwise what a compare of pointers means depends on LLVM's version.
+                    && view.module.pointer(ty).is_none_or(|it| it.index_width == it.width);
             let usable_lanes = if is_usable { &lanes[..] } else { &[] as &[Lane] };
             let terms = usable_lanes.iter().map(|&lane| lowering.term(id, lane));
             Some(Value {
