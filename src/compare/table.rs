@@ -8,9 +8,6 @@ use super::points::{Page, Point, Program, members, singleton};
 use super::{Cone, Form};
 use crate::prove::bits::{Flags, Input, Int, Op, Samples, Term, Value};
 
-/// How many points of an outcome make it needless to seek more.
-const ENOUGH: u32 = 4;
-
 /// A point at which the facts hold and the root is a number.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Row {
@@ -41,10 +38,9 @@ impl<'a> Table<'a> {
         let pivot = nearest.find(|&index| term(index).is_some_and(|term| term.width() == 1));
 
         let mut samples = Samples::new(&cone.facts, &cone.terms(lane).collect::<Vec<_>>());
-        for (condition, outcome) in pivot.and_then(term).into_iter().flat_map(both_outcomes) {
-            if (samples.valid() & samples.column(condition).gives(outcome)).count_ones() < ENOUGH {
-                samples.seek(condition, outcome);
-            }
+        if let Some(condition) = pivot.and_then(term) {
+            samples.seek(condition, true);
+            samples.seek(condition, false);
         }
         let inputs = program.variables.iter().map(|&var| samples.column(&Term::variable(var)));
         let inputs = inputs.collect();
@@ -164,8 +160,4 @@ impl<'a> Table<'a> {
     pub fn agrees(&self, form: &Form) -> bool {
         self.rows.iter().all(|&row| self.agrees_at(form, row))
     }
-}
-
-fn both_outcomes(condition: &Term) -> [(&Term, bool); 2] {
-    [(condition, true), (condition, false)]
 }

@@ -6,8 +6,8 @@ use crate::compare::{self, Truth};
 use crate::llvm::facts::Facts;
 use crate::llvm::ir::{Opcode, ValueId};
 use crate::llvm::view::Subject;
-use crate::prove::bits::{Input, Term, Value};
-use crate::report::{Block, Prose, prose};
+use crate::prove::bits::{Input, Term, Value, post_order};
+use crate::report::{Block, Prose, Reason, prose};
 
 /// The most values in an example.
 const MOST_SHOWN: usize = 5;
@@ -29,11 +29,10 @@ pub fn hover(facts: &Facts<'_>, subject: Subject) -> Vec<Block> {
 }
 
 fn simplified(question: &Question<'_, '_>, answer: &Answer, truth: Option<&Truth>) -> Option<Vec<Block>> {
-    let facts = question.lowering.facts;
-    let rewrite = steps::rewrite(question, &answer.simplified)?;
+    steps::rewrite(question, &answer.simplified)?;
     let mut reasons = question.reasons(answer);
     let scope = if reasons.is_empty() { "for every input" } else { "here" };
-    reasons.extend(question.lowering.flag_reasons(&answer.simplified.needed_flags()));
+    reasons.extend(flag_reasons(question, answer));
     let scope = if reasons.is_empty() || scope == "here" { scope } else { "unless it is poison" };
 
     let original = original(question, answer)
@@ -53,9 +52,29 @@ fn simplified(question: &Question<'_, '_>, answer: &Answer, truth: Option<&Truth
     {
         why = why.then(prose!(" It holds exactly when `{}`.", condition));
     }
-    let mut blocks = vec![Block::Code(rewrite.preview(facts.view)), Block::Paragraph(why)];
+    let mut blocks = vec![Block::Code(question.formula_of(answer)), Block::Paragraph(why)];
     blocks.extend((!reasons.is_empty()).then_some(Block::Reasons(reasons)));
     Some(blocks)
+}
+
+fn flag_reasons(question: &Question<'_, '_>, answer: &Answer) -> Vec<Reason> {
+    let function = question.function;
+    let mut reasons = Vec::new();
+    for (term, flags) in answer.simplified.needed_flags() {
+        // The first value whose term has it is the one that it comes from.
+        let has_it = |entry: &(_, _, &Term)| post_order([entry.2]).contains(&&term);
+        let Some((value, ..)) = question.lowering.lowered().find(has_it) else { continue };
+        let Some(instruction) = function.instruction(value) else { continue };
+        let words = match instruction.opcode {
+            Opcode::GetElementPtr => instruction.flags.to_string().trim().to_owned(),
+            _ => flags.to_string(),
+        };
+        let reason = Reason::at(instruction.body, prose!("`{}` has `{}`", function.name(value), words));
+        if !words.is_empty() && !reasons.contains(&reason) {
+            reasons.push(reason);
+        }
+    }
+    reasons
 }
 
 /// The root as a formula, spelled out down to the values that its simpler form uses.
