@@ -152,7 +152,7 @@ impl<'a> Walk<'a> {
             return None;
         }
         for (index, &value) in walk.values.iter().enumerate().rev() {
-            let is_freed = |user| {
+            let is_freed = |user: &ValueId| {
                 let position = walk.values.iter().position(|value| value == user);
                 position.is_some_and(|at| walk.freed >> at & 1 == 1 && walk.is_open(*user))
             };
