@@ -65,7 +65,8 @@ impl<'s> Conditions<'s, '_> {
     fn pairs(&self) -> Vec<[&'s Part; 2]> {
         let values = &self.pool.values;
         let pairs = (0..values.len()).flat_map(|b| (0..b).map(move |a| [&values[a], &values[b]]));
-        let is_useful = |[a, b]: &[&Part; 2]| a.width > 1 && a.is_like(b) && self.affords(a.uses | b.uses);
+        let is_useful =
+            |[a, b]: &[&Part; 2]| a.width > 1 && a.is_like(b) && self.affords(a.uses | b.uses);
         let in_order = |[a, b]: [&'s Part; 2]| match (&a.form, &b.form) {
             (Form::Value(first), Form::Value(second)) if first > second => [b, a],
             _ => [a, b],
@@ -170,7 +171,8 @@ impl<'s> Conditions<'s, '_> {
                     pool.combinations(first, b).for_each(|it| self.test(&it, &Test::ONE_STEP));
                 }
             }
-            if index < without_constants && matches!(&first.form, Form::Apply { operands, .. } if operands.len() == 1)
+            if index < without_constants
+                && matches!(&first.form, Form::Apply { operands, .. } if operands.len() == 1)
             {
                 let others = self.completing(&numbers, first, first.uses);
                 for subject in pool.with_constants(first, &pool.constants(first.width).all) {
@@ -208,14 +210,18 @@ impl<'s> Conditions<'s, '_> {
         }
         let mut tests: smallvec::SmallVec<[Test; 6]> = tests.into();
         for rows in [FIRST_ROWS.min(self.goal.len()), self.goal.len()] {
-            let samples = candidate::samples(self.search.table(), &subject.form, &self.goal[..rows]);
+            let samples =
+                candidate::samples(self.search.table(), &subject.form, &self.goal[..rows]);
             let Some(samples) = samples else { return };
             tests.retain(|test| test.fit(subject.width, &samples, 0).is_some());
             if tests.is_empty() {
                 return;
             }
         }
-        if self.pool.has(|op, _| matches!(op, Op::Compare(pred) if pred.sign() == Some(Sign::Signed))) {
+        if self
+            .pool
+            .has(|op, _| matches!(op, Op::Compare(pred) if pred.sign() == Some(Sign::Signed)))
+        {
             // Where both orders would do, the one that the user wrote is the more natural.
             tests.sort_by_key(|test| matches!(test, Test::Against(Pred::Ult | Pred::Ugt)));
         }
@@ -279,7 +285,11 @@ impl<'s> Conditions<'s, '_> {
     fn after_new_guards(&mut self, steps: u32) {
         for op in [BinOp::And, BinOp::Or] {
             for condition in self.pool.conditions() {
-                self.after(op, &Part::apply(Op::Binary(BinOp::Xor), 1, [condition, &truth()]), steps);
+                self.after(
+                    op,
+                    &Part::apply(Op::Binary(BinOp::Xor), 1, [condition, &truth()]),
+                    steps,
+                );
             }
         }
         // With no step left, the other operand is an existing condition, which was tried as guard.
@@ -296,11 +306,13 @@ impl<'s> Conditions<'s, '_> {
             let mut guards = Vec::new();
             for (a, b) in &pairs {
                 let rows = self.goal.iter().copied().filter(|row| row.1 == passing);
-                let strict_only = if matches!(b.form, Form::Constant(_)) { STRICT } else { u64::MAX };
+                let strict_only =
+                    if matches!(b.form, Form::Constant(_)) { STRICT } else { u64::MAX };
                 for pred in members(self.relations(a, b, strict_only, rows)) {
                     let guard = Part::apply(Op::Compare(Pred::ALL[pred]), 1, [a, b]);
                     let decided = self.goal.iter().filter(|&&(row, _)| {
-                        self.search.table().evaluate(&guard.form, row) == Some(Int::from_bool(!passing))
+                        self.search.table().evaluate(&guard.form, row)
+                            == Some(Int::from_bool(!passing))
                     });
                     guards.push((std::cmp::Reverse(decided.count()), guard));
                     self.search.goes_on();

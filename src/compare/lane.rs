@@ -48,11 +48,7 @@ impl<'a> Lane<'a> {
     }
 
     /// Constants with which the candidate refines this lane of the root.
-    pub fn solve(
-        &mut self,
-        candidate: &Candidate<'_>,
-        effort: &Effort,
-    ) -> Option<Solution> {
+    pub fn solve(&mut self, candidate: &Candidate<'_>, effort: &Effort) -> Option<Solution> {
         // Each failure settles at least one bit of one of the two constants.
         let most_failures = candidate.test.map_or(0, |(_, width)| 2 * width + 4);
         for failures in 0..=most_failures {
@@ -85,9 +81,8 @@ impl<'a> Lane<'a> {
         };
         let used = form.values().into_iter().map(|index| &cone.values[index].lanes[self.index]);
         let inner: Vec<&Term> = used.filter(|term| term.depth() > 0).collect();
-        let is_safe = |claim: &Claim, cut: &[(Term, Term)]| {
-            undef::survives(cone, self.index, claim, cut)
-        };
+        let is_safe =
+            |claim: &Claim, cut: &[(Term, Term)]| undef::survives(cone, self.index, claim, cut);
         // With the inner values that the form uses taken to be anything, the proof is smaller.
         let in_general = || {
             let (general, cut) = claim.cut(&inner);

@@ -19,8 +19,7 @@ impl Form {
     }
 
     fn formula(&self, cone: &Cone, name: &dyn Fn(usize) -> String) -> Formula {
-        let is_pointer =
-            |form: &Self| matches!(form, Self::Value(at) if cone.values[*at].address_space.is_some());
+        let is_pointer = |form: &Self| matches!(form, Self::Value(at) if cone.values[*at].address_space.is_some());
         match self {
             Self::Value(index) => Formula::atom(name(*index)),
             Self::Constant(lanes) if lanes.len() == 1 => Formula::number(lanes[0]),
@@ -30,7 +29,9 @@ impl Form {
             }
             Self::Apply { op, width, operands } => {
                 let operand = |form: &Self| match form {
-                    Self::Constant(_) if operands.iter().any(is_pointer) => Formula::atom("null".into()),
+                    Self::Constant(_) if operands.iter().any(is_pointer) => {
+                        Formula::atom("null".into())
+                    }
                     _ => form.formula(cone, name),
                 };
                 Formula::apply(*op, *width, &operands.iter().map(operand).collect::<Vec<_>>())
@@ -50,7 +51,8 @@ fn of_term(term: &Term, name: &dyn Fn(&Term) -> Option<String>, room: &mut u32) 
         Op::Var(_) | Op::Freeze | Op::IsDefined | Op::IsNotPoison | Op::Holds => None,
         op => {
             *room = room.checked_sub(1)?;
-            let args: Option<Vec<_>> = term.args().iter().map(|it| of_term(it, name, room)).collect();
+            let args: Option<Vec<_>> =
+                term.args().iter().map(|it| of_term(it, name, room)).collect();
             Some(Formula::apply(op, term.width(), &args?))
         }
     }
@@ -115,7 +117,9 @@ impl Formula {
                 Self { text: format!("{c} ? {a} : {b}"), binding: Choice, number: None }
             }
             (Op::Binary(BinOp::Add), [a, b]) => match b.number {
-                Some(k) if k.is_negative() && !(-k).is_negative() => a.infix("-", &Self::number(-k), Sum),
+                Some(k) if k.is_negative() && !(-k).is_negative() => {
+                    a.infix("-", &Self::number(-k), Sum)
+                }
                 _ => a.infix("+", b, Sum),
             },
             (Op::Binary(BinOp::Sub), [a, b]) => a.infix("-", b, Sum),

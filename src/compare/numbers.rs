@@ -63,7 +63,8 @@ impl Numbers<'_, '_> {
                 let compares = Pred::ALL.map(|pred| Part::apply(Op::Compare(pred), 1, [a, b]));
                 inner.extend(compares);
             }
-            for first in inner.iter().filter(|it| self.search.suffices(it.uses)).collect::<Vec<_>>() {
+            for first in inner.iter().filter(|it| self.search.suffices(it.uses)).collect::<Vec<_>>()
+            {
                 first.casts(self.width).for_each(|cast| self.attempt(&cast));
                 if first.width == self.width {
                     let zero = Part::constant(&[crate::prove::bits::Int::zero(a.width)].into());

@@ -132,7 +132,9 @@ impl<'a> Pool<'a> {
     pub fn has(&self, test: impl Fn(Op, bool) -> bool) -> bool {
         let ops = self.ops.get_or_init(|| {
             let terms = post_order(self.cone.root().lanes.first()).into_iter();
-            terms.filter_map(|it| Some((it.op(), it.args().last()?.as_constant().is_some()))).collect()
+            terms
+                .filter_map(|it| Some((it.op(), it.args().last()?.as_constant().is_some())))
+                .collect()
         });
         ops.iter().any(|&(op, has_constant)| test(op, has_constant))
     }

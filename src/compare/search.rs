@@ -69,7 +69,8 @@ impl Simplified {
 
     /// The indices of the facts that it rests on. This proves again.
     pub fn needed_facts(&self) -> Vec<usize> {
-        let mut facts: Vec<_> = self.evidence.iter().flat_map(|it| it.proof.needed_facts()).collect();
+        let mut facts: Vec<_> =
+            self.evidence.iter().flat_map(|it| it.proof.needed_facts()).collect();
         facts.sort_unstable();
         facts.dedup();
         facts
@@ -136,7 +137,8 @@ impl<'a> Search<'a> {
                 let Some(outcome) = sole_outcome(&lane.table) else { break };
                 let number = outcome.unwrap_or(filler);
                 let core = &Form::splat(number);
-                let candidate = Candidate { guards: &[], core, test: None, joining: Joining::Bitwise };
+                let candidate =
+                    Candidate { guards: &[], core, test: None, joining: Joining::Bitwise };
                 if let Some((_, evidence)) = lane.solve(&candidate, &self.effort) {
                     solutions.push(([number; 2], evidence));
                     break;

@@ -55,7 +55,8 @@ impl Generator {
         if depth == 0 || self.rng.u8(..4) == 0 {
             return variable(self.rng.u32(..self.variables), self.width);
         }
-        let (a, b, sign) = (self.number(depth - 1), self.operand(depth - 1), self.pick(&Sign::BOTH));
+        let (a, b, sign) =
+            (self.number(depth - 1), self.operand(depth - 1), self.pick(&Sign::BOTH));
         match self.rng.u8(..10) {
             0 => a.min(sign, &b),
             1 => self.condition(0).select(&a, &b),
@@ -106,7 +107,8 @@ fn every_form_refines_its_root_and_is_simpler() {
         let (width, variables) = [(5, 1), (3, 2), (2, 3)][seed as usize % 3];
         let mut generator = Generator { rng: Rng::with_seed(seed), width, variables };
         let root = generator.root();
-        let facts: Vec<Term> = (seed % 4 == 0).then(|| generator.condition(0)).into_iter().collect();
+        let facts: Vec<Term> =
+            (seed % 4 == 0).then(|| generator.condition(0)).into_iter().collect();
         let cone = cone(&root, &facts, false);
         let Some(simplified) = simplify(&cone) else { continue };
         let target = simplified.form().lower(&cone, 0);
@@ -134,7 +136,10 @@ fn outcomes(term: &Term, choices: &[[Int; 2]]) -> FxHashSet<bits::Value> {
         let extend = |tuple: &Vec<_>, &value| [&tuple[..], &[(arg.width(), value)]].concat();
         tuples = tuples.iter().flat_map(|it| values.iter().map(move |v| extend(it, v))).collect();
     }
-    tuples.iter().map(|args| bits::Value::apply(term.op(), term.flags(), term.width(), args)).collect()
+    tuples
+        .iter()
+        .map(|args| bits::Value::apply(term.op(), term.flags(), term.width(), args))
+        .collect()
 }
 
 #[test]
@@ -153,7 +158,8 @@ fn a_form_refines_its_root_where_each_use_of_a_value_may_differ() {
         repeating += usize::from(["v0", "v1"].iter().any(|name| text.matches(name).count() > 1));
         for digits in 0..1u64 << (2 * width * variables) {
             let number = |nth: u32| Int::new(width, digits >> (nth * width));
-            let choices: Vec<_> = (0..variables).map(|n| [number(2 * n), number(2 * n + 1)]).collect();
+            let choices: Vec<_> =
+                (0..variables).map(|n| [number(2 * n), number(2 * n + 1)]).collect();
             let allowed = outcomes(&root, &choices);
             let allows_all = allowed.iter().any(|value| value.int().is_none());
             let is_refined = allows_all || outcomes(&target, &choices).is_subset(&allowed);
@@ -211,7 +217,9 @@ fn an_exact_set_is_exact() {
                 found += 1;
             }
             Truth::Varies { when_true, when_false } => {
-                assert!(when_true.evaluate(&root).holds() && when_false.evaluate(&root.not()).holds());
+                assert!(
+                    when_true.evaluate(&root).holds() && when_false.evaluate(&root.not()).holds()
+                );
             }
             Truth::Constant => {
                 let seen = generator.inputs().filter_map(|input| input.evaluate(&root).int());

@@ -29,8 +29,17 @@ pub enum Truth {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Set {
     /// From `first` to `last` in the order of `sign`.
-    Range { sign: Sign, first: Int, last: Int, is_inside: bool },
-    Mask { mask: Int, bits: Int, is_inside: bool },
+    Range {
+        sign: Sign,
+        first: Int,
+        last: Int,
+        is_inside: bool,
+    },
+    Mask {
+        mask: Int,
+        bits: Int,
+        is_inside: bool,
+    },
 }
 
 /// Describes the root, which is a scalar condition.
@@ -38,7 +47,8 @@ pub fn truth(cone: &Cone) -> Truth {
     let effort = Effort::new(cone.budget);
     let mut lane = Lane::new(cone, 0);
     let example = |lane: &Lane<'_>, outcome: bool| {
-        let rows = lane.table.rows.iter().filter(|&&row| lane.table.outcome(row).is_one() == outcome);
+        let rows =
+            lane.table.rows.iter().filter(|&&row| lane.table.outcome(row).is_one() == outcome);
         rows.map(|&row| lane.table.input(row)).min_by_key(intricacy)
     };
     for outcome in [true, false] {
@@ -60,32 +70,40 @@ pub fn truth(cone: &Cone) -> Truth {
     let mut cones = vec![&plain, &as_written, &in_context];
     cones.dedup();
     // A value that the root compares directly says nothing new, so it comes last.
-    let exact = [false, true].into_iter().find_map(|is_inner| {
-        cones.iter().find_map(|cone| exact_set(cone, is_inner, &effort))
-    });
+    let exact = [false, true]
+        .into_iter()
+        .find_map(|is_inner| cones.iter().find_map(|cone| exact_set(cone, is_inner, &effort)));
     exact.unwrap_or(Truth::Varies { when_true, when_false })
 }
 
 fn exact_set(cone: &Cone, is_inner: bool, effort: &Effort) -> Option<Truth> {
     let mut lane = Lane::new(cone, 0);
     let (root, values) = cone.values.split_last()?;
-    let is_signed = matches!(root.lanes[0].op(), Op::Compare(pred) if pred.sign() == Some(Sign::Signed));
+    let is_signed =
+        matches!(root.lanes[0].op(), Op::Compare(pred) if pred.sign() == Some(Sign::Signed));
     let mut tests: Vec<Test> = Test::ONE_STEP.into_iter().chain(Test::TWO_STEPS).collect();
     if is_signed {
         tests[2..6].rotate_left(2);
     }
     for (index, value) in values.iter().enumerate() {
         let Some(width) = value.lanes.first().map(Term::width) else { continue };
-        let is_operand = root.operands.contains(&index) && matches!(root.lanes[0].op(), Op::Compare(_));
+        let is_operand =
+            root.operands.contains(&index) && matches!(root.lanes[0].op(), Op::Compare(_));
         let is_input = value.operands.is_empty();
-        if value.address_space.is_some() || width == 1 || is_inner == is_input || is_inner && is_operand {
+        if value.address_space.is_some()
+            || width == 1
+            || is_inner == is_input
+            || is_inner && is_operand
+        {
             continue;
         }
         for &test in &tests {
             let (core, test_of) = (&Form::Value(index), Some((test, width)));
-            let candidate = Candidate { guards: &[], core, test: test_of, joining: Joining::Bitwise };
+            let candidate =
+                Candidate { guards: &[], core, test: test_of, joining: Joining::Bitwise };
             if let Some((constants, evidence)) = lane.solve(&candidate, effort) {
-                let needs_facts = !cone.facts.is_empty() && !evidence.proof.needed_facts().is_empty();
+                let needs_facts =
+                    !cone.facts.is_empty() && !evidence.proof.needed_facts().is_empty();
                 let set = Set::new(test, constants, is_signed);
                 return Some(Truth::Exactly { value: index, set, needs_facts });
             }

@@ -111,7 +111,8 @@ fn survives_split(cone: &Cone, claim: &Claim, undef: &Undef) -> bool {
         return false;
     }
     let stride = claim.unused_number();
-    let copy = |var: Var, nth: u32| Term::variable(Var { number: var.number + nth * stride, ..var });
+    let copy =
+        |var: Var, nth: u32| Term::variable(Var { number: var.number + nth * stride, ..var });
 
     let mut seen: FxHashMap<Var, u32> = FxHashMap::default();
     let mut next_copy = |var| copy(var, *seen.entry(var).and_modify(|nth| *nth += 1).or_default());

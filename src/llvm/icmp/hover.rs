@@ -17,8 +17,10 @@ pub fn hover(facts: &Facts<'_>, subject: Subject) -> Vec<Block> {
     let (Subject::Value { value, .. }, view) = (subject, facts.view) else { return Vec::new() };
     let Some(opcode) = view.function.opcode(value) else { return Vec::new() };
     let may_simplify = roots::may_simplify(view, value);
-    let is_condition = opcode == Opcode::ICmp || may_simplify && roots::is_condition(view.function, value);
-    let Some(question) = (may_simplify || is_condition).then(|| Question::new(facts, value)).flatten()
+    let is_condition =
+        opcode == Opcode::ICmp || may_simplify && roots::is_condition(view.function, value);
+    let Some(question) =
+        (may_simplify || is_condition).then(|| Question::new(facts, value)).flatten()
     else {
         return Vec::new();
     };
@@ -28,7 +30,11 @@ pub fn hover(facts: &Facts<'_>, subject: Subject) -> Vec<Block> {
     simplified.or_else(|| Some(unchanged(&question, &truth?))).unwrap_or_default()
 }
 
-fn simplified(question: &Question<'_, '_>, answer: &Answer, truth: Option<&Truth>) -> Option<Vec<Block>> {
+fn simplified(
+    question: &Question<'_, '_>,
+    answer: &Answer,
+    truth: Option<&Truth>,
+) -> Option<Vec<Block>> {
     steps::rewrite(question, &answer.simplified)?;
     let mut reasons = question.reasons(answer);
     let scope = if reasons.is_empty() { "for every input" } else { "here" };
@@ -69,7 +75,8 @@ fn flag_reasons(question: &Question<'_, '_>, answer: &Answer) -> Vec<Reason> {
             Opcode::GetElementPtr => instruction.flags.to_string().trim().to_owned(),
             _ => flags.to_string(),
         };
-        let reason = Reason::at(instruction.body, prose!("`{}` has `{}`", function.name(value), words));
+        let reason =
+            Reason::at(instruction.body, prose!("`{}` has `{}`", function.name(value), words));
         if !words.is_empty() && !reasons.contains(&reason) {
             reasons.push(reason);
         }
@@ -84,19 +91,23 @@ fn original(question: &Question<'_, '_>, answer: &Answer) -> Option<String> {
     let is_formula = |id: ValueId| {
         use Opcode::*;
         function.opcode(id).is_some_and(|opcode| {
-            opcode.is_integer_binary() || matches!(opcode, ICmp | Select | Trunc | ZExt | SExt | Call)
+            opcode.is_integer_binary()
+                || matches!(opcode, ICmp | Select | Trunc | ZExt | SExt | Call)
         })
     };
-    let is_opaque = |&at: &usize| values[at].operands.is_empty() || !is_formula(question.values[at]);
+    let is_opaque =
+        |&at: &usize| values[at].operands.is_empty() || !is_formula(question.values[at]);
     let used = answer.simplified.form().values();
     let deep: Vec<usize> = used.into_iter().chain((0..values.len()).filter(is_opaque)).collect();
-    [&deep[..], &root.operands[..]].into_iter().filter(|_| is_formula(question.root)).find_map(|named| {
-        let name = |term: &Term| {
-            let index = named.iter().find(|&&at| values[at].lanes.first() == Some(term))?;
-            Some(function.name(question.values[*index]).into_owned())
-        };
-        compare::notation(&root.lanes[0], &name)
-    })
+    [&deep[..], &root.operands[..]].into_iter().filter(|_| is_formula(question.root)).find_map(
+        |named| {
+            let name = |term: &Term| {
+                let index = named.iter().find(|&&at| values[at].lanes.first() == Some(term))?;
+                Some(function.name(question.values[*index]).into_owned())
+            };
+            compare::notation(&root.lanes[0], &name)
+        },
+    )
 }
 
 fn unchanged(question: &Question<'_, '_>, truth: &Truth) -> Vec<Block> {
@@ -118,7 +129,9 @@ fn unchanged(question: &Question<'_, '_>, truth: &Truth) -> Vec<Block> {
             let lines = format!("{name} = true  ; at {yes}\n{name} = false ; at {no}");
             vec![Block::Code(lines), say(prose!(" can be either, as far as is known here."))]
         }
-        Truth::Unknown(why) => vec![Block::Paragraph(prose!("The prover gave up on `{}`: {}.", name, why))],
+        Truth::Unknown(why) => {
+            vec![Block::Paragraph(prose!("The prover gave up on `{}`: {}.", name, why))]
+        }
         Truth::Constant => Vec::new(),
     }
 }
@@ -137,7 +150,8 @@ fn example(question: &Question<'_, '_>, input: &Input) -> String {
     }
     let binding = |index: usize| {
         let value = match input.evaluate(values[index].lanes.first()?) {
-            Value::Int(address) if values[index].address_space.is_some() => match address.is_zero() {
+            Value::Int(address) if values[index].address_space.is_some() => match address.is_zero()
+            {
                 true => "null".into(),
                 false => format!("{:#x}", address.unsigned()),
             },

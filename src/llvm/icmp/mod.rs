@@ -33,8 +33,9 @@ pub fn analyse(facts: &Facts<'_>, decided: &FxHashSet<ValueId>, analysis: &mut A
         let (name, formula) = (function.name(root), question.formula_of(&answer));
         let message = prose!("`{}` simplifies to `{}`", name, formula);
         let title = prose!("Replace with `{}`", formula);
-        let finding = Finding::new(Code::CompareSimplifies, function[root].body, message.to_string())
-            .because(question.reasons(&answer));
+        let finding =
+            Finding::new(Code::CompareSimplifies, function[root].body, message.to_string())
+                .because(question.reasons(&answer));
         if is_slight(&question, &answer) {
             analysis.offer_quietly(finding, title.to_string(), rewrite.into());
         } else {

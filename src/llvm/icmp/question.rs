@@ -136,7 +136,8 @@ impl<'a> Walk<'a> {
     /// `None` if the root is opaque, or the values are too many.
     fn of(lowering: &Lowering<'_, 'a>, root: ValueId) -> Option<Self> {
         let (view, function) = (lowering.facts.view, lowering.facts.view.function);
-        let mut walk = Self { function, values: Vec::new(), inputs: FxHashMap::default(), freed: 0 };
+        let mut walk =
+            Self { function, values: Vec::new(), inputs: FxHashMap::default(), freed: 0 };
         let lowered = || lowering.lowered().filter(|entry| function.constant(entry.0).is_none());
         for (value, _, term) in lowered() {
             let origin = term.as_variable().map(|var| lowering.origin(var));

@@ -77,7 +77,13 @@ fn nearby(function: &Function, value: ValueId) -> SmallVec<[ValueId; 12]> {
     while let Some(&value) = found.get(next).filter(|_| found.len() < NEARBY) {
         next += 1;
         if is_pure(function, value) && function[value].opcode != Opcode::Phi {
-            found.extend(function.operands(value).iter().filter(|&&it| function.constant(it).is_none()).copied());
+            found.extend(
+                function
+                    .operands(value)
+                    .iter()
+                    .filter(|&&it| function.constant(it).is_none())
+                    .copied(),
+            );
         }
     }
     found
