@@ -1,28 +1,138 @@
 //! Compares that have one result whenever they run, and the blocks that they leave dead.
 
+mod dead;
+mod explain;
+mod induction;
+mod outcome;
+mod rounds;
+
 use rustc_hash::FxHashSet;
 
 use super::facts::Facts;
-use super::ir::ValueId;
-use super::rewrite::Analysis;
+use super::ir::{Constant, Function, Opcode, ValueId};
+use super::rewrite::{Analysis, Rewrite};
 use super::scev::Evolution;
 use super::view::Subject;
-use crate::report::{Block, Fact};
+use crate::report::{Block, Code, Fact, Finding, Hint, HintKind, prose};
+use outcome::{Decided, Outcome};
+use rounds::Outcomes;
 
-/// Reports the decided values, and returns them.
+/// Reports the decided compares and the dead code. Returns the compares of which no more is to be said.
 pub fn analyse(
-    _facts: &Facts<'_>,
-    _evolution: &Evolution<'_>,
-    _analysis: &mut Analysis,
+    facts: &Facts<'_>,
+    evolution: &Evolution<'_>,
+    analysis: &mut Analysis,
 ) -> FxHashSet<ValueId> {
-    FxHashSet::default()
+    let outcomes = Outcomes::of_all(facts, evolution);
+    let facts = outcomes.facts();
+    let mut done = FxHashSet::default();
+    for (compare, outcome) in outcomes.iter() {
+        let is_live = facts.is_live(facts.view.function[compare].block);
+        match outcome {
+            Outcome::Decided(decided) => report(facts, compare, decided, is_live, analysis),
+            Outcome::Unreachable(contradiction) if is_live => {
+                analysis.report(dead::contradiction(facts, compare, contradiction));
+            }
+            Outcome::Unreachable(_) => {}
+            Outcome::Open | Outcome::Poison if is_live => continue,
+            Outcome::Open | Outcome::Poison => {}
+        }
+        done.insert(compare);
+    }
+    dead::findings(facts).into_iter().for_each(|finding| analysis.report(finding));
+    done
 }
 
-/// Empty unless the subject is decided.
-pub fn hover(_facts: &Facts<'_>, _evolution: &Evolution<'_>, _subject: Subject) -> Vec<Block> {
-    Vec::new()
+fn report(
+    facts: &Facts<'_>,
+    compare: ValueId,
+    decided: &Decided,
+    is_live: bool,
+    analysis: &mut Analysis,
+) {
+    let (function, result) = (facts.view.function, decided.result);
+    let code = if result { Code::CompareAlwaysTrue } else { Code::CompareAlwaysFalse };
+    let name = function.name(compare);
+    let finding =
+        Finding::new(code, function[compare].body, format!("`{name}` is always {result}"));
+    let rewrite = Rewrite::constant(
+        facts.view,
+        compare,
+        value_of(function, compare, result),
+        &decided.proved.proof,
+    );
+    let title = format!("Replace `{name}` by `{result}`");
+    // Dead code is marked as a whole.
+    if !is_live {
+        return rewrite
+            .into_iter()
+            .for_each(|it| analysis.offer_quietly(finding.clone(), &title, it.into()));
+    }
+    let finding = finding.because(explain::reasons(facts, compare, decided));
+    match rewrite {
+        Some(rewrite) => analysis.offer(finding, title, rewrite.into()),
+        None => analysis.report(finding),
+    }
+    let offset = function[compare].body.end;
+    analysis.hints.push(Hint {
+        kind: HintKind::Compare,
+        offset,
+        label: format!("always {result}"),
+    });
 }
 
-pub fn facts(_facts: &Facts<'_>, _evolution: &Evolution<'_>) -> Vec<Fact> {
-    Vec::new()
+fn value_of(function: &Function, compare: ValueId, result: bool) -> Constant {
+    Constant::int(function.ty(compare), result.into())
+}
+
+/// Empty unless the subject is a decided compare, or never runs.
+pub fn hover(facts: &Facts<'_>, evolution: &Evolution<'_>, subject: Subject) -> Vec<Block> {
+    let function = facts.view.function;
+    let (block, compare) = match subject {
+        Subject::Block(block) => (block, None),
+        Subject::Value { value, at } => (
+            function[at].block,
+            Some(value).filter(|&it| function.opcode(it) == Some(Opcode::ICmp)),
+        ),
+    };
+    if compare.is_none() && matches!(subject, Subject::Value { .. }) {
+        return dead::hover(facts, block);
+    }
+    let outcomes = Outcomes::near(facts, evolution, block, compare);
+    let facts = outcomes.facts();
+    match (
+        compare,
+        outcomes.iter().find(|entry| Some(entry.0) == compare).filter(|_| facts.is_live(block)),
+    ) {
+        (Some(compare), Some((_, Outcome::Decided(decided)))) => {
+            let answer = format!(
+                "{} = {}",
+                function.name(compare),
+                value_of(function, compare, decided.result)
+            );
+            let reasons = explain::reasons(facts, compare, decided);
+            if reasons.is_empty() {
+                return vec![
+                    Block::Code(answer),
+                    Block::Paragraph(explain::identity(facts, compare, decided)),
+                ];
+            }
+            let lead = prose!("Always {}, because:", decided.result);
+            vec![Block::Code(answer), Block::Paragraph(lead), Block::Reasons(reasons)]
+        }
+        (Some(compare), Some((_, Outcome::Unreachable(contradiction)))) => {
+            dead::as_hover(dead::contradiction(facts, compare, contradiction))
+        }
+        _ => dead::hover(facts, block),
+    }
+}
+
+pub fn facts(facts: &Facts<'_>, evolution: &Evolution<'_>) -> Vec<Fact> {
+    let (function, outcomes) = (facts.view.function, Outcomes::of_all(facts, evolution));
+    let fact = |(compare, outcome): (ValueId, &Outcome)| {
+        let result = outcome.result().filter(|_| function.ty(compare).vector().is_none())?;
+        let (value, offset) = (function.name(compare).into_owned(), function[compare].span.start);
+        Some(Fact::Compare { function: Some(facts.view.name.into()), value, offset, result })
+    };
+    outcomes.iter().filter_map(fact).collect()
 }

@@ -17,6 +17,7 @@ use std::cell::{OnceCell, RefCell};
 
 use rustc_hash::FxHashMap;
 
+pub use guards::tested;
 pub use hover::hover;
 pub use lower::{Lane, Lowering, Origin, Purpose};
 pub use question::{Premise, Proved};
@@ -48,11 +49,11 @@ impl<'a> Facts<'a> {
 
     /// For questions about one place: in a huge function, only its neighbourhood is looked at.
     pub fn around(view: &'a View<'a>, subject: Subject) -> Self {
-        let at = match subject {
-            Subject::Value { at, .. } => at,
-            Subject::Block(block) => view.function.terminator(block),
+        let window = match subject {
+            Subject::Value { value, at } => Window::around(at, Some(value)),
+            Subject::Block(block) => Window::around(view.function.terminator(block), None),
         };
-        Self::of(view, Window::around(at), FxHashMap::default())
+        Self::of(view, window, FxHashMap::default())
     }
 
     /// The facts that follow once these compares are replaced by their results.
@@ -82,13 +83,18 @@ impl<'a> Facts<'a> {
         self.ranges().at(self, value, at)
     }
 
+    /// The result of a scalar compare, if ranges or the settled compares give it.
+    pub fn result(&self, compare: ValueId) -> Option<bool> {
+        Some(self.ranges().of(compare)?.as_constant()?.is_one())
+    }
+
     /// False if every way to the block takes a branch that is never taken.
     pub fn is_live(&self, block: BlockId) -> bool {
         self.view.flow.is_reachable(block) && self.ranges().is_live(block)
     }
 
     pub fn is_edge_live(&self, from: BlockId, to: BlockId) -> bool {
-        self.view.flow.is_reachable(from) && self.ranges().is_edge_live(self, from, to)
+        self.view.flow.is_reachable(from) && self.ranges().is_edge_live(from, to)
     }
 
     /// The bits in a term for one lane of this type, if it has terms.

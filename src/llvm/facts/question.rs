@@ -2,7 +2,7 @@
 
 use super::{Facts, Lowering, Why};
 use crate::prove::Budget;
-use crate::prove::bits::{Bounds, Decision, Proof, Prover, Term, post_order};
+use crate::prove::bits::{Bounds, Decision, Flags, Op, Proof, Prover, Term};
 use crate::report::Reason;
 
 /// A condition that is defined, not poison and true at the place.
@@ -22,19 +22,20 @@ pub struct Proved {
 #[derive(PartialEq, Eq, Hash)]
 struct Deciding(Vec<Term>, Term, Budget);
 
+#[derive(PartialEq, Eq, Hash)]
+struct Proving(Deciding);
+
 impl Premise {
-    /// That `condition` is true or poison.
     pub fn unless_poison(condition: Term, why: Why) -> Self {
-        let is_plain = |term: &&Term| {
-            term.flags().is_empty() && term.as_variable().is_none_or(|var| !var.may_be_poison)
-        };
-        if condition.depth() <= 4
-            && post_order([&condition]).iter().all(is_plain)
-            && is_total(&condition)
-        {
-            return Self { term: condition, why };
+        Self { term: Self::true_or_poison(&condition), why }
+    }
+
+    /// Holds exactly where `condition` is not false.
+    pub fn true_or_poison(condition: &Term) -> Term {
+        if is_never_poison(condition, 4) {
+            return condition.clone();
         }
-        Self { term: condition.is_not_poison().branch(&condition, &Term::bool(true)), why }
+        condition.is_not_poison().branch(condition, &Term::bool(true))
     }
 
     pub fn terms(premises: &[Self]) -> Vec<Term> {
@@ -42,14 +43,14 @@ impl Premise {
     }
 }
 
-/// Whether it is built from operators that make no poison without a flag.
-fn is_total(term: &Term) -> bool {
-    use crate::prove::bits::Op;
-    let is_safe = match term.op() {
+fn is_never_poison(term: &Term, depth: u32) -> bool {
+    let is_total = match term.op() {
         Op::Binary(op) => !op.is_shift() && !op.is_division(),
-        op => matches!(op, Op::Const(_) | Op::Var(_) | Op::Compare(_)),
+        Op::Var(var) => !var.may_be_poison,
+        op => matches!(op, Op::Const(_) | Op::Compare(_)),
     };
-    is_safe && term.args().iter().all(is_total)
+    let are_total = || term.args().iter().all(|arg| depth > 0 && is_never_poison(arg, depth - 1));
+    is_total && term.flags().is_empty() && are_total()
 }
 
 impl Lowering<'_, '_> {
@@ -84,8 +85,6 @@ impl Facts<'_> {
 
     /// Whether `condition` is true or poison under the premises.
     pub fn prove(&self, premises: &[Premise], condition: &Term) -> Option<Proof> {
-        #[derive(PartialEq, Eq, Hash)]
-        struct Proving(Deciding);
         let context = self.view.module.context;
         let question =
             Proving(Deciding(Premise::terms(premises), condition.clone(), context.budget()));
@@ -96,6 +95,12 @@ impl Facts<'_> {
 }
 
 impl Proved {
+    /// The subterms whose flags the proof needs, with those flags.
+    pub fn needed_flags(&self, facts: &Facts<'_>) -> Vec<(Term, Flags)> {
+        facts.view.module.context.stop_if_cancelled();
+        self.proof.needed_flags()
+    }
+
     /// The few facts that the proof needs. Finding them takes several proofs.
     pub fn reasons(&self, facts: &Facts<'_>) -> Vec<Reason> {
         let needed = self.proof.needed_facts();

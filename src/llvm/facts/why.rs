@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use super::Facts;
 use super::guards::{Claim, GuardId};
-use super::hover::range_text;
+use super::hover::summary;
 use super::objects::{Identity, Object};
+use super::ranges::ends;
 use crate::llvm::ir::{BlockId, Function, Intrinsic, Opcode, ValueId, WrappedRange};
 use crate::prove::bits::{Bounds, Int, Pred, Sign};
 use crate::report::{Place, Prose, Reason, prose};
@@ -57,17 +58,7 @@ impl Why {
                 )
             }
             Self::Promise(value, promise) => at(*value, promise.text(facts, *value)),
-            Self::Range(value, bounds) => at(
-                *value,
-                match bounds.as_constant() {
-                    Some(number) => prose!("`{}` is always `{}`", function.name(*value), number),
-                    None => prose!(
-                        "`{} in {}`, wherever it comes from",
-                        function.name(*value),
-                        range_text(bounds)
-                    ),
-                },
-            ),
+            Self::Range(value, bounds) => at(*value, summary(&function.name(*value), bounds)),
             Self::VScale(least, most) => Reason {
                 place: Place::Definition(crate::llvm::ir::name::canonical(facts.view.name).into()),
                 text: match (least, most) {
@@ -132,8 +123,7 @@ impl Promise {
 }
 
 fn wrapped_text(range: &WrappedRange) -> String {
-    let [first, end] = [range.start, range.end].map(|it| Int::from_u256(range.width, it.into()));
-    let last = end.offset(-1);
+    let (first, last) = ends(range);
     let sign = if last.less(Sign::Unsigned, first) { Sign::Signed } else { Sign::Unsigned };
     format!("[{}, {}]", number_text(first, sign), number_text(last, sign))
 }

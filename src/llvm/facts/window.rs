@@ -4,19 +4,21 @@ use crate::llvm::ir::{BlockId, ValueId};
 use crate::llvm::view::View;
 
 /// Instructions on either side of a hover.
-const REACH: u32 = 3000;
+const REACH: u32 = 2000;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Window {
     first: ValueId,
     last: ValueId,
+    /// A value whose range is wanted, although it may feed no compare.
+    pub focus: Option<ValueId>,
 }
 
 impl Window {
-    pub const WHOLE: Self = Self { first: ValueId(0), last: ValueId(u32::MAX) };
+    pub const WHOLE: Self = Self { first: ValueId(0), last: ValueId(u32::MAX), focus: None };
 
-    pub fn around(at: ValueId) -> Self {
-        Self { first: ValueId(at.0.saturating_sub(REACH)), last: ValueId(at.0 + REACH) }
+    pub fn around(at: ValueId, focus: Option<ValueId>) -> Self {
+        Self { first: ValueId(at.0.saturating_sub(REACH)), last: ValueId(at.0 + REACH), focus }
     }
 
     pub fn contains(self, value: ValueId) -> bool {

@@ -17,6 +17,8 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::{SmallVec, smallvec};
 
+pub(super) use promises::is_within;
+
 use super::guards::Join;
 use super::objects::Object;
 use super::operator::inputs;
@@ -205,6 +207,6 @@ impl<'f, 'a> Lowering<'f, 'a> {
     }
 
     fn is_decided(&self, value: ValueId) -> bool {
-        self.purpose == Purpose::Decide && self.facts.ranges().constant(value).is_some()
+        self.purpose == Purpose::Decide && self.facts.result(value).is_some()
     }
 }

@@ -240,11 +240,6 @@ fn step(address: &Term, offset: &Term, flags: ir::Flags) -> Term {
         (Some(bytes), _) if !bytes.is_negative() => forwards,
         (Some(bytes), false) => address.binary(BinOp::Sub, Flags::NUW, &Term::constant(-bytes)),
         (_, true) => forwards.poison_unless(&offset.compare(Pred::Sge, &zero)),
-        (None, false) => {
-            // Flipping the top bit turns unsigned order into signed order.
-            let top = Term::constant(Int::least(offset.width(), Sign::Signed));
-            let flip = |term: &Term| term.binary(BinOp::Xor, Flags::NONE, &top);
-            flip(&flip(address).binary(BinOp::Add, Flags::NSW, offset))
-        }
+        (None, false) => address.add_signed_offset(offset),
     }
 }

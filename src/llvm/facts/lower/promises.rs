@@ -4,6 +4,7 @@ use smallvec::SmallVec;
 
 use super::pointer::is_aligned;
 use super::{Lane, Lowering, Origin};
+use crate::llvm::facts::ranges::ends;
 use crate::llvm::facts::why::Promise;
 use crate::llvm::facts::{Premise, Why};
 use crate::llvm::ir::{Attribute, Flags, Opcode, ValueId, WrappedRange};
@@ -23,14 +24,20 @@ impl Lowering<'_, '_> {
         let promises = self.promises(value, &term);
         if promises.is_empty()
             && let Some(bounds) = facts.ranges().of(value)
-            && let Some(condition) = is_within(&term, bounds)
         {
-            self.assume(Premise::unless_poison(condition, Why::Range(value, Box::new(*bounds))));
+            self.assume_within(value, &term, bounds);
         }
         for (condition, promise) in promises {
             self.assume(Premise::unless_poison(condition, Why::Promise(value, promise)));
         }
         term
+    }
+
+    /// Adds that the term of `value` is poison or within bounds that propagation has found.
+    pub fn assume_within(&mut self, value: ValueId, term: &Term, bounds: &Bounds) {
+        if let Some(condition) = is_within(term, bounds) {
+            self.assume(Premise::unless_poison(condition, Why::Range(value, Box::new(*bounds))));
+        }
     }
 
     /// `term`, or poison where it breaks a promise that is made of `value`.
@@ -76,8 +83,7 @@ impl Lowering<'_, '_> {
 }
 
 fn is_in(term: &Term, range: &WrappedRange) -> Term {
-    let [first, end] = [range.start, range.end].map(|it| Int::from_u256(range.width, it.into()));
-    let last = end.offset(-1);
+    let (first, last) = ends(range);
     match Sign::BOTH.into_iter().find(|&sign| !last.less(sign, first)) {
         Some(sign) => Term::all_of(is_between(term, sign, first, last)),
         None => {

@@ -1,35 +1,112 @@
-//! Ranges and known bits, propagated over the edges that can be taken.
+//! Ranges and known bits of the integers that feed compares and branches, and the edges that can be
+//! taken. A block counts as dead, and a loop as never repeating, until something shows otherwise.
+
+mod solve;
+mod transfer;
 
 use super::Facts;
-use crate::llvm::ir::{BlockId, ValueId};
+use super::guards::tested;
+use super::operator::Operator;
+use crate::llvm::ir::{BlockId, Opcode, ValueId, WrappedRange};
 use crate::prove::bits::{Bounds, Int};
 
-pub struct Ranges;
+const NO_SLOT: u32 = u32::MAX;
+
+pub struct Ranges {
+    /// By value, its place in `bounds`.
+    slots: Vec<u32>,
+    /// Each holds of the value wherever it is not poison, and whatever an `undef` stands for.
+    /// `None` says nothing.
+    bounds: Vec<Option<Bounds>>,
+    /// By block.
+    exits: Vec<Exits>,
+}
+
+/// Where a block can go on to.
+#[derive(Clone)]
+enum Exits {
+    /// It never runs.
+    Dead,
+    All,
+    One(BlockId),
+    /// Sorted.
+    Some(Box<[BlockId]>),
+}
 
 impl Ranges {
-    pub fn new(_facts: &Facts<'_>) -> Self {
-        Self
+    pub fn new(facts: &Facts<'_>) -> Self {
+        let function = facts.view.function;
+        let mut ranges = Self {
+            slots: vec![NO_SLOT; function.value_count()],
+            bounds: Vec::new(),
+            exits: vec![Exits::All; function.block_count()],
+        };
+        let blocks = facts.window.blocks(facts.view);
+        ranges.make_slots(facts, &blocks);
+        solve::solve(facts, &mut ranges, &blocks);
+        ranges
     }
 
-    pub fn of(&self, _value: ValueId) -> Option<&Bounds> {
-        None
+    fn make_slots(&mut self, facts: &Facts<'_>, blocks: &[BlockId]) {
+        let (view, function) = (facts.view, facts.view.function);
+        let mut wanted: Vec<ValueId> = facts.window.focus.into_iter().collect();
+        for &block in blocks {
+            wanted.extend(tested(function, block));
+            let instructions = facts.window.instructions(view, block);
+            wanted.extend(instructions.filter(|&it| function[it].opcode == Opcode::ICmp));
+        }
+        let mut count = 0;
+        while let Some(value) = wanted.pop() {
+            let is_computed = match function.instruction(value) {
+                Some(it) => facts.window.contains(value) && view.flow.is_reachable(it.block),
+                None => function.constant(value).is_none(),
+            };
+            if !is_computed || self.slot(value).is_some() || integer_width(facts, value).is_none() {
+                continue;
+            }
+            self.slots[value.index()] = count;
+            count += 1;
+            match Operator::of(function, value) {
+                Some(operator) => wanted.extend(operator.operands),
+                None if function.opcode(value) == Some(Opcode::Phi) => {
+                    wanted.extend(function.operands(value))
+                }
+                None => {}
+            }
+        }
+        self.bounds = vec![None; count as usize];
     }
 
-    pub fn constant(&self, value: ValueId) -> Option<Int> {
-        self.of(value)?.as_constant()
+    /// What holds from the value's definition on.
+    pub fn of(&self, value: ValueId) -> Option<&Bounds> {
+        self.bounds[self.slot(value)?].as_ref()
     }
 
-    pub fn at(&self, facts: &Facts<'_>, value: ValueId, at: ValueId) -> Option<Bounds> {
-        let mut question = facts.at(at, super::Purpose::Decide);
-        let term = question.value(value)?;
-        question.bounds(&term)
+    pub fn is_live(&self, block: BlockId) -> bool {
+        !matches!(self.exits[block.index()], Exits::Dead)
     }
 
-    pub fn is_live(&self, _block: BlockId) -> bool {
-        true
+    pub fn is_edge_live(&self, from: BlockId, to: BlockId) -> bool {
+        match &self.exits[from.index()] {
+            Exits::Dead => false,
+            Exits::All => true,
+            Exits::One(target) => *target == to,
+            Exits::Some(targets) => targets.binary_search(&to).is_ok(),
+        }
     }
 
-    pub fn is_edge_live(&self, _facts: &Facts<'_>, _from: BlockId, _to: BlockId) -> bool {
-        true
+    fn slot(&self, value: ValueId) -> Option<usize> {
+        Some(self.slots[value.index()]).filter(|&slot| slot != NO_SLOT).map(|slot| slot as usize)
     }
+}
+
+fn integer_width(facts: &Facts<'_>, value: ValueId) -> Option<u32> {
+    let ty = facts.view.function.ty(value);
+    ty.width().and_then(|_| facts.width(ty))
+}
+
+/// The first and the last number in the range.
+pub fn ends(range: &WrappedRange) -> (Int, Int) {
+    let [first, end] = [range.start, range.end].map(|it| Int::from_u256(range.width, it.into()));
+    (first, end.offset(-1))
 }

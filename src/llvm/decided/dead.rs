@@ -1,0 +1,91 @@
+//! Code that the entry leads to, but only over branches that are never taken.
+
+use crate::llvm::facts::{Facts, Proved, Why, tested};
+use crate::llvm::ir::{BlockId, Opcode, ValueId};
+use crate::report::{Block, Code, Finding, Reason, prose};
+use crate::text::Span;
+
+const MOST_REASONS: usize = 4;
+
+/// The dominators that are searched for the branch that leaves a block dead.
+const MOST_DOMINATORS: usize = 256;
+
+/// One finding for each run of dead blocks in the text.
+pub fn findings(facts: &Facts<'_>) -> Vec<Finding> {
+    let (function, flow) = (facts.view.function, facts.view.flow);
+    // A lone `unreachable` says so itself.
+    let is_plain = |block| {
+        function.instructions_in(block).any(|it| function[it].opcode != Opcode::Unreachable)
+    };
+    let is_dead =
+        |&block: &BlockId| flow.is_reachable(block) && !facts.is_live(block) && is_plain(block);
+    let dead: Vec<_> = function.blocks().filter(is_dead).collect();
+    dead.chunk_by(|a, b| a.0 + 1 == b.0).map(|run| finding(facts, run)).collect()
+}
+
+fn finding(facts: &Facts<'_>, run: &[BlockId]) -> Finding {
+    let function = facts.view.function;
+    let (first, last) = (run[0], run[run.len() - 1]);
+    let message = match run.len() {
+        1 => format!("`{}` never runs", function.block_name(first)),
+        2 => format!(
+            "`{}` and `{}` never run",
+            function.block_name(first),
+            function.block_name(last)
+        ),
+        count => format!(
+            "`{}` and the {} blocks after it never run",
+            function.block_name(first),
+            count - 1
+        ),
+    };
+    let mut reasons: Vec<_> =
+        run.iter().flat_map(|&block| closed_ways(facts, block)).take(MOST_REASONS).collect();
+    if reasons.is_empty() {
+        let above =
+            std::iter::successors(Some(first), |&it| facts.view.flow.immediate_dominator(it));
+        reasons
+            .extend(above.take(MOST_DOMINATORS).flat_map(|block| closed_ways(facts, block)).next());
+    }
+    Finding::new(Code::DeadBlock, function[first].span.join(function[last].span), message)
+        .because(reasons)
+}
+
+/// The branches that run, and never go to the dead `block`.
+fn closed_ways(facts: &Facts<'_>, block: BlockId) -> impl Iterator<Item = Reason> {
+    let function = facts.view.function;
+    let sources = facts.view.flow.predecessors(block).chunk_by(|a, b| a == b).map(|edges| edges[0]);
+    sources.filter(move |&from| facts.is_live(from) && !facts.is_live(block)).map(move |from| {
+        let mut reason = Why::DeadEdge(from, block).reason(facts);
+        let value = tested(function, from).filter(|&it| function.constant(it).is_none());
+        if let Some((value, bounds)) =
+            value.and_then(|it| Some((it, facts.bounds(it, function.terminator(from))?)))
+        {
+            let range = Why::Range(value, Box::new(bounds)).reason(facts).text;
+            reason.text = range.then(prose!(", so ")).then(reason.text);
+        }
+        reason
+    })
+}
+
+/// For the rest of a block, from a compare at which the facts contradict each other.
+pub fn contradiction(facts: &Facts<'_>, compare: ValueId, proved: &Proved) -> Finding {
+    let function = facts.view.function;
+    let span = Span::new(function[compare].span.start, function[function[compare].block].span.end);
+    let message =
+        "This code never runs, or its behaviour is undefined: what is known here is contradictory";
+    Finding::new(Code::DeadBlock, span, message).because(proved.reasons(facts))
+}
+
+/// Empty for a block that may run.
+pub fn hover(facts: &Facts<'_>, block: BlockId) -> Vec<Block> {
+    if facts.is_live(block) { Vec::new() } else { as_hover(finding(facts, &[block])) }
+}
+
+pub fn as_hover(finding: Finding) -> Vec<Block> {
+    let why = (!finding.reasons.is_empty()).then_some(Block::Reasons(finding.reasons));
+    [Block::Code("unreachable".into()), Block::Paragraph(prose!("This code never runs."))]
+        .into_iter()
+        .chain(why)
+        .collect()
+}

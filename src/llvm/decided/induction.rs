@@ -1,0 +1,187 @@
+//! Relations between a loop's phi and another value that hold on entry and that each iteration keeps.
+
+use rustc_hash::FxHashMap;
+use smallvec::{SmallVec, smallvec};
+
+use crate::llvm::facts::{Facts, Lowering, Premise, Purpose, Why};
+use crate::llvm::ir::{BlockId, Function, Opcode, ValueId};
+use crate::prove::bits::{Pred, Sign, Term};
+
+const MOST_PHIS: usize = 3;
+const MOST_CANDIDATES: usize = 12;
+const MOST_EDGES: usize = 8;
+
+/// `phi pred other` is true or poison whenever the phi has just been computed. `other` is computed
+/// before the loop, or is a phi of the same header.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Relation {
+    phi: ValueId,
+    pred: Pred,
+    other: ValueId,
+}
+
+/// The relations that have been tried, and whether they were proved.
+#[derive(Default)]
+pub struct Invariants(FxHashMap<Relation, bool>);
+
+impl Invariants {
+    /// Adds the invariants of the loop phis in a question about `compare`. False if there are none.
+    pub fn strengthen(&mut self, question: &mut Lowering<'_, '_>, compare: ValueId) -> bool {
+        let facts = question.facts;
+        let (function, flow) = (facts.view.function, facts.view.flow);
+        let is_loop_phi = |&value: &ValueId| {
+            function.instruction(value).is_some_and(|it| {
+                it.opcode == Opcode::Phi
+                    && function.ty(value).vector().is_none()
+                    && flow.loops.with_header(it.block).is_some()
+                    && flow.dominates(it.block, function[compare].block)
+                    && function.operands(value).len() <= MOST_EDGES
+            })
+        };
+        let values = || question.lowered().map(|entry| entry.0);
+        let phis: SmallVec<[_; MOST_PHIS]> = values().filter(is_loop_phi).take(MOST_PHIS).collect();
+        if phis.is_empty() {
+            return false;
+        }
+        let tests: SmallVec<[_; 4]> =
+            values().filter(|&it| function.opcode(it) == Some(Opcode::ICmp)).collect();
+        let mut proved = Vec::new();
+        for phi in phis {
+            for candidate in
+                candidates(facts, phi, &tests, compare).into_iter().take(MOST_CANDIDATES)
+            {
+                if *self
+                    .0
+                    .entry(candidate)
+                    .or_insert_with(|| is_inductive(facts, candidate, &proved))
+                {
+                    proved.push(candidate);
+                }
+            }
+        }
+        proved.iter().for_each(|relation| relation.assume(question));
+        !proved.is_empty()
+    }
+}
+
+impl Relation {
+    fn between(
+        self,
+        question: &mut Lowering<'_, '_>,
+        left: ValueId,
+        right: ValueId,
+    ) -> Option<Term> {
+        Some(question.value(left)?.compare(self.pred, &question.value(right)?))
+    }
+
+    fn assume(self, question: &mut Lowering<'_, '_>) {
+        if let Some(term) = self.between(question, self.phi, self.other) {
+            question.assume(Premise::unless_poison(
+                term,
+                Why::Invariant(self.phi, self.pred, self.other),
+            ));
+        }
+    }
+}
+
+/// A phi against its start, and against what `tests` compare it with.
+fn candidates(facts: &Facts<'_>, phi: ValueId, tests: &[ValueId], goal: ValueId) -> Vec<Relation> {
+    let (function, flow) = (facts.view.function, facts.view.flow);
+    let header = function[phi].block;
+    let is_fixed = |&value: &ValueId| {
+        function.instruction(value).is_none_or(|it| {
+            flow.dominates(it.block, header)
+                && (it.block != header || it.opcode == Opcode::Phi && value != phi)
+        })
+    };
+    let edges = |is_back| {
+        let live = function.incoming(phi).filter(|it| facts.is_edge_live(it.1, header));
+        live.filter(move |it| flow.dominates(header, it.1) == is_back)
+    };
+    let rises = edges(true).next().and_then(|(next, _)| rises(function, next));
+    // The orders in which the phi may stay below a limit that it moves towards.
+    let towards = |pred: Pred| match rises {
+        Some(true) => smallvec![pred],
+        Some(false) => smallvec![pred.swapped()],
+        None => SmallVec::from([pred, pred.swapped()]),
+    };
+    let mut found = Vec::new();
+    let mut add = |pred, other| {
+        let relation = Relation { phi, pred, other };
+        if !found.contains(&relation) {
+            found.push(relation);
+        }
+    };
+    // Propagation has the range of an integer that starts at a constant.
+    for start in edges(false)
+        .map(|edge| edge.0)
+        .filter(is_fixed)
+        .filter(|&it| function.int(it).is_none())
+        .take(1)
+    {
+        let signs =
+            Sign::BOTH.into_iter().take(if function.ty(phi).width().is_some() { 2 } else { 1 });
+        let orders = signs.flat_map(|sign| towards(Pred::at_most(sign))).map(Pred::swapped);
+        rises
+            .is_none()
+            .then_some(Pred::Eq)
+            .into_iter()
+            .chain(orders)
+            .for_each(|pred| add(pred, start));
+    }
+    let goal_sign = function[goal].predicate().and_then(Pred::sign);
+    for &test in tests {
+        let (Some(pred), &[left, right]) = (function[test].predicate(), function.operands(test))
+        else {
+            continue;
+        };
+        let (pred, other) = if left == phi { (pred, right) } else { (pred.swapped(), left) };
+        if left != phi && right != phi || !is_fixed(&other) {
+            continue;
+        }
+        if test == goal {
+            [pred, pred.inverse()].into_iter().for_each(|pred| add(pred, other));
+        } else if let Some(sign) = pred.sign().or(goal_sign) {
+            towards(Pred::at_most(sign)).into_iter().for_each(|pred| add(pred, other));
+        }
+    }
+    found
+}
+
+/// A guess at the direction in which `next` moves a phi.
+fn rises(function: &Function, next: ValueId) -> Option<bool> {
+    let is_forward = || {
+        let step = function.constant(*function.operands(next).last()?)?;
+        Some(step.as_signed()? >= 0)
+    };
+    match function.opcode(next)? {
+        Opcode::Add | Opcode::GetElementPtr => is_forward().or(Some(true)),
+        Opcode::Sub => Some(is_forward() == Some(false)),
+        Opcode::Mul | Opcode::Shl | Opcode::Or => Some(true),
+        Opcode::UDiv | Opcode::LShr | Opcode::And | Opcode::URem => Some(false),
+        _ => None,
+    }
+}
+
+fn is_inductive(facts: &Facts<'_>, relation: Relation, known: &[Relation]) -> bool {
+    let (function, flow) = (facts.view.function, facts.view.flow);
+    let header = function[relation.phi].block;
+    let holds_along = |from: BlockId| {
+        let arriving = |value: ValueId| match function.instruction(value) {
+            Some(it) if it.block == header => {
+                Some(function.incoming(value).find(|it| it.1 == from)?.0)
+            }
+            _ => Some(value),
+        };
+        let mut question = facts.at(function.terminator(from), Purpose::Decide).on_edge_to(header);
+        let goal =
+            relation.between(&mut question, arriving(relation.phi)?, arriving(relation.other)?)?;
+        let has_run = |it: &&Relation| flow.dominates(function[it.phi].block, from);
+        known.iter().chain([&relation]).filter(has_run).for_each(|it| it.assume(&mut question));
+        question.prove(&goal)
+    };
+    // Most candidates fail on entry, where the question is smaller.
+    let mut sources: SmallVec<[BlockId; 4]> = flow.predecessors(header).into();
+    sources.sort_by_key(|&from| flow.dominates(header, from));
+    sources.into_iter().all(|from| !facts.is_edge_live(from, header) || holds_along(from).is_some())
+}

@@ -1,0 +1,123 @@
+//! Decides many compares. Each result may make values constant and edges dead, and so decide others.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::induction::Invariants;
+use super::outcome::{Outcome, decide};
+use crate::llvm::facts::{Facts, tested};
+use crate::llvm::ir::{BlockId, Function, Opcode, ValueId};
+use crate::llvm::scev::{self, Evolution};
+
+const MOST_ROUNDS: usize = 4;
+
+/// The values that are searched for the compares on which one hover depends.
+const MOST_NEAR_VALUES: usize = 96;
+const MOST_NEAR_COMPARES: usize = 12;
+const MOST_NEAR_DOMINATORS: usize = 6;
+
+pub struct Outcomes<'f, 'a> {
+    first: &'f Facts<'a>,
+    /// With the results that propagation did not find by itself.
+    settled: Option<Facts<'a>>,
+    /// In the order of the text.
+    outcomes: Vec<(ValueId, Outcome)>,
+}
+
+impl<'f, 'a> Outcomes<'f, 'a> {
+    pub fn of_all(facts: &'f Facts<'a>, evolution: &Evolution<'_>) -> Self {
+        let (function, flow) = (facts.view.function, facts.view.flow);
+        let is_wanted = |&it: &ValueId| {
+            function[it].opcode == Opcode::ICmp && flow.is_reachable(function[it].block)
+        };
+        Self::of(facts, evolution, function.instructions().filter(is_wanted).collect())
+    }
+
+    /// Of `compare`, and of those nearby on which it, or whether `block` runs, may depend.
+    pub fn near(
+        facts: &'f Facts<'a>,
+        evolution: &Evolution<'_>,
+        block: BlockId,
+        compare: Option<ValueId>,
+    ) -> Self {
+        let (function, flow) = (facts.view.function, facts.view.flow);
+        let above = |block| {
+            let dominators = std::iter::successors(flow.immediate_dominator(block), |&it| {
+                flow.immediate_dominator(it)
+            });
+            let sources = flow.predecessors(block).iter().copied().take(MOST_NEAR_DOMINATORS);
+            dominators
+                .take(MOST_NEAR_DOMINATORS)
+                .chain(sources)
+                .filter_map(|it| tested(function, it))
+        };
+        let mut queue: Vec<ValueId> = compare.into_iter().chain(above(block)).collect();
+        let (mut seen, mut compares, mut next) = (FxHashSet::default(), Vec::new(), 0);
+        while let Some(&value) = queue
+            .get(next)
+            .filter(|_| next < MOST_NEAR_VALUES && compares.len() < MOST_NEAR_COMPARES)
+        {
+            next += 1;
+            let Some(instruction) = function.instruction(value) else { continue };
+            if !instruction.opcode.only_computes() && instruction.intrinsic().is_none()
+                || !flow.is_reachable(instruction.block)
+                || !seen.insert(value)
+            {
+                continue;
+            }
+            queue.extend(function.operands(value).iter().take(MOST_NEAR_VALUES));
+            match instruction.opcode {
+                Opcode::ICmp => compares.push(value),
+                Opcode::Phi => queue.extend(above(instruction.block)),
+                _ => {}
+            }
+        }
+        compares.sort_unstable();
+        Self::of(facts, evolution, compares)
+    }
+
+    fn of(first: &'f Facts<'a>, evolution: &Evolution<'_>, compares: Vec<ValueId>) -> Self {
+        let function = first.view.function;
+        let mut outcomes: Vec<_> =
+            compares.into_iter().map(|compare| (compare, Outcome::Open)).collect();
+        let mut settled: Option<Facts<'a>> = None;
+        for round in 0..MOST_ROUNDS {
+            let facts = settled.as_ref().unwrap_or(first);
+            let mut invariants = Invariants::default();
+            let mut has_news = false;
+            for (compare, outcome) in
+                outcomes.iter_mut().filter(|entry| matches!(entry.1, Outcome::Open))
+            {
+                let implied = || None;
+                *outcome = decide(facts, &mut invariants, *compare, implied);
+                has_news |= outcome.result().is_some()
+                    && facts.result(*compare).is_none()
+                    && has_consequences(facts, function, *compare);
+            }
+            if !has_news {
+                break;
+            }
+            let results = outcomes
+                .iter()
+                .filter_map(|(compare, outcome)| Some((*compare, outcome.result()?)));
+            settled = Some(first.with_settled(results.collect::<FxHashMap<_, _>>()));
+        }
+        Self { first, settled, outcomes }
+    }
+
+    /// All that is known, given the results.
+    pub fn facts(&self) -> &Facts<'a> {
+        self.settled.as_ref().unwrap_or(self.first)
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (ValueId, &Outcome)> {
+        self.outcomes.iter().map(|(compare, outcome)| (*compare, outcome))
+    }
+}
+
+fn has_consequences(facts: &Facts<'_>, function: &Function, compare: ValueId) -> bool {
+    let passes_on = |&user: &ValueId| {
+        let opcode = function[user].opcode;
+        opcode.only_computes() || matches!(opcode, Opcode::Br | Opcode::Switch)
+    };
+    function.ty(compare).vector().is_none() && facts.view.users(compare).iter().any(passes_on)
+}
