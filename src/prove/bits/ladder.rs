@@ -1,14 +1,17 @@
 //! The order in which the ways to decide a goal are tried: cheap and likely ones first.
 
-use super::circuit::{Blasted, diagram, exhaust, sat};
+use super::circuit::{self, Blasted, diagram, exhaust, sat};
 use super::graph::{Graph, Id, Kind};
 use super::range::Ranges;
-use super::{BinOp, Input, linear};
+use super::semantics::Algebra;
+use super::{BinOp, Input, Sign, linear};
 use crate::prove::integer::Steps;
 use crate::prove::{Budget, GaveUp, Verdict};
 
 /// That a goal never holds, or an input on which it does.
 pub type Outcome = Verdict<(), Input>;
+
+const GAVE_UP: Outcome = Verdict::Unknown(GaveUp::OutOfBudget);
 
 /// A way to decide a goal, with its steps under the default budget.
 #[derive(Clone, Copy, Debug)]
@@ -17,35 +20,46 @@ pub enum Rung {
     Exhaust(u64),
     Diagram(u64),
     Sat(u64),
+    /// A case for each value of a shift amount, if there are at most this many.
+    Amounts(u64),
 }
 
 const MOST_GATES: u64 = 60_000;
 
 const FOR_ARITHMETIC: &[Rung] = &[
-    Rung::Linear(8_000),
-    Rung::Exhaust(150_000),
-    Rung::Diagram(20_000),
-    Rung::Linear(100_000),
+    Rung::Exhaust(4_000),
+    Rung::Linear(12_000),
+    Rung::Exhaust(200_000),
+    Rung::Diagram(12_000),
+    Rung::Linear(150_000),
     Rung::Exhaust(4_000_000),
-    Rung::Sat(400_000),
+    Rung::Sat(300_000),
 ];
+
+/// For products and quotients of wide variables, whose circuits are dear even to build.
+const FOR_PRODUCTS: &[Rung] = &[Rung::Linear(200_000), Rung::Diagram(5_000), Rung::Sat(150_000)];
 
 const FOR_BITS: &[Rung] = &[
     Rung::Exhaust(30_000),
-    Rung::Diagram(20_000),
-    Rung::Linear(8_000),
+    Rung::Linear(3_000),
+    Rung::Diagram(10_000),
     Rung::Exhaust(500_000),
-    Rung::Sat(60_000),
-    Rung::Linear(100_000),
+    Rung::Linear(30_000),
+    Rung::Sat(30_000),
+    Rung::Amounts(130),
     Rung::Exhaust(4_000_000),
-    Rung::Diagram(150_000),
-    Rung::Sat(400_000),
+    Rung::Diagram(100_000),
+    Rung::Linear(100_000),
+    Rung::Sat(300_000),
 ];
+
+/// For one of many cases.
+const FOR_A_CASE: &[Rung] = &[Rung::Diagram(3_000), Rung::Linear(15_000), Rung::Sat(5_000)];
 
 /// Bounds on the inputs where `goal` holds, on a graph simplified by them. `None` if there are none.
 pub fn narrow(graph: &mut Graph, goal: Id) -> Option<Ranges> {
     let ranges = Ranges::assuming(graph, goal, &[])?;
-    match graph.specialize(ranges.cone(), |id| ranges[id].as_constant()) {
+    match graph.specialize(&ranges) {
         Some(goal) => Ranges::assuming(graph, goal, &[]),
         None => Some(ranges),
     }
@@ -53,63 +67,126 @@ pub fn narrow(graph: &mut Graph, goal: Id) -> Option<Ranges> {
 
 /// The rungs that suit a goal.
 pub fn rungs(graph: &Graph, ranges: &Ranges) -> &'static [Rung] {
-    let mixes_bits = |&id: &Id| {
-        let node = &graph[id];
-        let is_variable = graph.as_constant(node.args[1]).is_none();
+    // More cells than a product of two i16 has.
+    const LARGE_PRODUCT: u32 = 17 * 17;
+    let (mut mixes_bits, mut has_large_product) = (false, false);
+    for node in ranges.cone().iter().map(|&id| &graph[id]) {
+        let [a, b, _] = node.args;
         match node.kind {
-            Kind::Binary(BinOp::And | BinOp::Or | BinOp::Xor) => node.width > 1 && is_variable,
-            Kind::Binary(op) | Kind::Overflows(op, _) => op.is_shift() && is_variable,
-            Kind::Unary(_) => true,
-            _ => false,
+            Kind::Unary(_) => mixes_bits = true,
+            _ if graph.as_constant(b).is_some() => {}
+            Kind::Binary(op) if op == BinOp::Mul || op.is_division() => {
+                let [a, b] = [a, b].map(|factor| ranges[factor].unknown_bits().count_ones());
+                has_large_product |= a * b >= LARGE_PRODUCT;
+            }
+            Kind::Binary(op) => {
+                mixes_bits |= node.width > 1 && !matches!(op, BinOp::Add | BinOp::Sub)
+            }
+            _ => {}
         }
-    };
-    if ranges.cone().iter().any(mixes_bits) { FOR_BITS } else { FOR_ARITHMETIC }
+    }
+    match (has_large_product, mixes_bits) {
+        (true, _) => FOR_PRODUCTS,
+        (false, true) => FOR_BITS,
+        (false, false) => FOR_ARITHMETIC,
+    }
 }
 
-/// Decides the goal of `ranges`. An input is given only if `confirms` accepts it.
-pub fn climb(
-    graph: &Graph,
-    ranges: &Ranges,
-    rungs: &[Rung],
-    budget: Budget,
-    confirms: &dyn Fn(&Input) -> bool,
-) -> Outcome {
-    let blasted =
-        std::cell::LazyCell::new(|| Blasted::new(graph, ranges, budget.scale(MOST_GATES) as usize));
-    let on_circuit = |decide: fn(&_, u64) -> _, steps| {
-        let Some(blasted) = &*blasted else { return Verdict::Unknown(GaveUp::OutOfBudget) };
-        match decide(&blasted.circuit, budget.scale(steps)) {
-            Verdict::Proved(()) => Verdict::Proved(()),
-            Verdict::Refuted::<_, Vec<u32>>(set) => {
-                let input = blasted.input(&set);
-                debug_assert!(
-                    confirms(&input),
-                    "the circuit and the evaluator disagree on {input:?}"
-                );
-                if confirms(&input) {
-                    Verdict::Refuted(input)
-                } else {
-                    Verdict::Unknown(GaveUp::Unsupported)
+pub struct Ladder<'a> {
+    pub graph: &'a mut Graph,
+    pub budget: Budget,
+    /// Whether an input is really what is looked for. No other is given as an answer.
+    pub confirms: &'a dyn Fn(&Input) -> bool,
+}
+
+impl Ladder<'_> {
+    /// Decides the goal of `ranges`.
+    pub fn climb(&mut self, ranges: &Ranges, rungs: &[Rung]) -> Outcome {
+        let mut blasted = None;
+        let mut is_beyond_linear = false;
+        for &rung in rungs {
+            let outcome = match rung {
+                Rung::Linear(_) if is_beyond_linear => continue,
+                Rung::Linear(steps) => linear::decide(
+                    self.graph,
+                    ranges,
+                    Steps::new(self.budget, steps),
+                    self.confirms,
+                ),
+                Rung::Amounts(cases) => self.by_amounts(ranges, self.budget.scale(cases)),
+                Rung::Exhaust(steps) if !self.may_exhaust(ranges, steps) => continue,
+                Rung::Exhaust(steps) => {
+                    self.on_circuit(ranges, &mut blasted, exhaust::decide, steps)
                 }
+                Rung::Diagram(steps) => {
+                    self.on_circuit(ranges, &mut blasted, diagram::decide, steps)
+                }
+                Rung::Sat(steps) => self.on_circuit(ranges, &mut blasted, sat::decide, steps),
+            };
+            match outcome {
+                Verdict::Unknown(why) => is_beyond_linear |= why == GaveUp::Unsupported,
+                decided => return decided,
+            }
+        }
+        GAVE_UP
+    }
+
+    /// Spares building a circuit that has too many inputs.
+    fn may_exhaust(&self, ranges: &Ranges, steps: u64) -> bool {
+        let inputs = ranges.cone().iter().filter(|&&id| self.graph[id].operands().is_empty());
+        let bits: u32 = inputs.map(|&id| ranges[id].unknown_bits().count_ones()).sum();
+        exhaust::steps(bits as usize, 4 * ranges.cone().len()) <= self.budget.scale(steps)
+    }
+
+    fn on_circuit(
+        &self,
+        ranges: &Ranges,
+        blasted: &mut Option<Option<Blasted>>,
+        decide: fn(&circuit::Circuit, u64) -> circuit::Outcome,
+        steps: u64,
+    ) -> Outcome {
+        let blast = || Blasted::new(self.graph, ranges, self.budget.scale(MOST_GATES) as usize);
+        let Some(blasted) = blasted.get_or_insert_with(blast) else { return GAVE_UP };
+        match decide(&blasted.circuit, self.budget.scale(steps)) {
+            Verdict::Proved(()) => Verdict::Proved(()),
+            Verdict::Refuted(set) => {
+                let input = blasted.input(&set);
+                let is_confirmed = (self.confirms)(&input);
+                debug_assert!(is_confirmed, "the circuit and the evaluator disagree on {input:?}");
+                if is_confirmed { Verdict::Refuted(input) } else { GAVE_UP }
             }
             Verdict::Unknown(why) => Verdict::Unknown(why),
         }
-    };
-    let mut is_beyond_linear = false;
-    for &rung in rungs {
-        let outcome = match rung {
-            Rung::Linear(_) if is_beyond_linear => continue,
-            Rung::Linear(steps) => {
-                linear::decide(graph, ranges, Steps::new(budget, steps), confirms)
-            }
-            Rung::Exhaust(steps) => on_circuit(exhaust::decide, steps),
-            Rung::Diagram(steps) => on_circuit(diagram::decide, steps),
-            Rung::Sat(steps) => on_circuit(sat::decide, steps),
-        };
-        match outcome {
-            Verdict::Unknown(why) => is_beyond_linear |= why == GaveUp::Unsupported,
-            decided => return decided,
-        }
     }
-    Verdict::Unknown(GaveUp::OutOfBudget)
+
+    /// With its amount fixed, a shift is mere wiring, and a product with a constant.
+    fn by_amounts(&mut self, ranges: &Ranges, most_cases: u64) -> Outcome {
+        let Some(amount) = steering_amount(self.graph, ranges, most_cases) else { return GAVE_UP };
+        let (least, most) =
+            (ranges[amount].min(Sign::Unsigned), ranges[amount].max(Sign::Unsigned));
+        let values =
+            std::iter::successors(Some(least), |&value| (value < most).then(|| value.offset(1)));
+        for value in values.filter(|&value| ranges[amount].contains(value)) {
+            let is_value = self.graph.equal_to(amount, value);
+            let goal = self.graph.and(&ranges.goal(), &is_value);
+            match narrow(self.graph, goal).map(|ranges| self.climb(&ranges, FOR_A_CASE)) {
+                None | Some(Verdict::Proved(())) => {}
+                Some(outcome) => return outcome,
+            }
+        }
+        Verdict::Proved(())
+    }
+}
+
+/// The earliest shift amount that has several values, but at most `most_cases`.
+fn steering_amount(graph: &Graph, ranges: &Ranges, most_cases: u64) -> Option<Id> {
+    let shifts = ranges
+        .cone()
+        .iter()
+        .filter(|&&id| matches!(graph[id].kind, Kind::Binary(op) if op.is_shift()));
+    let has_few_values = |&amount: &Id| {
+        let spread = ranges[amount].max(Sign::Unsigned) - ranges[amount].min(Sign::Unsigned);
+        spread.to_u64().is_some_and(|spread| (1..most_cases).contains(&spread))
+    };
+    shifts.map(|&id| graph[id].args[1]).filter(has_few_values).min()
 }

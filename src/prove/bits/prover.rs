@@ -1,9 +1,10 @@
 use std::sync::Arc;
 
 use super::graph::{Graph, Id};
+use super::ladder::{self, Ladder};
 use super::range::Ranges;
 use super::semantics::Algebra;
-use super::{Bounds, Input, Pred, Proof, Samples, Term, ladder};
+use super::{Bounds, Input, Pred, Proof, Samples, Term};
 use crate::prove::{Budget, GaveUp, Verdict};
 
 /// Rounds of steering samples before the ranges are tried, and before the dearer rungs.
@@ -112,14 +113,10 @@ impl Prover {
                 && input.evaluate(target) != expected
                 && self.facts.iter().all(|fact| input.evaluate(fact).holds())
         };
+        let mut ladder = Ladder { graph: &mut graph, budget: self.budget, confirms: &confirms };
         for ranges in &open {
-            match ladder::climb(
-                &graph,
-                ranges,
-                ladder::rungs(&graph, ranges),
-                self.budget,
-                &confirms,
-            ) {
+            let rungs = ladder::rungs(ladder.graph, ranges);
+            match ladder.climb(ranges, rungs) {
                 Verdict::Proved(()) => {}
                 Verdict::Refuted(input) => return Verdict::Refuted(input),
                 Verdict::Unknown(why) => return Verdict::Unknown(why),

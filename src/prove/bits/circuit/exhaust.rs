@@ -13,10 +13,14 @@ const INNER: usize = 6 + WORDS.ilog2() as usize;
 type Block = [u64; WORDS];
 
 /// A step is one gate on one block of inputs.
+pub fn steps(inputs: usize, gates: usize) -> u64 {
+    (gates as u64).saturating_mul(1 << inputs.saturating_sub(INNER).min(63))
+}
+
 pub fn decide(circuit: &Circuit, most_steps: u64) -> Outcome {
     let inputs: Vec<u32> = circuit.inputs().collect();
     let outer = inputs.len().saturating_sub(INNER);
-    if outer >= 32 || (circuit.gates.len() as u64) << outer > most_steps {
+    if steps(inputs.len(), circuit.gates.len()) > most_steps {
         return Verdict::Unknown(GaveUp::OutOfBudget);
     }
     let mut values: Vec<Block> = vec![[0; WORDS]; circuit.gates.len()];

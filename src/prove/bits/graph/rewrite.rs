@@ -46,7 +46,7 @@ impl Graph {
         self.binary(op, &a, &constant)
     }
 
-    pub(super) fn equal_to(&mut self, a: Id, constant: Int) -> Id {
+    pub fn equal_to(&mut self, a: Id, constant: Int) -> Id {
         let constant = self.constant(constant);
         self.equal(&a, &constant)
     }

@@ -191,6 +191,31 @@ impl Graph {
         id
     }
 
+    /// `a = b` without a factor that all its terms have and that is odd, and so has an inverse.
+    pub(super) fn without_odd_factor(
+        &mut self,
+        a: Id,
+        b: Id,
+        is_odd: impl Fn(Id) -> bool,
+    ) -> Option<Id> {
+        self.ring.of_node.get(&a).or(self.ring.of_node.get(&b))?;
+        let Polynomial(terms) = self.difference(a, b);
+        let is_common = |factor: &Id| terms.iter().all(|term| term.0.contains(factor));
+        let odd =
+            terms.first()?.0.iter().copied().filter(is_common).find(|&factor| is_odd(factor))?;
+        let zero = self.number(&a, 0);
+        let mut sum = zero;
+        for (mut factors, coefficient) in terms {
+            factors.remove(factors.iter().position(|&factor| factor == odd)?);
+            let coefficient = self.constant(coefficient);
+            let product = factors
+                .iter()
+                .fold(coefficient, |product, factor| self.binary(BinOp::Mul, &product, factor));
+            sum = self.binary(BinOp::Add, &sum, &product);
+        }
+        Some(self.equal(&sum, &zero))
+    }
+
     /// `2^twos * x + C = 0` and `2^twos * (x - y) = 0` speak of the low bits alone.
     fn solved(&mut self, form: &Polynomial, width: u32, twos: u32) -> Option<Id> {
         let low = |graph: &mut Self, factors: &Monomial| {

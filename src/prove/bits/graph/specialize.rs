@@ -5,19 +5,26 @@ use smallvec::SmallVec;
 
 use super::{Graph, Id, Kind};
 use crate::prove::bits::Int;
+use crate::prove::bits::range::Ranges;
 use crate::prove::bits::semantics::Algebra;
 
 impl Graph {
     /// A goal that holds on the same inputs, in which known constants and the earlier side of each
     /// known equation stand for the nodes that they equal. `None` if no word would change.
-    ///
-    /// `known` gives the value that a node of the goal's `cone` has wherever the goal holds.
-    pub fn specialize(&mut self, cone: &[Id], known: impl Fn(Id) -> Option<Int>) -> Option<Id> {
+    pub fn specialize(&mut self, ranges: &Ranges) -> Option<Id> {
+        let (cone, known) = (ranges.cone(), |id: Id| ranges[id].as_constant());
+        let is_odd = |id| ranges.get(id).is_some_and(|bounds| bounds.ones().bit(0));
+        let mut cancelled = FxHashMap::default();
         let mut earlier = FxHashMap::default();
         let mut changes_a_word = false;
         for &id in cone {
             let node = self[id];
             let [a, b, _] = node.args;
+            if node.kind == Kind::Equal
+                && let Some(simpler) = self.without_odd_factor(a, b, is_odd)
+            {
+                cancelled.insert(id, simpler);
+            }
             match node.kind {
                 Kind::Const(_) => {}
                 Kind::Equal if known(id).is_some_and(Int::is_one) && known(a).is_none() => {
@@ -27,7 +34,7 @@ impl Graph {
                 _ => changes_a_word |= node.width > 1 && known(id).is_some(),
             }
         }
-        if !changes_a_word && earlier.is_empty() {
+        if !changes_a_word && earlier.is_empty() && cancelled.is_empty() {
             return None;
         }
         let mut new = vec![Id::FALSE; self.len()];
@@ -42,6 +49,10 @@ impl Graph {
                 (None, Some(equal)) => new[equal.index()],
                 (None, None) => rebuilt,
             };
+            if let Some(simpler) = cancelled.get(&id) {
+                let agrees = self.equal(simpler, &new[id.index()]);
+                goal = self.and(&goal, &agrees);
+            }
             // The node's own definition still binds its operands.
             if new[id.index()] != rebuilt {
                 let agrees = self.equal(&rebuilt, &new[id.index()]);

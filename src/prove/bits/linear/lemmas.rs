@@ -32,6 +32,17 @@ fn implication(premises: &[Number], conclusion: Formula) -> Formula {
     Formula::any([held].into_iter().chain(premises.iter().map(Number::is_below_zero)))
 }
 
+/// The lemma that `slack >= 0` follows from the premises, if `model` breaks it.
+fn broken(
+    model: &Model,
+    slack: &Number,
+    premises: impl FnOnce() -> Vec<Number>,
+) -> Option<Formula> {
+    let premises = slack.at(model).is_negative().then(premises)?;
+    let applies = premises.iter().all(|premise| !premise.at(model).is_negative());
+    applies.then(|| implication(&premises, slack.is_at_least_zero()))
+}
+
 impl Problem {
     /// A lemma that `model` breaks. With `may_guess`, also one that holds just for the value that a
     /// factor has there, of which there are too many to try them all.
@@ -52,21 +63,36 @@ impl Problem {
         (wrong().find_map(|product| product.broken_sign(model)))
             .or_else(|| differences().find_map(|product| product.broken_sign(model)))
             .or_else(|| self.broken_order_of_powers(model))
+            .or_else(|| self.broken_order_of_products(model))
             .or_else(|| self.powers.iter().find_map(|power| power.broken_value(model)))
             .or_else(|| wrong().find_map(|product| product.pinned(model, is_pinnable)))
             .or_else(|| wrong().find_map(|product| product.pinned(model, |_| may_guess)))
+    }
+
+    /// `0 <= a <= c` and `0 <= b <= d` give `a*b <= c*d`; with `a < c`, even `a*b + d <= c*d`.
+    fn broken_order_of_products(&self, model: &Model) -> Option<Formula> {
+        let factored =
+            || self.products.iter().flat_map(|p| p.orders().map(|(a, b)| (a, b, &p.result)));
+        let pairs = factored().flat_map(|small| factored().map(move |large| (small, large)));
+        pairs.flat_map(|pair| [(pair, 1), (pair, 0)]).find_map(
+            |(((a, b, small), (c, d, large)), gap)| {
+                let slack = large.minus(small).minus(&d.times(&Integer::from(gap)));
+                broken(model, &slack, || {
+                    vec![a.clone(), b.clone(), c.minus(a).offset(-gap), d.minus(b)]
+                })
+            },
+        )
     }
 
     /// `m <= n` gives `2^m <= 2^n`, and `m < n` gives `2 * 2^m <= 2^n`.
     fn broken_order_of_powers(&self, model: &Model) -> Option<Formula> {
         let pairs = self.powers.iter().flat_map(|a| self.powers.iter().map(move |b| (a, b)));
         pairs.flat_map(|pair| [(pair, 0), (pair, 1)]).find_map(|((small, large), gap)| {
-            let below_cap = Number::constant(i64::from(large.cap)).minus(&large.exponent);
-            let premises = [large.exponent.minus(&small.exponent).offset(-gap), below_cap];
             let slack = large.result.minus(&small.result.times(&Integer::from(1 + gap)));
-            let applies = premises.iter().all(|premise| !premise.at(model).is_negative());
-            (applies && slack.at(model).is_negative())
-                .then(|| implication(&premises, slack.is_at_least_zero()))
+            broken(model, &slack, || {
+                let below_cap = Number::constant(i64::from(large.cap)).minus(&large.exponent);
+                vec![large.exponent.minus(&small.exponent).offset(-gap), below_cap]
+            })
         })
     }
 }
@@ -78,15 +104,14 @@ impl Power {
         if found == right {
             return None;
         }
-        // Of the exponents that tell them apart, the one halfway rules out the most on either side.
+        // Of the exponents that tell them apart, the one halfway rules out the most.
         let is_above = found < right;
-        let nearest = found.to_big().into_parts().1.to_le_bytes();
-        let length = nearest.last().map_or(0, |top| 8 * nearest.len() as u32 - top.leading_zeros());
-        let middle = if is_above {
-            (length + exponent).div_ceil(2)
+        let nearest = if is_above {
+            (0..exponent).find(|&other| found < Integer::power_of_two(other))
         } else {
-            (exponent + (length - 1).saturating_sub(1).max(exponent)) / 2
+            (exponent..self.cap).rfind(|&other| Integer::power_of_two(other) < found)
         };
+        let middle = exponent.midpoint(nearest.unwrap_or(exponent));
         let premise =
             Side { value: Integer::from(i64::from(middle)), is_above }.distance(&self.exponent);
         let conclusion =
@@ -102,20 +127,18 @@ impl Product {
 
     /// `a*c - b*c = (a - b) * c`, which makes monotony a matter of signs.
     fn difference(&self, other: &Self) -> Option<Self> {
-        let orders = |product: &'_ Self| {
-            [
-                (product.left.clone(), product.right.clone()),
-                (product.right.clone(), product.left.clone()),
-            ]
-        };
-        let shares = [&self.left, &self.right]
-            .iter()
-            .any(|c| c.form == other.left.form || c.form == other.right.form);
-        shares.then_some(())?;
-        orders(self).into_iter().find_map(|(a, c)| {
-            let (b, _) = orders(other).into_iter().find(|(_, d)| d.form == c.form)?;
-            Some(Self { left: a.minus(&b), right: c, result: self.result.minus(&other.result) })
+        self.orders().into_iter().find_map(|(a, c)| {
+            let (b, _) = other.orders().into_iter().find(|(_, d)| d.form == c.form)?;
+            Some(Self {
+                left: a.minus(b),
+                right: c.clone(),
+                result: self.result.minus(&other.result),
+            })
         })
+    }
+
+    fn orders(&self) -> [(&Number, &Number); 2] {
+        [(&self.left, &self.right), (&self.right, &self.left)]
     }
 
     /// `(a - x) * (b - y)` has the sign of its factors, for `x` and `y` at the bounds or near 0.
@@ -167,7 +190,6 @@ impl Product {
 
     /// `a = x` gives `a * b = x * b`.
     fn pinned(&self, model: &Model, may_pin: impl Fn(&Number) -> bool) -> Option<Formula> {
-        let orders = [(&self.left, &self.right), (&self.right, &self.left)];
         let (a, b) = orders
             .into_iter()
             .filter(|(a, _)| may_pin(a))

@@ -270,6 +270,9 @@ impl<'a> Translation<'a> {
             Kind::Binary(op @ (BinOp::Mul | BinOp::Shl))
                 if self.ranges[b].as_constant().is_none() =>
             {
+                let factors = if op == BinOp::Mul { &[a, b][..] } else { &[a] };
+                let sign =
+                    factors.iter().find_map(|&factor| self.natural_sign(factor)).unwrap_or(sign);
                 self.exact(op, sign, a, b)
             }
             Kind::Binary(op @ (BinOp::Add | BinOp::Sub | BinOp::Mul | BinOp::Shl)) => {

@@ -164,7 +164,7 @@ pub(super) fn unequal(a: &Bounds, b: &Bounds) -> Option<Draft> {
         whole => Some(whole),
     });
     let mut rest = Draft { halves, ..a.draft() };
-    let free = !(a.zeros | a.ones);
+    let free = a.unknown_bits();
     if free.is_power_of_two() && a.contains(excluded) {
         rest = rest.with_bits(free & excluded, free & !excluded);
     }

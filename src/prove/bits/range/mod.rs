@@ -60,8 +60,12 @@ impl Bounds {
         self.ones
     }
 
+    pub(super) fn unknown_bits(&self) -> Int {
+        !(self.zeros | self.ones)
+    }
+
     pub fn as_constant(&self) -> Option<Int> {
-        (self.zeros | self.ones).is_all_ones().then_some(self.ones)
+        self.unknown_bits().is_zero().then_some(self.ones)
     }
 
     pub fn contains(&self, value: Int) -> bool {
@@ -75,7 +79,7 @@ impl Bounds {
 
     /// How many of the lowest bits are known.
     fn known_low_bits(&self) -> u32 {
-        (!(self.zeros | self.ones)).trailing_zeros()
+        self.unknown_bits().trailing_zeros()
     }
 
     fn draft(&self) -> Draft {

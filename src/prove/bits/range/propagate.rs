@@ -11,6 +11,7 @@ const MOST_ROUNDS: u32 = 6;
 
 #[derive(Clone)]
 pub struct Ranges {
+    goal: Id,
     cone: Vec<Id>,
     /// Each node's place in `cone` and `entries`.
     places: Vec<u32>,
@@ -46,7 +47,7 @@ impl Ranges {
                 Entry { bounds, changed: 1, carried_forward: 0, carried_back: 0 }
             })
             .collect();
-        let mut ranges = Self { cone, places, entries, clock: 1 };
+        let mut ranges = Self { goal, cone, places, entries, clock: 1 };
         ranges.settle(goal, Some(true))?;
         Some(ranges)
     }
@@ -75,9 +76,18 @@ impl Ranges {
         Some(self)
     }
 
+    pub fn goal(&self) -> Id {
+        self.goal
+    }
+
     /// The nodes that have bounds, each after its operands.
     pub fn cone(&self) -> &[Id] {
         &self.cone
+    }
+
+    /// `None` for a node outside the cone.
+    pub fn get(&self, id: Id) -> Option<&Bounds> {
+        Some(&self.entries.get(*self.places.get(id.index())? as usize)?.bounds)
     }
 
     pub fn truth(&self, condition: Id) -> Option<bool> {

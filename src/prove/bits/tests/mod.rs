@@ -1,2 +1,4 @@
+mod parse;
 mod random;
 mod rungs;
+mod theorems;

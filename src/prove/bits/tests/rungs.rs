@@ -2,7 +2,7 @@
 
 use super::random::{Terms, on_every_input};
 use crate::prove::bits::graph::Graph;
-use crate::prove::bits::ladder::{self, Rung};
+use crate::prove::bits::ladder::{self, Ladder, Rung};
 use crate::prove::bits::prover::failures;
 use crate::prove::bits::range::Ranges;
 use crate::prove::bits::{Column, Decision, Input, Prover, Term};
@@ -80,9 +80,10 @@ impl Question {
                 ladder::narrow(&mut graph, goal)
             };
             let Some(ranges) = ranges else { continue };
-            match ladder::climb(&graph, &ranges, &[rung], Budget::default(), &|input| {
-                self.fails_on(input)
-            }) {
+            let confirms = &|input: &Input| self.fails_on(input);
+            match (Ladder { graph: &mut graph, budget: Budget::default(), confirms })
+                .climb(&ranges, &[rung])
+            {
                 Verdict::Proved(()) => {}
                 Verdict::Refuted(_) => return Some(false),
                 Verdict::Unknown(_) => holds = None,
@@ -107,6 +108,11 @@ fn each_rung_agrees_with_exhaustive_evaluation() {
                     "{rung:?} on {seed}: {question:?}"
                 );
             }
+            assert_ne!(
+                question.by_rung(Rung::Amounts(8), weakly),
+                Some(!holds),
+                "cases on {seed}: {question:?}"
+            );
             let answer = question.by_rung(Rung::Linear(20_000), weakly);
             assert_ne!(answer, Some(!holds), "linear on {seed}: {question:?}");
             by_linear += u64::from(weakly && answer == Some(true));
