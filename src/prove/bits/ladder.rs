@@ -44,9 +44,7 @@ const FOR_BITS: &[Rung] = &[
     Rung::Linear(3_000),
     Rung::Diagram(10_000),
     Rung::Exhaust(500_000),
-    Rung::Linear(30_000),
-    Rung::Sat(30_000),
-    Rung::Amounts(130),
+    Rung::Linear(15_000), Rung::Sat(15_000), Rung::Amounts(130),
     Rung::Exhaust(4_000_000),
     Rung::Diagram(100_000),
     Rung::Linear(100_000),
@@ -54,7 +52,7 @@ const FOR_BITS: &[Rung] = &[
 ];
 
 /// For one of many cases.
-const FOR_A_CASE: &[Rung] = &[Rung::Diagram(3_000), Rung::Linear(15_000), Rung::Sat(5_000)];
+const FOR_A_CASE: &[Rung] = &[Rung::Sat(2_000), Rung::Diagram(3_000), Rung::Linear(15_000)];
 
 /// Bounds on the inputs where `goal` holds, on a graph simplified by them. `None` if there are none.
 pub fn narrow(graph: &mut Graph, goal: Id) -> Option<Ranges> {

@@ -6,7 +6,7 @@ use super::Outcome;
 use super::gates::{Circuit, Gate, Wire};
 use crate::prove::{GaveUp, Verdict};
 
-/// Conflicts between two looks at the work done.
+/// Conflicts between two looks at the work done, unless the circuit is large.
 const SLICE: u64 = 100;
 /// What a conflict costs beside its propagations, in propagations.
 const CONFLICT_COST: u64 = 30;
@@ -45,7 +45,7 @@ pub fn decide(circuit: &Circuit, most_steps: u64) -> Outcome {
         define(gate, Lit::new(var, true), literal, &mut add);
     }
     while solver.num_propagations() + CONFLICT_COST * solver.num_conflicts() < most_steps {
-        solver.cb_mut().conflicts_left = SLICE;
+        solver.cb_mut().conflicts_left = SLICE.min(1 + most_steps / circuit.gates.len() as u64);
         let result = solver.solve_limited(&[]);
         if result == lbool::FALSE || !solver.is_ok() {
             return Verdict::Proved(());

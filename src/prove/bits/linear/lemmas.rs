@@ -190,7 +190,7 @@ impl Product {
 
     /// `a = x` gives `a * b = x * b`.
     fn pinned(&self, model: &Model, may_pin: impl Fn(&Number) -> bool) -> Option<Formula> {
-        let (a, b) = orders
+        let (a, b) = self.orders()
             .into_iter()
             .filter(|(a, _)| may_pin(a))
             .min_by_key(|(a, _)| a.at(model).abs())?;
