@@ -13,7 +13,7 @@ const MOST_FLAGS_TRIED: usize = 24;
 /// Evidence that a target refines a source under some facts. Only the prover makes one.
 ///
 /// Its methods prove again, several times: call them only for a result that is shown.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Proof {
     pub(super) facts: Arc<[Term]>,
     pub(super) source: Term,

@@ -60,8 +60,7 @@ impl Problem {
             &factor.high - &factor.low < Integer::from(FEW_VALUES)
                 || self.powers.iter().any(|power| power.result.form == factor.form)
         };
-        (wrong().find_map(|product| product.broken_sign(model)))
-            .or_else(|| differences().find_map(|product| product.broken_sign(model)))
+        (differences().chain(wrong().cloned()).find_map(|product| product.broken_sign(model)))
             .or_else(|| self.broken_order_of_powers(model))
             .or_else(|| self.broken_order_of_products(model))
             .or_else(|| self.powers.iter().find_map(|power| power.broken_value(model)))
@@ -190,7 +189,8 @@ impl Product {
 
     /// `a = x` gives `a * b = x * b`.
     fn pinned(&self, model: &Model, may_pin: impl Fn(&Number) -> bool) -> Option<Formula> {
-        let (a, b) = self.orders()
+        let (a, b) = self
+            .orders()
             .into_iter()
             .filter(|(a, _)| may_pin(a))
             .min_by_key(|(a, _)| a.at(model).abs())?;

@@ -9,6 +9,7 @@ mod translate;
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use formula::Formula;
 use translate::Translation;
@@ -23,6 +24,9 @@ use crate::prove::{GaveUp, Verdict};
 const MOST_NODES: usize = 600;
 /// Lemmas about one value of a factor that has many. They help to find solutions, not proofs.
 const MOST_GUESSES: u32 = 3;
+
+/// Longer ones seldom recur.
+const LONGEST_DEAD_END: usize = 5;
 
 /// A set of depths in the tree of cases. The root, which nothing was chosen for, is not in it.
 type Depths = u128;
@@ -45,6 +49,8 @@ pub fn decide(
         confirms,
         choices: Vec::new(),
         lemmas: Vec::new(),
+        path: Vec::new(),
+        dead_ends: FxHashMap::default(),
         guesses: 0,
     };
     match search.case(System::default(), &root, 0) {
@@ -68,6 +74,9 @@ impl From<GaveUp> for Stop {
 /// Cases of which one must hold, and the depth that requires it.
 type Choice = (Rc<[Formula]>, u32);
 
+/// A case by its place in a choice, which lives as long as the search.
+type Case = *const Formula;
+
 struct Search<'a> {
     translation: Translation<'a>,
     steps: Steps,
@@ -76,6 +85,10 @@ struct Search<'a> {
     choices: Vec<Choice>,
     lemmas: Vec<Choice>,
     guesses: u32,
+    /// The cases taken, from depth 1 on.
+    path: Vec<Case>,
+    /// For a case, the sets of other cases with which it has no solution.
+    dead_ends: FxHashMap<Case, Vec<SmallVec<[Case; 4]>>>,
 }
 
 fn depth_set(depth: u32) -> Depths {
@@ -85,7 +98,7 @@ fn depth_set(depth: u32) -> Depths {
 impl Search<'_> {
     /// Shows that `formula` has no solution in `system`, and tells which depths that rests on.
     fn case(&mut self, mut system: System, formula: &Formula, depth: u32) -> Result<Depths, Stop> {
-        if depth >= Depths::BITS {
+        if depth + 1 >= Depths::BITS {
             return Err(GaveUp::OutOfBudget.into());
         }
         let outer_choices = self.choices.len();
@@ -134,7 +147,16 @@ impl Search<'_> {
         let (cases, required_at) = self.broken_choice(&model)?;
         let mut closed = depth_set(required_at);
         for case in cases.iter() {
-            let rests_on = self.case(system.clone(), case, depth + 1)?;
+            let rests_on = match self.dead_end(case) {
+                Some(others) => others | depth_set(depth + 1),
+                None => {
+                    self.path.push(case);
+                    let rests_on = self.case(system.clone(), case, depth + 1)?;
+                    self.learn(rests_on);
+                    self.path.pop();
+                    rests_on
+                }
+            };
             // A conflict that this case had no part in closes the others too.
             if rests_on & depth_set(depth + 1) == 0 {
                 return Ok(rests_on);
@@ -144,13 +166,40 @@ impl Search<'_> {
         Ok(closed)
     }
 
+    fn learn(&mut self, rests_on: Depths) {
+        let taken =
+            self.path.iter().zip(1..).filter(|&(_, depth)| rests_on & depth_set(depth) != 0);
+        let cases: SmallVec<[Case; 4]> = taken.map(|(&case, _)| case).collect();
+        for &case in cases.iter().filter(|_| cases.len() <= LONGEST_DEAD_END) {
+            let others = cases.iter().copied().filter(|&other| other != case).collect();
+            let known = self.dead_ends.entry(case).or_default();
+            if !known.contains(&others) {
+                known.push(others);
+            }
+        }
+    }
+
+    /// The depths whose cases are known to leave `case` no solution.
+    fn dead_end(&self, case: Case) -> Option<Depths> {
+        let depth =
+            |other| Some(depth_set(self.path.iter().position(|taken| taken == other)? as u32 + 1));
+        self.dead_ends
+            .get(&case)?
+            .iter()
+            .find_map(|others| others.iter().try_fold(0, |set, other| Some(set | depth(other)?)))
+    }
+
+    /// Of the choices that `model` breaks, one with the fewest cases left; or else a new lemma.
     fn broken_choice(&mut self, model: &Model) -> Result<Choice, Stop> {
         self.steps.spend(2 * (self.choices.len() + self.lemmas.len()))?;
         let mut seen = FxHashMap::default();
-        let mut known = self.choices.iter().chain(&self.lemmas);
-        if let Some(choice) =
-            known.find(|(cases, _)| !cases.iter().any(|case| holds(case, model, &mut seen)))
-        {
+        let known = self.choices.iter().chain(&self.lemmas);
+        let broken =
+            known.filter(|(cases, _)| !cases.iter().any(|case| holds(case, model, &mut seen)));
+        let cases_left = |(cases, _): &&Choice| {
+            cases.iter().filter(|&case| self.dead_end(case).is_none()).count().min(2)
+        };
+        if let Some(choice) = broken.min_by_key(cases_left) {
             return Ok(choice.clone());
         }
         let input = self.translation.input(model);

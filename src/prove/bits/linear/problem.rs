@@ -46,6 +46,7 @@ pub struct Problem {
     pub powers: Vec<Power>,
     /// The factors of each variable; most are their own.
     factors: Vec<Monomial>,
+    bounds: FxHashMap<Variable, Number>,
     monomials: FxHashMap<Monomial, Variable>,
     divisions: FxHashMap<(Linear, Linear, Rounding), (Number, Number)>,
 }
@@ -74,10 +75,27 @@ impl Problem {
         if low == high {
             return Number::constant(low);
         }
-        let form = Linear::variable(self.variable());
+        let variable = self.variable();
+        let number = self.within(Linear::variable(variable), low, high);
+        self.bounds.insert(variable, number.clone());
+        number
+    }
+
+    fn within(&mut self, form: Linear, low: Integer, high: Integer) -> Number {
         self.require_at_least_zero(form.clone().plus(-&low));
         self.require_at_least_zero((-&form).plus(high.clone()));
         Number { form, low, high }
+    }
+
+    /// Where terms have cancelled, the remaining variables bound a number better than its parts did.
+    fn tightened(&self, number: &Number) -> Number {
+        let constant = Number::constant(number.form.constant_term().clone());
+        let sum = number.form.terms().iter().try_fold(constant, |sum, (variable, factor)| {
+            Some(sum.plus(&self.bounds.get(variable)?.times(factor)))
+        });
+        let Some(sum) = sum else { return number.clone() };
+        let (low, high) = (sum.low.max(number.low.clone()), sum.high.min(number.high.clone()));
+        if low <= high { Number { low, high, ..sum } } else { number.clone() }
     }
 
     fn require_at_least_zero(&mut self, form: Linear) {
@@ -114,7 +132,7 @@ impl Problem {
     /// The number of `width` bits that is congruent to `number`.
     pub fn wrapped(&mut self, number: &Number, width: u32, sign: Sign) -> Number {
         let least = limits(width, sign).0;
-        self.low_bits(&number.offset(-&least), width).offset(least)
+        self.low_bits(&self.tightened(number).offset(-&least), width).offset(least)
     }
 
     pub fn low_bits(&mut self, number: &Number, count: u32) -> Number {
@@ -213,9 +231,7 @@ impl Problem {
         let (by_low, by_high) = (a.times(&b.low), a.times(&b.high));
         let (low, high) = (by_low.low.min(by_high.low), by_low.high.max(by_high.high));
         let form = self.multiplied_out(&a.form, &b.form);
-        self.require_at_least_zero(form.clone().plus(-&low));
-        self.require_at_least_zero((-&form).plus(high.clone()));
-        let result = Number { form, low, high };
+        let result = self.within(form, low, high);
         self.products.push(Product { left: a.clone(), right: b.clone(), result: result.clone() });
         result
     }

@@ -60,8 +60,10 @@ impl<'a> Translation<'a> {
         for &id in ranges.cone() {
             let node = &graph[id];
             node.operands().iter().for_each(|arg| words[arg.index()].uses += 1);
-            if let Kind::Less(sign) | Kind::Overflows(_, sign) = node.kind {
-                votes[sign as usize] += 1;
+            match node.kind {
+                Kind::Less(sign) | Kind::Overflows(_, sign) => votes[sign as usize] += 1,
+                Kind::Binary(op) if op.is_division() => votes[op.sign() as usize] += 1,
+                _ => {}
             }
             if let (Kind::Overflows(op, sign), [a, b, result]) = (node.kind, node.args) {
                 let is_its_own =
@@ -142,7 +144,7 @@ impl<'a> Translation<'a> {
                 if outcome { a.below(&b) } else { b.at_most(&a) }
             }
             Kind::Equal => {
-                let sign = self.natural_sign(a).or(self.natural_sign(b)).unwrap_or(self.usual_sign);
+                let sign = self.natural_sign(b).or(self.natural_sign(a)).unwrap_or(self.usual_sign);
                 let (a, b) = (self.view(a, sign), self.view(b, sign));
                 if outcome { a.equals(&b) } else { a.differs_from(&b) }
             }
@@ -250,6 +252,15 @@ impl<'a> Translation<'a> {
         }
     }
 
+    /// A quotient before it wraps, so that multiplying it back gives the division's own product.
+    fn factor(&mut self, id: Id, sign: Sign) -> Number {
+        let is_quotient = self.graph[id].kind == Kind::Binary(BinOp::SDiv);
+        is_quotient
+            .then(|| self.congruent(id, sign))
+            .flatten()
+            .unwrap_or_else(|| self.view(id, sign))
+    }
+
     /// A number that is congruent to a word, and if that is easy its view. `None` if nothing but its
     /// bounds is known.
     fn congruent(&mut self, id: Id, sign: Sign) -> Option<Number> {
@@ -270,10 +281,12 @@ impl<'a> Translation<'a> {
             Kind::Binary(op @ (BinOp::Mul | BinOp::Shl))
                 if self.ranges[b].as_constant().is_none() =>
             {
-                let factors = if op == BinOp::Mul { &[a, b][..] } else { &[a] };
+                let factors = if op == BinOp::Mul { &[b, a][..] } else { &[a] };
                 let sign =
                     factors.iter().find_map(|&factor| self.natural_sign(factor)).unwrap_or(sign);
-                self.exact(op, sign, a, b)
+                let left = self.factor(a, sign);
+                let right = if op == BinOp::Shl { self.power(b) } else { self.factor(b, sign) };
+                self.problem.multiply(&left, &right)
             }
             Kind::Binary(op @ (BinOp::Add | BinOp::Sub | BinOp::Mul | BinOp::Shl)) => {
                 let left = self.summand(a, sign);
