@@ -4,6 +4,9 @@ use std::rc::Rc;
 
 use crate::prove::integer::{Constraint, Int as Integer, Linear, Model};
 
+/// A choice with this few cases is merged into one around it.
+const FEW_CASES: usize = 4;
+
 /// Shared, since a condition may be used many times.
 #[derive(Clone)]
 pub enum Formula {
@@ -28,6 +31,9 @@ impl Formula {
             match part {
                 Self::Known(value) if value == is_all => {}
                 Self::Known(_) => return part,
+                Self::Any(cases) if !is_all && cases.len() <= FEW_CASES => {
+                    kept.extend_from_slice(&cases)
+                }
                 _ => kept.push(part),
             }
         }

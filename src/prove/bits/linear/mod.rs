@@ -193,7 +193,9 @@ impl Search<'_> {
     fn broken_choice(&mut self, model: &Model) -> Result<Choice, Stop> {
         self.steps.spend(2 * (self.choices.len() + self.lemmas.len()))?;
         let mut seen = FxHashMap::default();
-        let known = self.choices.iter().chain(&self.lemmas);
+        let is_made =
+            |cases: &[Formula]| self.path.iter().any(|taken| cases.as_ptr_range().contains(taken));
+        let known = self.choices.iter().chain(&self.lemmas).filter(|(cases, _)| !is_made(cases));
         let broken =
             known.filter(|(cases, _)| !cases.iter().any(|case| holds(case, model, &mut seen)));
         let cases_left = |(cases, _): &&Choice| {
