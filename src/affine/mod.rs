@@ -1,15 +1,32 @@
 //! Affine expressions, maps and sets: reading, printing, simplifying and proving.
+//!
+//! `propose` searches for simpler forms, and `proof` decides. Both work on polynomials in
+//! variables and quotients.
 
 mod expr;
+mod facts;
+mod flatten;
 mod map;
 mod pending;
+mod polynomial;
 mod premise;
 mod print;
+mod proof;
+mod propose;
+mod range;
+mod simplify;
 mod syntax;
+#[cfg(test)]
+mod tests;
+mod written;
 
 pub use expr::{Expr, Kind, Op, Var};
+pub use facts::{Change, Facts, SetVerdict};
 pub use map::{Constraint, Map};
-pub use pending::*;
 pub use premise::{Extremum, Point, Premise};
 pub use print::Naming;
+pub use proof::Proof;
+pub use range::Range;
+pub use simplify::{Simplified, simplify};
 pub use syntax::{Form, Parsed, Part, parse};
+pub use written::{SimplestText, simplify_text};

@@ -1,0 +1,255 @@
+//! Polynomials with integer coefficients, in one normal form.
+
+use std::cmp::Ordering;
+use std::ops::{Add, Neg, Sub};
+
+use smallvec::SmallVec;
+
+use crate::prove::integer::Int;
+
+/// A variable or a quotient, numbered so that a quotient follows all that it is made of.
+pub type Atom = u32;
+
+/// A product of atoms, the greatest first.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Monomial(SmallVec<[Atom; 3]>);
+
+impl Monomial {
+    pub fn of(atom: Atom) -> Self {
+        Self(SmallVec::from_slice(&[atom]))
+    }
+
+    pub fn atoms(&self) -> &[Atom] {
+        &self.0
+    }
+
+    pub fn times(&self, other: &Self) -> Self {
+        let mut atoms = SmallVec::from_slice(&self.0);
+        atoms.extend_from_slice(&other.0);
+        atoms.sort_unstable_by(|a: &Atom, b| b.cmp(a));
+        Self(atoms)
+    }
+
+    pub fn over(&self, divisor: &Self) -> Option<Self> {
+        let mut atoms = SmallVec::from_slice(&self.0);
+        for atom in &divisor.0 {
+            atoms.remove(atoms.iter().position(|own| own == atom)?);
+        }
+        Some(Self(atoms))
+    }
+}
+
+/// By degree first, an order that multiplication keeps.
+impl Ord for Monomial {
+    fn cmp(&self, other: &Self) -> Ordering {
+        (self.0.len(), &self.0[..]).cmp(&(other.0.len(), &other.0[..]))
+    }
+}
+
+impl PartialOrd for Monomial {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+pub type Term = (Monomial, Int);
+
+/// Terms in rising order, so a constant comes first. No coefficient is 0.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Poly(Vec<Term>);
+
+impl FromIterator<Term> for Poly {
+    fn from_iter<I: IntoIterator<Item = Term>>(terms: I) -> Self {
+        let mut terms: Vec<Term> = terms.into_iter().collect();
+        if !terms.is_sorted_by(|a, b| a.0 < b.0) {
+            terms.sort_by(|a, b| a.0.cmp(&b.0));
+            for index in 1..terms.len() {
+                if terms[index - 1].0 == terms[index].0 {
+                    terms[index].1 = std::mem::take(&mut terms[index - 1].1) + &terms[index].1;
+                }
+            }
+        }
+        terms.retain(|term| !term.1.is_zero());
+        Self(terms)
+    }
+}
+
+impl Poly {
+    pub fn constant(value: impl Into<Int>) -> Self {
+        Self::from_iter([(Monomial::default(), value.into())])
+    }
+
+    pub fn atom(atom: Atom) -> Self {
+        Self(vec![(Monomial::of(atom), Int::ONE)])
+    }
+
+    pub fn terms(&self) -> &[Term] {
+        &self.0
+    }
+
+    /// All terms but the constant.
+    pub fn varying(&self) -> &[Term] {
+        &self.0[usize::from(self.0.first().is_some_and(|term| term.0.0.is_empty()))..]
+    }
+
+    pub fn coefficient(&self, monomial: &Monomial) -> Option<&Int> {
+        let index = self.0.binary_search_by(|term| term.0.cmp(monomial)).ok()?;
+        Some(&self.0[index].1)
+    }
+
+    pub fn constant_term(&self) -> &Int {
+        self.0.first().filter(|term| term.0.0.is_empty()).map_or(&Int::ZERO, |term| &term.1)
+    }
+
+    pub fn as_constant(&self) -> Option<&Int> {
+        self.varying().is_empty().then(|| self.constant_term())
+    }
+
+    pub fn is_zero(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn degree(&self) -> usize {
+        self.0.last().map_or(0, |term| term.0.0.len())
+    }
+
+    /// With repeats.
+    pub fn atoms(&self) -> impl Iterator<Item = Atom> {
+        self.0.iter().flat_map(|term| term.0.0.iter().copied())
+    }
+
+    pub fn holds(&self, atom: Atom) -> bool {
+        self.0.iter().any(|term| term.0.0.contains(&atom))
+    }
+
+    /// The greatest common divisor of the coefficients, the constant aside.
+    pub fn content(&self) -> Int {
+        self.varying().iter().fold(Int::ZERO, |content, term| content.gcd(&term.1))
+    }
+
+    /// What multiplies `atom`.
+    pub fn cofactor(&self, atom: Atom) -> Self {
+        let atom = Monomial::of(atom);
+        self.0.iter().filter_map(|(m, factor)| Some((m.over(&atom)?, factor.clone()))).collect()
+    }
+
+    /// Gives each term a new coefficient.
+    pub fn map(&self, mut coefficient: impl FnMut(&Monomial, &Int) -> Int) -> Self {
+        let terms =
+            self.0.iter().map(|(monomial, factor)| (monomial, coefficient(monomial, factor)));
+        let mut kept = Vec::with_capacity(self.0.len());
+        kept.extend(terms.filter(|term| !term.1.is_zero()).map(|(m, factor)| (m.clone(), factor)));
+        Self(kept)
+    }
+
+    pub fn plus(&self, constant: impl Into<Int>) -> Self {
+        let constant = self.constant_term() + constant.into();
+        let mut terms = Vec::with_capacity(self.0.len() + 1);
+        terms.extend((!constant.is_zero()).then(|| (Monomial::default(), constant)));
+        terms.extend_from_slice(self.varying());
+        Self(terms)
+    }
+
+    pub fn times(&self, other: &Self) -> Self {
+        match (self.as_constant(), other.as_constant()) {
+            (Some(scale), _) => other.map(|_, factor| factor * scale),
+            (_, Some(scale)) => self.map(|_, factor| factor * scale),
+            _ => (self.0.iter())
+                .flat_map(|a| other.0.iter().map(|b| (a.0.times(&b.0), &a.1 * &b.1)))
+                .collect(),
+        }
+    }
+
+    /// `self - a * b`
+    pub fn minus_product(&self, a: &Self, b: &Self) -> Self {
+        match (a.as_constant(), b.as_constant()) {
+            (Some(scale), _) => self.merge(b, &-scale),
+            (_, Some(scale)) => self.merge(a, &-scale),
+            _ => self - &a.times(b),
+        }
+    }
+
+    fn merge(&self, other: &Self, scale: &Int) -> Self {
+        let mut terms = Vec::with_capacity(self.0.len() + other.0.len());
+        let mut own = self.0.iter().peekable();
+        for (monomial, factor) in &other.0 {
+            while let Some(term) = own.next_if(|term| term.0 < *monomial) {
+                terms.push(term.clone());
+            }
+            let same = own.next_if(|term| term.0 == *monomial).map_or(&Int::ZERO, |term| &term.1);
+            let sum = factor * scale + same;
+            if !sum.is_zero() {
+                terms.push((monomial.clone(), sum));
+            }
+        }
+        terms.extend(own.cloned());
+        Self(terms)
+    }
+
+    /// `whole` and `rest` with `self = divisor * whole + rest`, where `rest` has coefficients near
+    /// 0. By a constant divisor, its own constant is not negative.
+    pub fn divide(&self, divisor: &Self) -> (Self, Self) {
+        const MOST_ROUNDS: usize = 16;
+        let Some((leading, scale)) = divisor.0.last() else {
+            return (Self::default(), self.clone());
+        };
+        let part = |rest: &Self| match divisor.as_constant() {
+            Some(_) => rest.map(|monomial, factor| match monomial.0.is_empty() {
+                true => factor.floor_div(scale),
+                false => factor.round_div(scale),
+            }),
+            None => (rest.0.iter())
+                .filter_map(|(monomial, factor)| {
+                    Some((monomial.over(leading)?, factor.round_div(scale)))
+                })
+                .collect(),
+        };
+        let mut whole = part(self);
+        let mut rest = self.minus_product(divisor, &whole);
+        // The divisor's lower terms may have left more to divide.
+        for _ in 0..if divisor.0.len() > 1 { MOST_ROUNDS } else { 0 } {
+            let more = part(&rest);
+            if more.is_zero() || more.0.len() > self.0.len() + MOST_ROUNDS {
+                break;
+            }
+            rest = rest.minus_product(divisor, &more);
+            whole = &whole + &more;
+        }
+        (whole, rest)
+    }
+
+    pub fn exactly_over(&self, divisor: &Self) -> Option<Self> {
+        let (whole, rest) = self.divide(divisor);
+        rest.is_zero().then_some(whole)
+    }
+
+    pub fn evaluate(&self, values: &[Int]) -> Int {
+        self.0.iter().fold(Int::ZERO, |sum, (monomial, factor)| {
+            sum + monomial.0.iter().fold(factor.clone(), |all, &atom| all * &values[atom as usize])
+        })
+    }
+}
+
+impl Add for &Poly {
+    type Output = Poly;
+
+    fn add(self, other: Self) -> Poly {
+        self.merge(other, &Int::ONE)
+    }
+}
+
+impl Sub for &Poly {
+    type Output = Poly;
+
+    fn sub(self, other: Self) -> Poly {
+        self.merge(other, &Int::from(-1))
+    }
+}
+
+impl Neg for &Poly {
+    type Output = Poly;
+
+    fn neg(self) -> Poly {
+        self.map(|_, factor| -factor)
+    }
+}

@@ -1,0 +1,275 @@
+//! From a polynomial back to the cheapest expression: a search that takes out one quotient after
+//! another, each in one of the ways that it can be written.
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::assemble::{Order, Summand, joining_cost};
+use super::quotients::Algebra;
+use super::spellings::{Spelling, thin};
+use crate::affine::expr::DIVISION_COST;
+use crate::affine::flatten::Flatten;
+use crate::affine::polynomial::{Atom, Monomial, Poly};
+use crate::affine::proof::Meaning;
+use crate::affine::{Expr, Kind, Op, Var};
+use crate::prove::integer::Int;
+
+/// A sum with more quotients and products than this is simplified term by term.
+const MOST_CHOICES: usize = 40;
+/// For one polynomial, once some way to write it is known.
+const MOST_TRIES: u32 = 60;
+const DEEPEST: u32 = 64;
+
+#[derive(Default)]
+struct Best {
+    expr: Option<Expr>,
+    is_searched: bool,
+}
+
+pub struct Extractor<'a> {
+    pub algebra: Algebra<'a>,
+    order: Order,
+    /// Sorted.
+    allowed: Vec<Var>,
+    bests: FxHashMap<Rc<Poly>, Best>,
+    depth: u32,
+}
+
+/// The search for one polynomial.
+struct Search<'a> {
+    /// Multiples of it may be left out.
+    modulus: Option<&'a Poly>,
+    chosen: Vec<Summand>,
+    /// The cost to beat.
+    bound: u32,
+    /// The summands, the linear rest, and the multiples that were left out.
+    found: Option<(Vec<Summand>, Poly, Poly)>,
+    tries: u32,
+}
+
+impl<'a> Extractor<'a> {
+    pub fn new(algebra: Algebra<'a>, source: &Expr, usable: &[Var]) -> Self {
+        let mut allowed = [&source.vars(), usable].concat();
+        allowed.sort_unstable();
+        let mut this = Self {
+            algebra,
+            order: Order::of(source),
+            allowed,
+            bests: FxHashMap::default(),
+            depth: 0,
+        };
+        source.walk(&mut |part| {
+            if !part.operands().is_empty()
+                && let Some(flat) = this.algebra.flatten(part)
+            {
+                this.offer(flat, part.clone());
+            }
+        });
+        this
+    }
+
+    /// Of two forms that cost the same the earlier stays, and the user's come first.
+    fn offer(&mut self, poly: Rc<Poly>, expr: Expr) {
+        let best = &mut self.bests.entry(poly).or_default().expr;
+        if best.as_ref().is_none_or(|best| expr.cost() < best.cost()) {
+            *best = Some(expr);
+        }
+    }
+
+    /// The source itself, if nothing is cheaper.
+    pub fn cheapest(&mut self, source: &Expr) -> Expr {
+        let whole = self.algebra.flatten(source).and_then(|flat| self.best(&flat));
+        let whole = whole.filter(|whole| whole.cost() < source.cost());
+        // At the same cost, the form that keeps more of the text is the better one.
+        let piecewise = self.rebuild(source, whole.is_none());
+        whole.filter(|whole| whole.cost() < piecewise.cost()).unwrap_or(piecewise)
+    }
+
+    /// Replaces each part by the best form that is known, or that a search finds.
+    fn rebuild(&mut self, expr: &Expr, searches: bool) -> Expr {
+        if expr.operands().is_empty() {
+            return expr.clone();
+        }
+        let rebuilt = tidy(expr.map_operands(|operand| self.rebuild(operand, searches)), expr);
+        let Some(flat) = self.algebra.flatten(expr) else { return rebuilt };
+        let best = match searches || self.is_linear(&flat) {
+            true => self.best(&flat),
+            false => self.bests.get(&flat).and_then(|best| best.expr.clone()),
+        };
+        best.filter(|best| best.cost() < rebuilt.cost()).unwrap_or(rebuilt)
+    }
+
+    /// `None` if there is no form in the allowed variables, or the only one leads in a circle.
+    pub fn best(&mut self, poly: &Poly) -> Option<Expr> {
+        if let Some(constant) = poly.as_constant() {
+            return self.order.sum(Vec::new(), constant);
+        }
+        if let Some(best) = self.bests.get(poly).filter(|best| best.is_searched) {
+            return best.expr.clone();
+        }
+        let poly = Rc::new(poly.clone());
+        let best = self.bests.entry(Rc::clone(&poly)).or_default();
+        best.is_searched = true;
+        let known = best.expr.clone();
+        let found = self.search(&poly, None, known.as_ref().map_or(u32::MAX, Expr::cost));
+        let written = found.and_then(|(mut summands, rest, _)| {
+            for (monomial, factor) in rest.varying() {
+                let expr = self.variable(monomial.atoms()[0])?;
+                summands.push(Summand { factor: factor.clone(), expr });
+            }
+            self.order.sum(summands, rest.constant_term())
+        });
+        written.inspect(|expr| self.offer(poly, expr.clone())).or(known)
+    }
+
+    /// What is cheapest to write among the polynomials that differ by a multiple of `modulus`.
+    pub(super) fn thinned(&mut self, poly: &Poly, modulus: &Poly) -> Poly {
+        if self.is_linear(poly) {
+            return thin(poly, modulus);
+        }
+        let poly = super::ranges::without_multiples(poly, modulus);
+        match self.search(&poly, Some(modulus), u32::MAX) {
+            Some((_, _, left_out)) => &poly - &left_out,
+            None => poly,
+        }
+    }
+
+    pub(super) fn is_linear(&self, poly: &Poly) -> bool {
+        poly.degree() <= 1
+            && poly.atoms().all(|atom| self.algebra.theory.definition(atom).is_none())
+    }
+
+    /// The cost of a linear polynomial; for another, a low estimate.
+    pub(super) fn estimate(&self, poly: &Poly) -> u32 {
+        if self.is_linear(poly) {
+            return joining_cost(poly.varying().iter().map(|term| &term.1), poly.constant_term());
+        }
+        let theory = &self.algebra.theory;
+        let is_zero_part =
+            |atom| theory.premise_rows().any(|row| row.is_equality && row.poly.holds(atom));
+        let quotients = theory.quotients_in(poly).into_iter().filter(|&atom| !is_zero_part(atom));
+        DIVISION_COST * quotients.count() as u32
+    }
+
+    fn variable(&self, atom: Atom) -> Option<Expr> {
+        match self.algebra.theory.meaning(atom) {
+            Meaning::Variable(var) => self.allowed.binary_search(var).ok().map(|_| (*var).into()),
+            Meaning::Quotient(_) => None,
+        }
+    }
+
+    fn search(
+        &mut self,
+        poly: &Poly,
+        modulus: Option<&Poly>,
+        bound: u32,
+    ) -> Option<(Vec<Summand>, Poly, Poly)> {
+        let products = poly.terms().iter().filter(|term| term.0.atoms().len() > 1).count();
+        let choices = products + self.algebra.theory.quotients_in(poly).len();
+        if self.depth == DEEPEST || choices > MOST_CHOICES {
+            return None;
+        }
+        let mut search = Search { modulus, chosen: Vec::new(), bound, found: None, tries: 0 };
+        self.depth += 1;
+        self.extend(&mut search, poly);
+        self.depth -= 1;
+        search.found
+    }
+
+    /// Tries the ways to write `rest` after the summands chosen so far. `None` when out of steps.
+    fn extend(&mut self, search: &mut Search<'_>, rest: &Poly) -> Option<()> {
+        self.algebra.theory.spend(1 + rest.terms().len())?;
+        let spent: u32 = search.chosen.iter().map(|summand| summand.expr.cost()).sum();
+        let quotients = self.algebra.theory.quotients_in(rest);
+        let Some(atom) = quotients.last().copied().or_else(|| commonest_factor(rest)) else {
+            let kept = search.modulus.map_or_else(|| rest.clone(), |modulus| thin(rest, modulus));
+            let factors = search.chosen.iter().map(|summand| &summand.factor);
+            let factors = factors.chain(kept.varying().iter().map(|term| &term.1));
+            let cost = spent + joining_cost(factors, kept.constant_term());
+            if cost < search.bound && kept.atoms().all(|atom| self.variable(atom).is_some()) {
+                let left_out = rest - &kept;
+                (search.bound, search.found) =
+                    (cost, Some((search.chosen.clone(), kept, left_out)));
+            }
+            return Some(());
+        };
+        let spent = spent + search.chosen.len() as u32;
+        if spent + self.estimate(rest) > search.bound {
+            return Some(());
+        }
+        for way in self.ways(rest, atom) {
+            let least = if search.modulus.is_some() { way.own_estimate } else { way.estimate };
+            if !matches!(way.spelling, Spelling::Zero) && spent + least >= search.bound {
+                continue;
+            }
+            search.tries += 1;
+            if search.tries > MOST_TRIES * if search.bound == u32::MAX { 4 } else { 1 } {
+                break;
+            }
+            let chosen = search.chosen.len();
+            if let Some(summand) = self.summand(&way.spelling, &way.scale, atom) {
+                search.chosen.extend(summand);
+                self.extend(search, &way.rest)?;
+                search.chosen.truncate(chosen);
+            }
+        }
+        Some(())
+    }
+
+    /// The inner `None` is a summand that is known to be 0.
+    fn summand(
+        &mut self,
+        spelling: &Spelling,
+        scale: &Poly,
+        atom: Atom,
+    ) -> Option<Option<Summand>> {
+        let expr = match spelling {
+            Spelling::Zero => return Some(None),
+            Spelling::Variable => self.variable(atom)?,
+            Spelling::Division(op, numerator, divisor) => {
+                let numerator = match op {
+                    Op::Mod => &self.thinned(numerator, divisor),
+                    _ => numerator,
+                };
+                Expr::binary(*op, self.best(numerator)?, self.best(divisor)?)
+            }
+        };
+        let (factor, other) = match scale.terms() {
+            [(monomial, factor)] if monomial.atoms().is_empty() => {
+                return Some(Some(Summand { factor: factor.clone(), expr }));
+            }
+            [(monomial, factor)] => {
+                (factor.clone(), self.best(&Poly::from_iter([(monomial.clone(), Int::ONE)]))?)
+            }
+            _ => (Int::ONE, self.best(scale)?),
+        };
+        let leads = expr.has_dim() || (expr.has_division() && !other.has_dim());
+        Some(Some(Summand { factor, expr: if leads { expr * other } else { other * expr } }))
+    }
+}
+
+/// The atom that the most products hold; of those, the latest.
+fn commonest_factor(poly: &Poly) -> Option<Atom> {
+    let products = poly.terms().iter().map(|term| &term.0).filter(|m| m.atoms().len() > 1);
+    let mut atoms: Vec<Atom> = products.flat_map(Monomial::atoms).copied().collect();
+    atoms.sort_unstable();
+    atoms.chunk_by(Atom::eq).max_by_key(|run| run.len()).map(|run| run[0])
+}
+
+/// Drops `+ 0` and `* 1`, and the brackets of a sum that has come to stand in a sum.
+fn tidy(expr: Expr, source: &Expr) -> Expr {
+    match expr.kind() {
+        Kind::Sum(terms) if expr != *source || terms.contains(&Expr::ZERO) => {
+            let spliced =
+                terms.iter().zip(source.operands()).flat_map(|(term, old)| match term.kind() {
+                    Kind::Sum(inner) if term != old => inner,
+                    _ => std::slice::from_ref(term),
+                });
+            Expr::sum(spliced.filter(|term| **term != Expr::ZERO).cloned())
+        }
+        Kind::Binary(Op::Mul, kept, Expr::Constant(1))
+        | Kind::Binary(Op::Mul, Expr::Constant(1), kept) => kept.clone(),
+        _ => expr,
+    }
+}

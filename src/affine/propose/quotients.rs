@@ -1,0 +1,278 @@
+//! The algebra of floor division: brings quotients to a form in which equal ones mostly coincide.
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::identity::{Identities, Identity};
+use crate::affine::flatten::{Flats, Flatten};
+use crate::affine::polynomial::{Atom, Monomial, Poly};
+use crate::affine::proof::{Guide, Theory};
+use crate::prove::integer::Int;
+
+/// How many rules may apply one after another.
+const DEEPEST: u32 = 48;
+/// In a longer numerator, only multiples of the divisor are looked for.
+const MOST_TERMS: usize = 48;
+const MOST_STEPPING_STONES: usize = 8;
+
+/// `quotient` is `numerator floordiv divisor`.
+pub struct Known {
+    pub numerator: Poly,
+    pub divisor: Poly,
+    pub quotient: Poly,
+    pub identities: Identities,
+}
+
+#[derive(Default)]
+pub struct Quotients {
+    known: FxHashMap<(Poly, Poly), Rc<Known>>,
+    /// For each quotient atom, all divisions whose value holds it: the ways to write it.
+    by_atom: FxHashMap<Atom, Vec<Rc<Known>>>,
+    flats: Flats,
+}
+
+impl Quotients {
+    pub fn holding(&self, atom: Atom) -> &[Rc<Known>] {
+        self.by_atom.get(&atom).map_or(&[], Vec::as_slice)
+    }
+}
+
+impl Guide for Quotients {
+    fn suggest(&mut self, theory: &mut Theory, numerator: &Poly, divisor: &Poly) -> Option<Poly> {
+        Algebra { theory, quotients: self }.quotient(numerator, divisor)
+    }
+
+    fn stepping_stones(&self, theory: &Theory, quotient: &Poly) -> Vec<[Poly; 3]> {
+        let related = theory.quotients_in(quotient).into_iter().flat_map(|atom| self.holding(atom));
+        let steps =
+            related.filter(|known| known.divisor.degree() == 0 && !known.identities.is_empty());
+        (steps.take(MOST_STEPPING_STONES))
+            .map(|known| [&known.numerator, &known.divisor, &known.quotient].map(Poly::clone))
+            .collect()
+    }
+
+    fn reconsider(&mut self) {
+        self.known.clear();
+        self.flats.clear();
+    }
+}
+
+pub struct Algebra<'a> {
+    pub theory: &'a mut Theory,
+    pub quotients: &'a mut Quotients,
+}
+
+impl Flatten for Algebra<'_> {
+    fn theory(&mut self) -> &mut Theory {
+        self.theory
+    }
+
+    fn flats(&mut self) -> &mut Flats {
+        &mut self.quotients.flats
+    }
+
+    fn quotient(&mut self, numerator: &Poly, divisor: &Poly) -> Option<Poly> {
+        self.theory.positivity(divisor)?;
+        Some(self.written(numerator, divisor)?.quotient.clone())
+    }
+}
+
+/// A quotient, and the identities that led to it.
+pub(super) type Found = (Poly, Identities);
+
+impl Algebra<'_> {
+    /// A division as the text has it. Strides are put in here alone, since merging nested
+    /// quotients takes them out again.
+    pub fn written(&mut self, numerator: &Poly, divisor: &Poly) -> Option<Rc<Known>> {
+        if let Some(strided) = self.with_strides(numerator, divisor) {
+            let inner = self.floor(&strided, divisor, 0)?;
+            let found = (inner.quotient.clone(), inner.identities.with(Identity::Multiples));
+            return Some(self.remember(numerator, divisor, found));
+        }
+        self.floor(numerator, divisor, 0)
+    }
+
+    fn recall(&self, numerator: &Poly, divisor: &Poly) -> Option<Rc<Known>> {
+        self.quotients.known.get(&(numerator.clone(), divisor.clone())).cloned()
+    }
+
+    fn remember(&mut self, numerator: &Poly, divisor: &Poly, found: Found) -> Rc<Known> {
+        let (numerator, divisor, (quotient, identities)) =
+            (numerator.clone(), divisor.clone(), found);
+        let key = (numerator.clone(), divisor.clone());
+        if let Some(known) =
+            self.quotients.known.get(&key).filter(|known| known.quotient == quotient)
+        {
+            return Rc::clone(known);
+        }
+        let known = Rc::new(Known { numerator, divisor, quotient, identities });
+        for atom in self.theory.quotients_in(&known.quotient) {
+            self.quotients.by_atom.entry(atom).or_default().push(Rc::clone(&known));
+        }
+        self.quotients.known.insert(key, Rc::clone(&known));
+        known
+    }
+
+    pub(super) fn floor(
+        &mut self,
+        numerator: &Poly,
+        divisor: &Poly,
+        depth: u32,
+    ) -> Option<Rc<Known>> {
+        if let Some(known) = self.recall(numerator, divisor) {
+            return Some(known);
+        }
+        self.theory.spend(4 * numerator.terms().len() * divisor.terms().len())?;
+        // (a * c + b) floordiv c = a + b floordiv c
+        let (whole, rest) = numerator.divide(divisor);
+        let is_open = depth < DEEPEST && numerator.terms().len() <= MOST_TERMS;
+        let (quotient, mut identities) = if let Some(value) = trivial(&rest, divisor) {
+            (&whole + &value, Identities::NONE)
+        } else if !is_open {
+            (&whole + &Poly::atom(self.theory.quotient(&rest, divisor)?), Identities::NONE)
+        } else if let Some(found) = self.by_range(numerator, divisor, depth + 1) {
+            found
+        } else {
+            let (value, identities) = self.reduced(&rest, divisor, depth + 1)?;
+            (&whole + &value, identities)
+        };
+        if holds_multiple(numerator, divisor) {
+            identities = identities.with(Identity::Multiples);
+        }
+        Some(self.remember(numerator, divisor, (quotient, identities)))
+    }
+
+    /// For a numerator without multiples of the divisor.
+    fn reduced(&mut self, rest: &Poly, divisor: &Poly, depth: u32) -> Option<Found> {
+        if let Some(known) = self.recall(rest, divisor) {
+            return Some((known.quotient.clone(), known.identities));
+        }
+        let found = match self.by_factor(rest, divisor, depth) {
+            Some(found) => found,
+            None => self.merged_or_new(rest, divisor, depth)?,
+        };
+        self.remember(rest, divisor, found.clone());
+        Some(found)
+    }
+
+    /// The quotient, if it takes no new atom.
+    fn peek(&self, numerator: &Poly, divisor: &Poly) -> Option<Poly> {
+        let (whole, rest) = numerator.divide(divisor);
+        let known = || Some(self.recall(&rest, divisor)?.quotient.clone());
+        Some(&whole + &trivial(&rest, divisor).or_else(known)?)
+    }
+
+    /// Proper factors of the divisor at which the numerator may come apart, the greatest first.
+    pub(super) fn factors(&self, numerator: &Poly, divisor: &Poly) -> Vec<Poly> {
+        let scale = divisor.content().gcd(divisor.constant_term());
+        let mut constants = vec![scale.gcd(&numerator.content())];
+        constants.extend(numerator.varying().iter().map(|term| scale.gcd(&term.1)));
+        for inner in numerator.atoms().filter_map(|atom| self.theory.definition(atom)) {
+            constants.extend(inner.divisor.as_constant().map(|constant| scale.gcd(constant)));
+        }
+        constants.sort_unstable_by(|a, b| b.cmp(a));
+        constants.dedup();
+        let symbolic = self.theory.symbolic_divisors().filter(|known| {
+            divisor.degree() >= known.degree() && divisor.exactly_over(known).is_some()
+        });
+        let constants = constants.into_iter().filter(|c| !c.is_unit()).map(Poly::constant);
+        symbolic.cloned().chain(constants).filter(|factor| factor != divisor).collect()
+    }
+
+    /// a floordiv (k * c) = (a floordiv k) floordiv c, where `a floordiv k` takes no new quotient.
+    fn by_factor(&mut self, rest: &Poly, divisor: &Poly, depth: u32) -> Option<Found> {
+        for factor in self.factors(rest, divisor) {
+            let Some(inner) = self.peek(rest, &factor) else { continue };
+            let own = self.theory.quotients_in(rest);
+            if !self.theory.quotients_in(&inner).iter().all(|atom| own.contains(atom)) {
+                continue;
+            }
+            let is_exact = rest.minus_product(&inner, &factor).as_constant().is_some();
+            let identity = if is_exact { Identity::CommonFactor } else { Identity::SmallPart };
+            if let Some(outer) = self.floor(&inner, &divisor.exactly_over(&factor)?, depth) {
+                return Some((outer.quotient.clone(), outer.identities.with(identity)));
+            }
+        }
+        None
+    }
+
+    fn merged_or_new(&mut self, rest: &Poly, divisor: &Poly, depth: u32) -> Option<Found> {
+        // a floordiv c = -1 - (-1 - a) floordiv c, and only one of the two gets an atom.
+        let (whole, mirrored) = mirror(rest).divide(divisor);
+        let other_side = |quotient: &Poly| &mirror(quotient) - &whole;
+        let key = |poly: &Poly| {
+            let factors: Vec<Int> = poly.varying().iter().map(|term| -&term.1).collect();
+            (factors, poly.constant_term().abs())
+        };
+        let is_mirrored = key(&mirrored) < key(rest);
+        let chosen = if is_mirrored { &mirrored } else { rest };
+
+        let merges = self.merges(chosen, divisor);
+        let nested = Identities::NONE.with(Identity::Nested);
+        let known = merges.iter().find_map(|(numerator, divisor)| self.peek(numerator, divisor));
+        let (value, identities) = if let Some(value) = known {
+            (value, nested)
+        } else if let Some(known) = self.recall(chosen, divisor) {
+            (known.quotient.clone(), known.identities)
+        } else if let Some((numerator, divisor)) = merges.first() {
+            let merged = self.floor(numerator, divisor, depth)?;
+            (merged.quotient.clone(), merged.identities.with(Identity::Nested))
+        } else {
+            (Poly::atom(self.theory.quotient(chosen, divisor)?), Identities::NONE)
+        };
+        let mirrored_value = if is_mirrored { value.clone() } else { other_side(&value) };
+        let value = if is_mirrored { other_side(&value) } else { value };
+
+        // Any other way to merge, met later, must lead to the same value.
+        for (side, value) in [(rest, &value), (&mirrored, &mirrored_value)] {
+            for (numerator, divisor) in self.merges(side, divisor) {
+                let (whole, rest) = numerator.divide(&divisor);
+                if self.recall(&rest, &divisor).is_none() {
+                    self.remember(&rest, &divisor, (value - &whole, nested));
+                }
+            }
+        }
+        if is_mirrored {
+            self.remember(&mirrored, divisor, (mirrored_value, identities));
+        }
+        Some((value, identities))
+    }
+
+    /// (a floordiv b + r) floordiv c = (a + b * r) floordiv (b * c), for the newest quotient first.
+    fn merges(&self, numerator: &Poly, divisor: &Poly) -> Vec<(Poly, Poly)> {
+        let merge = |atom: Atom| {
+            let inner = self.theory.definition(atom)?;
+            let sign = numerator.coefficient(&Monomial::of(atom)).filter(|sign| sign.is_unit())?;
+            let others = numerator.minus_product(&Poly::atom(atom), &Poly::constant(sign.clone()));
+            let own = match sign.is_positive() {
+                true => inner.numerator.clone(),
+                false => &mirror(&inner.numerator) + &inner.divisor,
+            };
+            let merged = &own + &others.times(&inner.divisor);
+            (!others.holds(atom)).then(|| (merged, divisor.times(&inner.divisor)))
+        };
+        self.theory.quotients_in(numerator).into_iter().rev().filter_map(merge).collect()
+    }
+}
+
+fn mirror(poly: &Poly) -> Poly {
+    (-poly).plus(-1)
+}
+
+/// The quotient of a numerator that is constant, if it is the same for any such divisor.
+fn trivial(numerator: &Poly, divisor: &Poly) -> Option<Poly> {
+    let constant = numerator.as_constant()?;
+    match divisor.as_constant() {
+        Some(divisor) => Some(Poly::constant(constant.floor_div(divisor))),
+        None => matches!(constant.to_i64(), Some(0 | -1)).then(|| numerator.clone()),
+    }
+}
+
+fn holds_multiple(numerator: &Poly, divisor: &Poly) -> bool {
+    divisor.terms().last().is_some_and(|(leading, scale)| {
+        numerator.varying().iter().any(|(monomial, factor)| {
+            factor.abs() >= scale.abs() && monomial.over(leading).is_some()
+        })
+    })
+}
