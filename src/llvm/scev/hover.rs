@@ -29,6 +29,7 @@ pub fn hover(evolution: &Evolution<'_>, subject: Subject) -> Vec<Block> {
                 .map(|it| evolution.access_hover(&it))
                 .unwrap_or_default();
             blocks.extend(evolution.value_hover(value, at).unwrap_or_default());
+            blocks.extend(evolution.exit_hover(value));
             blocks
         }
     }
@@ -52,8 +53,7 @@ impl Evolution<'_> {
                 .map(|it| format!("[{}]", self.in_own_names(it, access.address)))
                 .collect::<String>()
         };
-        let element =
-            format!("{}{}", self.function.name(access.base), brackets(&access.subscripts));
+        let element = format!("{}{}", self.name(access.base), brackets(&access.subscripts));
         let shape = prose!(
             "An element of `[?]{}`, with {}-byte elements.",
             brackets(&access.sizes),
@@ -144,6 +144,9 @@ impl Evolution<'_> {
                 [] => prose!(": `{}`", values),
                 _ => prose!("; with {}0: `{}`", whence, values),
             });
+        }
+        if !self.follows_iteration(expr, header) {
+            text = text.then(prose!(", where the values that it names may change too."));
         }
         Some(text.then(self.last_value(expr, value, header, block).unwrap_or_default()))
     }

@@ -62,9 +62,7 @@ impl Evolution<'_> {
         let is_final =
             !self.flow.loops.contains(id, at) || trips.bound().is_some_and(|it| it.is_zero());
         if let Some(last) = is_final.then(|| expr.at(header, &trips.exact()?)).flatten() {
-            let tested: Values =
-                trips.exits.iter().flat_map(|exit| &exit.tested).copied().collect();
-            add(Kind::Final, Pred::Eq, &name, &last, &tested);
+            add(Kind::Final, Pred::Eq, &name, &last, &trips.tested());
         }
         let siblings: Vec<_> =
             earlier.iter().copied().filter(|&it| self.loop_of_phi(it) == Some(id)).collect();

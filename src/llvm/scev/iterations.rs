@@ -1,10 +1,10 @@
 //! A loop's trip count in words, for its hint and its hover.
 
 use super::Evolution;
+use super::exits::Test;
 use super::expr::Expr;
 use super::plain::Plain;
 use super::question::{Premises, distinct};
-use super::values::Values;
 use crate::llvm::flow::LoopId;
 use crate::llvm::ir::{BlockId, Opcode, ValueId};
 use crate::prove::bits::{MAX_WIDTH, Pred, Sign};
@@ -34,13 +34,30 @@ impl Evolution<'_> {
             return Some(format!("{limit}{} iteration{plural}", count.unsigned()));
         }
         let count = backedges.offset(last);
-        let tested: Values = trips.exits.iter().flat_map(|exit| &exit.tested).copied().collect();
-        let (premises, width) = (Premises::on_entry(self, id, &tested), count.width());
+        let (premises, width) = (self.entry(id), count.width());
         let may_wrap =
             last == 1 && self.proves(&premises, Pred::Ne, &count, &Expr::int(width, 0)).is_none();
         let caveat = if may_wrap { format!(" (2^{width} if that is 0)") } else { String::new() };
-        let named = self.with_counters(&count, &self.counters_for(&count, &tested));
+        let named = self.with_counters(&count, &self.counters_for(&count, &trips.tested()));
         Some(format!("{limit}{} iterations{caveat}", Plain::new(self, [&named]).expr(&named)))
+    }
+
+    fn entry(&self, id: LoopId) -> Premises {
+        Premises::on_entry(self, id, &self.trips(id).tested())
+    }
+
+    /// For a condition that ends a loop, or the branch on it.
+    pub(super) fn exit_hover(&self, value: ValueId) -> Option<Block> {
+        let id = self.flow.loops.innermost(self.function.instruction(value)?.block)?;
+        let is_here =
+            |test: &Test| test.condition == value || self.function.terminator(test.block) == value;
+        self.exits(id).tests.iter().find(|test| is_here(test))?;
+        let header = self.function.block_name(self.header(id));
+        Some(Block::Paragraph(prose!(
+            "This can end the loop `{}`, which runs {}.",
+            header,
+            self.iterations(id)?
+        )))
     }
 
     /// Whether the header only decides if the body runs, as in a `while` loop that is not rotated.
@@ -70,13 +87,17 @@ impl Evolution<'_> {
             ))];
         };
         let limit = if trips.exact().is_some() { "" } else { "at most " };
-        let mut text = prose!(
-            "Trip count of the loop. Back edges taken: {}`{}`",
-            limit,
-            self.count_notation(&bound)
-        );
+        let taken = self.count_notation(&bound);
+        let plural = if taken == "1" { "" } else { "s" };
+        let mut text = prose!("The loop takes its back edge {}`{}` time{}", limit, taken, plural);
+        let mut reasons: Vec<_> =
+            trips.exits.iter().flat_map(|exit| self.reasons_for_exit(exit)).collect();
         if let Some(most) = self.most_backedges(id).filter(|_| bound.as_constant().is_none()) {
-            text = text.then(prose!(", never more than {}", most.unsigned()));
+            text = text.then(prose!(", and never more than {}", most.unsigned()));
+            let most = Expr::constant(most.resize(Sign::Unsigned, bound.width()));
+            reasons.extend(
+                self.reasons(self.proves(&self.entry(id), Pred::Ule, &bound, &most).as_slice()),
+            );
         }
         text = text.then(prose!("."));
         if self.is_tested_first(id) {
@@ -85,7 +106,7 @@ impl Evolution<'_> {
         if !limit.is_empty() {
             text = text.then(prose!(" Another exit may end the loop sooner."));
         }
-        let reasons = distinct(trips.exits.iter().flat_map(|exit| self.reasons_for_exit(exit)));
+        let reasons = distinct(reasons);
         vec![
             Block::Code(format!("{header}: {iterations}")),
             Block::Paragraph(text),

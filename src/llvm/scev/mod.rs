@@ -8,6 +8,7 @@ mod access;
 mod counters;
 mod exits;
 mod expr;
+mod globals;
 mod hover;
 mod implied;
 mod invariants;
@@ -26,8 +27,11 @@ mod values;
 mod widen;
 mod wraps;
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::rc::Rc;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
 
 pub use hover::hover;
 pub use implied::{Implied, implied};
@@ -55,6 +59,7 @@ pub struct Evolution<'a> {
     function: &'a Function,
     flow: &'a Flow,
     steps_left: Cell<u64>,
+    globals: RefCell<FxHashMap<Arc<str>, ValueId>>,
     memo: Memo,
     exprs: Table<ValueId, Option<Expr>>,
     wide_exprs: Table<(ValueId, Widening), Option<Expr>>,
@@ -75,6 +80,7 @@ impl<'a> Evolution<'a> {
             function: view.function,
             flow: view.flow,
             steps_left: Cell::new(view.module.context.budget().scale(steps)),
+            globals: RefCell::default(),
             memo: Memo::default(),
             exprs: Table::default(),
             wide_exprs: Table::default(),
@@ -116,7 +122,7 @@ impl<'a> Evolution<'a> {
         Some(Fact::Access {
             function: self.view.name.into(),
             offset: self.function[instruction].span.start,
-            base: self.function.name(access.base).into(),
+            base: self.name(access.base).into(),
             sizes: printed(&access.sizes),
             element_bytes: access.element_bytes,
             subscripts: printed(&access.subscripts),

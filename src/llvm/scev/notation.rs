@@ -94,7 +94,7 @@ impl Printer<'_, '_> {
         match atom {
             Atom::Value(value) => {
                 let function = self.evolution.function;
-                let name = function.name(*value);
+                let name = self.evolution.name(*value);
                 if self.evolution.is_pointer(*value) && self.base != Some(*value) {
                     return format!("(ptrtoint {} {name} to i{width})", function.ty(*value));
                 }

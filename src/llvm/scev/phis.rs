@@ -7,6 +7,9 @@ use crate::llvm::flow::LoopId;
 use crate::llvm::ir::{BlockId, Opcode, ValueId};
 use crate::prove::bits::{Pred, Sign};
 
+/// If an inner loop adds more than this to a phi, the phi's name reads better than its formula.
+const LONGEST_CLOSED_FORM: u32 = 12;
+
 impl Evolution<'_> {
     pub(super) fn header(&self, id: LoopId) -> BlockId {
         self.flow.loops[id].header
@@ -95,7 +98,11 @@ impl Evolution<'_> {
         let (header, name) = (self.header(id), Expr::value(phi, width));
         let start = agreed(self.arrivals(phi).iter().map(|&it| self.expr(it)))?;
         let is_inner = |other| other != id && self.flow.loops.encloses(id, other);
-        let next = |&value: &ValueId| Some(self.after_loops(&self.expr(value)?, is_inner));
+        let next = |&value: &ValueId| {
+            let inside = self.expr(value)?;
+            Some(self.after_loops(&inside, is_inner))
+                .filter(|it| *it == inside || it.size() <= LONGEST_CLOSED_FORM)
+        };
         let next = agreed(self.starts_and_nexts(phi).1.iter().map(next))?;
         let grown = |start: &Expr, step: Expr| {
             self.is_regular(&step, header).then(|| Some(start.plus(&step.accumulated(header)?)))?

@@ -79,7 +79,7 @@ impl<'e, 'a> Plain<'e, 'a> {
 
     fn atom(&self, atom: &Atom, width: u32) -> String {
         match atom {
-            Atom::Value(value) => self.evolution.function.name(*value).into_owned(),
+            Atom::Value(value) => self.evolution.name(*value).into_owned(),
             Atom::Truncated(x) => format!("trunc({} to i{width})", self.expr(x)),
             Atom::Extended(Sign::Unsigned, x) => format!("zext({})", self.expr(x)),
             Atom::Extended(Sign::Signed, x) => format!("sext({})", self.expr(x)),

@@ -9,7 +9,7 @@ use super::values::Values;
 use crate::llvm::facts::{Lowering, Premise, Purpose, Why};
 use crate::llvm::flow::LoopId;
 use crate::llvm::ir::{self, BlockId, ValueId};
-use crate::prove::bits::{BinOp, Flags, Int, Pred, Proof, Sign, Term};
+use crate::prove::bits::{BinOp, Flags, Int, Pred, Proof, Sign, Term, UnOp};
 use crate::report::{Prose, Reason};
 
 /// What one question costs of the function's budget.
@@ -73,6 +73,16 @@ impl Evolution<'_> {
             return holds.then(ground);
         }
         self.spend(QUESTION_STEPS).then(|| self.proof(premises, pred, a, b))?.map(|_| ground())
+    }
+
+    pub(super) fn proves_power_of_two(&self, premises: &Premises, expr: &Expr) -> bool {
+        let mut question = Question::new(self, premises);
+        let bits = question.term(expr).filter(|_| self.spend(QUESTION_STEPS));
+        bits.is_some_and(|bits| {
+            let goal =
+                bits.unary(UnOp::Ctpop, Flags::NONE).compare(Pred::Eq, &Term::int(expr.width(), 1));
+            self.facts.prove(&question.given(Vec::new()).premises, &goal).is_some()
+        })
     }
 
     fn by_ranges(&self, premises: &Premises, pred: Pred, a: &Expr, b: &Expr) -> Option<bool> {
@@ -282,7 +292,13 @@ impl<'e, 'a> Question<'e, 'a> {
 
     fn atom(&mut self, atom: &Atom, width: u32) -> Option<Term> {
         Some(match atom {
-            Atom::Value(value) => self.lowering.value(*value)?.resize(Sign::Unsigned, width),
+            Atom::Value(value) => {
+                let term = self.lowering.value(*value)?.resize(Sign::Unsigned, width);
+                match self.evolution.address_of_constant(*value).map(|address| address.offset) {
+                    None | Some(0) => term,
+                    Some(offset) => term.binary(BinOp::Sub, Flags::NONE, &Term::int(width, offset)),
+                }
+            }
             Atom::Truncated(x) => self.term(x)?.resize(Sign::Unsigned, width),
             Atom::Extended(sign, x) => self.term(x)?.resize(*sign, width),
             Atom::Quotient(a, b) => {

@@ -43,9 +43,12 @@ impl Evolution<'_> {
         let range = |expr, sign| self.range(expr, sign, header);
         match atom {
             Atom::Value(value) => {
-                let bounds = self.facts.bounds(*value, self.place_for(*value, header));
+                let is_constant = self.function.constant(*value).is_some();
+                let bounds = (!is_constant)
+                    .then(|| self.facts.bounds(*value, self.place_for(*value, header)))
+                    .flatten();
                 let read = |sign| match &bounds {
-                    Some(bounds) if bounds.zeros().width() == width => {
+                    Some(bounds) if bounds.width() == width => {
                         read((bounds.min(sign), bounds.max(sign)), sign)
                     }
                     _ => read((Int::least(width, sign), Int::greatest(width, sign)), sign),

@@ -48,6 +48,11 @@ impl Trips {
         counts.reduce(|a, b| a.extreme(Extreme::min(Sign::Unsigned), &b))?.within_budget()
     }
 
+    /// The values that its counts take not to be poison.
+    pub fn tested(&self) -> Values {
+        self.exits.iter().flat_map(|exit| &exit.tested).copied().collect()
+    }
+
     pub fn exact(&self) -> Option<Expr> {
         self.bound().filter(|bound| self.is_exact || bound.is_zero())
     }

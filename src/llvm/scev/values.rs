@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 use super::Evolution;
 use super::expr::{Atom, Expr, Extreme};
 use super::widen::ample;
-use crate::llvm::ir::{ConstantKind, Detail, Flags, Intrinsic, Opcode, Type, ValueId};
+use crate::llvm::ir::{Detail, Flags, Intrinsic, Opcode, Type, ValueId};
 use crate::llvm::view::GepStep;
 use crate::prove::bits::{BinOp, Int, Sign};
 
@@ -42,7 +42,7 @@ impl Evolution<'_> {
         self.width(value).map(u64::from) == self.view.module.bits(self.function.ty(value))
     }
 
-    /// `None` for other types, and for `undef` and `poison`. The value is in a reachable block.
+    /// `None` for other types, and for constants such as `undef`. The value is in a reachable block.
     pub(super) fn expr(&self, value: ValueId) -> Option<Expr> {
         if let Some(known) = self.memo.get(&self.exprs, &value) {
             return known;
@@ -76,18 +76,11 @@ impl Evolution<'_> {
         }
         self.memo.remember(&self.exprs, value, || {
             let width = width?;
-            let Some(constant) = self.function.constant(value) else {
-                let built = self.spend(1).then(|| self.build(value, width)).flatten();
-                return built.and_then(Expr::within_budget).or_else(name);
-            };
-            let is_undefined =
-                |kind: &_| matches!(kind, ConstantKind::Undef | ConstantKind::Poison);
-            match constant.kind {
-                ConstantKind::Int(bits) => Some(Expr::int(width, bits as i128)),
-                ConstantKind::Zero => Some(Expr::int(width, 0)),
-                _ if constant.any(&|part| is_undefined(&part.kind)) => None,
-                _ => name(),
+            if self.function.constant(value).is_some() {
+                return self.of_constant(value, width);
             }
+            let built = self.spend(1).then(|| self.build(value, width)).flatten();
+            built.and_then(Expr::within_budget).or_else(name)
         })
     }
 

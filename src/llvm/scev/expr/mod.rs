@@ -50,7 +50,7 @@ pub type Factors = SmallVec<[Atom; 1]>;
 /// It has the width of the expression that holds it.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Atom {
-    /// An integer, or the address of a pointer.
+    /// An integer, or the address of a pointer. A constant stands for the global that it points into.
     Value(ValueId),
     Truncated(Expr),
     Extended(Sign, Expr),
@@ -144,6 +144,11 @@ impl Expr {
 
     pub fn terms(&self) -> &[Monomial] {
         &self.0.terms
+    }
+
+    /// Its operators and leaves, with repeats.
+    pub fn size(&self) -> u32 {
+        self.0.size
     }
 
     pub fn has_loops(&self) -> bool {

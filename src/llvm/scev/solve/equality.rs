@@ -15,40 +15,43 @@ impl Solver<'_, '_> {
             let differ = gap.extreme(Extreme::min(Sign::Unsigned), &zero.offset(1));
             return self.holds(Pred::Ne, &step, &zero).then(|| differ.negated().offset(1).into());
         }
-        let count = match step.as_constant() {
-            Some(step) if step.is_zero() => None,
-            Some(step) if step.abs().is_one() => Some(gap.scaled(step)),
-            _ => self
-                .without_wrapping(relation, &gap, &step)
-                .or_else(|| self.modular(&gap, step.as_constant()?)),
+        let count = match (step.as_constant(), gap.as_constant()) {
+            (Some(step), _) if step.is_zero() => None,
+            (Some(step), _) if step.abs().is_one() => Some(gap.scaled(step)),
+            (Some(step), Some(_)) => {
+                self.modular(&gap, step).filter(|count| !self.is_poison_by(relation, count))
+            }
+            (Some(by), None) => {
+                self.without_wrapping(relation, &gap, &step).or_else(|| self.modular(&gap, by))
+            }
+            (None, _) => self.without_wrapping(relation, &gap, &step).or_else(|| {
+                // A power of two meets in one round all that it ever meets.
+                (self.is_power_of_two(&step) && self.must_fail()).then(|| gap.udiv(&step))
+            }),
         };
         count.map(Solution::from)
     }
 
+    /// Whether a counter that must not wrap would have gone all the way round by iteration `count`.
+    fn is_poison_by(&self, relation: &Relation, count: &Expr) -> bool {
+        let steps =
+            Sign::BOTH.into_iter().filter_map(|sign| self.steady_step(&relation.left, sign));
+        let count = count.constant_term();
+        steps.filter_map(|step| step.as_constant()).any(|step| {
+            !(step.abs() * count.resize(Sign::Unsigned, step.width())).lshr(count.width()).is_zero()
+        })
+    }
+
     /// What has to meet its bound, and cannot wrap, meets it on the way there.
     fn without_wrapping(&self, relation: &Relation, gap: &Expr, step: &Expr) -> Option<Expr> {
-        if gap.as_constant().is_some() && step.as_constant().is_some()
-            || !self.is_invariant(&relation.right)
-        {
-            return None;
-        }
-        let zero = Expr::int(step.width(), 0);
-        let forwards = |exact: &Expr| {
-            [
-                (gap.clone(), step.clone(), exact.clone()),
-                (gap.negated(), step.negated(), exact.negated()),
-            ]
-            .into_iter()
-            .find(|(_, stride, exact)| {
-                let is_read = |sign| stride.resized(sign, exact.width()) == *exact;
-                is_read(Sign::Unsigned) && self.holds(Pred::Ne, stride, &zero)
-                    || is_read(Sign::Signed) && self.holds(Pred::Sgt, stride, &zero)
-            })
-        };
         let mut steps =
             Sign::BOTH.into_iter().filter_map(|sign| self.steady_step(&relation.left, sign));
-        let (distance, stride, _) = steps.find_map(|exact| forwards(&exact))?;
-        self.must_fail_before_wrapping().then(|| distance.udiv(&stride))
+        let count = steps.find_map(|exact| {
+            let up = self.is_positive_stride(step, &exact).then(|| gap.udiv(step));
+            let (step, exact) = (step.negated(), exact.negated());
+            up.or_else(|| self.is_positive_stride(&step, &exact).then(|| gap.negated().udiv(&step)))
+        })?;
+        (self.is_invariant(&relation.right) && self.must_fail_before_wrapping()).then_some(count)
     }
 
     /// The least `k` with `step·k = gap` modulo the width.

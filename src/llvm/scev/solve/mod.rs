@@ -160,6 +160,20 @@ impl Solver<'_, '_> {
         })
     }
 
+    /// Whether the wide number `exact` is positive, and is `stride` read as unsigned.
+    fn is_positive_stride(&self, stride: &Expr, exact: &Expr) -> bool {
+        let (zero, back) = (Expr::int(stride.width(), 0), stride.negated());
+        let wide = |narrow: &Expr, sign| narrow.resized(sign, exact.width());
+        wide(stride, Sign::Unsigned) == *exact && self.holds(Pred::Ne, stride, &zero)
+            || wide(stride, Sign::Signed) == *exact && self.holds(Pred::Sgt, stride, &zero)
+            || wide(&back, Sign::Signed).negated() == *exact && self.holds(Pred::Slt, &back, &zero)
+    }
+
+    fn is_power_of_two(&self, stride: &Expr) -> bool {
+        let proved = || self.evolution.proves_power_of_two(&self.premises, stride);
+        stride.as_constant().map_or_else(proved, Int::is_power_of_two)
+    }
+
     /// The exact amount by which a side changes on each iteration, as a wide signed number.
     fn steady_step(&self, side: &Side, sign: Sign) -> Option<Expr> {
         self.evolution.steady_step(side.value?, self.header, sign)

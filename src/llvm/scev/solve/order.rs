@@ -90,8 +90,7 @@ impl Solver<'_, '_> {
         let is_steady =
             !has_room && exact_stride().is_some_and(|exact| self.moves_ahead(&mut race, &exact));
         // Stepping over the edge by a power of two, it would only repeat numbers that passed.
-        let would_repeat =
-            || race.stride.as_constant().is_some_and(Int::is_power_of_two) && self.must_fail();
+        let would_repeat = || self.is_power_of_two(&race.stride) && self.must_fail();
         let has_room = has_room || !is_steady && would_repeat();
         if !has_room && !is_steady {
             return None;
@@ -120,13 +119,11 @@ impl Solver<'_, '_> {
     /// Whether a counter whose true stride is `exact` gets nearer to the bound. One that does not,
     /// in a loop that has to end, fails at once: then any stride gives the right count.
     fn moves_ahead(&self, race: &mut Race, exact: &Expr) -> bool {
-        let zero = Expr::int(race.stride.width(), 0);
-        let is_read = |sign| race.stride.resized(sign, exact.width()) == *exact;
-        if is_read(Sign::Unsigned) && self.holds(Pred::Ne, &race.stride, &zero)
-            || is_read(Sign::Signed) && self.holds(Pred::Sgt, &race.stride, &zero)
-        {
+        if self.is_positive_stride(&race.stride, exact) {
             return true;
         }
+        let zero = Expr::int(race.stride.width(), 0);
+        let is_read = |sign| race.stride.resized(sign, exact.width()) == *exact;
         let is_moving = race.stride.as_constant().is_some_and(|it| !it.is_zero());
         let must_fail = Sign::BOTH.into_iter().any(is_read)
             && if is_moving { self.must_fail_before_wrapping() } else { self.must_fail() };
