@@ -2,7 +2,6 @@
 
 use super::facts::{self, Facts};
 use super::ir::{BlockId, Entity, Function, Item, Local, Opcode, Type, ValueId, ValueKind, name};
-use super::read::line_end;
 use super::scev::{self, Evolution};
 use super::view::{ModuleView, Subject, Unit, View};
 use super::{Llvm, constant, decided, icmp};
@@ -107,11 +106,8 @@ fn subject_at(function: &Function, offset: u32) -> Option<(Span, Subject)> {
     Some((span, Subject::Value { value: user, at: user }))
 }
 
-/// The start of some text, on one line.
 fn excerpt(text: &str) -> String {
-    let start = &text[..text.floor_char_boundary(LONGEST_EXCERPT)];
-    let shown = &start[..line_end(start.as_bytes(), 0)];
-    format!("{shown}{}", if shown.len() < text.len() { " ..." } else { "" })
+    super::ir::excerpt(text, LONGEST_EXCERPT)
 }
 
 /// `is_brief` where the definition is under the cursor, and more has been said already.
@@ -167,7 +163,7 @@ fn module_name(module: &ModuleView<'_>, written: &str) -> Option<Vec<Block>> {
     let item = &module.context.lookup(&name)?.item.item;
     let span = item.function().map_or(item.span, |function| function.header);
     let mut blocks = vec![Block::Code(excerpt(&item.text[span]))];
-    let bytes = |count: u64| if count == 1 { "1 byte".into() } else { format!("{count} bytes") };
+    let bytes = |count: u64| constant::bytes(count.into());
     let size = match &item.entity {
         Entity::Type(Some(ty)) => module
             .size(ty)

@@ -1,4 +1,7 @@
 //! LLVM IR: its reader, facts and findings.
+//!
+//! From the bottom up: `ir`, `read`, `flow`, `view`, `rewrite`, `edits` and `names`; then the
+//! analyses `constant`, `facts`, `scev`, `decided` and `icmp`; and `hover`, which joins them.
 
 mod constant;
 mod decided;
@@ -8,6 +11,7 @@ mod flow;
 mod hover;
 mod icmp;
 mod ir;
+mod names;
 mod read;
 mod rewrite;
 mod scev;
@@ -15,14 +19,13 @@ mod view;
 
 use std::sync::Arc;
 
-use facts::Facts;
-use rewrite::Fix;
-use scev::Evolution;
-use view::{Unit, View};
-
-use crate::language::{Analysis, Context, Language, Module, Summary};
+use crate::language::{Context, Language, Module, Summary};
 use crate::report::{Fact, Hover, Names, Outline, Symbol, Token};
 use crate::text::{Edit, Span};
+use facts::Facts;
+use rewrite::{Analysis, Fix};
+use scev::Evolution;
+use view::{ModuleView, Unit, View};
 
 pub struct Llvm;
 
@@ -31,15 +34,19 @@ impl Language for Llvm {
     type Item = Unit;
     type Fix = Fix;
 
-    fn split(rest: &str, _: ()) -> (usize, ()) {
+    fn split(rest: &str, (): ()) -> (usize, ()) {
         (read::item_length(rest), ())
     }
-    fn read(text: Arc<str>, _: ()) -> (Unit, Summary) {
+
+    fn read(text: Arc<str>, (): ()) -> (Unit, Summary) {
         let (item, summary) = read::read(text);
         (Unit::new(item), summary)
     }
-    fn analyse(unit: &Unit, context: &Context<'_, Self>) -> Analysis<Fix> {
+
+    fn analyse(unit: &Unit, context: &Context<'_, Self>) -> Analysis {
         let mut analysis = Analysis::default();
+        names::analyse(&unit.item, context, &mut analysis);
+        constant::analyse(&ModuleView::new(context), &unit.item, &mut analysis);
         if let Some(view) = View::new(unit, context) {
             let facts = Facts::new(&view);
             let evolution = Evolution::new(&facts);
@@ -49,34 +56,43 @@ impl Language for Llvm {
         }
         analysis
     }
+
     fn hover(unit: &Unit, context: &Context<'_, Self>, offset: u32) -> Option<Hover> {
         hover::hover(unit, context, offset)
     }
+
     fn facts(unit: &Unit, context: &Context<'_, Self>) -> Vec<Fact> {
         let Some(view) = View::new(unit, context) else { return Vec::new() };
         let facts = Facts::new(&view);
         let evolution = Evolution::new(&facts);
         [decided::facts(&facts, &evolution), scev::facts(&evolution)].concat()
     }
+
     fn edits(module: &dyn Module<Self>, fixes: &[(usize, &Fix)]) -> Vec<Edit> {
         edits::edits(module, fixes)
     }
-    fn names(_: &Unit) -> Names {
-        Names::default()
+
+    fn names(unit: &Unit) -> Names {
+        names::names(&unit.item)
     }
-    fn new_name(_: &Symbol, typed: &str) -> Result<Arc<str>, String> {
-        Ok(typed.into())
+
+    fn new_name(symbol: &Symbol, typed: &str) -> Result<Arc<str>, String> {
+        names::new_name(symbol, typed)
     }
-    fn rename(_: &Unit, _: &Symbol, _: &[Span], _: &str) -> Vec<Edit> {
-        Vec::new()
+
+    fn rename(unit: &Unit, symbol: &Symbol, spans: &[Span], new_name: &str) -> Vec<Edit> {
+        names::rename(&unit.item, symbol, spans, new_name)
     }
-    fn outline(_: &Unit) -> Vec<Outline> {
-        Vec::new()
+
+    fn outline(unit: &Unit) -> Vec<Outline> {
+        names::outline(&unit.item)
     }
-    fn folds(_: &Unit) -> Vec<Span> {
-        Vec::new()
+
+    fn folds(unit: &Unit) -> Vec<Span> {
+        names::folds(&unit.item)
     }
-    fn tokens(_: &Unit) -> Vec<Token> {
-        Vec::new()
+
+    fn tokens(unit: &Unit) -> Vec<Token> {
+        names::tokens(&unit.item)
     }
 }

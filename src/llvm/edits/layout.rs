@@ -79,6 +79,17 @@ impl<'a> Layout<'a> {
         }
     }
 
+    /// Puts a label before the statement at `offset`.
+    pub fn label(&self, offset: u32, name: &str) -> Edit {
+        match self.indentation(offset) {
+            Some(blanks) => Edit::insert(
+                offset - blanks.len() as u32,
+                [name, ":", self.line_break(offset)].concat(),
+            ),
+            None => Edit::insert(offset, format!("{name}: ")),
+        }
+    }
+
     /// Adds lines after the item, with a blank one before them.
     pub fn append(&self, lines: &[String]) -> Option<Edit> {
         let line_break = self.line_break(0);

@@ -3,7 +3,7 @@
 //! All fixes of a round go together: each rewrite refines a value of the original function, and
 //! refinements compose.
 
-mod layout;
+pub mod layout;
 pub mod numbering;
 mod plan;
 mod writer;
@@ -15,6 +15,7 @@ use rustc_hash::FxHashSet;
 use super::Llvm;
 use super::ir::{Constant, Item};
 use super::rewrite::{Fix, Rewrite};
+use super::view::View;
 use crate::language::Module;
 use crate::text::Edit;
 use layout::Layout;
@@ -33,6 +34,24 @@ struct Effects {
 }
 
 pub fn edits(module: &dyn Module<Llvm>, fixes: &[(usize, &Fix)]) -> Vec<Edit> {
+    let chunks = fixes.chunk_by(|a, b| module.chunk(a.0) == module.chunk(b.0));
+    chunks.flat_map(|fixes| chunk_edits(module, fixes)).collect()
+}
+
+impl Rewrite {
+    /// The new instructions as its fix writes them, one a line; or the target's name and its new
+    /// value. Takes a pass over the function, so it is for hovers.
+    pub fn preview(&self, view: &View<'_>) -> String {
+        let (function, renamed) = (view.function, Renamed::default());
+        let (plan, layout) = (Plan::new(function, &[self]), Layout::new(&function.text, ""));
+        let mut writer = Writer::new(function, &plan, &renamed, layout);
+        let (mut lines, last) = writer.instructions(self);
+        lines.push(format!("{} = {last}", function.name(self.target)));
+        lines.join("\n")
+    }
+}
+
+fn chunk_edits(module: &dyn Module<Llvm>, fixes: &[(usize, &Fix)]) -> Vec<Edit> {
     let (mut edits, mut effects) = (Vec::new(), Effects::default());
     for of_item in fixes.chunk_by(|a, b| a.0 == b.0) {
         module.stop_if_cancelled();
@@ -55,7 +74,7 @@ pub fn edits(module: &dyn Module<Llvm>, fixes: &[(usize, &Fix)]) -> Vec<Edit> {
             edits.extend(own.into_iter().map(|edit| edit.shifted(placed.start)));
         }
     }
-    for placed in (0..module.item_count()).map(|index| module.item(index)) {
+    for placed in module.chunk(fixes[0].0).map(|index| module.item(index)) {
         let item = &placed.item.item;
         let stale = effects.stale_directives(item, module.text());
         edits

@@ -6,6 +6,7 @@ use crate::llvm::ir::{Function, Item, Local, name};
 use crate::text::{Edit, Span};
 
 /// The new names, without `%`, of the locals of one function whose names change.
+#[derive(Default)]
 pub struct Renamed(FxHashMap<Local, String>);
 
 impl Renamed {

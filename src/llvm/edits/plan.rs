@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use crate::llvm::ir::{Constant, Function, Item, Local, ValueId};
+use crate::llvm::ir::{Constant, Flags, Function, Instruction, Item, Local, Opcode, ValueId};
 use crate::llvm::rewrite::{Rewrite, Source};
 use crate::llvm::view::is_pure;
 use crate::text::Span;
@@ -21,6 +21,11 @@ struct Fate<'a> {
     uses_before: u32,
     uses: u32,
     is_removed: bool,
+}
+
+fn is_plain_load(instruction: &Instruction) -> bool {
+    let ordered = instruction.flags.among(Flags::VOLATILE | Flags::ATOMIC);
+    instruction.opcode == Opcode::Load && ordered == Flags::NONE
 }
 
 impl<'a> Plan<'a> {
@@ -79,7 +84,7 @@ impl<'a> Plan<'a> {
         };
         let mut unused: Vec<ValueId> = function.instructions().filter(is_left_unused).collect();
         while let Some(value) = unused.pop() {
-            if !is_pure(function, value) {
+            if !is_pure(function, value) && !is_plain_load(&function[value]) {
                 continue;
             }
             self.fates[value.index()].is_removed = true;

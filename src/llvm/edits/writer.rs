@@ -142,19 +142,26 @@ impl<'a> Writer<'a> {
                 edits.push(layout.replace(span, String::new()));
             }
         }
-        let Some((last, earlier)) = rewrite.steps.split_last() else { return };
-        let mut names = Vec::new();
+        let (earlier, last) = self.instructions(rewrite);
+        let (at, separator) = (target.span.start, layout.separator(target.span.start));
+        edits.extend(
+            earlier.iter().map(|line| Edit::insert(at, format!("{line}{location}{separator}"))),
+        );
+        edits.push(layout.replace(target.body, last));
+    }
+
+    /// The instructions before the target, and what the target becomes.
+    pub fn instructions(&mut self, rewrite: &Rewrite) -> (Vec<String>, String) {
+        let (mut lines, mut names) = (Vec::new(), Vec::new());
+        let Some((last, earlier)) = rewrite.steps.split_last() else {
+            return (lines, self.source(&rewrite.result, &[]));
+        };
         for step in earlier {
-            let (name, text) =
-                (self.fresh_name(rewrite.target, step), self.step(rewrite, step, &names));
-            let separator = layout.separator(target.span.start);
-            edits.push(Edit::insert(
-                target.span.start,
-                format!("{name} = {text}{location}{separator}"),
-            ));
+            let name = self.fresh_name(rewrite.target, step);
+            lines.push(format!("{name} = {}", self.step(rewrite, step, &names)));
             names.push(name);
         }
-        edits.push(layout.replace(target.body, self.step(rewrite, last, &names)));
+        (lines, self.step(rewrite, last, &names))
     }
 
     fn step(&mut self, rewrite: &Rewrite, step: &Step, names: &[String]) -> String {

@@ -34,6 +34,8 @@ pub struct Compound {
     pub ty: Type,
     pub form: Form,
     pub operands: Vec<Constant>,
+    /// The tokens of an expression with typed pointers, which its types do not tell apart.
+    pub spelling: Option<Box<str>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -115,7 +117,7 @@ impl Constant {
     }
 
     pub fn compound(ty: Type, form: Form, operands: Vec<Self>) -> Self {
-        let node = Interned::new(Compound { ty: ty.clone(), form, operands });
+        let node = Interned::new(Compound::new(ty.clone(), form, operands));
         Self { ty, kind: ConstantKind::Compound(node) }
     }
 
@@ -190,9 +192,21 @@ impl Constant {
         self.as_compound().map_or(&[], |node| &node.operands)
     }
 
+    /// How many operations it is made of.
+    pub fn expression_count(&self) -> usize {
+        let own = self.as_compound().is_some_and(|node| node.form.is_expression());
+        usize::from(own) + self.parts().iter().map(Self::expression_count).sum::<usize>()
+    }
+
     /// Whether `test` holds of it or of any constant in it.
     pub fn any(&self, test: &impl Fn(&Self) -> bool) -> bool {
         test(self) || self.parts().iter().any(|part| part.any(test))
+    }
+}
+
+impl Compound {
+    pub fn new(ty: Type, form: Form, operands: Vec<Constant>) -> Self {
+        Self { ty, form, operands, spelling: None }
     }
 }
 

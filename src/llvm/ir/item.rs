@@ -1,6 +1,10 @@
+use std::borrow::Cow;
 use std::sync::Arc;
 
-use super::{Attributes, Constant, ConstantSite, DataLayout, Function, Type, WrappedRange};
+use super::{
+    Attributes, Constant, ConstantSite, DataLayout, Function, FunctionType, Type, WrappedRange,
+    name,
+};
 use crate::text::Span;
 
 /// The name under which an item defines the data layout.
@@ -21,6 +25,7 @@ pub struct Item {
     pub constants: Box<[ConstantSite]>,
     pub block_addresses: Box<[BlockAddress]>,
     pub use_orders: Box<[UseOrder]>,
+    pub has_typed_pointers: bool,
     pub has_errors: bool,
 }
 
@@ -119,6 +124,14 @@ pub enum UnnamedAddr {
 }
 
 impl Item {
+    /// The one spelling of its name, or of one of its references.
+    pub fn name_at(&self, span: Span) -> Cow<'_, str> {
+        match name::canonical(&self.text[if span.is_empty() { self.name } else { span }]) {
+            own if span.is_empty() && !own.is_empty() => format!("${}", &own[1..]).into(),
+            name => name,
+        }
+    }
+
     pub fn global(&self) -> Option<&Global> {
         match &self.entity {
             Entity::Global(global, _) => Some(global),
@@ -134,6 +147,14 @@ impl Item {
     }
 }
 
+impl Signature {
+    pub fn ty(&self) -> Type {
+        let parameters = self.parameters.iter().map(|parameter| parameter.ty.clone()).collect();
+        let (result, is_variadic) = (self.result.ty.clone(), self.is_variadic);
+        Type::Function(Arc::new(FunctionType { result, parameters, is_variadic }))
+    }
+}
+
 impl Global {
     pub fn signature(&self) -> Option<&Signature> {
         match &self.kind {
@@ -145,6 +166,14 @@ impl Global {
     /// Whether the linker may put something else in its place.
     pub fn is_interposable(&self) -> bool {
         matches!(self.linkage, Linkage::Interposable | Linkage::ExternWeak | Linkage::Appending)
+    }
+
+    /// Whether it is an object or a function whose address differs from null.
+    pub fn is_never_null(&self) -> bool {
+        matches!(self.kind, GlobalKind::Variable { .. } | GlobalKind::Function(_))
+            && self.linkage != Linkage::ExternWeak
+            && self.address_space == 0
+            && !self.is_absolute
     }
 
     /// What every load from it reads, if that never changes.

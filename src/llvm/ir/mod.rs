@@ -24,4 +24,5 @@ pub use item::{
 };
 pub use layout::{DataLayout, PointerLayout};
 pub use opcode::{Flags, Intrinsic, Opcode};
+pub use print::excerpt;
 pub use types::{ArrayType, FloatType, FunctionType, StructType, Type, VectorType};

@@ -53,6 +53,24 @@ impl Constant {
     }
 }
 
+/// The start of some text: at most its first line, and `longest` bytes of that.
+pub fn excerpt(text: &str, longest: usize) -> String {
+    let shown =
+        text[..text.floor_char_boundary(longest)].split(['\n', '\r']).next().unwrap_or_default();
+    format!("{shown}{}", if shown.len() < text.len() { " ..." } else { "" })
+}
+
+impl Compound {
+    /// A text that only equal compounds have.
+    pub fn canonical_text(&self) -> String {
+        match (&self.form, &self.spelling) {
+            (_, Some(spelling)) => spelling.to_string(),
+            (Form::InlineAsm { signature, .. }, _) => format!("{signature} {self}"),
+            _ => self.to_string(),
+        }
+    }
+}
+
 /// Without its type.
 impl Display for Constant {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {

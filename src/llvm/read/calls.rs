@@ -91,7 +91,7 @@ impl Parser<'_> {
     fn set_assembly(&mut self, it: &Reading, span: Span, ty: Type, signature: FunctionType) {
         let (text, signature) = (self.source(span).into(), Type::Function(Arc::new(signature)));
         let form = Form::InlineAsm { text, signature };
-        let constant = self.intern(Compound { ty, form, operands: Vec::new() }, span);
+        let constant = self.intern(Compound::new(ty, form, Vec::new()), span);
         let body = self.body();
         body.function.operands[it.first_operand as usize] = body.constant_index(constant);
     }

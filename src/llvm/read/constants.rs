@@ -1,6 +1,6 @@
 use ethnum::U256;
 
-use super::lexer::Kind;
+use super::lexer::{Kind, Lexer};
 use super::parser::{Parsed, Parser};
 use crate::intern::Interned;
 use crate::llvm::ir::{
@@ -123,7 +123,13 @@ impl Parser<'_> {
         }
     }
 
-    pub fn intern(&mut self, compound: Compound, span: Span) -> Constant {
+    pub fn intern(&mut self, mut compound: Compound, span: Span) -> Constant {
+        let text = self.source(span);
+        if self.has_typed_pointers && compound.form.is_expression() && text.contains('*') {
+            let tokens = Lexer::new(text, 0).all().filter(|token| token.kind != Kind::Comment);
+            compound.spelling =
+                Some(tokens.map(|it| &text[it.span]).collect::<Vec<_>>().join(" ").into());
+        }
         let site = ConstantSite { span, node: Interned::new(compound) };
         let constant = site.constant();
         self.constants.push(site);
@@ -157,7 +163,7 @@ impl Parser<'_> {
     /// The compound, and whether its parts fit together.
     fn compound(&mut self, ty: &Type) -> Parsed<(Compound, bool)> {
         let word = self.word();
-        let of = |form, operands| Compound { ty: ty.clone(), form, operands };
+        let of = |form, operands| Compound::new(ty.clone(), form, operands);
         if let Kind::Sign(open @ (b'[' | b'{' | b'<')) = self.token.kind {
             self.bump();
             let is_packed = open == b'<' && self.eat(b'{');
@@ -227,7 +233,7 @@ impl Parser<'_> {
             self.expect(b')')?;
             let fits = opcode.can_cast(&operand.ty, &ty) || is_open(&operand.ty) || is_open(&ty);
             let form = Form::Operation(opcode, flags);
-            return Ok((Compound { ty, form, operands: vec![operand] }, fits));
+            return Ok((Compound::new(ty, form, vec![operand]), fits));
         }
         let (mut operands, mut indices) = (Vec::new(), Vec::new());
         self.list(b')', |parser| match parser.token.kind {
@@ -242,7 +248,7 @@ impl Parser<'_> {
             _ => (Form::Operation(opcode, flags), result_type(opcode, &operands)),
         };
         let fits = ty.is_some();
-        Ok((Compound { ty: ty.unwrap_or(Type::Unknown), form, operands }, fits))
+        Ok((Compound::new(ty.unwrap_or(Type::Unknown), form, operands), fits))
     }
 
     fn address_expression(&mut self, flags: Flags) -> Parsed<(Compound, bool)> {
@@ -268,7 +274,7 @@ impl Parser<'_> {
         let is_index = |index: &Constant| index.ty.scalar().width().is_some() || is_open(&index.ty);
         let fits = ty.scalar().address_space().is_some() && operands[1..].iter().all(is_index);
         let form = Form::GetElementPtr { source, flags, in_range };
-        Ok((Compound { ty, form, operands }, fits))
+        Ok((Compound::new(ty, form, operands), fits))
     }
 
     /// The flags that `opcode` may have.

@@ -79,6 +79,11 @@ impl<'a> Lexer<'a> {
         token
     }
 
+    /// The rest, comments included.
+    pub fn all(mut self) -> impl Iterator<Item = Token> {
+        std::iter::from_fn(move || Some(self.token_or_comment()).filter(|it| it.kind != Kind::End))
+    }
+
     pub fn token_or_comment(&mut self) -> Token {
         let mut start = self.at;
         let mut starts_line = start == 0;

@@ -20,7 +20,7 @@ pub use split::item_length;
 pub use types::is_type_word;
 
 use super::ir::{DATA_LAYOUT, DataLayout, Entity, Item, name};
-use crate::language::{Definition, Summary};
+use crate::language::{Definition, Nesting, Summary};
 use crate::text::Span;
 use attributes::Until;
 use parser::{Parsed, Parser};
@@ -61,7 +61,15 @@ pub fn read(text: Arc<str>) -> (Item, Summary) {
     }
 
     let Heading { name, interface, is_layout } = heading;
-    let Parser { errors, references, constants, block_addresses, use_orders, .. } = parser;
+    let Parser {
+        errors,
+        references,
+        constants,
+        block_addresses,
+        use_orders,
+        has_typed_pointers,
+        ..
+    } = parser;
     let defined = if is_layout { DATA_LAYOUT.into() } else { name::canonical(&text[name]) };
     let summary = Summary {
         defines: Vec::from_iter(
@@ -70,7 +78,11 @@ pub fn read(text: Arc<str>) -> (Item, Summary) {
         interface,
         hides_definitions: has_rest || !errors.is_empty() && name.is_empty() || defined == "@\"\"",
         errors,
-        ..Summary::default()
+        nesting: if begins_part(&text[..start as usize]) {
+            Nesting::NewChunk
+        } else {
+            Nesting::Same
+        },
     };
     let item = Item {
         entity,
@@ -80,10 +92,17 @@ pub fn read(text: Arc<str>) -> (Item, Summary) {
         constants: constants.into(),
         block_addresses: block_addresses.into(),
         use_orders: use_orders.into(),
+        has_typed_pointers,
         has_errors: !summary.errors.is_empty(),
         text,
     };
     (item, summary)
+}
+
+/// Whether these comments hold the line with which `split-file` begins another module.
+fn begins_part(comments: &str) -> bool {
+    let mut names = comments.split(['\n', '\r']).filter_map(|line| line.strip_prefix(";--- "));
+    names.any(|name| name.ends_with(".ll") && !name.contains(' '))
 }
 
 impl Parser<'_> {

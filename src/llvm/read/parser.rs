@@ -3,7 +3,7 @@
 use super::body::Body;
 use super::lexer::{Kind, Lexer, Token, line_end};
 use crate::language::limits::NESTING;
-use crate::llvm::ir::{BlockAddress, ConstantSite, UseOrder};
+use crate::llvm::ir::{BlockAddress, ConstantSite, UseOrder, excerpt};
 use crate::report::{Code, Finding};
 use crate::text::Span;
 
@@ -203,10 +203,7 @@ impl<'a> Parser<'a> {
     }
 
     fn excerpt(&self, span: Span) -> String {
-        let whole = self.source(span);
-        let start = &whole[..whole.floor_char_boundary(40)];
-        let shown = &start[..line_end(start.as_bytes(), 0)];
-        format!("{shown}{}", if shown.len() < whole.len() { "..." } else { "" })
+        excerpt(self.source(span), 40)
     }
 
     pub fn fail<T>(&mut self, code: Code, span: Span, message: String) -> Parsed<T> {

@@ -37,6 +37,11 @@ impl<'a> ModuleView<'a> {
         layout.as_deref()
     }
 
+    /// Whether some answer so far has rested on the data layout, and the module names none.
+    pub fn has_used_default_layout(&self) -> bool {
+        self.layout.get().is_some() && self.entity(DATA_LAYOUT).is_none()
+    }
+
     /// Of a pointer type, or of the lanes of a vector of pointers.
     pub fn pointer(&self, ty: &Type) -> Option<PointerLayout> {
         let space = ty.scalar().address_space().filter(|&it| it != Type::SYMBOLIC_SPACE)?;

@@ -1,0 +1,107 @@
+//! The finding and the hover of a constant expression.
+
+use super::address::{self, Address};
+use super::fold;
+use crate::llvm::ir::{Constant, ConstantSite, GlobalKind, Item, Type, excerpt};
+use crate::llvm::rewrite::{Analysis, Fix, Fold};
+use crate::llvm::view::ModuleView;
+use crate::prove::bits::Sign;
+use crate::report::{Block, Code, Finding, Hover, Prose, prose};
+
+/// Offers each outermost fold that leaves fewer operations.
+pub fn analyse(module: &ModuleView<'_>, item: &Item, analysis: &mut Analysis) {
+    // What an alias stands for may be written without its type, but only as an expression.
+    let is_alias =
+        item.global().is_some_and(|it| matches!(it.kind, GlobalKind::Alias | GlobalKind::IFunc));
+    if item.constants.is_empty() || item.has_errors || is_alias {
+        return;
+    }
+    let has_splats = Constant::has_splat_syntax(&item.text);
+    let mut folds: Vec<Fold> = Vec::new();
+    for site in item.constants.iter().rev().filter(|site| site.node.form.is_expression()) {
+        let is_covered = folds.last().is_some_and(|outer| outer.span.encloses(site.span));
+        if is_covered || item.use_orders.iter().any(|it| it.span.encloses(site.span)) {
+            continue;
+        }
+        let from = site.constant();
+        let to = fold(module, &from).portable(has_splats);
+        // A named struct may be packed, which its constants must then show.
+        let is_writable = || {
+            to.is_printable(item.has_typed_pointers)
+                && !to.any(&|it| matches!(it.ty, Type::Named(_)))
+        };
+        if to.expression_count() < from.expression_count() && is_writable() {
+            folds.push(Fold { span: site.span, from, to });
+        }
+    }
+    for fold in folds.into_iter().rev() {
+        let shown = excerpt(&fold.to.to_string(), 80);
+        let finding =
+            Finding::new(Code::ConstantFolds, fold.span, format!("this constant is `{shown}`"));
+        analysis.offer(finding, format!("Replace with `{shown}`"), Fix::Constant(Box::new(fold)));
+    }
+}
+
+/// Of the innermost compound constant at `offset`. In a function, a plain vector is left to its
+/// instruction.
+pub fn hover(module: &ModuleView<'_>, item: &Item, offset: u32) -> Option<Hover> {
+    let is_plain =
+        |site: &ConstantSite| site.node.ty.vector().is_some() && !site.node.form.is_expression();
+    let mut sites = item.constants.iter().filter(|site| site.span.contains(offset));
+    let site = sites.find(|site| item.function().is_none() || !is_plain(site))?;
+    let constant = site.constant();
+    let folded = fold(module, &constant);
+    let (answer, about) = describe(module, &folded, &item.text[site.span], folded == constant);
+
+    let (document, index) = module.context.unrecorded();
+    let sites =
+        document.chunk(index).flat_map(|index| document.item(index).item.item.constants.iter());
+    let uses = match sites.filter(|other| other.node == site.node).count() {
+        1 => prose!("This is its only use in the file."),
+        count => prose!("The file has {} identical uses of it.", count),
+    };
+    let default = module
+        .has_used_default_layout()
+        .then(|| prose!("The file names no data layout, so this is by the default one."));
+    let sentences = about.into_iter().chain(default).chain([uses]);
+    Some(Hover {
+        span: site.span,
+        blocks: vec![Block::Code(answer), Block::Paragraph(Prose::join(sentences, " "))],
+    })
+}
+
+/// The value, and a sentence on it.
+fn describe(
+    module: &ModuleView<'_>,
+    folded: &Constant,
+    written: &str,
+    is_same: bool,
+) -> (String, Option<Prose>) {
+    let plus = |base: &str, offset: i128| match offset {
+        0 => base.to_owned(),
+        _ => format!(
+            "{base} {} {}",
+            if offset < 0 { '-' } else { '+' },
+            bytes(offset.unsigned_abs())
+        ),
+    };
+    if let Some(Address { base, offset, .. }) = address::of_folded(module, folded) {
+        let extent = base.as_deref().filter(|_| offset != 0).and_then(|name| {
+            let global =
+                module.global(name).filter(|it| it.is_definition && !it.is_interposable())?;
+            Some(prose!("`{}` takes {}.", name, bytes(module.global_size(global)?.into())))
+        });
+        return (plus(base.as_deref().unwrap_or("null"), offset), extent);
+    }
+    if let Some((base, offset)) = address::of_integer(module, folded)
+        && let Some(offset) = offset.to_i128(Sign::Signed)
+    {
+        return (plus(&base, offset), Some(prose!("This is that address as an `{}`.", folded.ty)));
+    }
+    let value = if is_same { excerpt(written, 200) } else { excerpt(&folded.to_string(), 200) };
+    (format!("{} {value}", folded.ty), None)
+}
+
+pub fn bytes(count: u128) -> String {
+    format!("{count} {}", if count == 1 { "byte" } else { "bytes" })
+}

@@ -1,0 +1,55 @@
+//! Names that are defined never or twice, where LLVM refuses that.
+
+use std::cmp::Ordering;
+
+use crate::language::Context;
+use crate::llvm::Llvm;
+use crate::llvm::ir::Item;
+use crate::llvm::rewrite::Analysis;
+use crate::report::{Code, Finding, Place, Reason, prose};
+use crate::text::Span;
+
+pub fn analyse(item: &Item, context: &Context<'_, Llvm>, analysis: &mut Analysis) {
+    if item.has_errors {
+        return;
+    }
+    let undefined = |span, name: &str| {
+        Finding::new(Code::UndefinedName, span, format!("`{name}` is not defined"))
+    };
+    let duplicate = |span: Span, first| {
+        let message = format!("`{}` is defined twice", &item.text[span]);
+        let reason = Reason { place: first, text: prose!("the first definition") };
+        Finding::new(Code::DuplicateName, span, message).because([reason])
+    };
+    let own = item.name_at(item.name);
+    if !item.name.is_empty()
+        && !may_repeat(&own)
+        && context.lookup(&own).is_some_and(|first| first.order == Ordering::Less)
+    {
+        analysis.report(duplicate(item.name, Place::Definition(own.into())));
+    }
+    for &span in &item.references {
+        let name = item.name_at(span);
+        // Intrinsics need no declaration since LLVM 21, and a missing group is taken as empty.
+        if !name.starts_with("@llvm.") && !name.starts_with('#') && context.is_undefined(&name) {
+            analysis.report(undefined(span, &name));
+        }
+    }
+    let Some(function) = item.function().filter(|function| !function.has_unsure_names) else {
+        return;
+    };
+    for &span in &function.undefined {
+        analysis.report(undefined(span, &item.text[span]));
+    }
+    for &(span, first) in function.duplicates.iter().filter(|(span, _)| !span.is_empty()) {
+        analysis.report(duplicate(span, Place::Span(function.local_name(first).span)));
+    }
+}
+
+/// Attribute groups and named metadata add up.
+fn may_repeat(name: &str) -> bool {
+    match name.as_bytes() {
+        [b'!', first, ..] => !first.is_ascii_digit(),
+        _ => name.starts_with('#') || name == "@\"\"",
+    }
+}
