@@ -84,7 +84,8 @@ impl<'a> Plan<'a> {
         };
         let mut unused: Vec<ValueId> = function.instructions().filter(is_left_unused).collect();
         while let Some(value) = unused.pop() {
-            if !is_pure(function, value) && !is_plain_load(&function[value]) {
+            if !is_pure(function, value) && !function.instruction(value).is_some_and(is_plain_load)
+            {
                 continue;
             }
             self.fates[value.index()].is_removed = true;
