@@ -9,6 +9,6 @@ mod fold;
 mod report;
 mod scalars;
 
-pub use address::address;
+pub use address::{Address, address};
 pub use fold::fold;
 pub use report::{analyse, bytes, hover};
