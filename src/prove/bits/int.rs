@@ -21,7 +21,7 @@ pub struct Int {
 
 impl Int {
     /// The low `width` bits of `value`.
-    #[inline]
+    #[inline(always)]
     pub fn new(width: u32, value: u64) -> Self {
         debug_assert!((1..=MAX_WIDTH).contains(&width));
         Self { width, limbs: [0, 0, 0, value & word::mask(width.min(64))] }
@@ -55,9 +55,9 @@ impl Int {
         Self::new(width, 1)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn all_ones(width: u32) -> Self {
-        Self::from_i128(width, -1)
+        if width <= 64 { Self::new(width, u64::MAX) } else { Self::from_u256(width, U256::MAX) }
     }
 
     /// Zero if `bit` is past the width.
@@ -275,6 +275,7 @@ impl Int {
     }
 
     /// The magnitude of the signed value, to be read as unsigned.
+    #[inline]
     pub fn abs(self) -> Self {
         if self.is_negative() { -self } else { self }
     }
@@ -359,7 +360,7 @@ impl Neg for Int {
 impl Not for Int {
     type Output = Self;
 
-    #[inline]
+    #[inline(always)]
     fn not(self) -> Self {
         self ^ Self::all_ones(self.width)
     }

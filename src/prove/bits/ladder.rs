@@ -16,6 +16,8 @@ const GAVE_UP: Outcome = Verdict::Unknown(GaveUp::OutOfBudget);
 /// A way to decide a goal, with its steps under the default budget.
 #[derive(Clone, Copy, Debug)]
 pub enum Rung {
+    /// Rounds of steering samples towards a counterexample.
+    Samples(u64),
     Linear(u64),
     Exhaust(u64),
     Diagram(u64),
@@ -28,8 +30,10 @@ const MOST_GATES: u64 = 60_000;
 
 const FOR_ARITHMETIC: &[Rung] = &[
     Rung::Exhaust(4_000),
-    Rung::Linear(12_000),
+    Rung::Linear(8_000),
     Rung::Exhaust(200_000),
+    Rung::Samples(4),
+    Rung::Linear(30_000),
     Rung::Diagram(12_000),
     Rung::Linear(150_000),
     Rung::Exhaust(4_000_000),
@@ -37,13 +41,20 @@ const FOR_ARITHMETIC: &[Rung] = &[
 ];
 
 /// For products and quotients of wide variables, whose circuits are dear even to build.
-const FOR_PRODUCTS: &[Rung] = &[Rung::Linear(200_000), Rung::Diagram(5_000), Rung::Sat(150_000)];
+const FOR_PRODUCTS: &[Rung] = &[
+    Rung::Linear(8_000),
+    Rung::Samples(24),
+    Rung::Linear(150_000),
+    Rung::Diagram(5_000),
+    Rung::Sat(150_000),
+];
 
 const FOR_BITS: &[Rung] = &[
     Rung::Exhaust(30_000),
     Rung::Linear(3_000),
     Rung::Diagram(10_000),
     Rung::Exhaust(500_000),
+    Rung::Samples(8),
     Rung::Linear(15_000),
     Rung::Sat(15_000),
     Rung::Amounts(130),
@@ -97,15 +108,24 @@ pub struct Ladder<'a> {
     pub budget: Budget,
     /// Whether an input is really what is looked for. No other is given as an answer.
     pub confirms: &'a dyn Fn(&Input) -> bool,
+    /// Looks for such an input among samples, for so many rounds.
+    pub hunt: &'a mut dyn FnMut(u32) -> Option<Input>,
 }
 
 impl Ladder<'_> {
     /// Decides the goal of `ranges`.
     pub fn climb(&mut self, ranges: &Ranges, rungs: &[Rung]) -> Outcome {
+        if self.budget == Budget::percent(0) {
+            return GAVE_UP;
+        }
         let mut blasted = None;
         let mut is_beyond_linear = false;
         for &rung in rungs {
             let outcome = match rung {
+                Rung::Samples(rounds) => {
+                    let found = (self.hunt)(self.budget.scale(rounds) as u32);
+                    found.filter(self.confirms).map_or(GAVE_UP, Verdict::Refuted)
+                }
                 Rung::Linear(_) if is_beyond_linear => continue,
                 Rung::Linear(steps) => linear::decide(
                     self.graph,

@@ -85,22 +85,24 @@ fn without(term: &Term, args: &[Term], dropped: &[&(&Term, Flags)]) -> Term {
     }
 }
 
-/// A sublist that suffices and has nothing to spare, given that `all` suffices. It drops blocks of
-/// shrinking size from the end, so a few needed items among many take few tries.
+/// A sublist that suffices and has nothing to spare, given that `all` suffices. The last item of the
+/// shortest sufficient prefix is needed, so a few needed items among many take few tries.
 fn needed<T: Copy>(all: &[T], suffice: &dyn Fn(&[T]) -> bool) -> Vec<T> {
-    let mut kept = all.to_vec();
-    let mut size = kept.len();
-    while size > 0 {
-        let mut end = kept.len();
-        while end > 0 {
-            let start = end.saturating_sub(size);
-            let fewer = [&kept[..start], &kept[end..]].concat();
-            if suffice(&fewer) {
-                kept = fewer;
+    let mut kept = Vec::new();
+    // `all[..enough]` and `kept` are always proved to suffice together.
+    let mut enough = all.len();
+    while enough > 0 && !suffice(&kept) {
+        let mut too_few = 0;
+        while too_few + 1 < enough {
+            let middle = too_few.midpoint(enough);
+            if suffice(&[&all[..middle], &kept].concat()) {
+                enough = middle
+            } else {
+                too_few = middle
             }
-            end = start;
         }
-        size = if size <= 4 { usize::from(size > 1) } else { size.div_ceil(2) };
+        enough -= 1;
+        kept.insert(0, all[enough]);
     }
     kept
 }

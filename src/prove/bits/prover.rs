@@ -7,9 +7,8 @@ use super::semantics::Algebra;
 use super::{Bounds, Input, Pred, Proof, Samples, Term};
 use crate::prove::{Budget, GaveUp, Verdict};
 
-/// Rounds of steering samples before the ranges are tried, and before the dearer rungs.
+/// Rounds of steering samples before any solver is asked.
 const FIRST_ROUNDS: u32 = 2;
-const LATER_ROUNDS: u32 = 5;
 
 /// A counterexample is an input that the evaluator has confirmed.
 pub type Answer = Verdict<Proof, Input>;
@@ -37,9 +36,9 @@ impl Prover {
     /// Wherever `source` is defined and not poison, is `target` so too, and equal to it?
     pub fn refines(&self, source: &Term, target: &Term) -> Answer {
         let mut samples = Samples::drawn(&self.facts, &[source, target]);
-        match glance(&mut samples, source, target) {
+        match samples.refute(source, target) {
             Some(input) => Verdict::Refuted(input),
-            None => self.prove(source, target, Some(&mut samples)),
+            None => self.prove(source, target, &mut samples, FIRST_ROUNDS),
         }
     }
 
@@ -70,7 +69,7 @@ impl Prover {
         for (input, outcome) in
             inputs.iter_mut().zip([false, true]).rev().filter(|(input, _)| input.is_none())
         {
-            match self.prove(condition, &Term::bool(!outcome), Some(&mut samples)) {
+            match self.prove(condition, &Term::bool(!outcome), &mut samples, 0) {
                 Verdict::Proved(proof) => return Decision::Always(!outcome, proof),
                 Verdict::Refuted(found) => *input = Some(found),
                 Verdict::Unknown(why) => gave_up = why,
@@ -91,29 +90,27 @@ impl Prover {
         Ranges::assuming(&graph, goal, &[meaning.bits]).map(|ranges| ranges[meaning.bits])
     }
 
-    /// Decides whether `target` refines `source`, once a glance at the samples has not.
-    pub(super) fn prove(
-        &self,
-        source: &Term,
-        target: &Term,
-        samples: Option<&mut Samples>,
-    ) -> Answer {
+    /// Decides whether `target` refines `source`, once a glance at the samples has not. If ranges do
+    /// not either, the samples are steered for so many `rounds` before anything dearer.
+    fn prove(&self, source: &Term, target: &Term, samples: &mut Samples, rounds: u32) -> Answer {
         let mut graph = Graph::new();
         let goals = failures(&mut graph, &self.facts, source, target);
         let open: Vec<Ranges> =
             goals.into_iter().filter_map(|goal| ladder::narrow(&mut graph, goal)).collect();
-        if let Some(samples) = samples.filter(|_| !open.is_empty())
-            && let Some(input) = hunt(samples, source, target, LATER_ROUNDS)
-        {
-            return Verdict::Refuted(input);
-        }
         let confirms = |input: &Input| {
             let expected = input.evaluate(source);
             expected.int().is_some()
                 && input.evaluate(target) != expected
                 && self.facts.iter().all(|fact| input.evaluate(fact).holds())
         };
-        let mut ladder = Ladder { graph: &mut graph, budget: self.budget, confirms: &confirms };
+        let hunt = &mut |rounds| hunt(samples, source, target, rounds);
+        if !open.is_empty()
+            && let Some(input) = hunt(rounds).filter(confirms)
+        {
+            return Verdict::Refuted(input);
+        }
+        let mut ladder =
+            Ladder { graph: &mut graph, budget: self.budget, confirms: &confirms, hunt };
         for ranges in &open {
             let rungs = ladder::rungs(ladder.graph, ranges);
             match ladder.climb(ranges, rungs) {
@@ -144,10 +141,6 @@ pub(super) fn failures(graph: &mut Graph, facts: &[Term], source: &Term, target:
         ways.splice(..1, [source.bits, is_false].map(|outcome| graph.and(&differ, &outcome)));
     }
     ways.iter().map(|way| graph.and(&is_asked, way)).filter(|&goal| goal != Id::FALSE).collect()
-}
-
-fn glance(samples: &mut Samples, source: &Term, target: &Term) -> Option<Input> {
-    samples.refute(source, target).or_else(|| hunt(samples, source, target, FIRST_ROUNDS))
 }
 
 /// Steers samples towards a counterexample.

@@ -4,6 +4,8 @@ pub mod diagram;
 pub mod exhaust;
 mod gates;
 pub mod sat;
+#[cfg(test)]
+mod tests;
 mod words;
 
 use smallvec::SmallVec;

@@ -196,13 +196,18 @@ impl Graph {
         &mut self,
         a: Id,
         b: Id,
-        is_odd: impl Fn(Id) -> bool,
+        is_odd: impl Fn(&Self, Id) -> bool,
     ) -> Option<Id> {
         self.ring.of_node.get(&a).or(self.ring.of_node.get(&b))?;
         let Polynomial(terms) = self.difference(a, b);
         let is_common = |factor: &Id| terms.iter().all(|term| term.0.contains(factor));
-        let odd =
-            terms.first()?.0.iter().copied().filter(is_common).find(|&factor| is_odd(factor))?;
+        let odd = terms
+            .first()?
+            .0
+            .iter()
+            .copied()
+            .filter(is_common)
+            .find(|&factor| is_odd(self, factor))?;
         let zero = self.number(&a, 0);
         let mut sum = zero;
         for (mut factors, coefficient) in terms {

@@ -13,7 +13,13 @@ impl Graph {
     /// known equation stand for the nodes that they equal. `None` if no word would change.
     pub fn specialize(&mut self, ranges: &Ranges) -> Option<Id> {
         let (cone, known) = (ranges.cone(), |id: Id| ranges[id].as_constant());
-        let is_odd = |id| ranges.get(id).is_some_and(|bounds| bounds.ones().bit(0));
+        let is_odd = |graph: &Self, id: Id| {
+            let whole = if let Kind::Resize(_) = graph[id].kind { graph[id].args[0] } else { id };
+            [id, whole]
+                .into_iter()
+                .filter_map(|id| ranges.get(id))
+                .any(|bounds| bounds.ones().bit(0))
+        };
         let mut cancelled = FxHashMap::default();
         let mut earlier = FxHashMap::default();
         let mut changes_a_word = false;

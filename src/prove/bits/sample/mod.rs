@@ -17,6 +17,9 @@ const ENOUGH_VALID: u32 = 44;
 const SEEKERS: u32 = 16;
 const SEEK_ROUNDS: u32 = 8;
 
+/// How many points `simplest` looks at.
+const COMPARED_POINTS: usize = 6;
+
 /// `POINTS` inputs, steered so that the facts hold at most of them.
 pub struct Samples {
     /// Every subterm seen, after its operands.
@@ -92,7 +95,7 @@ impl Samples {
         self.variables().map(|(var, step)| (var, step.column.get(point).int())).collect()
     }
 
-    /// The input at one of `points` that is the easiest to read: no poison, and small numbers.
+    /// The input at one of `points` that is easy to read: no poison, and small numbers.
     pub fn simplest(&self, points: u64) -> Option<Input> {
         let length = |step: &Step, point| match step.column.get(point).int() {
             Some(value) => {
@@ -102,7 +105,8 @@ impl Samples {
         };
         let total =
             |&point: &usize| self.variables().map(|(_, step)| length(step, point)).sum::<u32>();
-        each(points).min_by_key(total).map(|point| self.input(point))
+        // The first points start small, so they are the likely ones.
+        each(points).take(COMPARED_POINTS).min_by_key(total).map(|point| self.input(point))
     }
 
     /// Puts `input`, such as a counterexample, in place of one point. Older columns are then stale.

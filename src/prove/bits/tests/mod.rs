@@ -1,3 +1,5 @@
+mod answers;
+mod meaning;
 mod parse;
 mod random;
 mod rungs;

@@ -5,7 +5,7 @@ use crate::prove::bits::graph::Graph;
 use crate::prove::bits::ladder::{self, Ladder, Rung};
 use crate::prove::bits::prover::failures;
 use crate::prove::bits::range::Ranges;
-use crate::prove::bits::{Column, Decision, Input, Prover, Term};
+use crate::prove::bits::{BinOp, Column, Decision, Flags, Input, Pred, Prover, Samples, Term};
 use crate::prove::{Budget, Verdict};
 
 /// More with `FOLDLENS_SEEDS=100000`, for a longer hunt.
@@ -80,10 +80,9 @@ impl Question {
                 ladder::narrow(&mut graph, goal)
             };
             let Some(ranges) = ranges else { continue };
-            let confirms = &|input: &Input| self.fails_on(input);
-            match (Ladder { graph: &mut graph, budget: Budget::default(), confirms })
-                .climb(&ranges, &[rung])
-            {
+            let (budget, confirms) = (Budget::default(), &|input: &Input| self.fails_on(input));
+            let mut ladder = Ladder { graph: &mut graph, budget, confirms, hunt: &mut |_| None };
+            match ladder.climb(&ranges, &[rung]) {
                 Verdict::Proved(()) => {}
                 Verdict::Refuted(_) => return Some(false),
                 Verdict::Unknown(_) => holds = None,
@@ -166,4 +165,38 @@ fn the_prover_decides_every_narrow_question_rightly() {
             }
         });
     }
+}
+
+/// No exhaustion is possible here, so each question is built around a known counterexample.
+#[test]
+fn no_rung_proves_a_wide_question_that_has_a_counterexample() {
+    let mut asked = 0;
+    for seed in seeds(200) {
+        let width = [16, 33, 64, 65, 128][seed as usize % 5];
+        let mut terms = Terms::new(seed, width, 2);
+        let conditions: Vec<Term> = (0..4).map(|index| terms.condition(1 + index % 2)).collect();
+        let input = Samples::new(&[], &Vec::from_iter(&conditions)).input(terms.rng.usize(..64));
+        let as_it_is =
+            |c: &Term| Some(if input.evaluate(c).int()?.is_one() { c.clone() } else { c.not() });
+        let mut facts: Vec<Term> = conditions.iter().filter_map(as_it_is).collect();
+        // Pinning a variable leaves few counterexamples beside the known one.
+        facts.extend(input.iter().take(seed as usize % 2).filter_map(|(var, value)| {
+            let distance =
+                Term::variable(var).binary(BinOp::Sub, Flags::NONE, &Term::constant(value?));
+            Some(distance.compare(Pred::Ule, &Term::int(width, 2)))
+        }));
+        let Some(source) = facts.pop() else { continue };
+        let question = Question { facts, source, target: Term::bool(false) };
+        asked += 1;
+        for (rung, weakly) in
+            [(Rung::Linear(5000), true), (Rung::Linear(5000), false), (Rung::Diagram(2000), false)]
+        {
+            assert_ne!(
+                question.by_rung(rung, weakly),
+                Some(true),
+                "{rung:?} on {seed}: {question:?}"
+            );
+        }
+    }
+    assert!(asked * 2 > seeds(200).end);
 }
