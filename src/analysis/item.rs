@@ -2,9 +2,9 @@
 //! did not change.
 
 use std::cmp::Ordering;
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, LazyLock, Mutex, MutexGuard, OnceLock, PoisonError};
 
-use memchr::memmem;
+use memchr::memmem::Finder;
 
 use super::job::contained;
 use crate::language::{Analysis, Held, Language, Summary};
@@ -12,8 +12,8 @@ use crate::prove::Budget;
 use crate::report::{Code, Finding, Scope, Symbol, TokenKind};
 use crate::text::Span;
 
-const SILENCE: &str = "foldlens: off";
-const RUN_LINE: &str = "RUN:";
+static SILENCE: LazyLock<Finder> = LazyLock::new(|| Finder::new("foldlens: off"));
+static RUN_LINE: LazyLock<Finder> = LazyLock::new(|| Finder::new("RUN:"));
 
 pub struct Item<L: Language> {
     pub text: Arc<str>,
@@ -137,12 +137,14 @@ impl<L: Language> Item<L> {
 impl<L: Language> Read<L> {
     fn new(text: &Arc<str>, state: L::State) -> Self {
         let (tree, summary) = L::read(Arc::clone(text), state);
-        let in_comments = |words: &str| -> Vec<u32> {
-            if memmem::find(text.as_bytes(), words.as_bytes()).is_none() {
+        let in_comments = |words: &Finder| -> Vec<u32> {
+            if words.find(text.as_bytes()).is_none() {
                 return Vec::new();
             }
             let comments = L::tokens(&tree).into_iter().filter(|t| t.kind == TokenKind::Comment);
-            comments.filter_map(|t| Some(t.span.start + text[t.span].find(words)? as u32)).collect()
+            comments
+                .filter_map(|t| Some(t.span.start + words.find(text[t.span].as_bytes())? as u32))
+                .collect()
         };
         let interface = match &text[summary.interface] {
             whole if whole.len() == text.len() => Arc::clone(text),
@@ -151,8 +153,8 @@ impl<L: Language> Read<L> {
         let outside = Outside {
             summary,
             interface,
-            has_run_line: !in_comments(RUN_LINE).is_empty(),
-            silences: in_comments(SILENCE),
+            has_run_line: !in_comments(&RUN_LINE).is_empty(),
+            silences: in_comments(&SILENCE),
         };
         Self { tree, outside: Arc::new(outside) }
     }

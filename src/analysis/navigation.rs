@@ -1,7 +1,8 @@
 //! Definition, references and rename, from the names that each language resolves within an item.
 
 use super::version::Version;
-use super::{Snapshot, parallel};
+use super::view::View;
+use super::{Cancel, Snapshot, parallel};
 use crate::language::Language;
 use crate::report::{Names, Scope, Symbol, SymbolKind};
 use crate::text::{Edit, Span};
@@ -96,18 +97,20 @@ impl<'a, L: Language> Target<'a, L> {
         parallel::map(&items, |&item| work(item, &L::names(self.version.items[item].tree())))
     }
 
-    fn definition(&self) -> Option<Span> {
-        let within = |item: usize, names: &Names| {
-            let found = self.occurrences(names).into_iter().find(|found| found.is_definition)?;
-            Some(found.span.shifted(self.version.starts[item]))
-        };
+    /// The item that defines the symbol.
+    fn definer(&self) -> Option<usize> {
         match self.symbol().scope {
-            Scope::Local(_) => within(self.item, &self.names),
-            Scope::Module => {
-                let item = self.version.index().resolve(self.item, &self.symbol().name)?;
-                within(item, &L::names(self.version.items[item].tree()))
-            }
+            Scope::Local(_) => Some(self.item),
+            Scope::Module => self.version.index().resolve(self.item, &self.symbol().name),
         }
+    }
+
+    fn definition(&self) -> Option<Span> {
+        let item = self.definer()?;
+        let elsewhere = (item != self.item).then(|| L::names(self.version.items[item].tree()));
+        let all = self.occurrences(elsewhere.as_ref().unwrap_or(&self.names));
+        let found = all.into_iter().find(|found| found.is_definition)?;
+        Some(found.span.shifted(self.version.starts[item]))
     }
 
     fn references(&self) -> Vec<Reference> {
@@ -145,6 +148,10 @@ impl<'a, L: Language> Target<'a, L> {
             Ok(edits.into_iter().map(|edit| edit.shifted(self.version.starts[item])).collect())
         });
         let mut edits = per_item.into_iter().collect::<Result<Vec<Vec<Edit>>, String>>()?.concat();
+        let never = Cancel::default();
+        let view = View::new(self.version, &never);
+        let definer = self.definer().unwrap_or(self.item);
+        edits.extend(L::rename_elsewhere(&view, definer, symbol, &new_name));
         edits.sort_by_key(|edit| edit.span);
         Ok(edits)
     }

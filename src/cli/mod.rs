@@ -42,7 +42,7 @@ fn dispatch(arguments: Arguments) -> Outcome {
                 (None, Some(port)) => Transport::Port(port),
                 (None, None) => Transport::Stdio,
             };
-            Ok(server::serve(transport)?)
+            Ok(server::run(transport, settings)?)
         }
         Command::Check(check) => check.run(),
         Command::Fix(fix) => fix.run(),

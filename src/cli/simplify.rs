@@ -1,7 +1,13 @@
+use std::io::{self, Write};
+use std::process::ExitCode;
+
 use clap::Args;
 
 use super::arguments::BudgetFlag;
 use super::failure::{Failure, Outcome};
+use super::terminal;
+use crate::affine;
+use crate::report::Finding;
 
 /// Print the simplest form of one affine map, set or expression
 #[derive(Args)]
@@ -16,6 +22,15 @@ pub struct Simplify {
 
 impl Simplify {
     pub fn run(self) -> Outcome {
-        Err(Failure::new("not built yet"))
+        let placed = |found: &Finding| {
+            let column = self.text[..found.span.start as usize].chars().count() + 1;
+            format!("column {column}: {}", found.message)
+        };
+        let simplest = affine::simplify_text(&self.text, self.budget.budget())
+            .map_err(|error| Failure::new(placed(&error)))?;
+        writeln!(io::stdout(), "{}", terminal::harmless(&simplest.text))?;
+        simplest.assumptions.iter().for_each(|fact| terminal::note(&format!("assuming {fact}")));
+        simplest.warnings.iter().for_each(|warning| terminal::note(&placed(warning)));
+        Ok(ExitCode::SUCCESS)
     }
 }

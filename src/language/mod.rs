@@ -60,6 +60,17 @@ pub trait Language: Sized + 'static {
     /// The edits that give `symbol` the name `new_name` at these spans of one item.
     fn rename(item: &Self::Item, symbol: &Symbol, spans: &[Span], new_name: &str) -> Vec<Edit>;
 
+    /// Further edits that renaming needs in any item, at document offsets. `index` is the item
+    /// that defines `symbol`.
+    fn rename_elsewhere(
+        _module: &dyn Module<Self>,
+        _index: usize,
+        _symbol: &Symbol,
+        _new_name: &str,
+    ) -> Vec<Edit> {
+        Vec::new()
+    }
+
     fn outline(item: &Self::Item) -> Vec<Outline>;
 
     /// The spans that an editor can fold.

@@ -18,7 +18,3 @@ mod wire;
 mod work;
 
 pub use transport::{Transport, run};
-
-pub fn serve(transport: Transport) -> std::io::Result<std::process::ExitCode> {
-    run(transport, Default::default())
-}
