@@ -20,9 +20,9 @@ struct Relation {
     other: ValueId,
 }
 
-/// The relations that have been tried, and whether they were proved.
+/// Whether each relation was proved, when it was tried with the help of so many others.
 #[derive(Default)]
-pub struct Invariants(FxHashMap<Relation, bool>);
+pub struct Invariants(FxHashMap<(Relation, usize), bool>);
 
 impl Invariants {
     /// Adds the invariants of the loop phis in a question about `compare`. False if there are none.
@@ -38,21 +38,17 @@ impl Invariants {
                     && function.operands(value).len() <= MOST_EDGES
             })
         };
-        let values = || question.lowered().map(|entry| entry.0);
-        let phis: SmallVec<[_; MOST_PHIS]> = values().filter(is_loop_phi).take(MOST_PHIS).collect();
-        if phis.is_empty() {
-            return false;
-        }
-        let tests: SmallVec<[_; 4]> =
-            values().filter(|&it| function.opcode(it) == Some(Opcode::ICmp)).collect();
+        let values: Vec<_> = question.lowered().map(|entry| entry.0).collect();
+        let cone = values.iter().copied().take_while(|&value| value != compare);
+        let phis: SmallVec<[_; MOST_PHIS]> = cone.filter(is_loop_phi).take(MOST_PHIS).collect();
         let mut proved = Vec::new();
         for phi in phis {
             for candidate in
-                candidates(facts, phi, &tests, compare).into_iter().take(MOST_CANDIDATES)
+                candidates(facts, phi, &values, compare).into_iter().take(MOST_CANDIDATES)
             {
                 if *self
                     .0
-                    .entry(candidate)
+                    .entry((candidate, proved.len()))
                     .or_insert_with(|| is_inductive(facts, candidate, &proved))
                 {
                     proved.push(candidate);
@@ -84,8 +80,9 @@ impl Relation {
     }
 }
 
-/// A phi against its start, and against what `tests` compare it with.
-fn candidates(facts: &Facts<'_>, phi: ValueId, tests: &[ValueId], goal: ValueId) -> Vec<Relation> {
+/// A phi against its start and against what it is compared with, where `values`, those of the
+/// question, hold them.
+fn candidates(facts: &Facts<'_>, phi: ValueId, values: &[ValueId], goal: ValueId) -> Vec<Relation> {
     let (function, flow) = (facts.view.function, facts.view.flow);
     let header = function[phi].block;
     let is_fixed = |&value: &ValueId| {
@@ -112,15 +109,29 @@ fn candidates(facts: &Facts<'_>, phi: ValueId, tests: &[ValueId], goal: ValueId)
             found.push(relation);
         }
     };
+    let limit =
+        |test: ValueId| match (function.instruction(test)?.predicate()?, function.operands(test)) {
+            (pred, &[left, right]) if left == phi && is_fixed(&right) => Some((pred, right)),
+            (pred, &[left, right]) if right == phi && is_fixed(&left) => {
+                Some((pred.swapped(), left))
+            }
+            _ => None,
+        };
+    // Limits come first, since they keep a step from wrapping. A test by order says as much itself.
+    for (pred, other) in values.iter().filter(|&&it| it != goal).filter_map(|&it| limit(it)) {
+        if let (None, Some(sign)) = (pred.sign(), function[goal].predicate().and_then(Pred::sign)) {
+            towards(Pred::at_most(sign)).into_iter().for_each(|pred| add(pred, other));
+        }
+    }
     // Propagation has the range of an integer that starts at a constant.
     for start in edges(false)
         .map(|edge| edge.0)
         .filter(is_fixed)
-        .filter(|&it| function.int(it).is_none())
+        .filter(|it| function.int(*it).is_none() && values.contains(it))
         .take(1)
     {
-        let signs =
-            Sign::BOTH.into_iter().take(if function.ty(phi).width().is_some() { 2 } else { 1 });
+        let sign = function[goal].predicate().and_then(Pred::sign);
+        let signs = Sign::BOTH.into_iter().filter(|&it| sign.is_none_or(|sign| sign == it));
         let orders = signs.flat_map(|sign| towards(Pred::at_most(sign))).map(Pred::swapped);
         rises
             .is_none()
@@ -129,21 +140,9 @@ fn candidates(facts: &Facts<'_>, phi: ValueId, tests: &[ValueId], goal: ValueId)
             .chain(orders)
             .for_each(|pred| add(pred, start));
     }
-    let goal_sign = function[goal].predicate().and_then(Pred::sign);
-    for &test in tests {
-        let (Some(pred), &[left, right]) = (function[test].predicate(), function.operands(test))
-        else {
-            continue;
-        };
-        let (pred, other) = if left == phi { (pred, right) } else { (pred.swapped(), left) };
-        if left != phi && right != phi || !is_fixed(&other) {
-            continue;
-        }
-        if test == goal {
-            [pred, pred.inverse()].into_iter().for_each(|pred| add(pred, other));
-        } else if let Some(sign) = pred.sign().or(goal_sign) {
-            towards(Pred::at_most(sign)).into_iter().for_each(|pred| add(pred, other));
-        }
+    if let Some((pred, other)) = limit(goal) {
+        let may_hold = |&pred: &Pred| pred != Pred::Eq || rises.is_none();
+        [pred, pred.inverse()].into_iter().filter(may_hold).for_each(|pred| add(pred, other));
     }
     found
 }

@@ -1,9 +1,13 @@
 //! Decides one compare: by the facts at its place, then by ranges, by induction and by recurrences.
 
+use smallvec::{SmallVec, smallvec};
+
 use super::induction::Invariants;
 use crate::llvm::facts::{Facts, Lane, Lowering, Premise, Proved, Purpose};
 use crate::llvm::ir::ValueId;
-use crate::prove::bits::{Decision, Term};
+use crate::llvm::scev::Implied;
+use crate::prove::bits::{BinOp, Decision, Int, Op, Term, post_order};
+use crate::report::Reason;
 
 /// The instructions of a compare's cone that are looked into.
 const CONE: usize = 24;
@@ -22,6 +26,8 @@ pub struct Decided {
     pub proved: Proved,
     /// The values in the proof with their terms, each after its operands.
     pub values: Vec<(ValueId, Term)>,
+    /// The reasons, if they came with the result.
+    pub told: Option<Vec<Reason>>,
 }
 
 impl Outcome {
@@ -34,7 +40,7 @@ pub fn decide(
     facts: &Facts<'_>,
     invariants: &mut Invariants,
     compare: ValueId,
-    implied: impl FnOnce() -> Option<(bool, Proved)>,
+    implied: impl FnOnce() -> Option<Implied>,
 ) -> Outcome {
     let function = facts.view.function;
     if !facts.is_live(function[compare].block) {
@@ -45,18 +51,23 @@ pub fn decide(
     let Some(lanes) = question.lanes(compare) else { return Outcome::Open };
     let terms: Option<Vec<_>> = lanes.iter().map(|&lane| question.term(compare, lane)).collect();
     let Some(terms) = terms else { return Outcome::Open };
-    ask(&mut question, &terms)
+    ask(&mut question, compare, &terms)
         .or_else(|| by_ranges(facts, compare))
         .or_else(|| {
-            invariants.strengthen(&mut question, compare).then(|| ask(&mut question, &terms))?
+            invariants
+                .strengthen(&mut question, compare)
+                .then(|| ask(&mut question, compare, &terms))?
         })
         .or_else(|| {
-            let (result, proved) = function.ty(compare).vector().is_none().then(implied)??;
-            Some(if proved.proof.has_contradictory_facts() {
-                Outcome::Unreachable(Box::new(proved))
-            } else {
-                Outcome::Decided(Box::new(Decided { result, proved, values: Vec::new() }))
-            })
+            let Implied { result, proof, reasons } =
+                function.ty(compare).vector().is_none().then(implied)??;
+            let (proved, values) = (Proved { proof, premises: Vec::new() }, Vec::new());
+            Some(Outcome::Decided(Box::new(Decided {
+                result,
+                proved,
+                values,
+                told: Some(reasons),
+            })))
         })
         .unwrap_or(Outcome::Open)
 }
@@ -70,12 +81,15 @@ fn by_ranges(facts: &Facts<'_>, compare: ValueId) -> Option<Outcome> {
     for (&operand, side) in facts.view.function.operands(compare).iter().zip(term.args()) {
         question.assume_within(operand, side, &facts.bounds(operand, compare)?);
     }
-    ask(&mut question, &[term])
+    ask(&mut question, compare, &[term])
 }
 
 /// `None` unless all lanes have one result.
-fn ask(question: &mut Lowering<'_, '_>, lanes: &[Term]) -> Option<Outcome> {
+fn ask(question: &mut Lowering<'_, '_>, compare: ValueId, lanes: &[Term]) -> Option<Outcome> {
     let (facts, premises) = (question.facts, question.premises());
+    if lanes.iter().any(|lane| has_free_side(lane, &premises)) && facts.result(compare).is_none() {
+        return None;
+    }
     let all_give = |result: bool| {
         let gives = |lane: &Term| if result { lane.clone() } else { lane.not() };
         match lanes {
@@ -96,6 +110,7 @@ fn ask(question: &mut Lowering<'_, '_>, lanes: &[Term]) -> Option<Outcome> {
             result,
             proved: Proved { proof, premises },
             values,
+            told: None,
         })));
     }
     // It has both results, so it never has any.
@@ -103,4 +118,43 @@ fn ask(question: &mut Lowering<'_, '_>, lanes: &[Term]) -> Option<Outcome> {
         Some(proof) => Outcome::Unreachable(Box::new(Proved { proof, premises })),
         None => Outcome::Poison,
     })
+}
+
+/// Whether one side of a compare can be any number, whatever all else is. Nothing is then to be
+/// proved, unless the other side of an order is the least or the greatest number.
+fn has_free_side(compare: &Term, premises: &[Premise]) -> bool {
+    let Op::Compare(pred) = compare.op() else { return false };
+    let terms = post_order(premises.iter().map(|premise| &premise.term).chain([compare]));
+    let is_used_once =
+        |term: &Term| terms.iter().flat_map(|it| it.args()).filter(|&arg| arg == term).count() == 1;
+    let is_free = |side: &Term| {
+        let mut pending: SmallVec<[&Term; 4]> = smallvec![side];
+        while let Some(term) = pending.pop() {
+            match term.op() {
+                _ if !term.flags().is_empty() || !is_used_once(term) => {}
+                Op::Var(_) => return true,
+                Op::Trunc | Op::Binary(BinOp::Add | BinOp::Sub | BinOp::Xor) => {
+                    pending.extend(term.args())
+                }
+                _ => {}
+            }
+        }
+        false
+    };
+    // In a large question, only propagation looks for such an end.
+    let is_large = terms.len() > 16;
+    let is_inner = |side: &Term| {
+        let is_end = |number: Int, sign| {
+            [Int::least, Int::greatest].iter().any(|end| end(number.width(), sign) == number)
+        };
+        pred.sign().is_none_or(|sign| {
+            side.as_constant().map_or_else(|| is_large || is_free(side), |it| !is_end(it, sign))
+        })
+    };
+    let [left, right] = compare.args() else { return false };
+    let is_asked_only = premises.iter().all(|premise| premise.term != *compare)
+        && !terms.iter().any(|term| term.args().contains(compare));
+    compare.flags().is_empty()
+        && is_asked_only
+        && (is_free(left) && is_inner(right) || is_free(right) && is_inner(left))
 }

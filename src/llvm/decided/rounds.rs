@@ -87,7 +87,7 @@ impl<'f, 'a> Outcomes<'f, 'a> {
             for (compare, outcome) in
                 outcomes.iter_mut().filter(|entry| matches!(entry.1, Outcome::Open))
             {
-                let implied = || None;
+                let implied = || (round == 0).then(|| scev::implied(evolution, *compare)).flatten();
                 *outcome = decide(facts, &mut invariants, *compare, implied);
                 has_news |= outcome.result().is_some()
                     && facts.result(*compare).is_none()

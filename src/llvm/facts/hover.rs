@@ -106,7 +106,12 @@ pub fn summary(name: &str, bounds: &Bounds) -> Prose {
         .collect();
     let known = bounds.zeros() | bounds.ones();
     if (!known).count_ones() < bounds.width() - (!known).leading_zeros() {
-        parts.push(prose!("`{}` has the bits `{}`", name, bits_text(bounds)));
+        let bits = bits_text(bounds);
+        parts.push(if parts.is_empty() {
+            prose!("`{}` has the bits `{}`", name, bits)
+        } else {
+            prose!("has the bits `{}`", bits)
+        });
     }
     Prose::join(parts, " and ")
 }

@@ -2,6 +2,7 @@
 //!
 //! A [`Lowering`] is one question: some values at one place, with the facts that bear on them.
 
+mod flags;
 mod guards;
 mod hover;
 mod lower;
@@ -17,6 +18,7 @@ use std::cell::{OnceCell, RefCell};
 
 use rustc_hash::FxHashMap;
 
+pub use flags::flag_reasons;
 pub use guards::tested;
 pub use hover::hover;
 pub use lower::{Lane, Lowering, Origin, Purpose};

@@ -2,8 +2,11 @@
 
 use super::{Facts, Lowering, Why};
 use crate::prove::Budget;
-use crate::prove::bits::{Bounds, Decision, Flags, Op, Proof, Prover, Term};
+use crate::prove::bits::{Bounds, Decision, Flags, Op, Proof, Prover, Term, post_order};
 use crate::report::Reason;
+
+/// A question of up to this many subterms gets the whole budget.
+const FULL_SIZE: u64 = 24;
 
 /// A condition that is defined, not poison and true at the place.
 #[derive(Clone)]
@@ -25,6 +28,12 @@ struct Deciding(Vec<Term>, Term, Budget);
 #[derive(PartialEq, Eq, Hash)]
 struct Proving(Deciding);
 
+#[derive(PartialEq, Eq, Hash)]
+struct FactsOf(Proof);
+
+#[derive(PartialEq, Eq, Hash)]
+struct FlagsOf(Proof);
+
 impl Premise {
     pub fn unless_poison(condition: Term, why: Why) -> Self {
         Self { term: Self::true_or_poison(&condition), why }
@@ -36,6 +45,21 @@ impl Premise {
             return condition.clone();
         }
         condition.is_not_poison().branch(condition, &Term::bool(true))
+    }
+
+    /// Of those with the `needed` indices.
+    pub fn reasons(premises: &[Self], needed: &[usize], facts: &Facts<'_>) -> Vec<Reason> {
+        let is_told = |&(index, premise): &(usize, &Premise)| {
+            needed.contains(&index) || matches!(premise.why, Why::Table(_) | Why::Stored(..))
+        };
+        let mut reasons: Vec<Reason> = Vec::new();
+        for (_, premise) in premises.iter().enumerate().filter(is_told) {
+            let reason = premise.why.reason(facts);
+            if !reasons.contains(&reason) {
+                reasons.push(reason);
+            }
+        }
+        reasons
     }
 
     pub fn terms(premises: &[Self]) -> Vec<Term> {
@@ -79,7 +103,7 @@ impl Facts<'_> {
         let context = self.view.module.context;
         let question = Deciding(Premise::terms(premises), condition.clone(), context.budget());
         context.cached(question, |Deciding(facts, condition, budget)| {
-            Prover::new(facts, *budget).decide(condition)
+            prover(facts, condition, *budget).decide(condition)
         })
     }
 
@@ -89,31 +113,29 @@ impl Facts<'_> {
         let question =
             Proving(Deciding(Premise::terms(premises), condition.clone(), context.budget()));
         context.cached(question, |Proving(Deciding(facts, condition, budget))| {
-            Prover::new(facts, *budget).refines(condition, &Term::bool(true)).proof()
+            prover(facts, condition, *budget).refines(condition, &Term::bool(true)).proof()
         })
     }
+}
+
+/// A large question gets a part of the budget. Few are decided, and the dear ways to prove would
+/// mostly be spent on an input that meets all of its premises.
+fn prover(facts: &[Term], condition: &Term, budget: Budget) -> Prover {
+    let size = post_order(facts.iter().chain([condition])).len() as u64;
+    let percent = (100 * FULL_SIZE.pow(3) / size.pow(3)).clamp(1, 100);
+    Prover::new(facts, Budget::percent(budget.scale(percent) as u32))
 }
 
 impl Proved {
     /// The subterms whose flags the proof needs, with those flags.
     pub fn needed_flags(&self, facts: &Facts<'_>) -> Vec<(Term, Flags)> {
-        facts.view.module.context.stop_if_cancelled();
-        self.proof.needed_flags()
+        facts.view.module.context.cached(FlagsOf(self.proof.clone()), |it| it.0.needed_flags())
     }
 
     /// The few facts that the proof needs. Finding them takes several proofs.
     pub fn reasons(&self, facts: &Facts<'_>) -> Vec<Reason> {
-        let needed = self.proof.needed_facts();
-        let is_told = |&(index, premise): &(usize, &Premise)| {
-            needed.contains(&index) || matches!(premise.why, Why::Table(_))
-        };
-        let mut reasons: Vec<Reason> = Vec::new();
-        for (_, premise) in self.premises.iter().enumerate().filter(is_told) {
-            let reason = premise.why.reason(facts);
-            if !reasons.contains(&reason) {
-                reasons.push(reason);
-            }
-        }
-        reasons
+        let context = facts.view.module.context;
+        let needed = context.cached(FactsOf(self.proof.clone()), |it| it.0.needed_facts());
+        Premise::reasons(&self.premises, &needed, facts)
     }
 }

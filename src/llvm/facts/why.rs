@@ -7,6 +7,7 @@ use super::guards::{Claim, GuardId};
 use super::hover::summary;
 use super::objects::{Identity, Object};
 use super::ranges::ends;
+use crate::compare;
 use crate::llvm::ir::{BlockId, Function, Intrinsic, Opcode, ValueId, WrappedRange};
 use crate::prove::bits::{Bounds, Int, Pred, Sign};
 use crate::report::{Place, Prose, Reason, prose};
@@ -29,6 +30,8 @@ pub enum Why {
     Disjoint(Object, Object),
     /// The contents of a constant global.
     Table(Arc<str>),
+    /// A load reads what a store wrote.
+    Stored(ValueId, ValueId),
     /// A phi of a loop's header stands in this relation to another value.
     Invariant(ValueId, Pred, ValueId),
     Told(Reason),
@@ -86,6 +89,10 @@ impl Why {
                 place: Place::Definition(name.clone()),
                 text: prose!("`{}` is constant", name),
             },
+            Self::Stored(load, store) => {
+                let names = [*load, function.operands(*store)[0]].map(|it| function.name(it));
+                at(*store, prose!("`{}` reads the `{}` that was just stored", names[0], names[1]))
+            }
             Self::Invariant(phi, pred, other) => {
                 let header = function.block_name(function[*phi].block);
                 let relation = relation(function, *pred, *phi, *other);
@@ -152,8 +159,7 @@ fn about(function: &Function, object: &Object, text: impl Fn(String) -> Prose) -
 
 /// Such as `%a <s %b`.
 pub fn relation(function: &Function, pred: Pred, left: ValueId, right: ValueId) -> String {
-    const SYMBOLS: [&str; 10] = ["==", "!=", "<u", "<=u", ">u", ">=u", "<s", "<=s", ">s", ">=s"];
-    format!("{} {} {}", function.name(left), SYMBOLS[pred as usize], function.name(right))
+    format!("{} {} {}", function.name(left), compare::relation(pred), function.name(right))
 }
 
 fn guard(facts: &Facts<'_>, id: GuardId, edge: Option<(BlockId, BlockId)>) -> Reason {

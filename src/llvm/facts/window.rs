@@ -6,19 +6,31 @@ use crate::llvm::view::View;
 /// Instructions on either side of a hover.
 const REACH: u32 = 2000;
 
+/// The blocks outside it that are searched for guards, and the instructions at the end of each.
+const FAR_BLOCKS: usize = 20_000;
+const FAR_INSTRUCTIONS: usize = 64;
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Window {
     first: ValueId,
     last: ValueId,
+    /// The place that it is around.
+    center: Option<ValueId>,
     /// A value whose range is wanted, although it may feed no compare.
     pub focus: Option<ValueId>,
 }
 
 impl Window {
-    pub const WHOLE: Self = Self { first: ValueId(0), last: ValueId(u32::MAX), focus: None };
+    pub const WHOLE: Self =
+        Self { first: ValueId(0), last: ValueId(u32::MAX), center: None, focus: None };
 
     pub fn around(at: ValueId, focus: Option<ValueId>) -> Self {
-        Self { first: ValueId(at.0.saturating_sub(REACH)), last: ValueId(at.0 + REACH), focus }
+        Self {
+            first: ValueId(at.0.saturating_sub(REACH)),
+            last: ValueId(at.0 + REACH),
+            center: Some(at),
+            focus,
+        }
     }
 
     pub fn contains(self, value: ValueId) -> bool {
@@ -42,6 +54,24 @@ impl Window {
         blocks.retain(|&block| view.flow.is_reachable(block));
         blocks.sort_unstable_by_key(|&block| view.flow.position(block));
         blocks
+    }
+
+    /// The ends of the blocks outside it that dominate its center, whose guards hold there all the same.
+    pub fn far_dominators(
+        self,
+        view: &View<'_>,
+    ) -> impl Iterator<Item = (BlockId, impl Iterator<Item = ValueId>)> {
+        let (function, flow) = (view.function, view.flow);
+        let above = std::iter::successors(self.center.map(|at| function[at].block), |&it| {
+            flow.immediate_dominator(it)
+        });
+        let far = above
+            .take(FAR_BLOCKS)
+            .filter(move |&block| self.instructions(view, block).next().is_none());
+        far.map(|block| {
+            let all = function.instructions_in(block);
+            (block, all.clone().skip(all.len().saturating_sub(FAR_INSTRUCTIONS)))
+        })
     }
 
     /// Those of a block's instructions that it holds.

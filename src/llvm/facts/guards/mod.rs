@@ -66,16 +66,28 @@ impl Guards {
         let mut index =
             Self { by_block: vec![0..0; view.function.block_count()], ..Self::default() };
         for block in facts.window.blocks(view) {
-            let start = index.guards.len() as u32;
-            for source in facts.window.instructions(view, block) {
-                claims::of(facts, source, &mut |claim, target| {
-                    index.add(view, claim, source, target)
-                });
-            }
-            index.by_block[block.index()] = start..index.guards.len() as u32;
+            index.add_block(facts, block, facts.window.instructions(view, block));
+        }
+        for (block, instructions) in facts.window.far_dominators(view) {
+            index.add_block(facts, block, instructions);
         }
         index.link(view);
         index
+    }
+
+    fn add_block(
+        &mut self,
+        facts: &Facts<'_>,
+        block: BlockId,
+        instructions: impl Iterator<Item = ValueId>,
+    ) {
+        let start = self.guards.len() as u32;
+        for source in instructions {
+            claims::of(facts, source, &mut |claim, target| {
+                self.add(facts.view, claim, source, target)
+            });
+        }
+        self.by_block[block.index()] = start..self.guards.len() as u32;
     }
 
     fn add(&mut self, view: &View<'_>, claim: Claim, source: ValueId, target: Option<BlockId>) {

@@ -18,7 +18,7 @@ impl Lowering<'_, '_> {
     pub(super) fn constant(&mut self, constant: &Constant, lane: Lane) -> Option<Term> {
         let width = self.facts.width(&constant.ty)?;
         match constant.kind {
-            ConstantKind::Int(_) => return Some(Term::constant(constant.to_bits()?)),
+            _ if let Some(bits) = constant.to_bits() => return Some(Term::constant(bits)),
             ConstantKind::Zero => return Some(Term::constant(Int::zero(width))),
             ConstantKind::Poison => return Some(Term::poison(width)),
             ConstantKind::Undef => return Some(self.variable(Origin::Undef, width, false)),

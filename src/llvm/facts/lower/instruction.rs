@@ -52,7 +52,7 @@ impl Lowering<'_, '_> {
         let operands = function.operands(value);
         match function[value].opcode {
             Opcode::Phi => self.phi(value, lane),
-            Opcode::Load => self.table_entry(value, width),
+            Opcode::Load => self.loaded(value, lane, width),
             Opcode::GetElementPtr => self.element_address(value, lane),
             Opcode::PtrToInt | Opcode::PtrToAddr | Opcode::IntToPtr => {
                 let term = self.term(operands[0], lane)?;

@@ -6,10 +6,10 @@
 mod constant;
 mod instruction;
 mod join;
+mod load;
 mod pointer;
 mod premises;
 mod promises;
-mod table;
 mod vector;
 
 use std::sync::Arc;
@@ -133,7 +133,7 @@ impl<'f, 'a> Lowering<'f, 'a> {
                 // What decided it is told at its own line.
                 Opcode::ICmp if value != self.at && self.is_decided(value) => {}
                 Opcode::Phi => queue.extend(self.phi_inputs(value)),
-                Opcode::Load => queue.extend(self.table_inputs(value)),
+                Opcode::Load => queue.extend(self.load_inputs(value)),
                 _ => queue.extend_from_slice(inputs(self.function, value)),
             }
             if queue.len() > before {

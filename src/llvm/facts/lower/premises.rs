@@ -9,10 +9,14 @@ use crate::llvm::facts::{Premise, Why};
 use crate::llvm::ir::{BlockId, Intrinsic, Opcode, ValueId};
 use crate::prove::bits::{BinOp, Flags, Pred, Term};
 
-const MOST_GUARDS: usize = 20;
+const MOST_GUARDS: usize = 16;
+/// Past this many guards, no more are taken once the question has `MOST_VALUES`. So a chain of plain
+/// relations may be long, while guards with large cones are few.
+const FEW_GUARDS: usize = 5;
+const MOST_VALUES: usize = 36;
 const MOST_GUARDS_ON_A_VALUE: usize = 8;
 /// The instructions of a guard's cone that are opened.
-const GUARD_CONE: usize = 12;
+const GUARD_CONE: usize = 8;
 /// The instructions after the place that are searched for an assumption.
 const LOOK_AHEAD: usize = 16;
 /// The dominators of the place that are searched for joins.
@@ -38,33 +42,54 @@ impl Lowering<'_, '_> {
     /// The facts at the place that are connected to what has been lowered, the nearest first.
     /// Finding them lowers more values.
     pub fn premises(&mut self) -> Vec<Premise> {
+        let (mut search, block) = (self.begin_search(), self.function[self.at].block);
+        search.joins = self.selective_joins(block);
+        loop {
+            let before = search.taken.len();
+            let count = self.lowered.len();
+            self.take_waiting(&mut search);
+            self.take_dominating(&mut search, count);
+            self.follow_joins(&mut search);
+            self.take_waiting(&mut search);
+            if search.taken.len() == before && search.values_done == self.lowered.len() {
+                break;
+            }
+        }
+        self.end_search(search)
+    }
+
+    /// As `premises`, but only the guards on values that have been lowered already.
+    pub fn own_premises(&mut self) -> Vec<Premise> {
+        let (mut search, count) = (self.begin_search(), self.lowered.len());
+        self.take_waiting(&mut search);
+        self.take_dominating(&mut search, count);
+        self.end_search(search)
+    }
+
+    fn begin_search(&self) -> Search {
         let mut search = Search::default();
         let (guards, block) = (self.facts.guards(), self.function[self.at].block);
         let on_edge =
             self.target.into_iter().flat_map(|target| guards.leaving(block, Some(target)));
         search.waiting.extend(on_edge.chain(self.assumed_ahead()).map(|id| (Route::new(), id)));
-        search.joins = self.selective_joins(block);
-        loop {
-            let before = search.taken.len();
-            self.take_waiting(&mut search);
-            self.take_dominating(&mut search);
-            self.follow_joins(&mut search);
-            self.take_waiting(&mut search);
-            if search.taken.len() == before {
-                break;
-            }
-        }
+        search
+    }
+
+    fn end_search(&self, search: Search) -> Vec<Premise> {
         let mut premises = search.premises;
         premises.extend(self.given.iter().cloned());
         premises.extend(self.object_premises());
         premises
     }
 
-    fn take_dominating(&mut self, search: &mut Search) {
+    /// The guards on the first `count` values.
+    fn take_dominating(&mut self, search: &mut Search, count: usize) {
         let (guards, view) = (self.facts.guards(), self.facts.view);
-        while let Some(&(value, _)) = self.lowered.get(search.values_done) {
+        while let Some(&(value, _)) =
+            self.lowered.get(search.values_done).filter(|_| search.values_done < count)
+        {
             search.values_done += 1;
-            if self.function.constant(value).is_some() || search.taken.len() >= MOST_GUARDS {
+            if self.function.constant(value).is_some() || self.is_full(search) {
                 continue;
             }
             // Many accesses of one pointer all say the same.
@@ -159,12 +184,17 @@ impl Lowering<'_, '_> {
         })
     }
 
+    fn is_full(&self, search: &Search) -> bool {
+        search.taken.len()
+            >= if self.lowered.len() < MOST_VALUES { MOST_GUARDS } else { FEW_GUARDS }
+    }
+
     fn is_connected(&self, id: GuardId) -> bool {
         self.facts.guards().subjects(id).iter().any(|&subject| self.has(subject))
     }
 
     fn take(&mut self, search: &mut Search, candidate: Candidate) {
-        if search.taken.len() >= MOST_GUARDS || search.taken.contains(&candidate) {
+        if self.is_full(search) || search.taken.contains(&candidate) {
             return;
         }
         let (route, id) = &candidate;

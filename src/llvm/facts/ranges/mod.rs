@@ -4,6 +4,8 @@
 mod solve;
 mod transfer;
 
+use std::cell::Cell;
+
 use super::Facts;
 use super::guards::tested;
 use super::operator::Operator;
@@ -18,6 +20,10 @@ pub struct Ranges {
     /// Each holds of the value wherever it is not poison, and whatever an `undef` stands for.
     /// `None` says nothing.
     bounds: Vec<Option<Bounds>>,
+    /// By slot: its bounds were computed without those of any phi, so no later pass changes them.
+    is_final: Vec<bool>,
+    /// Set when bounds that are not final are read.
+    has_read_guess: Cell<bool>,
     /// By block.
     exits: Vec<Exits>,
 }
@@ -39,6 +45,8 @@ impl Ranges {
         let mut ranges = Self {
             slots: vec![NO_SLOT; function.value_count()],
             bounds: Vec::new(),
+            is_final: Vec::new(),
+            has_read_guess: Cell::new(false),
             exits: vec![Exits::All; function.block_count()],
         };
         let blocks = facts.window.blocks(facts.view);
@@ -75,6 +83,7 @@ impl Ranges {
             }
         }
         self.bounds = vec![None; count as usize];
+        self.is_final = vec![false; count as usize];
     }
 
     /// What holds from the value's definition on.

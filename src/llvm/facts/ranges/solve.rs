@@ -1,8 +1,9 @@
 //! Goes through the blocks in order, and through each loop until its phis are stable.
 
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
-use super::{Exits, Ranges};
+use super::{Exits, Ranges, integer_width};
 use crate::llvm::facts::Facts;
 use crate::llvm::flow::LoopId;
 use crate::llvm::ir::{BlockId, Opcode, ValueId};
@@ -31,24 +32,70 @@ struct Solver<'s, 'a> {
     /// By block.
     progress: Vec<Progress>,
     visits_left: usize,
+    /// The blocks that a cycle without a header is taken to lead back to.
+    reentered: FxHashSet<BlockId>,
+    /// What their phis are taken to get that way.
+    returning: FxHashMap<ValueId, Bounds>,
 }
 
 /// Nothing is assumed of blocks other than `blocks`.
 pub fn solve(facts: &Facts<'_>, ranges: &mut Ranges, blocks: &[BlockId]) {
     let function = facts.view.function;
-    let mut progress = vec![Progress::Outside; function.block_count()];
-    blocks.iter().for_each(|block| progress[block.index()] = Progress::Waiting);
-    let mut solver =
-        Solver { facts, ranges, progress, visits_left: MOST_VISITS * function.value_count() };
+    let mut solver = Solver {
+        facts,
+        ranges,
+        progress: vec![Progress::Outside; function.block_count()],
+        visits_left: MOST_VISITS * function.value_count(),
+        reentered: FxHashSet::default(),
+        returning: FxHashMap::default(),
+    };
     function.parameters().for_each(|parameter| solver.compute(parameter));
-    for &block in blocks {
-        if solver.progress[block.index()] == Progress::Waiting {
-            solver.run(block, 0);
+    let tangled: Vec<_> = blocks.iter().copied().filter(|&it| solver.is_tangled(it)).collect();
+    for round in 0.. {
+        blocks.iter().for_each(|block| solver.progress[block.index()] = Progress::Waiting);
+        for &block in blocks {
+            if solver.progress[block.index()] == Progress::Waiting {
+                solver.run(block, 0);
+            }
+        }
+        if !tangled.iter().fold(false, |is_more, &block| solver.reenter(block, round) | is_more) {
+            break;
         }
     }
 }
 
 impl Solver<'_, '_> {
+    /// Whether an edge leads back to it that is no loop's back edge.
+    fn is_tangled(&self, block: BlockId) -> bool {
+        let flow = self.facts.view.flow;
+        let is_stray = |&from: &BlockId| {
+            flow.position(from) > flow.position(block) && !flow.dominates(block, from)
+        };
+        flow.predecessors(block).iter().any(is_stray)
+    }
+
+    /// Takes in what a pass has sent back to a tangled block. False if the pass had allowed for it.
+    fn reenter(&mut self, block: BlockId, round: u32) -> bool {
+        let (facts, flow) = (self.facts, self.facts.view.flow);
+        let is_later = |from: BlockId| flow.position(from) >= flow.position(block);
+        let gives_up = round >= MOST_ROUNDS;
+        let returns = |&from: &BlockId| is_later(from) && self.ranges.is_edge_live(from, block);
+        let is_reentered = gives_up || flow.predecessors(block).iter().any(returns);
+        let mut is_more = is_reentered && self.reentered.insert(block);
+        for phi in facts.view.function.phis(block).filter(|&phi| self.ranges.slot(phi).is_some()) {
+            let anything = integer_width(facts, phi).filter(|_| gives_up).map(Bounds::full);
+            let Some(new) = anything.or_else(|| self.ranges.merged(facts, phi, is_later)) else {
+                continue;
+            };
+            let old = self.returning.get(&phi).copied();
+            let both = old.map_or(new, |old| {
+                if round < CAREFUL_ROUNDS { old.join(&new) } else { old.widened(&new, &[]) }
+            });
+            is_more |= self.returning.insert(phi, both) != Some(both);
+        }
+        is_more
+    }
+
     /// Runs a block, or the loop that it heads. Gives the number of blocks that this covers.
     fn run(&mut self, block: BlockId, depth: u32) -> usize {
         let (function, flow) = (self.facts.view.function, self.facts.view.flow);
@@ -56,24 +103,25 @@ impl Solver<'_, '_> {
             return 1;
         }
         let is_earlier = |from: BlockId| flow.position(from) < flow.position(block);
-        let sources = || flow.predecessors(block).iter().copied();
-        // A cycle that passes no header is not iterated, so what comes around it is not known.
-        let is_tangled = sources().any(|from| !is_earlier(from) && !flow.dominates(block, from));
-        let is_live = flow.immediate_dominator(block).is_none_or(|above| {
-            is_tangled && self.ranges.is_live(above)
-                || sources().any(|from| is_earlier(from) && self.ranges.is_edge_live(from, block))
-        });
-        let id = flow.loops.with_header(block);
+        let arrives = |&from: &BlockId| is_earlier(from) && self.ranges.is_edge_live(from, block);
+        let is_live = block == BlockId::ENTRY
+            || flow.predecessors(block).iter().any(arrives)
+            || self.reentered.contains(&block);
+        let id = flow.loops.with_header(block).filter(|_| !self.is_tangled(block));
         let may_iterate = depth < MOST_DEPTH && self.visits_left > 0;
-        let knows_phis = is_live && !is_tangled && (id.is_none() || may_iterate);
+        let knows_phis = is_live && (id.is_none() || may_iterate);
         let phis: SmallVec<[(ValueId, usize); 4]> =
             function.phis(block).filter_map(|phi| Some((phi, self.ranges.slot(phi)?))).collect();
         for &(phi, slot) in &phis {
-            let entering =
-                knows_phis.then(|| self.ranges.merged(self.facts, phi, is_earlier)).flatten();
+            let entering = knows_phis.then(|| self.ranges.merged(self.facts, phi, is_earlier));
             // An inner loop goes on from where it was, or nested loops would take exponential time.
-            let before = self.ranges.bounds[slot].filter(|_| id.is_some());
-            self.ranges.bounds[slot] = entering.map(|new| before.map_or(new, |old| old.join(&new)));
+            let other = if id.is_some() {
+                self.ranges.bounds[slot]
+            } else {
+                self.returning.get(&phi).copied()
+            };
+            self.ranges.bounds[slot] =
+                entering.and_then(|new| new.into_iter().chain(other).reduce(|a, b| a.join(&b)));
         }
         match id {
             Some(id) if knows_phis => self.iterate(id, &phis, depth),
@@ -197,7 +245,9 @@ impl Solver<'_, '_> {
         for value in self.facts.window.instructions(view, block) {
             self.visits_left = self.visits_left.saturating_sub(1);
             match self.ranges.slot(value) {
-                Some(slot) if !is_live => self.ranges.bounds[slot] = None,
+                Some(slot) if !is_live => {
+                    (self.ranges.bounds[slot], self.ranges.is_final[slot]) = (None, false)
+                }
                 Some(_) if function[value].opcode != Opcode::Phi => self.compute(value),
                 _ => {}
             }
@@ -208,8 +258,10 @@ impl Solver<'_, '_> {
     }
 
     fn compute(&mut self, value: ValueId) {
-        if let Some(slot) = self.ranges.slot(value) {
+        if let Some(slot) = self.ranges.slot(value).filter(|&slot| !self.ranges.is_final[slot]) {
+            self.ranges.has_read_guess.set(false);
             self.ranges.bounds[slot] = self.ranges.computed(self.facts, value);
+            self.ranges.is_final[slot] = !self.ranges.has_read_guess.get();
         }
     }
 }

@@ -35,6 +35,9 @@ impl Ranges {
         };
         let args = operands.iter().map(|&operand| self.at(facts, operand, value));
         let args: SmallVec<[Bounds; 3]> = args.collect::<Option<_>>()?;
+        if let Op::Compare(pred) = op {
+            return args[0].decide(pred, &args[1]).map(truth);
+        }
         if op == Op::Select {
             return self.selected(facts, operands, &args);
         }
@@ -113,7 +116,10 @@ impl Ranges {
     fn base(&self, facts: &Facts<'_>, value: ValueId) -> Option<Bounds> {
         let width = integer_width(facts, value)?;
         let known = match (self.slot(value), facts.view.function.constant(value)) {
-            (Some(slot), _) => self.bounds[slot],
+            (Some(slot), _) => {
+                self.has_read_guess.set(self.has_read_guess.get() || !self.is_final[slot]);
+                self.bounds[slot]
+            }
             (None, Some(constant)) => constant.to_bits().map(Bounds::constant),
             (None, None) => promised(facts, value),
         };

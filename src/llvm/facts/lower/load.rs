@@ -1,4 +1,6 @@
-//! A load from a constant global, as a choice among its entries.
+//! The loads whose result is known: of what was just stored, and from a constant global.
+
+use std::sync::Arc;
 
 use smallvec::SmallVec;
 
@@ -13,17 +15,55 @@ const MOST_ENTRIES: usize = 128;
 /// The steps from the global to the address.
 const MOST_STEPS: usize = 3;
 
+/// The instructions before a load that are searched for a store.
+const MOST_STEPS_BACK: usize = 4;
+
 struct Table<'a> {
-    name: &'a std::sync::Arc<str>,
+    name: &'a Arc<str>,
     contents: &'a Constant,
     steps: SmallVec<[ValueId; MOST_STEPS]>,
 }
 
 impl<'a> Lowering<'_, 'a> {
-    /// The indices of a load from a table. Empty for any other load.
-    pub(super) fn table_inputs(&self, load: ValueId) -> SmallVec<[ValueId; 4]> {
+    /// The stored value, or the indices into a table. Empty for any other load.
+    pub(super) fn load_inputs(&self, load: ValueId) -> SmallVec<[ValueId; 4]> {
+        if let Some(store) = self.last_store(load) {
+            return SmallVec::from_slice(&self.function.operands(store)[..1]);
+        }
         let steps = self.table(load).map(|table| table.steps).unwrap_or_default();
         steps.iter().flat_map(|&gep| &self.function.operands(gep)[1..]).copied().collect()
+    }
+
+    pub(super) fn loaded(&mut self, load: ValueId, lane: Lane, width: u32) -> Option<Term> {
+        let (term, why) = match self.last_store(load) {
+            Some(store) => {
+                (self.term(self.function.operands(store)[0], lane)?, Why::Stored(load, store))
+            }
+            None => {
+                let table = self.table(load)?;
+                (self.table_entry(load, &table, width)?, Why::Table(table.name.clone()))
+            }
+        };
+        self.assume(Premise { term: Term::bool(true), why });
+        Some(self.with_promises(load, term))
+    }
+
+    /// A store of the load's type to its address, with nothing but computation in between.
+    fn last_store(&self, load: ValueId) -> Option<ValueId> {
+        let function = self.function;
+        let first = function.instructions_in(function[load].block).next()?;
+        let mut before = (first.0..load.0).rev().take(MOST_STEPS_BACK).map(ValueId);
+        let store = before.find(|&it| !function[it].opcode.only_computes())?;
+        let is_plain = |it: ValueId| {
+            !function[it].flags.has(Flags::VOLATILE) && !function[it].flags.has(Flags::ATOMIC)
+        };
+        let (Opcode::Store, &[value, address]) = (function[store].opcode, function.operands(store))
+        else {
+            return None;
+        };
+        let is_same =
+            address == function.operands(load)[0] && function.ty(value) == function.ty(load);
+        (is_same && is_plain(load) && is_plain(store)).then_some(store)
     }
 
     fn table(&self, load: ValueId) -> Option<Table<'a>> {
@@ -42,8 +82,8 @@ impl<'a> Lowering<'_, 'a> {
         })
     }
 
-    pub(super) fn table_entry(&mut self, load: ValueId, width: u32) -> Option<Term> {
-        let (table, module) = (self.table(load)?, &self.facts.view.module);
+    fn table_entry(&mut self, load: ValueId, table: &Table<'_>, width: u32) -> Option<Term> {
+        let module = &self.facts.view.module;
         let ty = self.function.ty(load);
         let mut entries = Vec::new();
         self.list_entries(table.contents, 0, ty, &mut entries, &mut { 8 * MOST_ENTRIES })?;
@@ -66,9 +106,7 @@ impl<'a> Lowering<'_, 'a> {
             is_here.select(&Term::constant(entry), &rest)
         });
         // Outside the global, the load is undefined.
-        let term = chosen.poison_unless(&offset.compare(Pred::Ule, &Term::constant(last)));
-        self.assume(Premise { term: Term::bool(true), why: Why::Table(table.name.clone()) });
-        Some(self.with_promises(load, term))
+        Some(chosen.poison_unless(&offset.compare(Pred::Ule, &Term::constant(last))))
     }
 
     /// The numbers of type `ty` in `constant`, with their offsets. `None` if there is too much to look at.
