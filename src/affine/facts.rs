@@ -99,11 +99,10 @@ impl Facts {
             verdict => verdict != Verdict::Unknown(GaveUp::OutOfBudget),
         };
         let proofs: Vec<_> = constraints.iter().map(|goal| self.prove(goal).proof()).collect();
-        if let Some(all) = proofs.iter().cloned().collect::<Option<Vec<Proof>>>()
-            && let Some(proof) =
-                all.into_iter().reduce(Proof::and).or_else(|| self.proof_of_nothing())
-        {
-            return SetVerdict::AlwaysTrue(proof);
+        if proofs.iter().all(Option::is_some) {
+            return SetVerdict::AlwaysTrue(
+                proofs.into_iter().flatten().fold(Proof::of_nothing(), Proof::and),
+            );
         }
         for (change, proof) in changes.iter_mut().zip(proofs) {
             *change = proof.map(|proof| Change::Redundant { proof, others: Vec::new() });
@@ -117,10 +116,6 @@ impl Facts {
             }
         }
         SetVerdict::Open(changes)
-    }
-
-    fn proof_of_nothing(&self) -> Option<Proof> {
-        self.prove(&Constraint::equal(Expr::ZERO, 0)).proof()
     }
 
     /// Marks the constraints that follow from the others, the last first.

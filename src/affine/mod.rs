@@ -6,14 +6,16 @@
 mod expr;
 mod facts;
 mod flatten;
+mod hover;
 mod map;
-mod pending;
+mod meaning;
 mod polynomial;
 mod premise;
 mod print;
 mod proof;
 mod propose;
 mod range;
+mod sameness;
 mod simplify;
 mod syntax;
 #[cfg(test)]

@@ -91,13 +91,32 @@ impl Facts {
         }
         let premises = if expr.has_division() { &self.premises[..] } else { &[] };
         let mut engine = Engine::new(premises, [expr], self.budget)?;
-        let after = Extractor::new(engine.algebra(), expr, usable).cheapest(expr);
+        let after = Extractor::new(engine.algebra(), expr, usable, self.budget).cheapest(expr);
         if !is_better(&after, expr) || engine.theory.is_contradictory() {
             return None;
         }
-        let proof = engine.prove_equal(expr, &after)?;
+        let Some(proof) = engine.prove_equal(expr, &after) else {
+            return self.simplify_operands(expr, usable);
+        };
         let identities = engine.algebra().identities(expr, &after);
         Some(Simplified { is_quiet: is_slight(expr, &after), expr: after, proof, identities })
+    }
+
+    /// For when the whole is too hard to prove. Half the budget keeps the descent short.
+    fn simplify_operands(&self, expr: &Expr, usable: &[Var]) -> Option<Simplified> {
+        let percent = self.budget.scale(u64::from(Budget::DEFAULT_PERCENT)) / 2;
+        let facts =
+            Self { premises: self.premises.clone(), budget: Budget::percent(percent as u32) };
+        let mut result = None;
+        let whole = expr.map_operands(|operand| {
+            let Some(step) = facts.simplify_once(operand, usable) else { return operand.clone() };
+            let operand = step.expr.clone();
+            result = Some(step.after(result.take()));
+            operand
+        });
+        result
+            .map(|result| Simplified { expr: whole, ..result })
+            .filter(|result| is_better(&result.expr, expr))
     }
 
     /// A cheaper left side, with which the constraint holds at the same points.
@@ -128,7 +147,7 @@ impl Facts {
         let content = Some(poly.content()).filter(|content| content.is_positive())?;
         let poly =
             Some(poly.map(|_, factor| factor.floor_div(&content))).filter(|p| *p != *flat)?;
-        let expr = Extractor::new(engine.algebra(), &before.expr, &[]).best(&poly)?;
+        let expr = Extractor::new(engine.algebra(), &before.expr, &[], self.budget).best(&poly)?;
         if !is_better(&expr, &before.expr) || engine.theory.is_contradictory() {
             return None;
         }

@@ -25,7 +25,7 @@ pub fn simplify_text(text: &str, budget: Budget) -> Result<SimplestText, Finding
         _ => Form::Bare,
     };
     let parsed = parse(text, (0..text.len()).into(), form)?;
-    let (simplest, found) = parsed.simplest(text, (0..text.len()).into(), budget);
+    let (simplest, found) = parsed.simplest(text, budget);
     let name = |var| parsed.name(text, var);
     let assumptions = distinct(found.iter().flat_map(|simpler| simpler.assumptions(&name)));
     let mut warnings = parsed.warnings(text, budget);
@@ -100,12 +100,7 @@ impl Parsed {
     }
 
     /// `text[within]` with each result or constraint in its simplest form, and what was found.
-    pub(super) fn simplest(
-        &self,
-        text: &str,
-        within: Span,
-        budget: Budget,
-    ) -> (String, Vec<Simplified>) {
+    pub(super) fn simplest(&self, text: &str, budget: Budget) -> (String, Vec<Simplified>) {
         let mut found = Vec::new();
         let mut changes: Vec<(Span, String)> = Vec::new();
         for result in &self.results {
@@ -119,13 +114,13 @@ impl Parsed {
         {
             changes.push((first.1.join(last.1), self.simplest_set(text, budget, &mut found)));
         }
-        let (mut simplest, mut copied) = (String::new(), within.start);
+        let (mut simplest, mut copied) = (String::new(), self.span.start);
         for (span, replacement) in changes {
             simplest += &text[Span::new(copied, span.start)];
             simplest += &replacement;
             copied = span.end;
         }
-        (simplest + &text[Span::new(copied, within.end)], found)
+        (simplest + &text[Span::new(copied, self.span.end)], found)
     }
 
     fn simplest_set(&self, text: &str, budget: Budget, found: &mut Vec<Simplified>) -> String {

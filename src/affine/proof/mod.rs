@@ -42,6 +42,11 @@ impl Proof {
         &self.assumptions
     }
 
+    /// The proof of no claim at all.
+    pub(super) fn of_nothing() -> Self {
+        Self { premises: Vec::new(), assumptions: Vec::new() }
+    }
+
     /// The proof of both claims.
     pub fn and(mut self, other: Self) -> Self {
         self.premises.extend(other.premises);

@@ -7,18 +7,21 @@ use rustc_hash::FxHashMap;
 
 use super::assemble::{Order, Summand, joining_cost};
 use super::quotients::Algebra;
+use super::ranges::without_multiples;
 use super::spellings::{Spelling, thin};
 use crate::affine::expr::DIVISION_COST;
 use crate::affine::flatten::Flatten;
 use crate::affine::polynomial::{Atom, Monomial, Poly};
 use crate::affine::proof::Meaning;
 use crate::affine::{Expr, Kind, Op, Var};
+use crate::prove::Budget;
 use crate::prove::integer::Int;
 
 /// A sum with more quotients and products than this is simplified term by term.
 const MOST_CHOICES: usize = 40;
 /// For one polynomial, once some way to write it is known.
 const MOST_TRIES: u32 = 60;
+const EFFORT: u64 = 300;
 const DEEPEST: u32 = 64;
 
 #[derive(Default)]
@@ -33,7 +36,12 @@ pub struct Extractor<'a> {
     /// Sorted.
     allowed: Vec<Var>,
     bests: FxHashMap<Rc<Poly>, Best>,
+    thinned: FxHashMap<(Poly, Poly), Poly>,
+    /// The quotients whose numerators are being searched.
+    pub(super) enclosing: Vec<Atom>,
     depth: u32,
+    /// How many more times an atom may be taken out.
+    effort: u64,
 }
 
 /// The search for one polynomial.
@@ -49,7 +57,7 @@ struct Search<'a> {
 }
 
 impl<'a> Extractor<'a> {
-    pub fn new(algebra: Algebra<'a>, source: &Expr, usable: &[Var]) -> Self {
+    pub fn new(algebra: Algebra<'a>, source: &Expr, usable: &[Var], budget: Budget) -> Self {
         let mut allowed = [&source.vars(), usable].concat();
         allowed.sort_unstable();
         let mut this = Self {
@@ -57,7 +65,10 @@ impl<'a> Extractor<'a> {
             order: Order::of(source),
             allowed,
             bests: FxHashMap::default(),
+            thinned: FxHashMap::default(),
+            enclosing: Vec::new(),
             depth: 0,
+            effort: budget.scale(EFFORT + u64::from(source.size())),
         };
         source.walk(&mut |part| {
             if !part.operands().is_empty()
@@ -128,11 +139,16 @@ impl<'a> Extractor<'a> {
         if self.is_linear(poly) {
             return thin(poly, modulus);
         }
-        let poly = super::ranges::without_multiples(poly, modulus);
-        match self.search(&poly, Some(modulus), u32::MAX) {
-            Some((_, _, left_out)) => &poly - &left_out,
-            None => poly,
+        let key = (without_multiples(poly, modulus), modulus.clone());
+        if let Some(thinned) = self.thinned.get(&key) {
+            return thinned.clone();
         }
+        // Until the search is over, a circle that leads back here gets the polynomial as it is.
+        self.thinned.insert(key.clone(), key.0.clone());
+        let found = self.search(&key.0, Some(modulus), u32::MAX);
+        let thinned = &key.0 - &found.map(|(_, _, left_out)| left_out).unwrap_or_default();
+        self.thinned.insert(key, thinned.clone());
+        thinned
     }
 
     pub(super) fn is_linear(&self, poly: &Poly) -> bool {
@@ -195,9 +211,12 @@ impl<'a> Extractor<'a> {
             return Some(());
         };
         let spent = spent + search.chosen.len() as u32;
-        if spent + self.estimate(rest) > search.bound {
+        if spent + self.estimate(rest) > search.bound
+            || self.enclosing.iter().any(|&atom| rest.holds(atom))
+        {
             return Some(());
         }
+        self.effort = self.effort.checked_sub(1)?;
         for way in self.ways(rest, atom) {
             let least = if search.modulus.is_some() { way.own_estimate } else { way.estimate };
             if !matches!(way.spelling, Spelling::Zero) && spent + least >= search.bound {
@@ -208,7 +227,11 @@ impl<'a> Extractor<'a> {
                 break;
             }
             let chosen = search.chosen.len();
-            if let Some(summand) = self.summand(&way.spelling, &way.scale, atom) {
+            let enclosing = self.enclosing.len();
+            self.enclosing.extend(way.brings);
+            let summand = self.summand(&way.spelling, &way.scale, atom);
+            self.enclosing.truncate(enclosing);
+            if let Some(summand) = summand {
                 search.chosen.extend(summand);
                 self.extend(search, &way.rest)?;
                 search.chosen.truncate(chosen);

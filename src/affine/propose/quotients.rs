@@ -107,8 +107,12 @@ impl Algebra<'_> {
             return Rc::clone(known);
         }
         let known = Rc::new(Known { numerator, divisor, quotient, identities });
-        for atom in self.theory.quotients_in(&known.quotient) {
-            self.quotients.by_atom.entry(atom).or_default().push(Rc::clone(&known));
+        let atoms = self.theory.quotients_in(&known.quotient);
+        // A division that brings in no quotient is never worth writing.
+        if atoms.iter().any(|&atom| !known.numerator.holds(atom)) {
+            for atom in atoms {
+                self.quotients.by_atom.entry(atom).or_default().push(Rc::clone(&known));
+            }
         }
         self.quotients.known.insert(key, Rc::clone(&known));
         known
@@ -156,11 +160,29 @@ impl Algebra<'_> {
         Some(found)
     }
 
+    /// Learns that `poly` is a remainder with `atom` as its quotient, if that seems to be so.
+    pub(super) fn try_as_remainder(&mut self, poly: &Poly, atom: Atom) {
+        let quotient = Poly::atom(atom);
+        let cofactor = poly.cofactor(atom);
+        let (numerator, divisor) = (poly.minus_product(&cofactor, &quotient), -&cofactor);
+        let Some(size) = divisor.as_constant().filter(|size| **size > Int::ONE) else { return };
+        let is_in_range = |values: &Vec<Int>| poly.evaluate(values).floor_div(size).is_zero();
+        if self.recall(&numerator, &divisor).is_none()
+            && self.theory.samples().iter().all(is_in_range)
+        {
+            self.floor(&numerator, &divisor, 0);
+        }
+    }
+
     /// The quotient, if it takes no new atom.
     fn peek(&self, numerator: &Poly, divisor: &Poly) -> Option<Poly> {
         let (whole, rest) = numerator.divide(divisor);
         let known = || Some(self.recall(&rest, divisor)?.quotient.clone());
-        Some(&whole + &trivial(&rest, divisor).or_else(known)?)
+        let by_mirror = || {
+            let (whole, mirrored) = mirror(&rest).divide(divisor);
+            Some(mirror(&(&whole + &self.recall(&mirrored, divisor)?.quotient)))
+        };
+        Some(&whole + &trivial(&rest, divisor).or_else(known).or_else(by_mirror)?)
     }
 
     /// Proper factors of the divisor at which the numerator may come apart, the greatest first.
@@ -206,30 +228,38 @@ impl Algebra<'_> {
             (factors, poly.constant_term().abs())
         };
         let is_mirrored = key(&mirrored) < key(rest);
-        let chosen = if is_mirrored { &mirrored } else { rest };
 
-        let merges = self.merges(chosen, divisor);
+        // The value of one side, from that of the given side.
+        let seen_from = |side: bool, value: Poly| if side { other_side(&value) } else { value };
+
+        let merges = [self.merges(rest, divisor), self.merges(&mirrored, divisor)];
         let nested = Identities::NONE.with(Identity::Nested);
-        let known = merges.iter().find_map(|(numerator, divisor)| self.peek(numerator, divisor));
+        let known = [false, true].into_iter().find_map(|side| {
+            let value = merges[usize::from(side)].iter().find_map(|(n, d)| self.peek(n, d))?;
+            Some(seen_from(side, value))
+        });
         let (value, identities) = if let Some(value) = known {
             (value, nested)
-        } else if let Some(known) = self.recall(chosen, divisor) {
-            (known.quotient.clone(), known.identities)
-        } else if let Some((numerator, divisor)) = merges.first() {
+        } else if let Some(known) = self.recall(&mirrored, divisor) {
+            (other_side(&known.quotient), known.identities)
+        } else if let Some((numerator, divisor)) = merges[usize::from(is_mirrored)].first() {
             let merged = self.floor(numerator, divisor, depth)?;
-            (merged.quotient.clone(), merged.identities.with(Identity::Nested))
+            (
+                seen_from(is_mirrored, merged.quotient.clone()),
+                merged.identities.with(Identity::Nested),
+            )
         } else {
-            (Poly::atom(self.theory.quotient(chosen, divisor)?), Identities::NONE)
+            let atom = self.theory.quotient(if is_mirrored { &mirrored } else { rest }, divisor)?;
+            (seen_from(is_mirrored, Poly::atom(atom)), Identities::NONE)
         };
-        let mirrored_value = if is_mirrored { value.clone() } else { other_side(&value) };
-        let value = if is_mirrored { other_side(&value) } else { value };
+        let mirrored_value = other_side(&value);
 
         // Any other way to merge, met later, must lead to the same value.
-        for (side, value) in [(rest, &value), (&mirrored, &mirrored_value)] {
-            for (numerator, divisor) in self.merges(side, divisor) {
-                let (whole, rest) = numerator.divide(&divisor);
-                if self.recall(&rest, &divisor).is_none() {
-                    self.remember(&rest, &divisor, (value - &whole, nested));
+        for (merges, value) in merges.iter().zip([&value, &mirrored_value]) {
+            for (numerator, divisor) in merges {
+                let (whole, rest) = numerator.divide(divisor);
+                if self.recall(&rest, divisor).is_none() {
+                    self.remember(&rest, divisor, (value - &whole, nested));
                 }
             }
         }
@@ -256,7 +286,8 @@ impl Algebra<'_> {
     }
 }
 
-fn mirror(poly: &Poly) -> Poly {
+/// The mirror of a quotient is the quotient of the mirror.
+pub(super) fn mirror(poly: &Poly) -> Poly {
     (-poly).plus(-1)
 }
 

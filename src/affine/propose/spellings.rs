@@ -3,11 +3,11 @@
 use std::rc::Rc;
 
 use super::extract::Extractor;
-use super::quotients::Known;
+use super::quotients::{Known, mirror};
 use super::ranges::without_multiples;
 use crate::affine::Op;
 use crate::affine::expr::DIVISION_COST;
-use crate::affine::polynomial::{Atom, Poly};
+use crate::affine::polynomial::{Atom, Monomial, Poly};
 use crate::prove::integer::Int;
 
 const MOST_DIVISIONS: usize = 32;
@@ -27,6 +27,8 @@ pub struct Way {
     pub spelling: Spelling,
     pub scale: Poly,
     pub rest: Poly,
+    /// The quotient that the division brings in, and that its numerator must do without.
+    pub brings: Option<Atom>,
     /// Low estimates of the cost, without `rest` and with it.
     pub own_estimate: u32,
     pub estimate: u32,
@@ -42,7 +44,8 @@ struct Task<'a> {
 
 impl Extractor<'_> {
     /// The most promising first.
-    pub(super) fn ways(&self, poly: &Poly, atom: Atom) -> Vec<Way> {
+    pub(super) fn ways(&mut self, poly: &Poly, atom: Atom) -> Vec<Way> {
+        self.algebra.try_as_remainder(poly, atom);
         let theory = &self.algebra.theory;
         let quotients = theory.quotients_in(poly);
         let task = Task { poly, atom, cofactor: poly.cofactor(atom), quotients: &quotients };
@@ -63,11 +66,25 @@ impl Extractor<'_> {
             quotient: Poly::atom(atom),
             identities: Default::default(),
         });
-        let divisions = self.algebra.quotients.holding(atom);
-        let is_listed = divisions.iter().any(|known| known.quotient == own.quotient);
-        for known in divisions.iter().rev().take(MOST_DIVISIONS).chain((!is_listed).then_some(&own))
-        {
+        let all = self.algebra.quotients.holding(atom).iter().rev();
+        let mut divisions: Vec<Rc<Known>> = all.take(MOST_DIVISIONS).cloned().collect();
+        if divisions.iter().all(|known| known.quotient != own.quotient) {
+            divisions.push(own);
+        }
+        for known in &divisions {
             let Known { numerator, divisor, quotient, .. } = &**known;
+            if self.enclosing.iter().any(|&atom| numerator.holds(atom)) {
+                continue;
+            }
+            let (first, brings) = (
+                ways.len(),
+                quotient
+                    .atoms()
+                    .filter(|&atom| {
+                        self.algebra.theory.definition(atom).is_some() && !numerator.holds(atom)
+                    })
+                    .max(),
+            );
             if let Some((scale, rest)) =
                 self.take_out(&task, &numerator.minus_product(divisor, quotient))
             {
@@ -78,9 +95,12 @@ impl Extractor<'_> {
                 );
                 self.add_way(&mut ways, spelling, &scale, rest);
             }
+            self.enclosing.extend(brings);
             self.add_quotients(&mut ways, &task, known);
+            self.enclosing.truncate(self.enclosing.len() - usize::from(brings.is_some()));
+            ways[first..].iter_mut().for_each(|way| way.brings = brings);
         }
-        ways.sort_by_key(|way| way.estimate);
+        ways.sort_by_key(|way| (way.estimate, way.scale.constant_term().is_negative()));
         ways
     }
 
@@ -100,32 +120,57 @@ impl Extractor<'_> {
     }
 
     /// (a + b * c) floordiv c = a floordiv c + b, so terms can move in and out of the numerator.
-    fn add_quotients(&self, ways: &mut Vec<Way>, task: &Task<'_>, known: &Known) {
+    fn add_quotients(&mut self, ways: &mut Vec<Way>, task: &Task<'_>, known: &Known) {
         let Known { numerator, divisor, quotient, .. } = known;
         let Some(scale) = task.cofactor.exactly_over(&quotient.cofactor(task.atom)) else { return };
+        let is_downward =
+            |poly: &Poly| poly.varying().first().is_some_and(|term| term.1.is_negative());
+        let (numerator, quotient, scale) =
+            match is_downward(numerator) && scale.constant_term().is_negative() {
+                true => (&mirror(numerator), &mirror(quotient), -&scale),
+                false => (numerator, quotient, scale),
+            };
         let rest = task.poly.minus_product(&scale, quotient);
         let mut forms = vec![(numerator.clone(), rest.clone())];
-        let thinned = thin(numerator, divisor);
-        if thinned != *numerator
-            && let Some(moved) = (&thinned - numerator).exactly_over(divisor)
-        {
-            forms.push((thinned, rest.minus_product(&scale, &moved)));
-        }
-        for index in 0..forms.len() {
-            let (numerator, rest) = &forms[index];
-            let moved = shared_terms(rest, &scale, numerator, divisor);
-            if !moved.is_zero() {
-                forms.push((numerator + &moved.times(divisor), rest.minus_product(&scale, &moved)));
+        let searched = (!self.is_linear(numerator)).then(|| self.thinned(numerator, divisor));
+        for thinned in [thin(numerator, divisor)].into_iter().chain(searched) {
+            if forms.iter().all(|form| form.0 != thinned)
+                && let Some(moved) = (&thinned - numerator).exactly_over(divisor)
+            {
+                forms.push((thinned, rest.minus_product(&scale, &moved)));
             }
         }
-        for (numerator, rest) in forms.into_iter().filter(|form| self.is_progress(task, &form.1)) {
-            // (a + c - 1) floordiv c = a ceildiv c
-            let rounded_up = (&numerator - divisor).plus(1);
-            let spelling = match rounded_up.terms().len() < numerator.terms().len() {
-                true => Spelling::Division(Op::CeilDiv, rounded_up, divisor.clone()),
-                false => Spelling::Division(Op::FloorDiv, numerator, divisor.clone()),
-            };
-            self.add_way(ways, spelling, &scale, rest);
+        for index in 0..forms.len() {
+            let (numerator, rest) = forms[index].clone();
+            let leading = divisor.terms().last().map(|term| term.0.clone()).unwrap_or_default();
+            let is_shared =
+                |monomial: &Monomial| numerator.coefficient(&monomial.times(&leading)).is_some();
+            let is_quotient = |monomial: &Monomial| matches!(monomial.atoms(), [atom] if task.quotients.contains(atom));
+            let shared = movable(&rest, &scale, is_shared);
+            let with_quotients =
+                movable(&rest, &scale, |monomial| is_shared(monomial) || is_quotient(monomial));
+            let more = (with_quotients != shared).then_some(with_quotients);
+            for moved in [shared].into_iter().chain(more).filter(|moved| !moved.is_zero()) {
+                forms
+                    .push((&numerator + &moved.times(divisor), rest.minus_product(&scale, &moved)));
+            }
+        }
+        forms.retain(|form| self.is_progress(task, &form.1));
+        for (numerator, rest) in forms {
+            // (a + c - 1) floordiv c = a ceildiv c. An inner remainder may hide the constant.
+            let up = (&numerator - divisor).plus(1);
+            let is_shorter = up.terms().len() < numerator.terms().len();
+            let is_in_doubt = !self.is_linear(&numerator) && !numerator.constant_term().is_zero();
+            let floor = (!is_shorter || is_in_doubt).then_some((Op::FloorDiv, numerator));
+            let ceiling = (is_shorter || is_in_doubt).then_some((Op::CeilDiv, up));
+            for (op, numerator) in floor.into_iter().chain(ceiling) {
+                self.add_way(
+                    ways,
+                    Spelling::Division(op, numerator, divisor.clone()),
+                    &scale,
+                    rest.clone(),
+                );
+            }
         }
     }
 
@@ -140,23 +185,30 @@ impl Extractor<'_> {
             Spelling::Division(_, numerator, _) => DIVISION_COST + self.estimate(numerator),
             Spelling::Variable | Spelling::Zero => 0,
         };
-        let is_joined = !rest.is_zero() && spelling != Spelling::Zero;
-        let estimate = own_estimate + self.estimate(&rest) + u32::from(is_joined);
-        ways.push(Way { spelling, scale: scale.clone(), rest, own_estimate, estimate });
+        // A rest with a quotient that costs nothing may turn out to be 0.
+        let others = self.estimate(&rest);
+        let is_joined = spelling != Spelling::Zero
+            && (others > 0 || (!rest.is_zero() && self.is_linear(&rest)));
+        let estimate = own_estimate + others + u32::from(is_joined);
+        ways.push(Way {
+            spelling,
+            scale: scale.clone(),
+            rest,
+            brings: None,
+            own_estimate,
+            estimate,
+        });
     }
 }
 
-/// The part of `rest / scale` that the numerator can take in without growing.
-fn shared_terms(rest: &Poly, scale: &Poly, numerator: &Poly, divisor: &Poly) -> Poly {
-    let (Some(scale), Some((leading, _))) = (scale.as_constant(), divisor.terms().last()) else {
-        return Poly::default();
-    };
+/// The part of `rest / scale` that is worth moving into a numerator, among the given terms.
+fn movable(rest: &Poly, scale: &Poly, is_welcome: impl Fn(&Monomial) -> bool) -> Poly {
+    let Some(scale) = scale.as_constant() else { return Poly::default() };
     rest.map(|monomial, factor| {
-        let is_shared = numerator.coefficient(&monomial.times(leading)).is_some();
         let whole = factor.round_div(scale);
         let left = factor - &whole * scale;
         let helps = left.is_zero() || (left.is_unit() && !monomial.atoms().is_empty());
-        if is_shared && helps { whole } else { Int::ZERO }
+        if helps && is_welcome(monomial) { whole } else { Int::ZERO }
     })
 }
 

@@ -26,6 +26,7 @@ impl<'a> Parser<'a> {
     pub fn new(text: &'a str, within: Span, form: Form) -> Self {
         let parsed = Parsed {
             form,
+            span: within,
             dims: SmallVec::new(),
             symbols: SmallVec::new(),
             results: Vec::new(),

@@ -36,6 +36,8 @@ pub struct Part {
 #[derive(Clone, Debug)]
 pub struct Parsed {
     pub form: Form,
+    /// All that was read.
+    pub span: Span,
     /// The name of each dimension where it is declared, or else first used.
     pub dims: SmallVec<[Span; 4]>,
     pub symbols: SmallVec<[Span; 2]>,

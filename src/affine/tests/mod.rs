@@ -1,12 +1,29 @@
-#[test]
-fn scratch() {
-    let Ok(path) = std::env::var("MAPS") else { return };
-    let mut out = String::new();
-    for line in std::fs::read_to_string(&path).unwrap().lines() {
-        let start = std::time::Instant::now();
-        let text =
-            super::simplify_text(line, Default::default()).map_or_else(|e| e.message, |s| s.text);
-        out += &format!("{text}\t{}\n", start.elapsed().as_micros());
-    }
-    std::fs::write(path + ".out", out).unwrap();
+mod facts;
+mod hovers;
+mod identities;
+mod properties;
+mod random;
+
+use super::*;
+use crate::prove::Budget;
+
+fn parsed(text: &str, form: Form) -> Parsed {
+    parse(text, (0..text.len()).into(), form)
+        .unwrap_or_else(|error| panic!("{text}: {}", error.message))
+}
+
+/// An expression over `d0` to `d2`, `s0` and `s1`.
+fn expr(text: &str) -> Expr {
+    parsed(&format!("(d0, d1, d2)[s0, s1] -> ({text})"), Form::Map).results.remove(0).expr
+}
+
+fn constraints(text: &str) -> Vec<Constraint> {
+    let set = parsed(&format!("(d0, d1, d2)[s0, s1] : ({text})"), Form::Set);
+    set.constraints.into_iter().map(|written| written.0).collect()
+}
+
+fn simplest(text: &str) -> String {
+    simplify_text(text, Budget::default())
+        .unwrap_or_else(|error| panic!("{text}: {}", error.message))
+        .text
 }
