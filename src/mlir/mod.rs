@@ -1,52 +1,82 @@
 //! MLIR: its reader, facts and findings.
+//!
+//! `split` and `syntax` read any dialect, and `dialect` the operations whose meaning is known.
+//! `facts` gathers what loops, guards and definitions say; `findings` and `hover` ask the provers.
+
+mod body;
+mod dialect;
+mod findings;
+mod fix;
+mod hover;
+mod item;
+mod names;
+mod split;
+mod syntax;
 
 use std::sync::Arc;
 
-use crate::language::{Analysis, Context, Language, Module, Summary};
+use crate::language::{Analysis, Language, Module, Summary};
 use crate::report::{Fact, Hover, Names, Outline, Symbol, Token};
 use crate::text::{Edit, Span};
+use fix::Fix;
+use item::Item;
+use split::State;
 
 pub struct Mlir;
 
-impl Language for Mlir {
-    type State = ();
-    type Item = ();
-    type Fix = ();
+type Context<'a> = crate::language::Context<'a, Mlir>;
 
-    fn split(rest: &str, _: ()) -> (usize, ()) {
-        (rest.len(), ())
+impl Language for Mlir {
+    type State = State;
+    type Item = Item;
+    type Fix = Fix;
+
+    fn split(rest: &str, state: State) -> (usize, State) {
+        let (length, nesting) = split::next_item(rest, state);
+        (length, state.after(nesting))
     }
-    fn read(_: Arc<str>, _: ()) -> ((), Summary) {
-        ((), Summary::default())
+
+    fn read(text: Arc<str>, state: State) -> (Item, Summary) {
+        Item::read(text, state)
     }
-    fn analyse(_: &(), _: &Context<'_, Self>) -> Analysis<()> {
-        Analysis::default()
+
+    fn analyse(item: &Item, context: &Context<'_>) -> Analysis<Fix> {
+        findings::analyse(&item.body(), context)
     }
-    fn hover(_: &(), _: &Context<'_, Self>, _: u32) -> Option<Hover> {
-        None
+
+    fn hover(item: &Item, context: &Context<'_>, offset: u32) -> Option<Hover> {
+        hover::hover(&item.body(), context, offset)
     }
-    fn facts(_: &(), _: &Context<'_, Self>) -> Vec<Fact> {
-        Vec::new()
+
+    fn facts(item: &Item, context: &Context<'_>) -> Vec<Fact> {
+        findings::decided_compares(&item.body(), context)
     }
-    fn edits(_: &dyn Module<Self>, _: &[(usize, &())]) -> Vec<Edit> {
-        Vec::new()
+
+    fn edits(module: &dyn Module<Self>, fixes: &[(usize, &Fix)]) -> Vec<Edit> {
+        fix::edits(module, fixes)
     }
-    fn names(_: &()) -> Names {
-        Names::default()
+
+    fn names(item: &Item) -> Names {
+        names::names(&item.body())
     }
-    fn new_name(_: &Symbol, typed: &str) -> Result<Arc<str>, String> {
-        Ok(typed.into())
+
+    fn new_name(symbol: &Symbol, typed: &str) -> Result<Arc<str>, String> {
+        names::new_name(symbol, typed)
     }
-    fn rename(_: &(), _: &Symbol, _: &[Span], _: &str) -> Vec<Edit> {
-        Vec::new()
+
+    fn rename(item: &Item, _: &Symbol, spans: &[Span], new_name: &str) -> Vec<Edit> {
+        names::rename(&item.text, spans, new_name)
     }
-    fn outline(_: &()) -> Vec<Outline> {
-        Vec::new()
+
+    fn outline(item: &Item) -> Vec<Outline> {
+        names::outline(&item.body().tree)
     }
-    fn folds(_: &()) -> Vec<Span> {
-        Vec::new()
+
+    fn folds(item: &Item) -> Vec<Span> {
+        names::folds(&item.body().tree)
     }
-    fn tokens(_: &()) -> Vec<Token> {
-        Vec::new()
+
+    fn tokens(item: &Item) -> Vec<Token> {
+        names::tokens(&item.body())
     }
 }

@@ -1,0 +1,190 @@
+//! All that is read from one item: its tree, its operations' forms, and its affine text.
+
+use std::sync::Arc;
+
+use super::Context;
+use super::dialect::{Expressions, Form, Known};
+use super::syntax::{At, Kind, OpId, Tree, parse};
+use crate::affine::{self, Parsed};
+use crate::language::Nesting;
+use crate::report::{Code, Finding};
+use crate::text::Span;
+
+/// An alias of an alias is followed this far.
+const MOST_ALIAS_STEPS: usize = 16;
+
+pub struct Body {
+    pub tree: Tree,
+    /// One for each operation.
+    pub forms: Vec<Form>,
+    /// In the order of the text.
+    pub written: Vec<Written>,
+    /// The uses of attribute aliases that are, or may become, part of a type.
+    pub typed_aliases: Vec<At>,
+    pub errors: Vec<Finding>,
+}
+
+/// A map, a set or a list of subscripts.
+pub struct Written {
+    pub first: At,
+    pub span: Span,
+    pub parsed: Parsed,
+    pub stands: Stands,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Stands {
+    InOperation,
+    /// It is all that this alias means.
+    AsAlias(OpId),
+    /// In a type, or in an attribute that a type may hold. Equal types must stay equal.
+    InType,
+}
+
+/// Affine text with the item that holds it, which for an alias may be another.
+#[derive(Clone)]
+pub struct Source {
+    pub body: Arc<Body>,
+    index: usize,
+}
+
+impl Source {
+    pub fn written(&self) -> &Written {
+        &self.body.written[self.index]
+    }
+
+    pub fn parsed(&self) -> &Parsed {
+        &self.written().parsed
+    }
+
+    pub fn text(&self) -> &str {
+        &self.body.tree.text
+    }
+}
+
+impl Body {
+    pub fn read(text: Arc<str>, nesting: Nesting) -> Self {
+        let (tree, errors) = parse(text, nesting);
+        let (forms, written, typed_aliases) = (Vec::with_capacity(tree.ops.len()), vec![], vec![]);
+        let mut body = Self { tree, forms, written, typed_aliases, errors };
+        let is_quiet = !body.errors.is_empty();
+        for id in body.tree.op_ids() {
+            let form = Form::read(&body.tree, id).unwrap_or_else(|error| {
+                body.errors.extend((!is_quiet).then_some(error));
+                Form::Opaque
+            });
+            for expressions in form.expressions() {
+                if let Expressions::Named(list) = expressions {
+                    let span = body.tree.span_of(list.clone());
+                    body.read_affine(
+                        list.start,
+                        span,
+                        affine::Form::Subscripts,
+                        Stands::InOperation,
+                    );
+                }
+            }
+            body.forms.push(form);
+        }
+        body.read_attributes();
+        body.written.sort_by_key(|written| written.first);
+        body
+    }
+
+    fn read_affine(&mut self, first: At, span: Span, form: affine::Form, stands: Stands) {
+        match affine::parse(&self.tree.text, span, form) {
+            Ok(parsed) => self.written.push(Written { first, span, parsed, stands }),
+            // XLA's grammar changes from release to release.
+            Err(_) if form == affine::Form::Xla => {}
+            Err(error) => self.errors.push(error),
+        }
+    }
+
+    fn read_attributes(&mut self) {
+        // The end of the outermost angle brackets so far.
+        let mut type_end = 0;
+        for at in 0..self.tree.tokens.len() as At {
+            let tree = &self.tree;
+            let form = match tree.kind(at) {
+                Kind::Open(b'<') => {
+                    let holds_properties = tree.kind(at + 1) == Kind::Open(b'{')
+                        && matches!(tree.kind(at.saturating_sub(1)), Kind::Close(_));
+                    type_end = type_end.max(if holds_properties { 0 } else { tree.after(at) });
+                    continue;
+                }
+                Kind::Word if tree.kind(at + 1) != Kind::Open(b'<') => continue,
+                Kind::Word if tree.word(at) == "affine_map" => Some(affine::Form::Map),
+                Kind::Word if tree.word(at) == "affine_set" => Some(affine::Form::Set),
+                Kind::Attribute if tree.is_alias_name(at) => None,
+                Kind::Attribute
+                    if matches!(tree.word(at), "#xla.indexing_map" | "#xla_gpu.indexing_map")
+                        && tree.kind(at + 1) == Kind::Open(b'<') =>
+                {
+                    Some(affine::Form::Xla)
+                }
+                _ => continue,
+            };
+            let alias = tree.op_at(at).filter(|&id| tree.op(id).known == Known::Alias);
+            let stands = match alias {
+                Some(id) if at == tree.op(id).name => continue,
+                Some(id) if at == tree.op(id).name + 2 && form.is_some() => Stands::AsAlias(id),
+                _ if alias.is_some() || at < type_end => Stands::InType,
+                _ => Stands::InOperation,
+            };
+            match form {
+                None => self.typed_aliases.extend((stands == Stands::InType).then_some(at)),
+                Some(form @ affine::Form::Xla) => {
+                    self.read_affine(at, tree.span_of(tree.inside(at + 1)), form, stands);
+                }
+                Some(form) => {
+                    self.read_affine(at, tree.span_of(at..tree.after(at + 1)), form, stands)
+                }
+            }
+        }
+    }
+
+    pub fn is_readable(&self) -> bool {
+        !self.errors.iter().any(|error| matches!(error.code, Code::Syntax | Code::Limit))
+    }
+
+    pub fn form(&self, id: OpId) -> &Form {
+        &self.forms[id as usize]
+    }
+
+    /// The affine text that begins at a token.
+    pub fn inline(self: &Arc<Self>, first: At) -> Option<Source> {
+        let index = self.written.binary_search_by_key(&first, |written| written.first).ok()?;
+        Some(Source { body: Arc::clone(self), index })
+    }
+
+    /// The affine text that begins at a token, or that the alias there stands for.
+    pub fn source(self: &Arc<Self>, at: At, context: &Context<'_>) -> Option<Source> {
+        let (mut body, mut at) = (Arc::clone(self), at);
+        for _ in 0..MOST_ALIAS_STEPS {
+            if !body.tree.is_alias_name(at) {
+                return body.inline(at);
+            }
+            let (definer, id) = alias(body.tree.word(at), context)?;
+            at = definer.tree.op(id).name + 2;
+            body = definer;
+        }
+        None
+    }
+}
+
+/// The definition of an alias.
+pub fn alias(name: &str, context: &Context<'_>) -> Option<(Arc<Body>, OpId)> {
+    let body = context.lookup(name)?.item.body();
+    let id = body.tree.children(0).find(|&id| body.tree.word(body.tree.op(id).name) == name)?;
+    Some((body, id))
+}
+
+impl Tree {
+    /// Whether a token is `#name` or `!name`, and no dialect's attribute or type.
+    pub fn is_alias_name(&self, at: At) -> bool {
+        matches!(self.kind(at), Kind::Attribute | Kind::Type)
+            && !self.word(at).contains('.')
+            && !self.word(at).as_bytes()[1].is_ascii_digit()
+            && !matches!(self.kind(at + 1), Kind::Open(b'<') | Kind::Mark(b'<'))
+    }
+}

@@ -1,0 +1,108 @@
+//! Removes the pure operations that a round of fixes leaves unused, and no others.
+
+use std::ops::Range;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{Local, erase};
+use crate::mlir::syntax::{At, OpId, Origin, Tree};
+use crate::text::{Edit, Span};
+
+/// The edits of `fixes`, which do not overlap, and those that remove what they leave unused.
+pub fn with_removals(tree: &Tree, fixes: &[&Local]) -> Vec<Edit> {
+    let mut uses = Uses::new(tree);
+    let mut inside: FxHashMap<OpId, Vec<usize>> = FxHashMap::default();
+    for (index, fix) in fixes.iter().enumerate() {
+        fix.uses.iter().for_each(|value| uses.counts[value.definition as usize] += 1);
+        if let Some(id) = tree.op_at(tree.first_token_from(fix.span().start)) {
+            inside.entry(id).or_default().push(index);
+        }
+    }
+    for edit in fixes.iter().flat_map(|fix| &fix.edits) {
+        uses.remove(tree.tokens_in(edit.span));
+    }
+    let mut is_void = vec![false; fixes.len()];
+    let mut removed = FxHashSet::default();
+    let mut edits = Vec::new();
+    while let Some(definition) = uses.emptied.pop() {
+        let Some(id) = uses.unused_op(definition).filter(|&id| removed.insert(id)) else {
+            continue;
+        };
+        for &index in inside.get(&id).into_iter().flatten() {
+            is_void[index] = true;
+            fixes[index].uses.iter().for_each(|value| uses.release(value.definition));
+        }
+        uses.remove(tree.op(id).first..tree.op(id).end);
+        edits.push(erase(tree, tree.op_span(id)));
+    }
+    let kept = fixes.iter().zip(is_void).filter(|(_, is_void)| !is_void);
+    edits.extend(kept.flat_map(|(fix, _)| fix.edits.iter().cloned()));
+    edits.sort_by_key(|edit| edit.span);
+    // Neighbours may both have taken the blanks between them.
+    let mut end = 0;
+    for edit in &mut edits {
+        edit.span = Span::new(edit.span.start.max(end), edit.span.end.max(end));
+        end = edit.span.end;
+    }
+    edits
+}
+
+struct Uses<'a> {
+    tree: &'a Tree,
+    /// For each definition.
+    counts: Vec<u32>,
+    /// For each token, whether an edit removes it.
+    is_gone: Vec<bool>,
+    emptied: Vec<u32>,
+    /// Names in the headers of unknown operations, where a use may look like a definition.
+    doubtful: FxHashSet<&'a str>,
+}
+
+impl<'a> Uses<'a> {
+    fn new(tree: &'a Tree) -> Self {
+        let mut counts = vec![0; tree.definitions.len()];
+        for at in (0..tree.tokens.len() as At).filter(|&at| tree.is_use(at)) {
+            counts[tree.token(at).link as usize] += 1;
+        }
+        let guessed = tree.definitions.iter().filter(|found| found.origin == Origin::Guessed);
+        let doubtful = guessed.map(|found| tree.bare_name(found.at)).collect();
+        Self {
+            tree,
+            counts,
+            is_gone: vec![false; tree.tokens.len()],
+            emptied: Vec::new(),
+            doubtful,
+        }
+    }
+
+    fn release(&mut self, definition: u32) {
+        self.counts[definition as usize] -= 1;
+        if self.counts[definition as usize] == 0 {
+            self.emptied.push(definition);
+        }
+    }
+
+    fn remove(&mut self, tokens: Range<At>) {
+        for at in tokens {
+            if !std::mem::replace(&mut self.is_gone[at as usize], true) && self.tree.is_use(at) {
+                self.release(self.tree.token(at).link);
+            }
+        }
+    }
+
+    fn unused_op(&self, definition: u32) -> Option<OpId> {
+        let tree = self.tree;
+        let definition = &tree.definitions[definition as usize];
+        let is_unused = |at: At| {
+            self.counts[tree.token(at).link as usize] == 0
+                && !self.doubtful.contains(tree.bare_name(at))
+        };
+        // Other items may use a value of the top level.
+        let is_removable = matches!(definition.origin, Origin::Result(_))
+            && definition.region != 0
+            && !self.is_gone[definition.at as usize]
+            && tree.op(definition.op).known.is_pure()
+            && tree.results(definition.op).all(is_unused);
+        is_removable.then_some(definition.op)
+    }
+}

@@ -1,0 +1,91 @@
+//! What a name stands for.
+
+use super::Hoverer;
+use crate::mlir::body::alias;
+use crate::mlir::dialect::type_of;
+use crate::mlir::names::{defined_symbol, shorten, symbol_spelling};
+use crate::mlir::syntax::{At, OpId, Origin, Tree};
+use crate::report::{Block, Reason, prose};
+
+const MOST_TOKENS: At = 96;
+
+/// An operation up to its first region, on one line.
+fn header(tree: &Tree, id: OpId) -> String {
+    let (first, end) = (tree.op(id).first, tree.header(id).end);
+    let shown = end.min(first + MOST_TOKENS);
+    shorten(tree.one_line(first..shown), shown < end)
+}
+
+impl Hoverer<'_> {
+    /// The value with its type.
+    pub(super) fn typed(&self, at: At) -> Block {
+        let tree = &self.body.tree;
+        let name = tree.name_of(tree.value(at));
+        Block::Code(match type_of(tree, &self.body.forms, tree.value(at)) {
+            Some(ty) => format!("{name} : {}", shorten(ty, false)),
+            None => name,
+        })
+    }
+
+    pub(super) fn definition(&self, at: At) -> Option<Block> {
+        let tree = &self.body.tree;
+        let definition = tree.definition_of(at);
+        let label = tree.labels.iter().find(|label| label.tokens.contains(&definition.at));
+        let text = match (definition.origin, label) {
+            (Origin::Free, _) => {
+                let name = tree.bare_name(at);
+                let other = &self.context.lookup(name)?.item.body().tree;
+                let id = other
+                    .children(0)
+                    .find(|&id| other.results(id).any(|at| other.word(at) == name))?;
+                return Some(Block::Paragraph(prose!("Defined by `{}`", header(other, id))));
+            }
+            (Origin::Result(_), _) if definition.at == at => return None,
+            (Origin::Result(_), _) => prose!("defined by `{}`", header(tree, definition.op)),
+            (_, Some(label)) => prose!("an argument of `{}`", tree.word(label.tokens.start)),
+            _ => match defined_symbol(tree, definition.op) {
+                Some((name, _)) => prose!("an argument of `{}`", name),
+                None => prose!("defined by `{}`", header(tree, definition.op)),
+            },
+        };
+        Some(Block::Reasons(vec![Reason::at(tree.span(definition.at), text)]))
+    }
+
+    pub(super) fn value(&self, at: At) -> Vec<Block> {
+        std::iter::once(self.typed(at)).chain(self.definition(at)).collect()
+    }
+
+    pub(super) fn alias(&self, at: At) -> Option<Vec<Block>> {
+        if let Some(source) = self.source(at) {
+            return Some(source.parsed().hover(source.text(), self.context.budget()));
+        }
+        let (body, id) = alias(self.body.tree.word(at), self.context)?;
+        Some(vec![Block::Code(header(&body.tree, id))])
+    }
+
+    pub(super) fn symbol(&self, at: At) -> Option<Vec<Block>> {
+        let tree = &self.body.tree;
+        let name =
+            Some(symbol_spelling(tree.word(at))).filter(|_| !tree.is_nested_reference(at))?;
+        let find = |tree: &Tree, region| {
+            let defines =
+                |&id: &OpId| defined_symbol(tree, id).is_some_and(|found| found.0 == name);
+            tree.children(region).find(defines).map(|id| header(tree, id))
+        };
+        let nearby = tree.ancestors(tree.op_at(at)?).find_map(|id| find(tree, tree.op(id).region));
+        let text = nearby.or_else(|| find(&self.context.lookup(&name)?.item.body().tree, 0))?;
+        Some(vec![Block::Code(text)])
+    }
+
+    pub(super) fn block(&self, at: At) -> Option<Vec<Block>> {
+        let tree = &self.body.tree;
+        let region = tree.op(tree.op_at(at)?).region;
+        let mut labels = tree.labels.iter();
+        let label = labels.clone().find(|label| label.tokens.start == at).or_else(|| {
+            labels.find(|label| {
+                label.region == region && tree.word(label.tokens.start) == tree.word(at)
+            })
+        })?;
+        Some(vec![Block::Code(shorten(tree.one_line(label.tokens.clone()), false))])
+    }
+}

@@ -1,0 +1,58 @@
+//! What is known about the place under the cursor.
+
+mod definitions;
+
+use std::sync::Arc;
+
+use super::Context;
+use super::body::{Body, Source};
+use super::syntax::{At, Kind};
+use crate::report::Hover;
+
+struct Hoverer<'a> {
+    body: &'a Arc<Body>,
+    context: &'a Context<'a>,
+}
+
+pub fn hover(body: &Arc<Body>, context: &Context<'_>, offset: u32) -> Option<Hover> {
+    let (hoverer, tree) = (Hoverer { body, context }, &body.tree);
+    let token = tree.token_at(offset);
+    if token.is_none_or(|at| tree.kind(at) != Kind::Value)
+        && let Some(hover) = hoverer.affine_text(offset)
+    {
+        return Some(hover);
+    }
+    let at = token?;
+    let blocks = match tree.kind(at) {
+        Kind::Value => hoverer.value(at),
+        Kind::Symbol => hoverer.symbol(at)?,
+        Kind::Label => hoverer.block(at)?,
+        _ if tree.is_alias_name(at) => hoverer.alias(at)?,
+        _ => return None,
+    };
+    Some(Hover { span: tree.span(at), blocks })
+}
+
+impl Hoverer<'_> {
+    fn affine_text(&self, offset: u32) -> Option<Hover> {
+        let (tree, budget) = (&self.body.tree, self.context.budget());
+        let last =
+            self.body.written.partition_point(|written| tree.span(written.first).start <= offset);
+        let written =
+            self.body.written[..last].last().filter(|written| offset < written.span.end)?;
+        Some(match written.parsed.part_at(offset) {
+            Some(part) => Hover {
+                span: part.span,
+                blocks: written.parsed.hover_part(&tree.text, part, budget),
+            },
+            None => Hover {
+                span: written.span.join(tree.span(written.first)),
+                blocks: written.parsed.hover(&tree.text, budget),
+            },
+        })
+    }
+
+    fn source(&self, at: At) -> Option<Source> {
+        self.body.source(at, self.context)
+    }
+}
