@@ -1,6 +1,7 @@
 //! Word-level reasoning, whose cost does not grow with the width: the goal as linear constraints on
 //! integers, split into cases only where a solution so far breaks one.
 
+mod bitwise;
 mod formula;
 mod lemmas;
 mod problem;

@@ -8,21 +8,18 @@ use super::formula::{Formula, Number};
 use super::problem::{Problem, Rounding, limits};
 use crate::prove::bits::graph::{Graph, Id, Kind, Node};
 use crate::prove::bits::range::Ranges;
-use crate::prove::bits::{BinOp, Input, Int, Sign, UnOp};
+use crate::prove::bits::{BinOp, Input, Int, Sign};
 use crate::prove::integer::{Int as Integer, Model};
-
-/// A mask with more changes between 0 and 1 than this is treated like a variable.
-const MOST_MASK_EDGES: u32 = 4;
 
 pub struct Translation<'a> {
     pub problem: Problem,
-    graph: &'a Graph,
+    pub(super) graph: &'a Graph,
     ranges: &'a Ranges,
     words: Vec<WordState>,
     /// The sign that most of the goal uses.
     usual_sign: Sign,
     formulas: FxHashMap<(Id, bool), Formula>,
-    conjunctions: FxHashMap<(Id, Id), Number>,
+    pub(super) conjunctions: FxHashMap<(Id, Id), Number>,
 }
 
 #[derive(Clone, Default)]
@@ -81,7 +78,12 @@ impl<'a> Translation<'a> {
             formulas: FxHashMap::default(),
             conjunctions: FxHashMap::default(),
         };
-        for &id in ranges.cone().iter().filter(|&&id| graph[id].width == 1) {
+        // Those that have a sign go first, so that equations find the views that they need.
+        let mut conditions: Vec<Id> =
+            ranges.cone().iter().copied().filter(|&id| graph[id].width == 1).collect();
+        conditions
+            .sort_by_key(|&id| !matches!(graph[id].kind, Kind::Less(_) | Kind::Overflows(..)));
+        for id in conditions {
             if let Some(outcome) = ranges.truth(id) {
                 let formula = translation.spell_out(id, outcome);
                 translation.problem.require(formula);
@@ -184,16 +186,35 @@ impl<'a> Translation<'a> {
     fn natural_sign(&self, id: Id) -> Option<Sign> {
         let state = &self.words[id.index()];
         let only = |has: [bool; 2]| (has[0] != has[1]).then_some(Sign::BOTH[usize::from(has[1])]);
-        match self.graph[id].kind {
-            Kind::Const(_) => None,
+        if let Some(flipped) = self.flipped(id) {
+            return self.natural_sign(flipped).map(Sign::other);
+        }
+        self.own_sign(id)
+            .or(only(state.is_exact))
+            .or(only(state.views.each_ref().map(Option::is_some)))
+    }
+
+    /// The view that an operator's result is defined in.
+    fn own_sign(&self, id: Id) -> Option<Sign> {
+        let Node { kind, width, args: [a, ..] } = self.graph[id];
+        match kind {
             Kind::Binary(op) if op.is_division() || matches!(op, BinOp::LShr | BinOp::AShr) => {
                 Some(op.sign())
             }
-            _ => only(state.views.each_ref().map(Option::is_some)).or(only(state.is_exact)),
+            Kind::Resize(sign) if self.graph[a].width < width => Some(sign),
+            _ => None,
         }
     }
 
-    fn view(&mut self, id: Id, sign: Sign) -> Number {
+    /// `x`, if a word is `x` with its top bit flipped, which turns one view into the other.
+    fn flipped(&self, id: Id) -> Option<Id> {
+        let Node { kind, width, args: [x, mask, _] } = self.graph[id];
+        let is_top =
+            width > 1 && self.graph.as_constant(mask) == Some(Int::least(width, Sign::Signed));
+        (kind == Kind::Binary(BinOp::Xor) && is_top).then_some(x)
+    }
+
+    pub(super) fn view(&mut self, id: Id, sign: Sign) -> Number {
         if let Some(value) = self.graph.as_constant(id) {
             return Number::constant(integer(value, sign));
         }
@@ -205,6 +226,9 @@ impl<'a> Translation<'a> {
         let (low, high) = (integer(bounds.min(sign), sign), integer(bounds.max(sign), sign));
         let congruent = match &state.views[sign.other() as usize] {
             _ if state.is_exact[sign as usize] => None,
+            _ if self.own_sign(id) == Some(sign) || self.flipped(id).is_some() => {
+                self.congruent(id, sign)
+            }
             Some(other) => Some(other.clone()),
             None if state.is_exact[sign.other() as usize] => Some(self.view(id, sign.other())),
             None => self.congruent(id, sign),
@@ -269,6 +293,10 @@ impl<'a> Translation<'a> {
             Kind::Const(_) | Kind::Bits(_) | Kind::IsPoison(_) => return None,
             Kind::Unary(op) => self.count(op, a)?,
             Kind::Resize(_) if width < self.graph[a].width => self.summand(a, sign),
+            _ if self.flipped(id).is_some() => {
+                let shift = limits(width, sign).0 - limits(width, sign.other()).0;
+                self.view(a, sign.other()).offset(shift)
+            }
             Kind::Resize(extension) => self.view(a, extension),
             Kind::Choose => {
                 let cases = [(true, b), (false, c)]
@@ -309,104 +337,5 @@ impl<'a> Translation<'a> {
                 self.problem.choice(cases)
             }
         })
-    }
-
-    /// `x | y = x + y - (x & y)` and `x ^ y = x + y - 2 (x & y)`.
-    fn bitwise(&mut self, op: BinOp, sign: Sign, a: Id, b: Id) -> Number {
-        let mask = self.graph.as_constant(b);
-        // Flipping the top bit turns one view into the other.
-        if op == BinOp::Xor && mask == Some(Int::least(self.graph[a].width, Sign::Signed)) {
-            let least = |sign| limits(self.graph[a].width, sign).0;
-            let shift = least(sign) - least(sign.other());
-            return self.view(a, sign.other()).offset(shift);
-        }
-        let (x, y) = (self.view(a, sign), self.view(b, sign));
-        if op == BinOp::Xor && mask.is_some_and(Int::is_all_ones) {
-            return y.minus(&x);
-        }
-        let both = match mask.filter(|&mask| (mask ^ mask.shl(1)).count_ones() <= MOST_MASK_EDGES) {
-            Some(mask) => self.masked(&x, mask, sign),
-            None => self.conjunction(a, b, sign),
-        };
-        let result = match op {
-            BinOp::And => both,
-            BinOp::Or => x.plus(&y).minus(&both),
-            _ => x.plus(&y).minus(&both).minus(&both),
-        };
-        let (least, greatest) = limits(self.graph[a].width, sign);
-        self.problem.bounded(result, least, greatest)
-    }
-
-    /// A run of ones from bit `i` to below bit `j` keeps `x mod 2^j - x mod 2^i`.
-    fn masked(&mut self, x: &Number, mask: Int, sign: Sign) -> Number {
-        let mut kept = if mask.is_negative() { x.clone() } else { Number::constant(0) };
-        for edge in (1..mask.width()).filter(|&bit| mask.bit(bit) != mask.bit(bit - 1)) {
-            let low = self.problem.low_bits(x, edge);
-            kept = if mask.bit(edge) { kept.minus(&low) } else { kept.plus(&low) };
-        }
-        let (least, greatest) = limits(mask.width(), sign);
-        self.problem.bounded(kept, least, greatest)
-    }
-
-    /// `a & b`. Clearing bits lowers a number unless the sign is one of them, and setting raises it.
-    fn conjunction(&mut self, a: Id, b: Id, sign: Sign) -> Number {
-        let width = self.graph[a].width;
-        if let Some(known) = self.conjunctions.get(&(a, b)).cloned() {
-            return self.problem.wrapped(&known, width, sign);
-        }
-        let (x, y) = (self.view(a, sign), self.view(b, sign));
-        let (least, greatest) = limits(width, sign);
-        let both = self.problem.fresh(least, greatest);
-        let either = x.plus(&y).minus(&both);
-        let with_sign = |number: &Number, is_negative| {
-            if is_negative { number.is_below_zero() } else { number.is_at_least_zero() }
-        };
-        let cases = [(false, false), (false, true), (true, false), (true, true)].map(|(p, q)| {
-            let bounds = [(&x, p), (&y, q)].map(|(operand, is_negative)| {
-                if is_negative == (p && q) { both.at_most(operand) } else { Formula::Known(true) }
-            });
-            let signs = [(&x, p), (&y, q), (&both, p && q), (&either, p || q)];
-            Formula::all(
-                signs
-                    .map(|(number, is_negative)| with_sign(number, is_negative))
-                    .into_iter()
-                    .chain(bounds),
-            )
-        });
-        // An unsigned `either` must not be negative, and the other cases fall away.
-        self.problem.require(Formula::any(cases));
-        self.conjunctions.insert((a, b), both.clone());
-        both
-    }
-
-    /// A count, tied to the size of its operand.
-    fn count(&mut self, op: UnOp, a: Id) -> Option<Number> {
-        if matches!(op, UnOp::Bswap | UnOp::BitReverse) {
-            return None;
-        }
-        let width = self.graph[a].width;
-        let (x, zero, all) =
-            (self.view(a, Sign::Unsigned), Number::constant(0), Number::constant(i64::from(width)));
-        let count = self.problem.fresh(Integer::ZERO, all.low.clone());
-        let if_not_zero = match op {
-            // 2^(n-1) <= x < 2^n, where n is the number of the other bits.
-            UnOp::Ctlz => {
-                let limit = self.problem.power(&all.minus(&count), width);
-                Formula::all([x.below(&limit), limit.at_most(&x.plus(&x)), count.below(&all)])
-            }
-            UnOp::Cttz => {
-                Formula::all([self.problem.power(&count, width).at_most(&x), count.below(&all)])
-            }
-            _ => Formula::all([
-                self.problem.power(&count, width).at_most(&x.offset(1)),
-                zero.below(&count),
-            ]),
-        };
-        let if_zero = count.equals(if op == UnOp::Ctpop { &zero } else { &all });
-        self.problem.require(Formula::any([
-            Formula::all([x.equals(&zero), if_zero]),
-            Formula::all([zero.below(&x), if_not_zero]),
-        ]));
-        Some(count)
     }
 }
