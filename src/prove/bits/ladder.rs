@@ -59,8 +59,9 @@ const FOR_BITS: &[Rung] = &[
     Rung::Sat(15_000),
     Rung::Amounts(130),
     Rung::Exhaust(4_000_000),
-    Rung::Diagram(100_000),
     Rung::Linear(100_000),
+    Rung::Sat(100_000),
+    Rung::Diagram(100_000),
     Rung::Sat(300_000),
 ];
 

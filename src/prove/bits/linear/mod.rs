@@ -48,13 +48,16 @@ pub fn decide(
         translation,
         steps,
         confirms,
+        awake: System::default(),
+        dormant: Vec::new(),
+        assumed: Vec::new(),
         choices: Vec::new(),
         lemmas: Vec::new(),
         path: Vec::new(),
         dead_ends: FxHashMap::default(),
         guesses: 0,
     };
-    match search.case(System::default(), &root, 0) {
+    match search.case(&root, 0) {
         Ok(_) => Verdict::Proved(()),
         Err(Stop::Found(input)) => Verdict::Refuted(input),
         Err(Stop::GaveUp(why)) => Verdict::Unknown(why),
@@ -82,7 +85,11 @@ struct Search<'a> {
     translation: Translation<'a>,
     steps: Steps,
     confirms: &'a dyn Fn(&Input) -> bool,
-    /// Those on the way to the current case.
+    /// The constraints of the root that have mattered so far, and the others.
+    awake: System,
+    dormant: Vec<Rc<Constraint>>,
+    /// The constraints and the choices on the way to the current case.
+    assumed: Vec<(Rc<Constraint>, u32)>,
     choices: Vec<Choice>,
     lemmas: Vec<Choice>,
     guesses: u32,
@@ -97,38 +104,30 @@ fn depth_set(depth: u32) -> Depths {
 }
 
 impl Search<'_> {
-    /// Shows that `formula` has no solution in `system`, and tells which depths that rests on.
-    fn case(&mut self, mut system: System, formula: &Formula, depth: u32) -> Result<Depths, Stop> {
+    /// Shows that `formula` has no solution in the current case, and tells which depths that rests on.
+    fn case(&mut self, formula: &Formula, depth: u32) -> Result<Depths, Stop> {
         if depth + 1 >= Depths::BITS {
             return Err(GaveUp::OutOfBudget.into());
         }
-        let outer_choices = self.choices.len();
-        let closed = if self.assume(&mut system, formula, depth)? {
-            self.close(&system, depth)?
-        } else {
-            depth_set(depth)
-        };
+        let (outer_choices, outer_constraints) = (self.choices.len(), self.assumed.len());
+        let closed =
+            if self.assume(formula, depth)? { self.close(depth)? } else { depth_set(depth) };
         self.choices.truncate(outer_choices);
+        self.assumed.truncate(outer_constraints);
         Ok(closed)
     }
 
     /// False if `formula` is plainly so.
-    fn assume(
-        &mut self,
-        system: &mut System,
-        formula: &Formula,
-        depth: u32,
-    ) -> Result<bool, GaveUp> {
+    fn assume(&mut self, formula: &Formula, depth: u32) -> Result<bool, GaveUp> {
         self.steps.spend(1)?;
         match formula {
             Formula::Known(value) => return Ok(*value),
-            Formula::Atom(constraint) => {
-                system.require((**constraint).clone(), Some(depth).filter(|&depth| depth > 0))
-            }
+            Formula::Atom(constraint) if depth == 0 => self.dormant.push(constraint.clone()),
+            Formula::Atom(constraint) => self.assumed.push((constraint.clone(), depth)),
             Formula::Any(cases) => self.choices.push((cases.clone(), depth)),
             Formula::All(parts) => {
                 for part in parts.iter() {
-                    if !self.assume(system, part, depth)? {
+                    if !self.assume(part, depth)? {
                         return Ok(false);
                     }
                 }
@@ -137,13 +136,39 @@ impl Search<'_> {
         Ok(true)
     }
 
-    fn close(&mut self, system: &System, depth: u32) -> Result<Depths, Stop> {
-        let model = match system.refute(&mut self.steps) {
-            Verdict::Proved(conflict) => {
-                return Ok(conflict.tags().iter().fold(0, |set, &tag| set | depth_set(tag)));
+    /// Solves the constraints of the current case. Most bounds never matter, and each makes elimination
+    /// dearer, so a constraint of the root joins in only once a solution has broken it.
+    fn solve(&mut self) -> Result<Result<Model, Depths>, GaveUp> {
+        loop {
+            let mut system = self.awake.clone();
+            for (constraint, depth) in &self.assumed {
+                system.require((**constraint).clone(), Some(*depth));
             }
-            Verdict::Unknown(why) => return Err(why.into()),
-            Verdict::Refuted(model) => model,
+            let model = match system.refute(&mut self.steps) {
+                Verdict::Proved(conflict) => {
+                    return Ok(Err(conflict
+                        .tags()
+                        .iter()
+                        .fold(0, |set, &tag| set | depth_set(tag))));
+                }
+                Verdict::Unknown(why) => return Err(why),
+                Verdict::Refuted(model) => model,
+            };
+            let count = self.dormant.len();
+            self.steps.spend(count)?;
+            for broken in self.dormant.extract_if(.., |constraint| !is_met(constraint, &model)) {
+                self.awake.require((*broken).clone(), None);
+            }
+            if self.dormant.len() == count {
+                return Ok(Ok(model));
+            }
+        }
+    }
+
+    fn close(&mut self, depth: u32) -> Result<Depths, Stop> {
+        let model = match self.solve()? {
+            Ok(model) => model,
+            Err(conflict) => return Ok(conflict),
         };
         let (cases, required_at) = self.broken_choice(&model)?;
         let mut closed = depth_set(required_at);
@@ -152,7 +177,7 @@ impl Search<'_> {
                 Some(others) => others | depth_set(depth + 1),
                 None => {
                     self.path.push(case);
-                    let rests_on = self.case(system.clone(), case, depth + 1)?;
+                    let rests_on = self.case(case, depth + 1)?;
                     self.learn(rests_on);
                     self.path.pop();
                     rests_on
@@ -196,7 +221,8 @@ impl Search<'_> {
         let mut seen = FxHashMap::default();
         let is_made =
             |cases: &[Formula]| self.path.iter().any(|taken| cases.as_ptr_range().contains(taken));
-        let known = self.choices.iter().chain(&self.lemmas).filter(|(cases, _)| !is_made(cases));
+        let known =
+            self.choices.iter().rev().chain(&self.lemmas).filter(|(cases, _)| !is_made(cases));
         let broken =
             known.filter(|(cases, _)| !cases.iter().any(|case| holds(case, model, &mut seen)));
         let cases_left = |(cases, _): &&Choice| {
@@ -228,12 +254,7 @@ impl Search<'_> {
 fn holds(formula: &Formula, model: &Model, seen: &mut FxHashMap<*const Formula, bool>) -> bool {
     let parts = match formula {
         Formula::Known(value) => return *value,
-        Formula::Atom(constraint) => {
-            return match &**constraint {
-                Constraint::AtLeastZero(form) => !model.evaluate(form).is_negative(),
-                Constraint::Zero(form) => model.evaluate(form).is_zero(),
-            };
-        }
+        Formula::Atom(constraint) => return is_met(constraint, model),
         Formula::All(parts) | Formula::Any(parts) => parts,
     };
     if let Some(&known) = seen.get(&parts.as_ptr()) {
@@ -243,4 +264,11 @@ fn holds(formula: &Formula, model: &Model, seen: &mut FxHashMap<*const Formula, 
     let result = parts.iter().all(|part| holds(part, model, seen) == is_all) == is_all;
     seen.insert(parts.as_ptr(), result);
     result
+}
+
+fn is_met(constraint: &Constraint, model: &Model) -> bool {
+    match constraint {
+        Constraint::AtLeastZero(form) => !model.evaluate(form).is_negative(),
+        Constraint::Zero(form) => model.evaluate(form).is_zero(),
+    }
 }
