@@ -84,6 +84,15 @@ impl Language for Llvm {
         names::rename(&unit.item, symbol, spans, new_name)
     }
 
+    fn rename_elsewhere(
+        module: &dyn Module<Self>,
+        index: usize,
+        symbol: &Symbol,
+        new_name: &str,
+    ) -> Vec<Edit> {
+        names::rename_elsewhere(module, index, symbol, new_name)
+    }
+
     fn outline(unit: &Unit) -> Vec<Outline> {
         names::outline(&unit.item)
     }

@@ -57,6 +57,8 @@ pub enum Operation {
     ICmp(Pred),
     /// With all its arguments, the `i1` of `abs`, `ctlz` and `cttz` too.
     Intrinsic(Intrinsic),
+    /// The overflow bit of an intrinsic such as `umul.with.overflow`. It takes two instructions.
+    Overflows(Intrinsic),
 }
 
 impl Rewrite {
@@ -131,6 +133,11 @@ impl Rewrite {
             (Operation::Plain(opcode), _) => {
                 opcode != Opcode::ICmp && opcode.result_type(&types).as_ref() == Some(result)
             }
+            (Operation::Overflows(intrinsic), _) => types.first().is_some_and(|ty| {
+                let arguments: Vec<_> = types.iter().map(|&ty| (ty, false)).collect();
+                *result == ty.with_scalar(Type::BOOL)
+                    && intrinsic.accepts(&ty.with_overflow_bit(), &arguments)
+            }),
             (Operation::Intrinsic(intrinsic), _) => {
                 let is_number = |source: &Source| match source {
                     Source::Value(value) => function.int(*value).is_some(),
@@ -142,6 +149,7 @@ impl Rewrite {
                 // These came with LLVM 19.
                 let is_recent = matches!(intrinsic, Intrinsic::SCmp | Intrinsic::UCmp);
                 result.scalar().width().is_some()
+                    && !arguments.is_empty()
                     && intrinsic.accepts(result, &arguments)
                     && (!is_recent || function.uses_three_way_compare)
             }

@@ -16,7 +16,7 @@ pub fn analyse(module: &ModuleView<'_>, item: &Item, analysis: &mut Analysis) {
     if item.constants.is_empty() || item.has_errors || is_alias {
         return;
     }
-    let has_splats = Constant::has_splat_syntax(&item.text);
+    let has_splats = item.constants.iter().any(ConstantSite::is_splat);
     let mut folds: Vec<Fold> = Vec::new();
     for site in item.constants.iter().rev().filter(|site| site.node.form.is_expression()) {
         let is_covered = folds.last().is_some_and(|outer| outer.span.encloses(site.span));

@@ -8,7 +8,7 @@ use super::layout::Layout;
 use super::numbering::Renamed;
 use super::plan::Plan;
 use crate::llvm::ir::{
-    Constant, Flags, Function, Intrinsic, Local, Opcode, OperandPlace, Type, ValueId, name,
+    Flags, Function, Intrinsic, Local, Opcode, OperandPlace, Type, ValueId, name,
 };
 use crate::llvm::read::{Kind, Lexer};
 use crate::llvm::rewrite::{Operation, Rewrite, Source, Step};
@@ -22,7 +22,6 @@ pub struct Writer<'a> {
     plan: &'a Plan<'a>,
     renamed: &'a Renamed,
     layout: Layout<'a>,
-    has_splats: bool,
     /// The flags that the function's LLVM is known to have, by opcode.
     known_flags: FxHashMap<Opcode, Flags>,
     /// One use of each value, for a function with typed pointers.
@@ -50,7 +49,6 @@ impl<'a> Writer<'a> {
             plan,
             renamed,
             layout,
-            has_splats: Constant::has_splat_syntax(&function.text),
             known_flags,
             uses: OnceCell::new(),
             taken: FxHashSet::default(),
@@ -94,7 +92,7 @@ impl<'a> Writer<'a> {
             _ if self.plan.removes(Local::Value(value)) => "poison".into(),
             (_, Some(constant)) => match self.typed_use(value) {
                 Some(place) => self.function.text[place.span].into(),
-                None => constant.portable(self.has_splats).to_string(),
+                None => constant.portable(self.function.has_splats).to_string(),
             },
             _ => match self.renamed.get(Local::Value(value)) {
                 Some(name) => format!("%{name}"),
@@ -106,7 +104,7 @@ impl<'a> Writer<'a> {
     fn source(&self, source: &Source, steps: &[String]) -> String {
         match source {
             Source::Value(value) => self.value(*value),
-            Source::Constant(constant) => constant.portable(self.has_splats).to_string(),
+            Source::Constant(constant) => constant.portable(self.function.has_splats).to_string(),
             Source::Step(step) => steps[*step].clone(),
         }
     }
@@ -157,20 +155,30 @@ impl<'a> Writer<'a> {
             return (lines, self.source(&rewrite.result, &[]));
         };
         for step in earlier {
-            let name = self.fresh_name(rewrite.target, step);
-            lines.push(format!("{name} = {}", self.step(rewrite, step, &names)));
+            let name = self.fresh_name(rewrite.target, step.operation);
+            let text = self.step(rewrite, step, &names, &mut lines);
+            lines.push(format!("{name} = {text}"));
             names.push(name);
         }
-        (lines, self.step(rewrite, last, &names))
+        let last = self.step(rewrite, last, &names, &mut lines);
+        (lines, last)
     }
 
-    fn step(&mut self, rewrite: &Rewrite, step: &Step, names: &[String]) -> String {
+    /// Adds to `lines` what must come before the step.
+    fn step(
+        &mut self,
+        rewrite: &Rewrite,
+        step: &Step,
+        names: &[String],
+        lines: &mut Vec<String>,
+    ) -> String {
         let positions = 0..step.operands.len();
         let types: Vec<_> = positions.map(|at| self.operand_type(rewrite, step, at)).collect();
         let values: Vec<_> = step.operands.iter().map(|it| self.source(it, names)).collect();
         let typed: Vec<_> =
             types.iter().zip(&values).map(|(ty, it)| format!("{ty} {it}")).collect();
         let (typed, values, ty) = (typed.join(", "), values.join(", "), &step.ty);
+        let first = rewrite.ty(self.function, &step.operands[0]);
         let flags = |opcode| self.flags(opcode, step.flags);
         match step.operation {
             Operation::ICmp(pred) => {
@@ -183,18 +191,35 @@ impl<'a> Writer<'a> {
                 format!("{}{} {typed} to {ty}", it.word(), flags(it))
             }
             Operation::Plain(it) => format!("{} {typed}", it.word()),
-            Operation::Intrinsic(intrinsic) => {
-                let mut name = format!("@llvm.{}.{}", intrinsic.word(), mangled(ty));
-                if matches!(intrinsic, Intrinsic::SCmp | Intrinsic::UCmp) {
-                    name =
-                        format!("{name}.{}", mangled(rewrite.ty(self.function, &step.operands[0])));
-                }
-                let call = format!("call {ty} {name}({typed})");
-                let declaration = format!("declare {ty} {name}({})", types.join(", "));
-                self.intrinsics.push((name, declaration));
-                call
+            Operation::Intrinsic(intrinsic) => self.call(intrinsic, ty, first, &types, &typed),
+            Operation::Overflows(intrinsic) => {
+                let (name, pair) =
+                    (self.fresh_name(rewrite.target, step.operation), first.with_overflow_bit());
+                lines.push(format!(
+                    "{name} = {}",
+                    self.call(intrinsic, &pair, first, &types, &typed)
+                ));
+                format!("extractvalue {pair} {name}, 1")
             }
         }
+    }
+
+    fn call(
+        &mut self,
+        intrinsic: Intrinsic,
+        result: &Type,
+        first: &Type,
+        types: &[String],
+        arguments: &str,
+    ) -> String {
+        let is_three_way = matches!(intrinsic, Intrinsic::SCmp | Intrinsic::UCmp);
+        let overloads = is_three_way.then_some(result).into_iter().chain([first]).map(mangled);
+        let name =
+            format!("@llvm.{}.{}", intrinsic.word(), overloads.collect::<Vec<_>>().join("."));
+        let call = format!("call {result} {name}({arguments})");
+        let declaration = format!("declare {result} {name}({})", types.join(", "));
+        self.intrinsics.push((name, declaration));
+        call
     }
 
     /// Flags newer than LLVM 14 are written only if the function has them. Without one, an
@@ -207,7 +232,7 @@ impl<'a> Writer<'a> {
     }
 
     /// `%c.and` for an `and` that `%c` needs.
-    fn fresh_name(&mut self, target: ValueId, step: &Step) -> String {
+    fn fresh_name(&mut self, target: ValueId, operation: Operation) -> String {
         let function = self.function;
         if self.tried.is_empty() {
             let bare =
@@ -215,9 +240,10 @@ impl<'a> Writer<'a> {
             self.taken =
                 function.locals().map(|it| name::canonical_bare(bare(it)).into()).collect();
         }
-        let word = match step.operation {
+        let word = match operation {
             Operation::Plain(opcode) => opcode.word(),
             Operation::ICmp(_) => "cmp",
+            Operation::Overflows(_) => "checked",
             Operation::Intrinsic(intrinsic) => intrinsic.word(),
         };
         let owner = &function.name(target)[1..];

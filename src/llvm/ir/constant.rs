@@ -1,8 +1,10 @@
 use std::sync::Arc;
 
+use ethnum::{I256, U256};
+
 use super::{Flags, Opcode, Type};
 use crate::intern::Interned;
-use crate::prove::bits::{Int, Pred};
+use crate::prove::bits::{Int, MAX_WIDTH, Pred};
 use crate::text::Span;
 
 /// A constant as written, apart from spelling. It names globals and types, and never holds what
@@ -130,7 +132,13 @@ impl Constant {
 
     /// A scalar integer, as the prover has it.
     pub fn to_bits(&self) -> Option<Int> {
-        Some(Int::from_u256(self.ty.width()?, self.as_int()?.into()))
+        let width = self.ty.width().filter(|&width| width <= MAX_WIDTH)?;
+        let bits = match &self.kind {
+            ConstantKind::Zero => U256::ZERO,
+            ConstantKind::Other(decimal) => decimal.parse::<I256>().ok()?.as_u256(),
+            _ => self.as_int()?.into(),
+        };
+        Some(Int::from_u256(width, bits))
     }
 
     /// A scalar, of any width that the prover has.
@@ -217,6 +225,11 @@ impl Form {
 }
 
 impl ConstantSite {
+    /// Whether it is a `splat (...)`, which shows that the file's LLVM has those.
+    pub fn is_splat(&self) -> bool {
+        self.node.form == Form::Splat
+    }
+
     pub fn constant(&self) -> Constant {
         Constant { ty: self.node.ty.clone(), kind: ConstantKind::Compound(self.node.clone()) }
     }

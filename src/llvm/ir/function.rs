@@ -99,6 +99,7 @@ pub struct Function {
     pub(in crate::llvm) flaw: Option<Flaw>,
     /// Signs of the version of LLVM that it is written for.
     pub(in crate::llvm) has_typed_pointers: bool,
+    pub(in crate::llvm) has_splats: bool,
     pub(in crate::llvm) uses_three_way_compare: bool,
 }
 

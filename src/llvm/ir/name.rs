@@ -23,6 +23,9 @@ pub fn canonical(written: &str) -> Cow<'_, str> {
 /// The one spelling of a name without its sigil, such as a label.
 pub fn canonical_bare(bare: &str) -> Cow<'_, str> {
     match bare.as_bytes() {
+        [b'"', inner @ .., b'"'] if needs_quotes(inner) && !inner.iter().any(needs_escape) => {
+            bare.into()
+        }
         [b'"', inner @ .., b'"'] => spell(&unescape(inner)).into(),
         [b'0', _, ..] if let Some(number) = number(bare) => number.to_string().into(),
         // Only a label can begin with a digit without quotes.
@@ -33,15 +36,21 @@ pub fn canonical_bare(bare: &str) -> Cow<'_, str> {
     }
 }
 
+fn needs_quotes(bytes: &[u8]) -> bool {
+    bytes.first().is_none_or(u8::is_ascii_digit) || !bytes.iter().all(|&byte| is_name_byte(byte))
+}
+
+fn needs_escape(byte: &u8) -> bool {
+    byte.is_ascii_control() || matches!(byte, b'"' | b'\\')
+}
+
 /// The name made of these bytes, in quotes where it needs them.
 pub fn spell(bytes: &[u8]) -> String {
-    let is_plain = bytes.first().is_some_and(|first| !first.is_ascii_digit())
-        && bytes.iter().all(|&byte| is_name_byte(byte));
-    let quote = if is_plain { "" } else { "\"" };
+    let quote = if needs_quotes(bytes) { "\"" } else { "" };
     let mut spelled = String::from(quote);
     for chunk in bytes.utf8_chunks() {
         for character in chunk.valid().chars() {
-            if character.is_ascii_control() || matches!(character, '"' | '\\') {
+            if character.is_ascii() && needs_escape(&(character as u8)) {
                 let _ = write!(spelled, "\\{:02X}", character as u8);
             } else {
                 spelled.push(character);

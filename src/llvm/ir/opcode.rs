@@ -248,8 +248,7 @@ impl Intrinsic {
                 *result == Type::Void
             }
             (_, [(ty, _), _]) if self.word().ends_with("overflow") => {
-                let fields = [(*ty).clone(), ty.with_scalar(Type::BOOL)];
-                are_all(2, ty) && matches!(result, Type::Struct(pair) if pair.fields == fields)
+                are_all(2, ty) && *result == ty.with_overflow_bit()
             }
             _ => false,
         }

@@ -8,13 +8,6 @@ use super::{Compound, Constant, ConstantKind, Flags, Form, Opcode, Type};
 const MOST_LANES: u32 = 256;
 
 impl Constant {
-    /// Whether a text shows that its LLVM has `splat (...)`, which came with 18.
-    pub fn has_splat_syntax(text: &str) -> bool {
-        let is_comment =
-            |at: usize| text[..at].rsplit(['\n', '\r']).next().is_some_and(|it| it.contains(';'));
-        text.match_indices("> splat (").take(16).any(|(at, _)| !is_comment(at))
-    }
-
     /// The same constant, without `splat (...)` unless that may be written.
     pub fn portable(&self, has_splats: bool) -> Self {
         let Some(node) = self.as_compound().filter(|_| !has_splats) else { return self.clone() };

@@ -113,6 +113,12 @@ impl Type {
         }
     }
 
+    /// The result of an intrinsic such as `uadd.with.overflow` on this type.
+    pub fn with_overflow_bit(&self) -> Self {
+        let fields = vec![self.clone(), self.with_scalar(Self::BOOL)];
+        Self::Struct(Arc::new(StructType { fields, is_packed: false }))
+    }
+
     /// Whether both are scalars, or vectors of as many lanes.
     pub fn has_shape_of(&self, other: &Self) -> bool {
         let shape = |ty: &Self| ty.vector().map(|vector| (vector.lanes, vector.is_scalable));

@@ -5,8 +5,8 @@ use super::body::Body;
 use super::lexer::Kind;
 use super::parser::{Parsed, Parser};
 use crate::llvm::ir::{
-    Attributes, Function, Global, GlobalKind, Linkage, Opcode, Parameter, Signature, Type,
-    UnnamedAddr,
+    Attributes, ConstantSite, Function, Global, GlobalKind, Linkage, Opcode, Parameter, Signature,
+    Type, UnnamedAddr,
 };
 use crate::text::Span;
 
@@ -133,6 +133,7 @@ impl Parser<'_> {
             self.statements();
         }
         let mut function = self.body.take().map(|body| body.finish()).unwrap_or_default();
+        function.has_splats = self.constants.iter().any(ConstantSite::is_splat);
         function.has_typed_pointers = self.has_typed_pointers;
         function
     }

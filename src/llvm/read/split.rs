@@ -87,13 +87,16 @@ fn entity_end(text: &str, mut lexer: Lexer<'_>, mut last: Token) -> usize {
     }
 }
 
+const LONGEST_PLAIN_NODE: usize = 1024;
+
 /// Debug information is mostly lines of one node each, and those need no tokens.
 fn plain_node_end(text: &str, from: usize) -> Option<usize> {
     let bytes = text.as_bytes();
-    let end = line_end(bytes, from);
+    let end = line_end(&bytes[..bytes.len().min(from + LONGEST_PLAIN_NODE)], from);
     let count = |wanted: u8| memchr::memchr_iter(wanted, &bytes[from..end]).count();
     let is_plain = bytes[from..end].ends_with(b")") || bytes[from..end].ends_with(b"}");
-    let is_plain = is_plain && count(b'=') == 1 && count(b'"') % 2 == 0;
+    let is_plain =
+        is_plain && end - from < LONGEST_PLAIN_NODE && count(b'=') == 1 && count(b'"') % 2 == 0;
     let has_comment = memchr::memchr2(b';', b'*', &bytes[from..end]).is_some();
     (is_plain && !has_comment && begins_item(&bytes[after_line_break(bytes, end)..])).then_some(end)
 }

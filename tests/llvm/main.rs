@@ -1,0 +1,11 @@
+//! Reading LLVM IR, its names and constants, and the text that fixes write.
+
+#[path = "../support/mod.rs"]
+mod support;
+
+mod constants;
+mod edits;
+mod hovers;
+mod names;
+mod reading;
+mod verifying;
