@@ -1,5 +1,7 @@
 //! The forms of a condition: a test of some expression, joined with other conditions.
 
+use smallvec::SmallVec;
+
 use super::Form;
 use super::candidate::{self, Guard};
 use super::fit::{Test, predicates};
@@ -33,8 +35,9 @@ impl<'s> Conditions<'s, '_> {
         match steps {
             0 => self.pool.conditions().for_each(|condition| self.exactly(condition)),
             1 => self.one_compare(),
-            2 => self.two_steps(),
-            3 => self.three_steps(),
+            2 if self.guards.is_empty() => self.two_steps(),
+            2 => self.two_plain_steps(),
+            3 if self.guards.is_empty() => self.three_steps(),
             _ => {}
         }
         if steps >= 1 {
@@ -74,6 +77,10 @@ impl<'s> Conditions<'s, '_> {
         pairs.filter(is_useful).map(in_order).collect()
     }
 
+    fn number_pairs(&self) -> Vec<[&'s Part; 2]> {
+        self.pairs().into_iter().filter(|[a, _]| a.is_integer()).collect()
+    }
+
     /// `a pred k`, `a pred b`.
     fn one_compare(&mut self) {
         for a in &self.pool.values {
@@ -103,13 +110,22 @@ impl<'s> Conditions<'s, '_> {
         }
     }
 
-    /// A range or mask test, or one operator and then a compare.
-    fn two_steps(&mut self) {
-        let (pool, numbers, mut pairs) = (self.pool, self.numbers(), self.pairs());
-        pairs.retain(|[a, _]| a.is_integer());
-        for a in &numbers {
+    /// A range or mask test, or a test of what one operator makes of two values.
+    fn two_plain_steps(&mut self) {
+        for a in self.numbers() {
             self.test(a, &Test::TWO_STEPS);
         }
+        for [a, b] in self.number_pairs() {
+            if self.suffices(a.uses | b.uses) {
+                self.pool.combinations(a, b).for_each(|it| self.test(&it, &Test::ONE_STEP));
+            }
+        }
+    }
+
+    /// Those, and any other operator that a compare follows.
+    fn two_steps(&mut self) {
+        self.two_plain_steps();
+        let (pool, numbers) = (self.pool, self.numbers());
         // Narrowing would lose the upper bits without saying so, so widening comes first.
         for is_widening in [true, false] {
             for (a, b) in pool.values.iter().flat_map(|a| numbers.iter().map(move |b| (a, b))) {
@@ -119,10 +135,10 @@ impl<'s> Conditions<'s, '_> {
                 }
             }
         }
-        for &[a, b] in &pairs {
+        for [a, b] in self.number_pairs() {
             let others = self.completing(&numbers, a, a.uses | b.uses);
-            if self.suffices(a.uses | b.uses) || !others.is_empty() {
-                pool.combinations(a, b).for_each(|subject| self.compare(&subject, &others));
+            if !others.is_empty() {
+                pool.combinations(a, b).for_each(|subject| self.relate_to(&subject, &others));
             }
         }
         for a in &numbers {
@@ -130,53 +146,44 @@ impl<'s> Conditions<'s, '_> {
             if others.is_empty() {
                 continue;
             }
-            pool.measures(a).for_each(|subject| self.compare(&subject, &others));
             let constants = pool.constants(a.width);
-            for subject in pool.with_constants(a, &constants.near) {
-                self.compare(&subject, &others);
+            for subject in pool.measures(a).chain(pool.with_constants(a, &constants.near)) {
+                self.test(&subject, &Test::ONE_STEP);
+                self.relate_to(&subject, &others);
             }
-            let others: Vec<_> = others.into_iter().filter(|b| b.form != a.form).collect();
+            // Two values of one input are seldom related through an odd constant.
+            let is_apart = |b: &&Part| b.uses.support != a.uses.support;
+            let others: Vec<_> = others.into_iter().filter(is_apart).collect();
             if !others.is_empty() {
-                for subject in pool.with_constants(a, &constants.all[constants.near.len()..]) {
-                    others.iter().for_each(|b| self.relate(&subject, b, u64::MAX));
-                }
+                let far = pool.with_constants(a, &constants.all[constants.near.len()..]);
+                far.for_each(|subject| self.relate_to(&subject, &others));
             }
         }
     }
 
     /// One operator and then a range or mask test, or two operators and then a compare.
     fn three_steps(&mut self) {
-        let (pool, numbers, mut pairs) = (self.pool, self.numbers(), self.pairs());
-        pairs.retain(|[a, _]| a.is_integer());
-        let mut inner: Vec<Part> = Vec::new();
-        for &[a, b] in &pairs {
-            inner.extend(pool.combinations(a, b));
-        }
-        for a in &numbers {
-            inner.extend(pool.widths().filter(|&width| width > 1).flat_map(|width| a.casts(width)));
-        }
-        let without_constants = inner.len();
-        for a in &numbers {
-            inner.extend(pool.with_constants(a, &pool.constants(a.width).near));
-        }
-        for subject in &inner {
-            self.test(subject, &Test::TWO_STEPS);
-        }
-        for (index, first) in inner.iter().enumerate() {
-            if !self.search.goes_on() {
-                return;
+        let (pool, numbers) = (self.pool, self.numbers());
+        let widths = || pool.widths().filter(|&width| width > 1);
+        let casts: Vec<Part> =
+            numbers.iter().flat_map(|a| widths().flat_map(|width| a.casts(width))).collect();
+        let pairs = self.number_pairs();
+        let of_two = pairs.iter().flat_map(|[a, b]| pool.combinations(a, b));
+        let of_one =
+            numbers.iter().flat_map(|a| pool.with_constants(a, &pool.constants(a.width).near));
+        let inner: Vec<Part> = of_two.chain(of_one).collect();
+        inner.iter().for_each(|subject| self.test(subject, &Test::TWO_STEPS));
+        for cast in &casts {
+            let others = self.completing(&numbers, cast, cast.uses);
+            if others.iter().any(|b| b.uses.support != cast.uses.support) {
+                let scaled = pool.with_constants(cast, &pool.constants(cast.width).all);
+                scaled.for_each(|subject| self.relate_to(&subject, &others));
             }
-            for b in numbers.iter().filter(|b| b.is_like(first)) {
-                if self.suffices(first.uses | b.uses) {
+        }
+        for first in casts.iter().chain(&inner) {
+            for b in self.completing(&numbers, first, first.uses) {
+                if b.uses.support != first.uses.support && self.search.goes_on() {
                     pool.combinations(first, b).for_each(|it| self.test(&it, &Test::ONE_STEP));
-                }
-            }
-            if index < without_constants
-                && matches!(&first.form, Form::Apply { operands, .. } if operands.len() == 1)
-            {
-                let others = self.completing(&numbers, first, first.uses);
-                for subject in pool.with_constants(first, &pool.constants(first.width).all) {
-                    others.iter().for_each(|b| self.relate(&subject, b, u64::MAX));
                 }
             }
         }
@@ -188,9 +195,7 @@ impl<'s> Conditions<'s, '_> {
         numbers.iter().copied().filter(completes).collect()
     }
 
-    /// Compares with a constant, and with each of `others`.
-    fn compare(&mut self, subject: &Part, others: &[&Part]) {
-        self.test(subject, &Test::ONE_STEP);
+    fn relate_to(&mut self, subject: &Part, others: &[&Part]) {
         others.iter().for_each(|other| self.relate(subject, other, u64::MAX));
     }
 
@@ -208,21 +213,22 @@ impl<'s> Conditions<'s, '_> {
         if !self.suffices(subject.uses) || !self.search.goes_on() {
             return;
         }
-        let mut tests: smallvec::SmallVec<[Test; 6]> = tests.into();
+        let (mut tests, mut samples) = (SmallVec::<[Test; 6]>::from(tests), Vec::new());
         for rows in [FIRST_ROWS.min(self.goal.len()), self.goal.len()] {
-            let samples =
-                candidate::samples(self.search.table(), &subject.form, &self.goal[..rows]);
-            let Some(samples) = samples else { return };
+            match candidate::samples(self.search.table(), &subject.form, &self.goal[..rows]) {
+                Some(found) => samples = found,
+                None => return,
+            }
             tests.retain(|test| test.fit(subject.width, &samples, 0).is_some());
             if tests.is_empty() {
                 return;
             }
         }
-        if self
-            .pool
-            .has(|op, _| matches!(op, Op::Compare(pred) if pred.sign() == Some(Sign::Signed)))
-        {
-            // Where both orders would do, the one that the user wrote is the more natural.
+        // Where both orders would do, a sign is tested as such, and otherwise as the user wrote it.
+        let is_sign = |&(number, wanted): &(Int, bool)| number.is_negative() == wanted;
+        let is_signed =
+            |op, _| matches!(op, Op::Compare(pred) if pred.sign() == Some(Sign::Signed));
+        if samples.iter().all(is_sign) || !samples.iter().any(is_sign) || self.pool.has(is_signed) {
             tests.sort_by_key(|test| matches!(test, Test::Against(Pred::Ult | Pred::Ugt)));
         }
         for test in tests {
@@ -320,7 +326,7 @@ impl<'s> Conditions<'s, '_> {
             }
             // A guard that decides few rows is more likely an accident of the samples.
             guards.sort_by_key(|entry| entry.0);
-            let most = if self.guards.is_empty() { 6 } else { 2 };
+            let most = if self.guards.is_empty() { 4 } else { 1 };
             for (_, guard) in guards.iter().take(most) {
                 self.after(op, guard, steps);
             }

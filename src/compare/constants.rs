@@ -44,7 +44,8 @@ pub struct Constants {
 }
 
 impl Constants {
-    pub fn new(in_sight: &[Lanes<Int>], width: u32) -> Self {
+    /// `widths` are those of all values, whose casts may become masks.
+    pub fn new(in_sight: &[Lanes<Int>], width: u32, widths: impl Iterator<Item = u32>) -> Self {
         let mut all: Vec<Lanes<Int>> = Vec::new();
         let mut add = |lanes: Lanes<Int>| {
             let lanes = compact(lanes);
@@ -71,6 +72,9 @@ impl Constants {
         add(smallvec![Int::least(width, Sign::Signed)]);
         add(smallvec![Int::greatest(width, Sign::Signed)]);
         add(smallvec![Int::new(width, u64::from(width - 1))]);
+        for narrower in widths.filter(|&other| other < width) {
+            add(smallvec![Int::low_mask(width, narrower)]);
+        }
         let far: [&dyn Fn(Int) -> Int; 6] = [
             &|k| (-k).offset(1),
             &|k| (!k).offset(-1),

@@ -1,26 +1,16 @@
 //! One lane of a cone: fits a candidate to its samples and proves it, until one of them fails.
 
-use std::cell::Cell;
-
 use super::candidate::Candidate;
+use super::effort::Effort;
 use super::table::Table;
 use super::{Cone, Form, undef};
 use crate::prove::bits::{Input, Int, Proof, Prover, Rewriter, Term, Var, variables};
-use crate::prove::{Budget, GaveUp, Verdict};
+use crate::prove::{Budget, Verdict};
 
 pub struct Lane<'a> {
     cone: &'a Cone,
     index: usize,
     pub table: Table<'a>,
-}
-
-/// What is left of the work that one search may do.
-pub struct Effort {
-    forms: Cell<u64>,
-    questions: Cell<u64>,
-    /// Of questions that end unknown, which are the dearest.
-    unknowns: Cell<u64>,
-    pub gave_up: Cell<Option<GaveUp>>,
 }
 
 /// The proof for one lane.
@@ -54,16 +44,15 @@ impl<'a> Lane<'a> {
         for failures in 0..=most_failures {
             let constants = candidate.fit(&self.table, failures)?;
             let form = candidate.form(constants.map(Form::splat));
-            if !self.table.agrees(&form) || !spend(&effort.questions, 1) {
+            if !self.table.agrees(&form) || !effort.ask() {
                 return None;
             }
-            match self.prove(&form) {
+            match self.prove(&form, effort) {
                 Verdict::Proved(evidence) => return Some((constants, evidence?)),
                 Verdict::Refuted(input) if self.table.learn(&input, &form) => {}
                 Verdict::Refuted(_) => return None,
                 Verdict::Unknown(why) => {
-                    spend(&effort.unknowns, 1);
-                    effort.gave_up.set(Some(why));
+                    effort.give_up(why);
                     return None;
                 }
             }
@@ -72,7 +61,7 @@ impl<'a> Lane<'a> {
     }
 
     /// Proved without evidence if the form is right only where no value is undef.
-    fn prove(&self, form: &Form) -> Verdict<Option<Evidence>, Input> {
+    fn prove(&self, form: &Form, effort: &Effort) -> Verdict<Option<Evidence>, Input> {
         let cone = self.cone;
         let claim = Claim {
             facts: cone.facts.clone(),
@@ -86,17 +75,16 @@ impl<'a> Lane<'a> {
         // With the inner values that the form uses taken to be anything, the proof is smaller.
         let in_general = || {
             let (general, cut) = claim.cut(&inner);
-            let proof = general.prove(cone.budget).proof()?;
+            let proof = general.prove(effort.budget_for(&general)).proof()?;
             is_safe(&general, &cut).then_some(Evidence { proof, cut })
         };
-        let first_budget = if inner.is_empty() { cone.budget } else { Budget::percent(0) };
-        let mut answer = claim.prove(first_budget);
-        let needs_more = matches!(answer, Verdict::Unknown(_)) && !inner.is_empty();
+        let mut answer = claim.prove(Budget::percent(0));
+        let needs_more = matches!(answer, Verdict::Unknown(_));
         if needs_more {
-            if let Some(evidence) = in_general() {
+            if let Some(evidence) = (!inner.is_empty()).then(in_general).flatten() {
                 return Verdict::Proved(Some(evidence));
             }
-            answer = claim.prove(cone.budget);
+            answer = claim.prove(effort.budget_for(&claim));
         }
         match answer {
             Verdict::Proved(proof) if is_safe(&claim, &[]) => {
@@ -139,25 +127,4 @@ impl Claim {
         let cut: Vec<_> = terms.iter().zip(self.unused_number()..).map(pair).collect();
         (self.substitute(|term| Some(cut.iter().find(|pair| pair.0 == *term)?.1.clone())), cut)
     }
-}
-
-impl Effort {
-    pub fn new(budget: Budget) -> Self {
-        let left = |default, least| Cell::new(budget.scale(default).max(least));
-        Self {
-            forms: left(30_000, 500),
-            questions: left(700, 20),
-            unknowns: left(3, 2),
-            gave_up: Cell::new(None),
-        }
-    }
-
-    /// Counts forms that are tried, and tells whether the search may go on.
-    pub fn try_forms(&self, count: u64) -> bool {
-        spend(&self.forms, count) && self.questions.get() > 0 && self.unknowns.get() > 0
-    }
-}
-
-fn spend(left: &Cell<u64>, amount: u64) -> bool {
-    left.replace(left.get().saturating_sub(amount)) > 0
 }

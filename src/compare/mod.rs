@@ -8,6 +8,7 @@ mod candidate;
 mod conditions;
 mod cone;
 mod constants;
+mod effort;
 mod fit;
 mod form;
 mod lane;

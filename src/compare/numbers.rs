@@ -2,7 +2,7 @@
 
 use super::pool::{Part, Pool};
 use super::search::Search;
-use crate::prove::bits::{BinOp, Op, Pred, Sign};
+use crate::prove::bits::{BinOp, Int, Op, Pred, Sign};
 
 /// Tries the forms with as many new instructions as the search asks for.
 pub fn search(search: &mut Search<'_>, pool: &Pool<'_>) {
@@ -59,7 +59,7 @@ impl Numbers<'_, '_> {
             let others = values.iter().copied().filter(|b| b.is_like(a) && b.form != a.form);
             let mut inner: Vec<Part> = pool.measures(a).collect();
             for b in others.chain(&constants).filter(|b| self.search.suffices(a.uses | b.uses)) {
-                inner.extend(self.extremes().map(|op| Part::apply(op, a.width, [a, b])));
+                inner.extend(pool.extremes().map(|op| Part::apply(op, a.width, [a, b])));
                 let compares = Pred::ALL.map(|pred| Part::apply(Op::Compare(pred), 1, [a, b]));
                 inner.extend(compares);
             }
@@ -67,7 +67,7 @@ impl Numbers<'_, '_> {
             {
                 first.casts(self.width).for_each(|cast| self.attempt(&cast));
                 if first.width == self.width {
-                    let zero = Part::constant(&[crate::prove::bits::Int::zero(a.width)].into());
+                    let zero = Part::constant(&[Int::zero(a.width)].into());
                     self.attempt(&Part::apply(Op::Binary(BinOp::Sub), a.width, [&zero, first]));
                 }
             }
@@ -100,19 +100,13 @@ impl Numbers<'_, '_> {
         }
     }
 
-    fn extremes(&self) -> impl Iterator<Item = Op> + use<> {
-        let vocabulary = self.search.cone.vocabulary;
-        let ops = Sign::BOTH.into_iter().flat_map(|sign| [Op::Min(sign), Op::Max(sign)]);
-        ops.filter(move |&op| vocabulary.has(op))
-    }
-
     /// Those of two operands.
     fn intrinsics(&mut self, a: &Part, b: &Part) {
         let (vocabulary, width) = (self.search.cone.vocabulary, self.width);
         let others = Sign::BOTH.into_iter().flat_map(|sign| {
             [Op::Saturating(BinOp::Add, sign), Op::Saturating(BinOp::Sub, sign), Op::ThreeWay(sign)]
         });
-        for op in self.extremes().chain(others) {
+        for op in self.pool.extremes().chain(others) {
             if vocabulary.has(op) && op.accepts(width, &[a.width; 2]) {
                 self.attempt(&Part::apply(op, width, [a, b]));
             }

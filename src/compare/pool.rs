@@ -123,7 +123,8 @@ impl<'a> Pool<'a> {
     /// `width` is one of `widths`.
     pub fn constants(&self, width: u32) -> &Constants {
         let entry = self.constants.iter().find(|entry| entry.0 == width);
-        let make = || Constants::new(self.in_sight.get_or_init(|| in_sight(self.cone)), width);
+        let seen = self.in_sight.get_or_init(|| in_sight(self.cone));
+        let make = || Constants::new(seen, width, self.widths());
         entry.expect("a value has this width").1.get_or_init(make)
     }
 
@@ -159,9 +160,12 @@ impl<'a> Pool<'a> {
         a: &'p Part,
         b: &'p Part,
     ) -> impl Iterator<Item = Part> + use<'p> {
-        self.operators(false).flat_map(move |op| {
-            let orders = [[a, b], [b, a]].into_iter().take(if op.is_commutative() { 1 } else { 2 });
-            orders.map(move |operands| Part::apply(Op::Binary(op), a.width, operands))
+        let has_extreme = self.has(|op, _| matches!(op, Op::Min(_) | Op::Max(_)));
+        let extremes = self.extremes().filter(move |_| has_extreme);
+        self.operators(false).map(Op::Binary).chain(extremes).flat_map(move |op| {
+            let is_ordered = matches!(op, Op::Binary(op) if !op.is_commutative());
+            let orders = [[a, b], [b, a]].into_iter().take(1 + usize::from(is_ordered));
+            orders.map(move |operands| Part::apply(op, a.width, operands))
         })
     }
 
@@ -186,6 +190,13 @@ impl<'a> Pool<'a> {
                 Part::apply(Op::Binary(op), a.width, if is_reversed { [&k, a] } else { [a, &k] })
             })
         })
+    }
+
+    /// The minima and maxima.
+    pub fn extremes(&self) -> impl Iterator<Item = Op> + use<> {
+        let vocabulary = self.cone.vocabulary;
+        let ops = Sign::BOTH.into_iter().flat_map(|sign| [Op::Min(sign), Op::Max(sign)]);
+        ops.filter(move |&op| vocabulary.has(op))
     }
 
     /// The intrinsics of one operand.

@@ -1,9 +1,10 @@
 //! The search itself: which forms can still be afforded, and the best one so far.
 
 use super::candidate::{Candidate, Guard, Joining};
+use super::effort::Effort;
 use super::fit::Test;
 use super::form::compact;
-use super::lane::{Effort, Evidence, Lane, Solution};
+use super::lane::{Evidence, Lane, Solution};
 use super::points::{members, singleton};
 use super::pool::{Pool, Use};
 use super::table::Table;
@@ -108,7 +109,7 @@ impl<'a> Search<'a> {
             cone,
             lanes: (0..cone.lane_count()).map(|lane| Lane::new(cone, lane)).collect(),
             lead: 0,
-            effort: Effort::new(cone.budget),
+            effort: Effort::new(cone.budget, cone.lane_count()),
             root: Use::default(),
             cost: cone.values.iter().filter(|value| value.is_freed).count() as u32,
             steps: 0,
@@ -122,19 +123,19 @@ impl<'a> Search<'a> {
 
     /// Lets a lane with two outcomes lead. Without one, the prover has given up on a constant.
     fn choose_lead(&mut self) -> bool {
-        let lead = self.lanes.iter().position(|lane| sole_outcome(&lane.table).is_none());
+        let lead = self.lanes.iter().position(|lane| lane.table.sole_outcome().is_none());
         lead.inspect(|&lead| self.lead = lead).is_some()
     }
 
     /// Also gives each lane whose samples have one outcome a sample of another, if there is any.
     fn try_constant(&mut self) {
         let zero = Int::zero(self.cone.width());
-        let filler = self.lanes.iter().find_map(|it| sole_outcome(&it.table)?).unwrap_or(zero);
+        let filler = self.lanes.iter().find_map(|it| it.table.sole_outcome()?).unwrap_or(zero);
         let mut solutions = Vec::new();
         for lane in &mut self.lanes {
             // A lane without rows gets its first from the first counterexample.
             for _ in 0..1 + usize::from(lane.table.rows.is_empty()) {
-                let Some(outcome) = sole_outcome(&lane.table) else { break };
+                let Some(outcome) = lane.table.sole_outcome() else { break };
                 let number = outcome.unwrap_or(filler);
                 let core = &Form::splat(number);
                 let candidate =
@@ -212,10 +213,4 @@ impl<'a> Search<'a> {
 /// One of the constants that each lane found.
 fn lanewise(solutions: &[Solution], nth: usize) -> Form {
     Form::Constant(compact(solutions.iter().map(|solution| solution.0[nth]).collect()))
-}
-
-/// `None` if the rows have two outcomes, and `Some(None)` if there are no rows.
-fn sole_outcome(table: &Table<'_>) -> Option<Option<Int>> {
-    let first = table.rows.first().map(|&row| table.outcome(row));
-    table.rows.iter().all(|&row| Some(table.outcome(row)) == first).then_some(first)
 }

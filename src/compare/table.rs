@@ -11,7 +11,7 @@ use crate::prove::bits::{Flags, Input, Int, Op, Samples, Term, Value};
 /// A point at which the facts hold and the root is a number.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Row {
-    page: u16,
+    page: u32,
     point: u8,
 }
 
@@ -69,7 +69,7 @@ impl<'a> Table<'a> {
                 let points = page.binding & if outcome { holds } else { !holds };
                 // The first points are the plainest, and tell the least apart.
                 let points = members(points.reverse_bits()).map(|bit| 63 - bit as u8);
-                points.map(move |point| Row { page: index as u16, point })
+                points.map(move |point| Row { page: index as u32, point })
             })
         };
         let (mut yes, mut no, mut all) = (rows(true).fuse(), rows(false).fuse(), Vec::new());
@@ -80,16 +80,16 @@ impl<'a> Table<'a> {
     }
 
     /// Adds a page of neighbours, and returns its rows. `row_of` finds a base, given the new page.
-    fn explore(&mut self, bases: &[Point], row_of: impl Fn(usize, u16) -> Row) -> Vec<Row> {
+    fn explore(&mut self, bases: &[Point], row_of: impl Fn(usize, u32) -> Row) -> Vec<Row> {
         let (new, changes) = self.program.neighbours(bases, &self.pages[0], &mut self.rng);
-        let page = self.pages.len() as u16;
+        let page = self.pages.len() as u32;
         let rows: Vec<Row> = members(new.binding).map(|at| Row { page, point: at as u8 }).collect();
         self.pages.push(new);
         for &row in &rows {
             let change = &changes[usize::from(row.point)];
             let base = row_of(change.base, page);
             if let [(variable, _)] = change.variables[..]
-                && self.pages[usize::from(base.page)].binding >> base.point & 1 == 1
+                && self.pages[base.page as usize].binding >> base.point & 1 == 1
                 && self.outcome(row) != self.outcome(base)
             {
                 self.essential |= singleton(variable);
@@ -113,7 +113,7 @@ impl<'a> Table<'a> {
     }
 
     fn point(&self, row: Row) -> Point {
-        self.pages[usize::from(row.page)].point(row.point.into())
+        self.pages[row.page as usize].point(row.point.into())
     }
 
     pub fn input(&self, row: Row) -> Input {
@@ -123,13 +123,19 @@ impl<'a> Table<'a> {
     /// `None` is poison.
     #[inline]
     pub fn value(&self, index: usize, row: Row) -> Option<Int> {
-        let column = self.pages[usize::from(row.page)].values[index].as_ref()?;
+        let column = self.pages[row.page as usize].values[index].as_ref()?;
         (column.values() >> row.point & 1 == 1).then(|| column.bits(row.point.into()))
     }
 
     #[inline]
     pub fn outcome(&self, row: Row) -> Int {
         self.value(self.root, row).expect("the root is a number in every row")
+    }
+
+    /// `None` if the rows have two outcomes, and `Some(None)` if there are no rows.
+    pub fn sole_outcome(&self) -> Option<Option<Int>> {
+        let first = self.rows.first().map(|&row| self.outcome(row));
+        self.rows.iter().all(|&row| Some(self.outcome(row)) == first).then_some(first)
     }
 
     /// `None` is poison.

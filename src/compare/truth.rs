@@ -1,11 +1,14 @@
 //! When a condition holds: for exactly which numbers, or at least on which inputs.
 
+use rustc_hash::FxHashMap;
+
 use super::candidate::{Candidate, Joining};
+use super::effort::Effort;
 use super::fit::Test;
-use super::lane::{Effort, Lane};
+use super::lane::Lane;
 use super::{Cone, Form, Value};
 use crate::prove::GaveUp;
-use crate::prove::bits::{Flags, Input, Int, Op, Pred, Sign, Term};
+use crate::prove::bits::{Flags, Input, Int, Op, Pred, Sign, Term, post_order};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Truth {
@@ -42,9 +45,9 @@ pub enum Set {
     },
 }
 
-/// Describes the root, which is a scalar condition.
+/// Describes the first lane of the root, which is a condition.
 pub fn truth(cone: &Cone) -> Truth {
-    let effort = Effort::new(cone.budget);
+    let effort = Effort::new(cone.budget, 1);
     let mut lane = Lane::new(cone, 0);
     let example = |lane: &Lane<'_>, outcome: bool| {
         let rows =
@@ -60,9 +63,7 @@ pub fn truth(cone: &Cone) -> Truth {
             }
         }
     }
-    let (Some(when_true), Some(when_false)) = (example(&lane, true), example(&lane, false)) else {
-        return Truth::Unknown(effort.gave_up.get().unwrap_or(GaveUp::OutOfBudget));
-    };
+    let (why_open, effort) = (effort.why_open(), Effort::new(cone.budget, 1));
     // The fewer inputs are left open, the less of the set is a matter of choice.
     let as_written = Cone { facts: Vec::new(), undef: Vec::new(), ..cone.clone() };
     let plain = without_promises(&as_written);
@@ -73,12 +74,16 @@ pub fn truth(cone: &Cone) -> Truth {
     let exact = [false, true]
         .into_iter()
         .find_map(|is_inner| cones.iter().find_map(|cone| exact_set(cone, is_inner, &effort)));
-    exact.unwrap_or(Truth::Varies { when_true, when_false })
+    exact.unwrap_or_else(|| match (example(&lane, true), example(&lane, false)) {
+        (Some(when_true), Some(when_false)) => Truth::Varies { when_true, when_false },
+        _ => Truth::Unknown(why_open),
+    })
 }
 
 fn exact_set(cone: &Cone, is_inner: bool, effort: &Effort) -> Option<Truth> {
     let mut lane = Lane::new(cone, 0);
-    let (root, values) = cone.values.split_last()?;
+    let (root, values) =
+        cone.values.split_last().filter(|_| lane.table.sole_outcome().is_none())?;
     let is_signed =
         matches!(root.lanes[0].op(), Op::Compare(pred) if pred.sign() == Some(Sign::Signed));
     let mut tests: Vec<Test> = Test::ONE_STEP.into_iter().chain(Test::TWO_STEPS).collect();
@@ -114,20 +119,17 @@ fn exact_set(cone: &Cone, is_inner: bool, effort: &Effort) -> Option<Truth> {
 
 /// The same cone without the flags and conditions that make poison. Its root refines the original.
 fn without_promises(cone: &Cone) -> Cone {
-    fn plain(term: &Term, done: &mut rustc_hash::FxHashMap<Term, Term>) {
-        for term in crate::prove::bits::post_order([term]) {
-            let args: Vec<Term> = term.args().iter().map(|arg| done[arg].clone()).collect();
-            let result = match term.op() {
-                Op::PoisonUnless => args[0].clone(),
-                // These look at poison, so what is below them must stay.
-                Op::Freeze | Op::IsDefined | Op::IsNotPoison | Op::Holds => term.clone(),
-                _ => term.with_args(&args).with_flags(Flags::NONE),
-            };
-            done.insert(term.clone(), result);
-        }
+    let mut done: FxHashMap<&Term, Term> = FxHashMap::default();
+    for term in post_order(cone.values.iter().flat_map(|value| &value.lanes)) {
+        let args: Vec<Term> = term.args().iter().map(|arg| done[arg].clone()).collect();
+        let plain = match term.op() {
+            Op::PoisonUnless => args[0].clone(),
+            // These look at poison, so what is below them must stay.
+            Op::Freeze | Op::IsDefined | Op::IsNotPoison | Op::Holds => term.clone(),
+            _ => term.with_args(&args).with_flags(Flags::NONE),
+        };
+        done.insert(term, plain);
     }
-    let mut done = rustc_hash::FxHashMap::default();
-    cone.terms(0).for_each(|term| plain(term, &mut done));
     let value = |value: &Value| Value {
         lanes: value.lanes.iter().map(|term| done[term].clone()).collect(),
         ..value.clone()

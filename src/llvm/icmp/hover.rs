@@ -1,13 +1,15 @@
 //! What a compare simplifies to and why, or else when it holds.
 
 use super::question::{Answer, Question};
-use super::{roots, steps};
-use crate::compare::{self, Truth};
-use crate::llvm::facts::Facts;
+use super::roots::{self, Kind};
+use super::steps;
+use crate::compare::{self, Set, Truth};
+use crate::llvm::facts::{Facts, flag_reasons};
 use crate::llvm::ir::{Opcode, ValueId};
 use crate::llvm::view::Subject;
-use crate::prove::bits::{Input, Term, Value, post_order};
-use crate::report::{Block, Prose, Reason, prose};
+use crate::prove::GaveUp;
+use crate::prove::bits::{Input, Term, Value};
+use crate::report::{Block, Prose, prose};
 
 /// The most values in an example.
 const MOST_SHOWN: usize = 5;
@@ -16,30 +18,37 @@ const MOST_SHOWN: usize = 5;
 pub fn hover(facts: &Facts<'_>, subject: Subject) -> Vec<Block> {
     let (Subject::Value { value, .. }, view) = (subject, facts.view) else { return Vec::new() };
     let Some(opcode) = view.function.opcode(value) else { return Vec::new() };
-    let may_simplify = roots::may_simplify(view, value);
+    let kind = roots::kind(view, value);
     let is_condition =
-        opcode == Opcode::ICmp || may_simplify && roots::is_condition(view.function, value);
-    let Some(question) =
-        (may_simplify || is_condition).then(|| Question::new(facts, value)).flatten()
-    else {
-        return Vec::new();
-    };
-    let truth = (is_condition && question.cone.lane_count() == 1).then(|| question.truth());
-    let answer = may_simplify.then(|| question.simplify()).flatten();
-    let simplified = answer.and_then(|answer| simplified(&question, &answer, truth.as_ref()));
-    simplified.or_else(|| Some(unchanged(&question, &truth?))).unwrap_or_default()
+        opcode == Opcode::ICmp || kind.is_some() && roots::is_condition(view.function, value);
+    let described = is_condition.then(|| Question::new(facts, value, Kind::Described)).flatten();
+    let described = described.map(|question| (question.truth(), question));
+    let range = described.as_ref().and_then(|(truth, question)| match truth {
+        Truth::Exactly { value, set: set @ Set::Range { .. }, .. }
+            if question.cone.lane_count() == 1 =>
+        {
+            Some(set.describe(&view.function.name(question.values[*value])))
+        }
+        _ => None,
+    });
+    let simplified = kind.and_then(|kind| simplified(&Question::new(facts, value, kind)?, range));
+    let unchanged = || described.map(|(truth, question)| unchanged(&question, &truth));
+    let is_asked = opcode == Opcode::ICmp && facts.is_live(view.function[value].block);
+    let beyond = || is_asked.then(|| gave_up(&view.function.name(value), GaveUp::Unsupported));
+    simplified.or_else(unchanged).or_else(beyond).unwrap_or_default()
 }
 
-fn simplified(
-    question: &Question<'_, '_>,
-    answer: &Answer,
-    truth: Option<&Truth>,
-) -> Option<Vec<Block>> {
-    steps::rewrite(question, &answer.simplified)?;
+/// `range` says where the root holds.
+fn simplified(question: &Question<'_, '_>, range: Option<String>) -> Option<Vec<Block>> {
+    let answer = &*question.simplify()?;
+    let rewrite = steps::rewrite(question, &answer.simplified)?;
     let mut reasons = question.reasons(answer);
     let scope = if reasons.is_empty() { "for every input" } else { "here" };
-    reasons.extend(flag_reasons(question, answer));
-    let scope = if reasons.is_empty() || scope == "here" { scope } else { "unless it is poison" };
+    let lowered = question.lowering.lowered().map(|(value, _, term)| (value, term.clone()));
+    let (facts, flags) = (question.lowering.facts, answer.simplified.needed_flags());
+    reasons.extend(flag_reasons(facts, &lowered.collect::<Vec<_>>(), flags));
+    let scope =
+        if reasons.is_empty() || scope == "here" { scope } else { "wherever it is not poison" };
 
     let original = original(question, answer)
         .unwrap_or_else(|| question.function.name(question.root).into_owned());
@@ -51,37 +60,13 @@ fn simplified(
     let identity = prose!("`{}` is `{}` {}: ", original, question.formula_of(answer), scope);
     let mut why = identity.then(gain).then(prose!("."));
     // A single compare shows its set as it is.
-    if let Some(Truth::Exactly { value, set, .. }) = truth
-        && answer.simplified.form().steps().0.len() > 1
-        && let condition = set.describe(&question.function.name(question.values[*value]))
-        && matches!(set, compare::Set::Range { .. })
-    {
-        why = why.then(prose!(" It holds exactly when `{}`.", condition));
+    if let Some(range) = range.filter(|_| answer.simplified.form().steps().0.len() > 1) {
+        why = why.then(prose!(" It holds exactly when `{}`.", range));
     }
-    let mut blocks = vec![Block::Code(question.formula_of(answer)), Block::Paragraph(why)];
+    let code = rewrite.preview(facts.view);
+    let mut blocks = vec![Block::Code(code), Block::Paragraph(why)];
     blocks.extend((!reasons.is_empty()).then_some(Block::Reasons(reasons)));
     Some(blocks)
-}
-
-fn flag_reasons(question: &Question<'_, '_>, answer: &Answer) -> Vec<Reason> {
-    let function = question.function;
-    let mut reasons = Vec::new();
-    for (term, flags) in answer.simplified.needed_flags() {
-        // The first value whose term has it is the one that it comes from.
-        let has_it = |entry: &(_, _, &Term)| post_order([entry.2]).contains(&&term);
-        let Some((value, ..)) = question.lowering.lowered().find(has_it) else { continue };
-        let Some(instruction) = function.instruction(value) else { continue };
-        let words = match instruction.opcode {
-            Opcode::GetElementPtr => instruction.flags.to_string().trim().to_owned(),
-            _ => flags.to_string(),
-        };
-        let reason =
-            Reason::at(instruction.body, prose!("`{}` has `{}`", function.name(value), words));
-        if !words.is_empty() && !reasons.contains(&reason) {
-            reasons.push(reason);
-        }
-    }
-    reasons
 }
 
 /// The root as a formula, spelled out down to the values that its simpler form uses.
@@ -114,6 +99,7 @@ fn unchanged(question: &Question<'_, '_>, truth: &Truth) -> Vec<Block> {
     let function = question.function;
     let name = function.name(question.root);
     let subject = match function.ty(question.root).vector() {
+        Some(_) if question.cone.lane_count() > 1 => prose!("Lane 0 of `{}`", name),
         Some(_) => prose!("Each lane of `{}`", name),
         None => prose!("`{}`", name),
     };
@@ -129,11 +115,13 @@ fn unchanged(question: &Question<'_, '_>, truth: &Truth) -> Vec<Block> {
             let lines = format!("{name} = true  ; at {yes}\n{name} = false ; at {no}");
             vec![Block::Code(lines), say(prose!(" can be either, as far as is known here."))]
         }
-        Truth::Unknown(why) => {
-            vec![Block::Paragraph(prose!("The prover gave up on `{}`: {}.", name, why))]
-        }
+        Truth::Unknown(why) => gave_up(&name, *why),
         Truth::Constant => Vec::new(),
     }
+}
+
+fn gave_up(name: &str, why: GaveUp) -> Vec<Block> {
+    vec![Block::Paragraph(prose!("The prover gave up on `{}`: {}.", name, why))]
 }
 
 /// The cone's inputs; or the root's operands, if those would not explain it in a line.

@@ -4,6 +4,7 @@ mod hover;
 mod question;
 mod roots;
 mod steps;
+mod walk;
 
 use rustc_hash::FxHashSet;
 
@@ -16,16 +17,17 @@ use crate::compare::Form;
 use crate::prove::bits::Op;
 use crate::report::{Code, Finding, prose};
 use question::{Answer, Question};
+use roots::Kind;
 
 pub fn analyse(facts: &Facts<'_>, decided: &FxHashSet<ValueId>, analysis: &mut Analysis) {
     let function = facts.view.function;
     // Users come first, so that nothing is said of what their fixes remove.
     let mut settled = decided.clone();
     for root in function.instructions().rev() {
-        if settled.contains(&root) || !roots::may_simplify(facts.view, root) {
+        let Some(kind) = roots::kind(facts.view, root).filter(|_| !settled.contains(&root)) else {
             continue;
-        }
-        let Some(question) = Question::new(facts, root) else { continue };
+        };
+        let Some(question) = Question::new(facts, root, kind) else { continue };
         let Some(answer) = question.simplify() else { continue };
         let Some(rewrite) = steps::rewrite(&question, &answer.simplified) else { continue };
         settled.extend(answer.simplified.dropped().map(|index| question.values[index]));
@@ -36,7 +38,7 @@ pub fn analyse(facts: &Facts<'_>, decided: &FxHashSet<ValueId>, analysis: &mut A
         let finding =
             Finding::new(Code::CompareSimplifies, function[root].body, message.to_string())
                 .because(question.reasons(&answer));
-        if is_slight(&question, &answer) {
+        if kind == Kind::Arithmetic || is_slight(&question, &answer) {
             analysis.offer_quietly(finding, title.to_string(), rewrite.into());
         } else {
             analysis.offer(finding, title.to_string(), rewrite.into());

@@ -2,17 +2,16 @@
 
 use std::sync::Arc;
 
-use rustc_hash::{FxHashMap, FxHashSet};
-
-use crate::compare::{self, Cone, Lanes, MOST_VALUES, Simplified, Truth, Value, Vocabulary};
-use crate::llvm::facts::{Facts, Lane, Lowering, Origin, Premise, Purpose, Why};
-use crate::llvm::ir::{Flags, Function, Opcode, ValueId};
-use crate::llvm::view::is_pure;
-use crate::prove::bits::{Term, variables};
+use super::roots::Kind;
+use super::walk::{Walk, region};
+use crate::compare::{self, Cone, Lanes, Simplified, Truth, Value, Vocabulary};
+use crate::llvm::facts::{Facts, Lane, Lowering, Origin, Premise, Purpose};
+use crate::llvm::ir::{Function, ValueId};
+use crate::prove::bits::{Term, Var, variables};
 use crate::report::Reason;
 
-/// The instructions that are looked into. Any others are inputs.
-const CONE: usize = 14;
+/// The facts that a search is given. Each makes samples harder to find, and every proof larger.
+const MOST_FACTS: usize = 6;
 
 pub struct Question<'f, 'a> {
     pub lowering: Lowering<'f, 'a>,
@@ -34,13 +33,14 @@ struct Simplifying(Arc<Cone>);
 
 impl<'f, 'a> Question<'f, 'a> {
     /// `None` if the instruction never runs, or the prover has no terms for it.
-    pub fn new(facts: &'f Facts<'a>, root: ValueId) -> Option<Self> {
+    pub fn new(facts: &'f Facts<'a>, root: ValueId, kind: Kind) -> Option<Self> {
         let (view, function) = (facts.view, facts.view.function);
         if !facts.is_live(function[root].block) {
             return None;
         }
         let mut lowering = facts.at(root, Purpose::Rewrite);
-        lowering.open(root, CONE, |_| true);
+        let region = region(view, root, kind.most_instructions());
+        lowering.open(root, region.len(), |value| region.contains(&value));
         let lanes = lowering.lanes(root)?;
         for &lane in &lanes {
             lowering.term(root, lane)?;
@@ -49,7 +49,7 @@ impl<'f, 'a> Question<'f, 'a> {
         let mut value = |index: usize| {
             let (id, ty) = (walk.values[index], function.ty(walk.values[index]));
             let is_usable = id == root
-                || walk.inputs.contains_key(&id)
+                || walk.has_term(id)
                     && ty.has_shape_of(function.ty(root))
                     && view.is_available(id, root)
                     // Otherwise what a compare of pointers means depends on LLVM's version.
@@ -64,14 +64,19 @@ impl<'f, 'a> Question<'f, 'a> {
             })
         };
         let values: Vec<Value> = (0..walk.values.len()).map(&mut value).collect::<Option<_>>()?;
-        let premises = lowering.premises();
         let mut undef = variables(values.iter().flat_map(|value| &value.lanes));
+        let premises = match kind {
+            Kind::Described => lowering.premises(),
+            _ if kind.needs_facts(walk.freed) => local_premises(&mut lowering, &undef),
+            _ => Vec::new(),
+        };
         undef.retain(|&var| match lowering.origin(var) {
             Origin::Value(value, _) => facts.may_be_undef(*value),
             Origin::Undef => true,
             Origin::Global(_) | Origin::Hidden => false,
         });
         let vocabulary = match function.uses_three_way_compare {
+            _ if kind == Kind::Arithmetic => Vocabulary::Plain,
             true => Vocabulary::ThreeWay,
             false => Vocabulary::Intrinsics,
         };
@@ -81,8 +86,13 @@ impl<'f, 'a> Question<'f, 'a> {
     }
 
     pub fn simplify(&self) -> Option<Arc<Answer>> {
+        let with_choices = || Some(Arc::new(with_undef_chosen(&self.cone, &self.lowering)?));
+        self.search(self.cone.clone()).or_else(|| self.search(with_choices()?))
+    }
+
+    fn search(&self, cone: Arc<Cone>) -> Option<Arc<Answer>> {
         let context = self.lowering.facts.view.module.context;
-        context.cached(Simplifying(self.cone.clone()), |Simplifying(cone)| {
+        context.cached(Simplifying(cone), |Simplifying(cone)| {
             let simplified = compare::simplify(cone)?;
             // Anything would follow in a place that is never reached.
             if !cone.facts.is_empty() && simplified.proof().has_contradictory_facts() {
@@ -93,7 +103,7 @@ impl<'f, 'a> Question<'f, 'a> {
         })
     }
 
-    /// The root is a condition, and all its lanes are alike.
+    /// Of the first lane of the root, which is a condition.
     pub fn truth(&self) -> Truth {
         #[derive(PartialEq, Eq, Hash)]
         struct Describing(Arc<Cone>);
@@ -102,16 +112,7 @@ impl<'f, 'a> Question<'f, 'a> {
     }
 
     pub fn reasons(&self, answer: &Answer) -> Vec<Reason> {
-        let mut reasons = Vec::new();
-        for (index, Premise { why, .. }) in self.premises.iter().enumerate() {
-            if answer.needed_facts.contains(&index) || matches!(why, Why::Table(_)) {
-                let reason = why.reason(self.lowering.facts);
-                if !reasons.contains(&reason) {
-                    reasons.push(reason);
-                }
-            }
-        }
-        reasons
+        Premise::reasons(&self.premises, &answer.needed_facts, self.lowering.facts)
     }
 
     /// The answer in the user's names.
@@ -122,74 +123,37 @@ impl<'f, 'a> Question<'f, 'a> {
     }
 }
 
-/// The values of a cone, each after its operands.
-struct Walk<'a> {
-    function: &'a Function,
-    values: Vec<ValueId>,
-    /// For each value that has a term, whether that is a variable of its own.
-    inputs: FxHashMap<ValueId, bool>,
-    /// The set of the positions of the instructions that only the root keeps alive.
-    freed: u64,
+/// A chain of facts seldom makes a form simpler without deciding a compare in it, so a search gets
+/// only those on its own `inputs`.
+fn local_premises(lowering: &mut Lowering<'_, '_>, inputs: &[Var]) -> Vec<Premise> {
+    let is_local = |it: &Premise| variables([&it.term]).iter().all(|var| inputs.contains(var));
+    lowering.own_premises().into_iter().filter(is_local).take(MOST_FACTS).collect()
 }
 
-impl<'a> Walk<'a> {
-    /// `None` if the root is opaque, or the values are too many.
-    fn of(lowering: &Lowering<'_, 'a>, root: ValueId) -> Option<Self> {
-        let (view, function) = (lowering.facts.view, lowering.facts.view.function);
-        let mut walk =
-            Self { function, values: Vec::new(), inputs: FxHashMap::default(), freed: 0 };
-        let lowered = || lowering.lowered().filter(|entry| function.constant(entry.0).is_none());
-        for (value, _, term) in lowered() {
-            let origin = term.as_variable().map(|var| lowering.origin(var));
-            walk.inputs.insert(value, matches!(origin, Some(Origin::Value(it, _)) if *it == value));
-        }
-        // The condition that a phi's value depends on is no operand, and so is found only here.
-        let mut seen = FxHashSet::default();
-        lowered().for_each(|(value, ..)| walk.visit(value, &mut seen));
-        if walk.inputs.get(&root) != Some(&false)
-            || walk.values.last() != Some(&root)
-            || walk.values.len() > MOST_VALUES
-        {
-            return None;
-        }
-        for (index, &value) in walk.values.iter().enumerate().rev() {
-            let is_freed = |user: &ValueId| {
-                let position = walk.values.iter().position(|value| value == user);
-                position.is_some_and(|at| walk.freed >> at & 1 == 1 && walk.is_open(*user))
-            };
-            let is_table_entry = function.opcode(value) == Some(Opcode::Load)
-                && walk.is_open(value)
-                && !function[value].flags.has(Flags::ATOMIC);
-            let is_removable = is_pure(function, value) || is_table_entry;
-            if value == root || is_removable && view.users(value).iter().all(is_freed) {
-                walk.freed |= 1 << index;
-            }
-        }
-        Some(walk)
-    }
-
-    fn is_open(&self, value: ValueId) -> bool {
-        match self.inputs.get(&value) {
-            Some(is_input) => !is_input,
-            None => is_pure(self.function, value) && self.function[value].opcode != Opcode::Phi,
+/// The same cone with a number in place of each `undef` that stands beside one, such as in another
+/// lane. The root may choose its `undef` so, but a form may not, and so cannot use those values.
+fn with_undef_chosen(cone: &Cone, lowering: &Lowering<'_, '_>) -> Option<Cone> {
+    let is_undef =
+        |term: &Term| term.as_variable().is_some_and(|it| *lowering.origin(it) == Origin::Undef);
+    let mut choices: Vec<(&Term, &Term)> = Vec::new();
+    for lanes in cone.values.iter().map(|value| &value.lanes) {
+        let args = lanes.iter().flat_map(Term::args);
+        for undef in args.clone().filter(|arg| is_undef(arg)) {
+            let fits = |arg: &&Term| arg.as_constant().is_some() && arg.width() == undef.width();
+            choices.extend(args.clone().find(fits).map(|number| (undef, number)));
         }
     }
-
-    fn visit(&mut self, value: ValueId, seen: &mut FxHashSet<ValueId>) {
-        if self.function.constant(value).is_some() || !seen.insert(value) {
-            return;
-        }
-        // Terms pass over some instructions, such as the call whose field is extracted. Those are
-        // listed for their cost.
-        if self.inputs.get(&value) == Some(&false) {
-            self.function.operands(value).iter().for_each(|&operand| self.visit(operand, seen));
-        }
-        self.values.push(value);
+    if choices.is_empty() {
+        return None;
     }
-
-    fn operands(&self, index: usize) -> impl Iterator<Item = usize> {
-        let value = self.values[index];
-        let operands = if self.is_open(value) { self.function.operands(value) } else { &[] };
-        operands.iter().filter_map(move |it| self.values[..index].iter().position(|v| v == it))
+    let choice = |term: &Term| Some(choices.iter().find(|it| it.0 == term)?.1.clone());
+    let mut chosen = cone.clone();
+    let (root, values) = chosen.values.split_last_mut()?;
+    for value in values {
+        if value.lanes.iter().any(|term| term.substitute(choice) != *term) {
+            value.lanes.clear();
+        }
     }
+    root.lanes.iter_mut().chain(&mut chosen.facts).for_each(|it| *it = it.substitute(choice));
+    Some(chosen)
 }

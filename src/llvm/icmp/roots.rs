@@ -2,60 +2,106 @@
 
 use smallvec::{SmallVec, smallvec};
 
+use super::walk::is_computed;
 use crate::llvm::ir::{Function, Intrinsic, Opcode, ValueId};
 use crate::llvm::view::{View, is_pure};
 
 /// How many values back a `select` is searched for what its operands have in common.
 const NEARBY: usize = 8;
+/// How many instructions may lie between arithmetic and the compare that it feeds.
+const FARTHEST_COMPARE: usize = 3;
 
-/// Whether it is a compare, or built on one, and something in it could be saved.
-pub fn may_simplify(view: &View<'_>, value: ValueId) -> bool {
-    let function = view.function;
-    let operands = function.operands(value);
-    match function[value].opcode {
-        Opcode::ICmp => {
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Kind {
+    Compare,
+    /// Any other condition.
+    Logic,
+    /// A number that compares choose.
+    Choice,
+    /// A few operators that only a compare uses, or the extension of a compare.
+    Arithmetic,
+    /// A condition whose outcomes are to be described.
+    Described,
+}
+
+impl Kind {
+    pub fn most_instructions(self) -> usize {
+        match self {
+            Self::Logic | Self::Compare => 14,
+            Self::Choice | Self::Described => 8,
+            Self::Arithmetic => 3,
+        }
+    }
+
+    /// `freed` is the set of the instructions that would go with the root.
+    pub fn needs_facts(self, freed: u64) -> bool {
+        match self {
+            Self::Compare => freed.count_ones() > 1,
+            Self::Logic | Self::Choice | Self::Described => true,
+            Self::Arithmetic => false,
+        }
+    }
+}
+
+/// `None` unless it has to do with a compare, and something in it could be saved.
+pub fn kind(view: &View<'_>, value: ValueId) -> Option<Kind> {
+    use Opcode::*;
+    let (function, operands) = (view.function, view.function.operands(value));
+    let (kind, is_worthwhile) = match function[value].opcode {
+        ICmp => {
             // Lanes that are each constant, and `icmp eq i1 %c, true`, need no instruction before.
             let ty = function.ty(operands[0]);
-            ty.vector().is_some()
-                || ty.width() == Some(1)
-                || operands.iter().any(|&operand| is_computed(view, operand))
+            let is_special = ty.vector().is_some() || ty.width() == Some(1);
+            (Kind::Compare, is_special || operands.iter().any(|&it| is_computed(view, it)))
         }
-        Opcode::And | Opcode::Or | Opcode::Xor | Opcode::Select | Opcode::Phi
-            if is_condition(function, value) =>
-        {
-            function[value].opcode != Opcode::Phi || is_computed(view, value)
+        And | Or | Xor | Select if is_condition(function, value) => (Kind::Logic, true),
+        Phi if is_condition(function, value) => {
+            (Kind::Logic, operands.iter().all(|&it| function.constant(it).is_some()))
         }
-        Opcode::Trunc => is_condition(function, value) && is_computed(view, operands[0]),
-        Opcode::Select => {
-            function.ty(value).scalar().width().is_some() && is_interwoven(function, operands)
+        Trunc if is_condition(function, value) => (Kind::Compare, is_computed(view, operands[0])),
+        _ if function.ty(value).scalar().width().is_none() => return None,
+        Select => (Kind::Choice, is_interwoven(function, operands)),
+        Call if matches!(function[value].intrinsic()?, Intrinsic::SCmp | Intrinsic::UCmp) => {
+            (Kind::Choice, true)
         }
-        Opcode::ZExt | Opcode::SExt => function.opcode(operands[0]) == Some(Opcode::ICmp),
-        Opcode::Call => {
-            matches!(function[value].intrinsic(), Some(Intrinsic::SCmp | Intrinsic::UCmp))
+        ZExt | SExt if function.opcode(operands[0]) == Some(ICmp) => (Kind::Arithmetic, true),
+        opcode if opcode.is_integer_binary() || matches!(opcode, Trunc | ZExt | SExt) => {
+            (Kind::Arithmetic, feeds_compare(view, value) && may_merge(view, value))
         }
-        _ => false,
-    }
+        _ => return None,
+    };
+    is_worthwhile.then_some(kind)
 }
 
 pub fn is_condition(function: &Function, value: ValueId) -> bool {
     function.ty(value).scalar().width() == Some(1)
 }
 
-/// Whether the prover may be told how the value comes about.
-fn is_computed(view: &View<'_>, value: ValueId) -> bool {
+/// Whether it is one of a chain of values with one user each that ends in a compare.
+fn feeds_compare(view: &View<'_>, value: ValueId) -> bool {
+    let user = |&value: &ValueId| match *view.users(value) {
+        [user] if is_pure(view.function, user) => Some(user),
+        _ => None,
+    };
+    let users = std::iter::successors(user(&value), user).take(FARTHEST_COMPARE + 1);
+    users.map(|user| view.function[user].opcode).any(|opcode| opcode == Opcode::ICmp)
+}
+
+/// Whether an operand is an operator that only `value` uses, and the two have one input or use one
+/// twice.
+fn may_merge(view: &View<'_>, value: ValueId) -> bool {
     let function = view.function;
-    match function.opcode(value) {
-        Some(Opcode::Phi) => {
-            let block = function[value].block;
-            function.targets(value).iter().all(|&source| !view.flow.dominates(block, source))
-        }
-        Some(Opcode::Load) => {
-            let address = function.operands(value)[0];
-            function.opcode(address) == Some(Opcode::GetElementPtr)
-                && function.constant(function.operands(address)[0]).is_some()
-        }
-        _ => is_pure(function, value),
-    }
+    let variables = |value| {
+        function.operands(value).iter().copied().filter(|&it| function.constant(it).is_none())
+    };
+    variables(value).any(|inner| {
+        let is_operator = |opcode: Opcode| opcode.is_integer_binary() || opcode.is_cast();
+        let inputs = || variables(value).filter(|&it| it != inner).chain(variables(inner));
+        let repeats = || inputs().any(|input| inputs().filter(|&it| it == input).count() > 1);
+        function.opcode(inner).is_some_and(is_operator)
+            && view.users(inner).iter().all(|&user| user == value)
+            && (inputs().count() == 1 || repeats())
+    })
 }
 
 /// Whether each arm of a `select` on a compare has something in common with another operand.
