@@ -2,6 +2,7 @@ use super::flatten::Flatten;
 use super::polynomial::{Monomial, Poly};
 use super::propose::{Engine, Extractor, Identities, Identity, is_plain, is_slight};
 use super::{Constraint, Expr, Facts, Naming, Premise, Proof, Var};
+use crate::language::limits::NESTING;
 use crate::prove::Budget;
 use crate::report::{Prose, prose};
 
@@ -76,7 +77,9 @@ fn repeat(expr: &Expr, step: impl Fn(&Expr) -> Option<Simplified>) -> Option<Sim
 }
 
 fn is_better(after: &Expr, before: &Expr) -> bool {
-    after.cost() < before.cost() && (after.is_affine() || !before.is_affine())
+    after.cost() < before.cost()
+        && after.depth() <= before.depth().max(NESTING)
+        && (after.is_affine() || !before.is_affine())
 }
 
 impl Facts {
@@ -130,7 +133,7 @@ impl Facts {
     fn rescale(&self, before: &Constraint) -> Option<Simplified> {
         let mut engine = Engine::new(&[], [&before.expr], self.budget)?;
         let flat = engine.algebra().flatten(&before.expr)?;
-        let mut poly = (*flat).clone();
+        let (mut poly, mut identity) = ((*flat).clone(), Identity::Scale);
         // a floordiv c + b >= 0 exactly where a + b * c >= 0.
         if let [atom] = engine.theory.quotients_in(&poly)[..]
             && let Some(sign) = poly.coefficient(&Monomial::of(atom)).filter(|sign| sign.is_unit())
@@ -142,7 +145,7 @@ impl Facts {
                 true => quotient.numerator.clone(),
                 false => (&quotient.divisor - &quotient.numerator).plus(-1),
             };
-            poly = &own + &others.times(&quotient.divisor);
+            (poly, identity) = (&own + &others.times(&quotient.divisor), Identity::Compare);
         }
         let content = Some(poly.content()).filter(|content| content.is_positive())?;
         let poly =
@@ -158,6 +161,6 @@ impl Facts {
                 .proof()
         };
         let proof = implies(before, &after)?.and(implies(&after, before)?);
-        Some(Simplified::new(after.expr, proof, Identity::Compare))
+        Some(Simplified::new(after.expr, proof, identity))
     }
 }

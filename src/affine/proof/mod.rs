@@ -130,6 +130,7 @@ impl<G: Guide + Default> Prover<G> {
         };
         let mut claims = Vec::with_capacity(premises.len());
         for (index, premise) in premises.iter().enumerate() {
+            prover.start();
             for constraint in premise.constraints() {
                 prover.assume_divisors(&constraint.expr, Some(index))?;
             }
@@ -242,8 +243,7 @@ impl<G: Guide> Prover<G> {
             });
             cases.push(rows.collect::<Option<_>>()?);
         }
-        let is_divided = premise.constraints().any(|constraint| constraint.expr.has_division());
-        Some(Claim { cases, support: if is_divided { support.with(&self.used) } else { support } })
+        Some(Claim { cases, support: support.with(&self.used) })
     }
 
     /// Why `quotient` is `numerator floordiv divisor`.

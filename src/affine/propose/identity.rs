@@ -24,13 +24,15 @@ pub enum Identity {
     SmallPart,
     InRange,
     Compare,
+    Scale,
     Extremum,
     Implied,
     Empty,
 }
 
 impl Identity {
-    const ALL: [Self; 14] = [
+    const ALL: [Self; 15] = [
+        Self::Scale,
         Self::Empty,
         Self::Implied,
         Self::Extremum,
@@ -66,6 +68,7 @@ impl Identity {
             Self::Extremum => prose!("`min(a, b) = a` and `max(a, b) = b` where `a <= b`"),
             Self::Implied => prose!("a constraint that holds wherever the others do can go"),
             Self::Empty => prose!("no integers satisfy all the constraints"),
+            Self::Scale => prose!("a factor of all terms of a constraint cancels"),
             Self::Compare => prose!("`a floordiv c >= b` exactly where `a >= b * c`"),
         }
     }
@@ -129,6 +132,9 @@ impl Algebra<'_> {
             }
         }
         match all {
+            Identities::NONE if !old.is_subset(&new) && is_slight(before, after) => {
+                all.with(Identity::Multiples)
+            }
             Identities::NONE if is_slight(before, after) => all.with(Identity::Distribution),
             Identities::NONE => all.with(Identity::Arithmetic),
             _ => all,
@@ -143,15 +149,31 @@ impl Algebra<'_> {
     }
 }
 
-/// Whether `after` only orders and factors the terms of `before` in another way, or spells out a
-/// remainder to share its quotient: cheaper, but no easier to read.
+/// Whether `after` is cheaper but no easier to read: it only orders and factors the terms in another
+/// way, spells out a remainder to share its quotient, or moves a term into a numerator.
 pub fn is_slight(before: &Expr, after: &Expr) -> bool {
     let (old, new) = (Outline::of(before), Outline::of(after));
-    !old.has_waste
-        && old.value == new.value
+    let is_regrouped = old.value == new.value
         && old.quotients == new.quotients
         && (new.remainders.len() < old.remainders.len()
-            || (old.remainders == new.remainders && old.additions == new.additions))
+            || (old.remainders == new.remainders && old.additions == new.additions));
+    let divisors = |expr: &Expr| -> Vec<_> {
+        expr.divisions().iter().map(|division| (division.op, division.divisor.clone())).collect()
+    };
+    let is_moved_in =
+        divisors(before) == divisors(after) && numerator_weight(before) < numerator_weight(after);
+    !old.has_waste && (is_regrouped || is_moved_in)
+}
+
+/// Grows with the terms of the numerators, and with their numbers.
+fn numerator_weight(expr: &Expr) -> u128 {
+    let mut weight = 0;
+    for division in expr.divisions() {
+        division.numerator.walk(&mut |part| {
+            weight += u128::from(part.as_constant().map_or(1, i64::unsigned_abs))
+        });
+    }
+    weight
 }
 
 #[derive(Default)]
@@ -161,7 +183,7 @@ struct Outline {
     quotients: FxHashSet<u64>,
     remainders: FxHashSet<u64>,
     additions: usize,
-    /// Whether it has a product that folds.
+    /// Whether it has a product that folds, or adds 0.
     has_waste: bool,
 }
 
@@ -180,6 +202,7 @@ impl Outline {
             Kind::Negation(operand) => self.visit(operand).wrapping_neg(),
             Kind::Sum(terms) => {
                 self.additions += terms.len() - 1;
+                self.has_waste |= terms.contains(&Expr::ZERO);
                 terms.iter().fold(0, |sum, term| self.visit(term).wrapping_add(sum))
             }
             Kind::Binary(Op::Mul, left, right) => {

@@ -45,7 +45,9 @@ impl Algebra<'_> {
                     return Some((high, Identities::NONE.with(Identity::InRange)));
                 }
                 let outer = self.floor(&high, &divisor.exactly_over(&factor)?, depth)?;
-                return Some((outer.quotient.clone(), outer.identities.with(Identity::SmallPart)));
+                let identity =
+                    if low.is_zero() { Identity::CommonFactor } else { Identity::SmallPart };
+                return Some((outer.quotient.clone(), outer.identities.with(identity)));
             }
         }
         None

@@ -105,6 +105,7 @@ fn factoring_is_quiet() {
     assert!(
         simplify(&expr("(d0 mod 4) * 16 + d0 floordiv 4"), Budget::default()).unwrap().is_quiet()
     );
+    assert!(simplify(&expr("d0 * 4 + d0 floordiv 128"), Budget::default()).unwrap().is_quiet());
     stays("3 + d1 + 2 * d0");
 }
 
