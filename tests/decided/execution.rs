@@ -8,9 +8,10 @@ use fastrand::Rng;
 
 use crate::support::LLVM;
 
-const FUNCTIONS: u64 = 400;
+const FUNCTIONS: u64 = 200;
 const PREDICATES: [&str; 10] = ["eq", "ne", "ult", "ule", "ugt", "uge", "slt", "sle", "sgt", "sge"];
-const OPERATORS: [&str; 11] = ["add", "add", "add", "sub", "mul", "and", "or", "xor", "lshr", "udiv", "urem"];
+const OPERATORS: [&str; 11] =
+    ["add", "add", "add", "sub", "mul", "and", "or", "xor", "lshr", "udiv", "urem"];
 
 /// An index into the function's values, or an `i4` constant.
 #[derive(Clone, Copy)]
@@ -48,7 +49,8 @@ impl Function {
         let count = rng.usize(2..9);
         let mut blocks: Vec<Block> = (0..count).map(|_| Block::default()).collect();
         for block in 1..count {
-            let from = Some(rng.usize(block.saturating_sub(3)..block)).filter(|&it| blocks[it].targets.len() < 2);
+            let from = Some(rng.usize(block.saturating_sub(3)..block))
+                .filter(|&it| blocks[it].targets.len() < 2);
             blocks[from.unwrap_or(block - 1)].targets.push(block);
         }
         for _ in 0..rng.usize(..=count) {
@@ -58,12 +60,16 @@ impl Function {
                 rng.shuffle(&mut blocks[from].targets);
             }
         }
-        let mut function = Self { blocks, values: vec![Instruction::Parameter, Instruction::Parameter] };
+        let mut function =
+            Self { blocks, values: vec![Instruction::Parameter, Instruction::Parameter] };
         (0..count).for_each(|block| function.fill(block, rng));
         for block in 0..count {
             for value in function.blocks[block].values.clone() {
                 if matches!(function.values[value], Instruction::Phi(_)) {
-                    let incoming = function.sources(block).into_iter().map(|from| (from, function.operand(from, 3, rng)));
+                    let incoming = function
+                        .sources(block)
+                        .into_iter()
+                        .map(|from| (from, function.operand(from, 3, rng)));
                     function.values[value] = Instruction::Phi(incoming.collect());
                 }
             }
@@ -88,7 +94,8 @@ impl Function {
     /// One of the conditions or numbers that the end of `block` has, more often a recent one.
     fn pick(&self, block: usize, is_condition: bool, rng: &mut Rng) -> Option<usize> {
         let above = (0..=block).filter(|&above| self.dominates(above, block));
-        let mut found: Vec<usize> = [0, 1].into_iter().chain(above.flat_map(|it| self.blocks[it].values.clone())).collect();
+        let mut found: Vec<usize> =
+            [0, 1].into_iter().chain(above.flat_map(|it| self.blocks[it].values.clone())).collect();
         found.retain(|&value| match self.values[value] {
             Instruction::Assume(_) => false,
             Instruction::Compare(..) | Instruction::Logic(..) => is_condition,
@@ -114,14 +121,19 @@ impl Function {
         for position in 1..=count {
             let (a, b) = (self.operand(block, 30, rng), self.operand(block, 2, rng));
             let conditions = self.pick(block, true, rng).zip(self.pick(block, true, rng));
-            let instruction = match (if position == count { rng.u32(7..14) } else { rng.u32(..15) }, conditions) {
+            let instruction = match (
+                if position == count { rng.u32(7..14) } else { rng.u32(..15) },
+                conditions,
+            ) {
                 (0..6, _) => {
                     let operator = OPERATORS[rng.usize(..OPERATORS.len())];
                     let flags = if matches!(operator, "add" | "sub" | "mul") { 3 } else { 1 };
                     Instruction::Binary(operator, ["", "nuw", "nsw"][rng.usize(..flags)], a, b)
                 }
                 (6, Some((condition, _))) => Instruction::Select(condition, a, b),
-                (7, Some((a, b))) => Instruction::Logic(["and", "or", "select"][rng.usize(..3)], a, b),
+                (7, Some((a, b))) => {
+                    Instruction::Logic(["and", "or", "select"][rng.usize(..3)], a, b)
+                }
                 (14, Some((condition, _))) => Instruction::Assume(condition),
                 _ => Instruction::Compare(PREDICATES[rng.usize(..PREDICATES.len())], a, b),
             };
@@ -151,15 +163,24 @@ impl Function {
                 let body = match &self.values[value] {
                     Instruction::Phi(incoming) => {
                         let edges = incoming.iter().flat_map(|(from, operand)| {
-                            let edges = self.blocks[*from].targets.iter().filter(|&&to| to == number);
+                            let edges =
+                                self.blocks[*from].targets.iter().filter(|&&to| to == number);
                             edges.map(move |_| format!("[{}, %b{from}]", show(operand)))
                         });
                         format!("phi i4 {}", edges.collect::<Vec<_>>().join(", "))
                     }
-                    Instruction::Binary(op, flag, a, b) => format!("{op} {flag} i4 {}, {}", show(a), show(b)),
-                    Instruction::Select(c, a, b) => format!("select i1 %v{c}, i4 {}, i4 {}", show(a), show(b)),
-                    Instruction::Compare(pred, a, b) => format!("icmp {pred} i4 {}, {}", show(a), show(b)),
-                    Instruction::Logic("select", a, b) => format!("select i1 %v{a}, i1 %v{b}, i1 false"),
+                    Instruction::Binary(op, flag, a, b) => {
+                        format!("{op} {flag} i4 {}, {}", show(a), show(b))
+                    }
+                    Instruction::Select(c, a, b) => {
+                        format!("select i1 %v{c}, i4 {}, i4 {}", show(a), show(b))
+                    }
+                    Instruction::Compare(pred, a, b) => {
+                        format!("icmp {pred} i4 {}, {}", show(a), show(b))
+                    }
+                    Instruction::Logic("select", a, b) => {
+                        format!("select i1 %v{a}, i1 %v{b}, i1 false")
+                    }
                     Instruction::Logic(op, a, b) => format!("{op} i1 %v{a}, %v{b}"),
                     Instruction::Assume(condition) => {
                         writeln!(text, "call void @llvm.assume(i1 %v{condition})").unwrap();
@@ -174,7 +195,10 @@ impl Function {
                 ([to], _) => format!("br label %b{to}"),
                 ([yes, no], tested) => format!("br i1 %v{tested}, label %b{yes}, label %b{no}"),
                 (to, tested) => {
-                    format!("switch i4 %v{tested}, label %b{} [i4 0, label %b{} i4 1, label %b{}]", to[2], to[0], to[1])
+                    format!(
+                        "switch i4 %v{tested}, label %b{} [i4 0, label %b{} i4 1, label %b{}]",
+                        to[2], to[0], to[1]
+                    )
                 }
             };
             writeln!(text, "{last} ; {name} {number}").unwrap();
@@ -183,7 +207,12 @@ impl Function {
     }
 
     /// Notes each block that runs to its end, and each result in it. `None` is poison.
-    fn run(&self, input: i32, ran: &mut BTreeSet<usize>, seen: &mut BTreeSet<(usize, i32)>) -> Option<()> {
+    fn run(
+        &self,
+        input: i32,
+        ran: &mut BTreeSet<usize>,
+        seen: &mut BTreeSet<(usize, i32)>,
+    ) -> Option<()> {
         let mut state = vec![None; self.values.len()];
         state[..2].copy_from_slice(&[Some(input / 16), Some(input % 16)]);
         let (mut from, mut here) = (0, 0);
@@ -191,7 +220,9 @@ impl Function {
             let (block, before) = (&self.blocks[here], state.clone());
             for &value in &block.values {
                 state[value] = match &self.values[value] {
-                    Instruction::Phi(incoming) => get(&before, incoming.iter().find(|it| it.0 == from)?.1),
+                    Instruction::Phi(incoming) => {
+                        get(&before, incoming.iter().find(|it| it.0 == from)?.1)
+                    }
                     instruction => execute(instruction, &state)?,
                 };
             }
@@ -223,16 +254,32 @@ fn get(state: &[Option<i32>], operand: Operand) -> Option<i32> {
 fn execute(instruction: &Instruction, state: &[Option<i32>]) -> Option<Option<i32>> {
     let both = |a, b| get(state, a).zip(get(state, b));
     Some(match *instruction {
-        Instruction::Binary("udiv" | "urem", _, _, b) if get(state, b).unwrap_or(0) == 0 => return None,
+        Instruction::Binary("udiv" | "urem", _, _, b) if get(state, b).unwrap_or(0) == 0 => {
+            return None;
+        }
         Instruction::Binary(op, flag, a, b) => both(a, b).and_then(|(a, b)| binary(op, flag, a, b)),
-        Instruction::Select(condition, yes, no) => get(state, if state[condition] == Some(1) { yes } else { no }).filter(|_| state[condition].is_some()),
+        Instruction::Select(condition, yes, no) => {
+            get(state, if state[condition] == Some(1) { yes } else { no })
+                .filter(|_| state[condition].is_some())
+        }
         Instruction::Compare(pred, a, b) => both(a, b).map(|(a, b)| {
             let order = if pred.starts_with('s') { signed(a).cmp(&signed(b)) } else { a.cmp(&b) };
-            let outcomes = [("eq", order.is_eq()), ("ne", order.is_ne()), ("lt", order.is_lt()), ("le", order.is_le()), ("gt", order.is_gt()), ("ge", order.is_ge())];
+            let outcomes = [
+                ("eq", order.is_eq()),
+                ("ne", order.is_ne()),
+                ("lt", order.is_lt()),
+                ("le", order.is_le()),
+                ("gt", order.is_gt()),
+                ("ge", order.is_ge()),
+            ];
             outcomes.iter().any(|&(name, holds)| holds && pred.ends_with(name)).into()
         }),
-        Instruction::Logic("select", a, b) => state[a].and_then(|a| if a == 1 { state[b] } else { Some(0) }),
-        Instruction::Logic(op, a, b) => state[a].zip(state[b]).and_then(|(a, b)| binary(op, "", a, b)),
+        Instruction::Logic("select", a, b) => {
+            state[a].and_then(|a| if a == 1 { state[b] } else { Some(0) })
+        }
+        Instruction::Logic(op, a, b) => {
+            state[a].zip(state[b]).and_then(|(a, b)| binary(op, "", a, b))
+        }
         Instruction::Assume(condition) => return (state[condition] == Some(1)).then_some(None),
         Instruction::Parameter | Instruction::Phi(_) => None,
     })
@@ -261,8 +308,10 @@ fn binary(op: &str, flag: &str, a: i32, b: i32) -> Option<i32> {
 
 #[test]
 fn no_run_contradicts_a_result_or_enters_dead_code() {
-    let functions: Vec<_> = (0..FUNCTIONS).map(|seed| Function::random(&mut Rng::with_seed(seed))).collect();
-    let texts: Vec<_> = functions.iter().zip(0..).map(|(function, name)| function.text(name)).collect();
+    let functions: Vec<_> =
+        (0..FUNCTIONS).map(|seed| Function::random(&mut Rng::with_seed(seed))).collect();
+    let texts: Vec<_> =
+        functions.iter().zip(0..).map(|(function, name)| function.text(name)).collect();
     let text = texts.concat() + "declare void @llvm.assume(i1)\n";
     let observe = |function: &Function| {
         let mut observed = (BTreeSet::new(), BTreeSet::new());

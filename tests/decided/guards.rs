@@ -8,7 +8,16 @@ const ABC: &str = "i64 %a, i64 %b, i64 %c, i1 %t, ptr %p";
 fn a_branch_holds_on_its_edge_alone() {
     let body = "%g = icmp ult i64 %a, 10 | br i1 %g, label %yes, label %no | yes: | %q = icmp ult i64 %a, 11
         br label %no | no:";
-    decides(ABC, body, true, &[("%yes, label %no", "%no, label %yes"), ("%yes, label %no", "%yes, label %yes"), ("%a, 11", "%a, 9")]);
+    decides(
+        ABC,
+        body,
+        true,
+        &[
+            ("%yes, label %no", "%no, label %yes"),
+            ("%yes, label %no", "%yes, label %yes"),
+            ("%a, 11", "%a, 9"),
+        ],
+    );
 }
 
 #[test]
@@ -29,12 +38,18 @@ fn relations_chain() {
 fn both_parts_of_a_conjunction_hold() {
     let body = "%g = icmp ult i64 %a, %b | %both = select i1 %t, i1 %g, i1 false | br i1 %both, label %yes, label %no
         yes: | %q = icmp eq i64 %b, 0 | br label %no | no:";
-    decides(ABC, body, false, &[("i1 false", "i1 true"), ("select i1 %t, i1 %g, i1 false", "or i1 %t, %g")]);
+    decides(
+        ABC,
+        body,
+        false,
+        &[("i1 false", "i1 true"), ("select i1 %t, i1 %g, i1 false", "or i1 %t, %g")],
+    );
 }
 
 #[test]
 fn a_conjunction_by_a_phi_gives_its_first_part() {
-    let body = "%g = icmp ult i64 %a, 5 | br i1 %g, label %rest, label %both | rest: | br label %both
+    let body =
+        "%g = icmp ult i64 %a, 5 | br i1 %g, label %rest, label %both | rest: | br label %both
         both: | %and = phi i1 [false, %entry], [%t, %rest] | br i1 %and, label %yes, label %no
         yes: | %q = icmp ult i64 %a, 7 | br label %no | no:";
     decides(ABC, body, true, &[("[false,", "[true,")]);
@@ -42,17 +57,27 @@ fn a_conjunction_by_a_phi_gives_its_first_part() {
 
 #[test]
 fn a_switch_tells_its_cases_and_its_default() {
-    let switch = "switch i64 %a, label %other [i64 1, label %few i64 7, label %few i64 4, label %no]";
-    let few = format!("{switch} | few: | %q = icmp eq i64 %a, 3 | br label %no | other: | br label %no | no:");
+    let switch =
+        "switch i64 %a, label %other [i64 1, label %few i64 7, label %few i64 4, label %no]";
+    let few = format!(
+        "{switch} | few: | %q = icmp eq i64 %a, 3 | br label %no | other: | br label %no | no:"
+    );
     decides(ABC, &few, false, &[("i64 7", "i64 3"), ("label %other [", "label %few [")]);
-    let other = format!("{switch} | few: | br label %no | other: | %q = icmp eq i64 %a, 4 | br label %no | no:");
+    let other = format!(
+        "{switch} | few: | br label %no | other: | %q = icmp eq i64 %a, 4 | br label %no | no:"
+    );
     decides(ABC, &other, false, &[("4, label %no", "4, label %other")]);
 }
 
 #[test]
 fn a_later_assumption_counts_if_it_must_run() {
     let body = "%q = icmp ult i64 %a, 9 | store i1 %q, ptr %p | %g = icmp ult i64 %a, 5 | call void @llvm.assume(i1 %g)";
-    decides(ABC, body, true, &[("store i1 %q, ptr %p", "call void @use(i1 %q)"), ("store", "store volatile")]);
+    decides(
+        ABC,
+        body,
+        true,
+        &[("store i1 %q, ptr %p", "call void @use(i1 %q)"), ("store", "store volatile")],
+    );
 }
 
 #[test]
@@ -64,7 +89,12 @@ fn an_assumption_does_not_decide_its_own_condition() {
 fn a_join_keeps_what_every_way_into_it_gives() {
     let body = "%g = icmp ult i64 %a, %c | br i1 %g, label %join, label %more | more: | %h = icmp ult i64 %b, %c
         br i1 %h, label %join, label %no | join: | %q = icmp ne i64 %c, 0 | br label %no | no:";
-    decides(ABC, body, true, &[("ult i64 %b", "ule i64 %b"), ("%join, label %no", "%join, label %join")]);
+    decides(
+        ABC,
+        body,
+        true,
+        &[("ult i64 %b", "ule i64 %b"), ("%join, label %no", "%join, label %join")],
+    );
 }
 
 #[test]
@@ -82,16 +112,27 @@ fn a_division_that_ran_had_a_divisor() {
 
 #[test]
 fn a_division_on_one_path_says_nothing_of_the_other() {
-    let body = "br i1 %t, label %divide, label %join | divide: | %d = urem i64 %a, %b | br label %join
+    let body =
+        "br i1 %t, label %divide, label %join | divide: | %d = urem i64 %a, %b | br label %join
         join: | %v = phi i64 [%d, %divide], [%b, %entry] | %q = icmp ule i64 %v, %b";
-    decides(ABC, body, true, &[("%q = icmp ule i64 %v, %b", "%w = or i64 %v, %b | %q = icmp eq i64 %w, 0")]);
+    decides(
+        ABC,
+        body,
+        true,
+        &[("%q = icmp ule i64 %v, %b", "%w = or i64 %v, %b | %q = icmp eq i64 %w, 0")],
+    );
 }
 
 #[test]
 fn a_pointer_that_was_accessed_is_not_null() {
     let body = "define void @f(ptr %p) { | %field = getelementptr inbounds i8, ptr %p, i64 8 | %v = load i8, ptr %field
         %q = icmp eq ptr %p, null | ret void | }";
-    decides("", body, false, &[("load", "load volatile"), ("inbounds ", ""), (") {", ") null_pointer_is_valid {")]);
+    decides(
+        "",
+        body,
+        false,
+        &[("load", "load volatile"), ("inbounds ", ""), (") {", ") null_pointer_is_valid {")],
+    );
 }
 
 #[test]

@@ -31,7 +31,12 @@ fn ranges_go_around_an_irreducible_cycle() {
     let body = "br i1 %t, label %left, label %right
         left: | %x = phi i32 [1, %entry], [%y, %right] | %q = icmp ult i32 %x, 3 | br label %right
         right: | %y = phi i32 [2, %entry], [%x, %left] | br i1 %t, label %left, label %end | end:";
-    decides(PARAMETERS, body, true, &[("[2, %entry]", "[3, %entry]"), ("[1, %entry]", "[3, %entry]")]);
+    decides(
+        PARAMETERS,
+        body,
+        true,
+        &[("[2, %entry]", "[3, %entry]"), ("[1, %entry]", "[3, %entry]")],
+    );
 }
 
 #[test]
@@ -47,7 +52,12 @@ fn a_limit_keeps_a_counter_from_wrapping() {
     let body = "%g = icmp sge i32 %n, %start | call void @llvm.assume(i1 %g) | br label %loop
         loop: | %i = phi i32 [%start, %entry], [%next, %body] | %done = icmp eq i32 %i, %n | br i1 %done, label %end, label %body
         body: | %q = icmp sge i32 %i, %start | %next = add i32 %i, 1 | br label %loop | end:";
-    decides(PARAMETERS, body, true, &[("icmp sge i32 %n", "icmp uge i32 %n"), ("%i, 1 ", "%i, 2 ")]);
+    decides(
+        PARAMETERS,
+        body,
+        true,
+        &[("icmp sge i32 %n", "icmp uge i32 %n"), ("%i, 1 ", "%i, 2 ")],
+    );
 }
 
 #[test]

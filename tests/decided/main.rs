@@ -18,7 +18,8 @@ fn result(parameters: &str, fixture: &str) -> Option<bool> {
         true => fixture.to_owned(),
         false => format!("define void @f({parameters}) {{\nentry:\n{fixture}\nret void\n}}\n"),
     };
-    let text = text.replace(" | ", "\n") + "\ndeclare void @llvm.assume(i1)\ndeclare void @use(i1)\n";
+    let text =
+        text.replace(" | ", "\n") + "\ndeclare void @llvm.assume(i1)\ndeclare void @use(i1)\n";
     // Only a well-formed function is analysed, so a near miss that is not would prove nothing.
     let probed = text.replacen("%q = ", "%probe = icmp eq i8 0, 0\n%q = ", 1);
     let findings = LLVM.check(&probed);

@@ -10,7 +10,7 @@ fn addresses_from_one_base_are_ordered_as_their_indices() {
         %b = getelementptr nusw i32, ptr %p, i64 %j | %q = icmp ult ptr %a, %b";
     decides(PARAMETERS, body, true, &[("inbounds", ""), ("nusw", ""), ("icmp ult", "icmp slt")]);
     let body = body.replace("inbounds", "nuw").replace("nusw", "nuw");
-    decides(PARAMETERS, &body.replace("slt", "ult"), true, &[("ult i64", "slt i64")]);
+    decides(PARAMETERS, &body.replace("slt", "ult"), true, &[("ult i64", "ne i64")]);
 }
 
 #[test]
@@ -37,16 +37,37 @@ fn an_index_is_cut_to_the_index_width() {
 
 #[test]
 fn a_step_in_bounds_does_not_reach_null() {
-    let module = "define void @f(ptr nonnull %p, i64 %i) { | %a = getelementptr inbounds i8, ptr %p, i64 %i
+    let module =
+        "define void @f(ptr nonnull %p, i64 %i) { | %a = getelementptr inbounds i8, ptr %p, i64 %i
         %q = icmp eq ptr %a, null | ret void | }";
-    decides("", module, false, &[("nonnull", ""), ("inbounds", "nusw"), (") {", ") null_pointer_is_valid {")]);
+    decides(
+        "",
+        module,
+        false,
+        &[("nonnull", ""), ("inbounds", "nusw"), (") {", ") null_pointer_is_valid {")],
+    );
 }
 
 #[test]
 fn attributes_rule_out_null() {
-    decides("ptr dereferenceable(4) %p", "%q = icmp eq ptr %p, null", false, &[("dereferenceable", "dereferenceable_or_null")]);
-    decides(PARAMETERS, "%v = call dereferenceable(4) ptr @g() | %q = icmp eq ptr %v, null", false, &[("dereferenceable(4)", "noalias")]);
-    decides(PARAMETERS, "%v = load ptr, ptr %p, !nonnull !{} | %q = icmp eq ptr %v, null", false, &[("!nonnull", "!noundef")]);
+    decides(
+        "ptr dereferenceable(4) %p",
+        "%q = icmp eq ptr %p, null",
+        false,
+        &[("dereferenceable", "dereferenceable_or_null")],
+    );
+    decides(
+        PARAMETERS,
+        "%v = call dereferenceable(4) ptr @g() | %q = icmp eq ptr %v, null",
+        false,
+        &[("dereferenceable(4)", "noalias")],
+    );
+    decides(
+        PARAMETERS,
+        "%v = load ptr, ptr %p, !nonnull !{} | %q = icmp eq ptr %v, null",
+        false,
+        &[("!nonnull", "!noundef")],
+    );
     let other_space = "ptr addrspace(1) dereferenceable(4) %p";
     assert_eq!(result(other_space, "%q = icmp eq ptr addrspace(1) %p, null"), None);
 }
@@ -68,12 +89,23 @@ fn an_address_survives_a_round_trip_unless_it_is_not_integral() {
 #[test]
 fn allocas_differ_within_their_bounds() {
     let body = "%a = alloca [4 x i8] | %b = alloca i32 | %in = getelementptr i8, ptr %a, i64 3 | %q = icmp eq ptr %in, %b";
-    decides(PARAMETERS, body, false, &[("i64 3", "i64 4"), ("i64 3", "i64 -1"), ("alloca i32", "alloca {}"), ("%in, %b", "%in, %p")]);
+    decides(
+        PARAMETERS,
+        body,
+        false,
+        &[
+            ("i64 3", "i64 4"),
+            ("i64 3", "i64 -4"),
+            ("alloca i32", "alloca {}"),
+            ("%in, %b", "%in, %p"),
+        ],
+    );
 }
 
 #[test]
 fn an_element_in_bounds_may_be_one_past_the_end() {
-    let body = "%a = alloca [4 x i8] | %b = alloca i32 | %in = getelementptr inbounds i8, ptr %a, i64 %i
+    let body =
+        "%a = alloca [4 x i8] | %b = alloca i32 | %in = getelementptr inbounds i8, ptr %a, i64 %i
         %other = getelementptr i8, ptr %b, i64 1 | %q = icmp eq ptr %in, %other";
     decides(PARAMETERS, body, false, &[("%in, %other", "%in, %b"), ("inbounds", "nusw")]);
 }
@@ -90,7 +122,12 @@ fn allocas_that_never_live_together_may_share_an_address() {
 
 #[test]
 fn an_alloca_is_not_where_an_argument_points() {
-    decides("ptr dereferenceable(1) %p", "%a = alloca i32 | %q = icmp eq ptr %a, %p", false, &[("dereferenceable(1)", "nonnull")]);
+    decides(
+        "ptr dereferenceable(1) %p",
+        "%a = alloca i32 | %q = icmp eq ptr %a, %p",
+        false,
+        &[("dereferenceable(1)", "nonnull")],
+    );
 }
 
 fn with_globals(globals: &str, compare: &str) -> String {
@@ -114,13 +151,28 @@ fn globals_differ_unless_they_may_be_merged_or_replaced() {
 #[test]
 fn a_global_is_not_null_unless_it_may_be_missing() {
     let module = with_globals("@a = external global i32", "@a, null");
-    decides("", &module, false, &[("external", "extern_weak"), ("() {", "() null_pointer_is_valid {")]);
+    decides(
+        "",
+        &module,
+        false,
+        &[("external", "extern_weak"), ("() {", "() null_pointer_is_valid {")],
+    );
 }
 
 #[test]
 fn an_alias_is_its_aliasee() {
-    let module = with_globals("@a = global [2 x i32] zeroinitializer | @b = alias i32, ptr @a", "@a, @b");
-    decides("", &module, true, &[("= alias", "= weak alias"), ("= global", "= weak global"), ("= alias", "= unnamed_addr alias")]);
+    let module =
+        with_globals("@a = global [2 x i32] zeroinitializer | @b = alias i32, ptr @a", "@a, @b");
+    decides(
+        "",
+        &module,
+        true,
+        &[
+            ("= alias", "= weak alias"),
+            ("= global", "= weak global"),
+            ("= alias", "= unnamed_addr alias"),
+        ],
+    );
 }
 
 #[test]

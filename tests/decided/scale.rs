@@ -19,8 +19,11 @@ fn a_constant_is_carried_along_a_long_chain() {
 
 #[test]
 fn a_guard_reaches_past_thousands_of_blocks() {
-    let mut text = "define i1 @f(i32 %x, i1 %t) {\n%g = icmp ult i32 %x, 9\nbr i1 %g, label %b0, label %end\n".to_owned();
-    (0..5000).for_each(|n| writeln!(text, "b{n}:\nbr i1 %t, label %b{}, label %end", n + 1).unwrap());
+    let mut text =
+        "define i1 @f(i32 %x, i1 %t) {\n%g = icmp ult i32 %x, 9\nbr i1 %g, label %b0, label %end\n"
+            .to_owned();
+    (0..5000)
+        .for_each(|n| writeln!(text, "b{n}:\nbr i1 %t, label %b{}, label %end", n + 1).unwrap());
     text += "b5000:\n%q = icmp eq i32 %x, 9\nret i1 %q\nend:\nret i1 true\n}\n";
     assert_eq!(results(&text), [("%q".into(), false)]);
     assert!(LLVM.hover(&text.replace("%q = ", "%$0q = ")).contains("%q = false"));

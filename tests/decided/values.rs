@@ -4,7 +4,12 @@ use crate::{decides, result};
 
 #[test]
 fn range_attributes_and_metadata_bound_a_value() {
-    decides("i8 range(i8 -3, 4) %a", "%q = icmp slt i8 %a, 4", true, &[("-3, 4", "-3, 5"), ("slt", "ult")]);
+    decides(
+        "i8 range(i8 -3, 4) %a",
+        "%q = icmp slt i8 %a, 4",
+        true,
+        &[("-3, 4", "-3, 5"), ("slt", "ult")],
+    );
     let module = "define void @f(ptr %p) { | %v = load i8, ptr %p, !range !0 | %q = icmp eq i8 %v, 5 | ret void | }
         !0 = !{i8 0, i8 5, i8 6, i8 9}";
     decides("", module, false, &[("i8 6, i8 9", "i8 7, i8 9, i8 5, i8 6"), (", !range !0", "")]);
@@ -42,7 +47,8 @@ fn a_checked_sum_that_did_not_overflow_has_grown() {
 
 #[test]
 fn a_field_is_what_was_put_there() {
-    let body = "%one = insertvalue {i8, i8} %s, i8 %a, 0 | %two = insertvalue {i8, i8} %one, i8 %b, 1
+    let body =
+        "%one = insertvalue {i8, i8} %s, i8 %a, 0 | %two = insertvalue {i8, i8} %one, i8 %b, 1
         %v = extractvalue {i8, i8} %two, 0 | %q = icmp eq i8 %v, %a";
     decides("{i8, i8} %s, i8 %a, i8 %b", body, true, &[("%b, 1", "%b, 0")]);
 }
@@ -65,13 +71,28 @@ fn vscale_keeps_to_its_range() {
 fn a_load_from_a_constant_table_gives_one_of_its_entries() {
     let module = "@t = constant [3 x i16] [i16 2, i16 9, i16 4] | define void @f(i64 %i) {
         %at = getelementptr inbounds i16, ptr @t, i64 %i | %v = load i16, ptr %at | %q = icmp eq i16 %v, 5 | ret void | }";
-    decides("", module, false, &[("i16 4", "i16 5"), ("constant", "global"), ("constant", "weak constant"), ("inbounds i16", "inbounds i8")]);
+    decides(
+        "",
+        module,
+        false,
+        &[
+            ("i16 4", "i16 5"),
+            ("constant", "global"),
+            ("constant", "weak constant"),
+            ("inbounds i16", "inbounds i8"),
+        ],
+    );
 }
 
 #[test]
 fn every_lane_must_agree() {
     let body = "%v = and <2 x i8> %x, <i8 3, i8 7> | %q = icmp ult <2 x i8> %v, <i8 4, i8 8>";
-    decides("<2 x i8> %x", body, true, &[("i8 8>", "i8 7>"), ("<i8 4,", "<i8 0,"), ("i8 7>", "i8 undef>")]);
+    decides(
+        "<2 x i8> %x",
+        body,
+        true,
+        &[("i8 8>", "i8 7>"), ("<i8 4,", "<i8 0,"), ("i8 7>", "i8 undef>")],
+    );
     decides("<2 x i8> %x", &body.replace("<i8 3", "<i8 poison"), true, &[]);
 }
 
@@ -80,14 +101,24 @@ fn a_scalable_splat_is_its_scalar() {
     let body = "%low = and i8 %a, 3 | %one = insertelement <vscale x 2 x i8> poison, i8 %low, i64 0
         %all = shufflevector <vscale x 2 x i8> %one, <vscale x 2 x i8> poison, <vscale x 2 x i32> zeroinitializer
         %q = icmp ult <vscale x 2 x i8> %all, splat (i8 4)";
-    decides("i8 %a, <vscale x 2 x i8> %x", body, true, &[("i8 4", "i8 3"), ("poison, i8 %low, i64 0", "%x, i8 %low, i64 1")]);
+    decides(
+        "i8 %a, <vscale x 2 x i8> %x",
+        body,
+        true,
+        &[("i8 4", "i8 3"), ("poison, i8 %low, i64 0", "%x, i8 %low, i64 1")],
+    );
 }
 
 #[test]
 fn lanes_move_as_they_are_told() {
     let body = "%in = insertelement <2 x i8> %x, i8 %a, i32 1 | %swap = shufflevector <2 x i8> %x, <2 x i8> %in, <2 x i32> <i32 3, i32 0>
         %v = extractelement <2 x i8> %swap, i32 0 | %q = icmp eq i8 %v, %a";
-    decides("<2 x i8> %x, i8 %a, i32 %i", body, true, &[("i32 3", "i32 1"), ("%a, i32 1", "%a, i32 %i"), ("%swap, i32 0", "%swap, i32 %i")]);
+    decides(
+        "<2 x i8> %x, i8 %a, i32 %i",
+        body,
+        true,
+        &[("i32 3", "i32 1"), ("%a, i32 1", "%a, i32 %i"), ("%swap, i32 0", "%swap, i32 %i")],
+    );
 }
 
 #[test]
@@ -107,7 +138,13 @@ fn a_compare_that_is_always_poison_has_no_result() {
 
 #[test]
 fn a_load_reads_what_was_just_stored() {
-    let body = "store i8 %a, ptr %p | %n = add i8 %a, 1 | %v = load i8, ptr %p | %q = icmp eq i8 %v, %n";
-    let slips = [("load", "load volatile"), ("store i8 %a", "store i4 0"), ("%v = ", "store i8 0, ptr %r | %v = "), ("%a, ptr %p", "%a, ptr %r")];
+    let body =
+        "store i8 %a, ptr %p | %n = add i8 %a, 1 | %v = load i8, ptr %p | %q = icmp eq i8 %v, %n";
+    let slips = [
+        ("load", "load volatile"),
+        ("store i8 %a", "store i4 0"),
+        ("%v = ", "store i8 0, ptr %r | %v = "),
+        ("store i8 %a, ptr %p", "store i8 %a, ptr %r"),
+    ];
     decides("i8 %a, ptr %p, ptr %r", body, false, &slips);
 }

@@ -37,12 +37,14 @@ fn a_finding_names_only_the_facts_that_it_needs() {
           line 6: `%n <=s %size`, by `@llvm.assume`
         13:1 dead-block: `%fail` never runs
           line 12: `%over` is always `false`, so `%check` never leads to `%fail`
-    "#]].assert_eq(&LLVM.findings(CHAIN));
+    "#]]
+    .assert_eq(&LLVM.findings(CHAIN));
 }
 
 #[test]
 fn the_fix_replaces_the_uses() {
-    let fixed = CHAIN.replace("  %next = add nsw i32 %i, 1\n  %over = icmp sgt i32 %next, %size\n", "");
+    let fixed =
+        CHAIN.replace("  %next = add nsw i32 %i, 1\n  %over = icmp sgt i32 %next, %size\n", "");
     assert_eq!(LLVM.fix(CHAIN), fixed.replace("br i1 %over", "br i1 false"));
 }
 
@@ -55,7 +57,8 @@ fn the_hover_gives_the_answer_and_then_why() {
 
         - `%i <s %n`, by the branch to `%check` (line 8)
         - `%n <=s %size`, by `@llvm.assume` (line 6)
-    "#]].assert_eq(&hover_at(CHAIN, "%over ="));
+    "#]]
+    .assert_eq(&hover_at(CHAIN, "%over ="));
     expect![[r#"
             unreachable
 
@@ -64,7 +67,8 @@ fn the_hover_gives_the_answer_and_then_why() {
         - `%over` is always `false`, so `%check` never leads to `%fail` (line 12)
 
             fail:  ; reached from %check
-    "#]].assert_eq(&hover_at(CHAIN, "fail:"));
+    "#]]
+    .assert_eq(&hover_at(CHAIN, "fail:"));
 }
 
 #[test]
@@ -75,8 +79,9 @@ fn a_flag_that_the_result_rests_on_is_named() {
 
         Always true, because:
 
-        - `%y` is `nsw`, so it is poison where that is broken (line 2)
-    "#]].assert_eq(&hover_at(text, "%q ="));
+        - `%y` is `nsw`; without that, this would not follow (line 2)
+    "#]]
+    .assert_eq(&hover_at(text, "%q ="));
 }
 
 #[test]
@@ -87,14 +92,16 @@ fn a_result_that_needs_no_fact_is_told_by_ranges_or_as_an_identity() {
 
         Always true, because:
 
-        - `%v in [0, 12]` and `%v` has the bits `0000??00` (line 2)
-    "#]].assert_eq(&hover_at(text, "%q ="));
+        - `%v in [0, 12]` and has the bits `0000??00` (line 2)
+    "#]]
+    .assert_eq(&hover_at(text, "%q ="));
     let text = text.replace("12", "%y").replace("ult i8 %v, 13", "ule i8 %v, %x");
     expect![[r#"
             %q = true
 
         Always true, for every value of `%x`, `%y`.
-    "#]].assert_eq(&hover_at(&text, "%q ="));
+    "#]]
+    .assert_eq(&hover_at(&text, "%q ="));
 }
 
 #[test]
@@ -103,7 +110,8 @@ fn objects_are_named_with_their_lines() {
     expect![[r#"
         4:8 compare-always-false: `%q` is always false
           line 1: `%a` and `@g` are distinct objects
-    "#]].assert_eq(&LLVM.findings(text));
+    "#]]
+    .assert_eq(&LLVM.findings(text));
 }
 
 #[test]
@@ -121,10 +129,11 @@ define i1 @f(i1 %t, i8 %x) {
     expect![[r#"
         3:10 compare-simplifies: `%not` simplifies to `false`
           line 2: `%t` is true, by `@llvm.assume`
-        6:3 dead-block: This code never runs, or its behaviour is undefined: what is known here is contradictory
+        6:3 dead-block: the facts here contradict each other, so this code never runs
           line 4: `%t` is false, by `@llvm.assume`
           line 2: `%t` is true, by `@llvm.assume`
-    "#]].assert_eq(&LLVM.findings(text));
+    "#]]
+    .assert_eq(&LLVM.findings(text));
     assert!(LLVM.facts(text).iter().all(|fact| fact["kind"] != "compare"));
 }
 
@@ -149,24 +158,28 @@ no:
         - `%x <u 100`, by the branch to `%yes` (line 3)
 
         `%scaled` has type `i32`.
-    "#]].assert_eq(&hover_at(text, "%scaled ="));
+    "#]]
+    .assert_eq(&hover_at(text, "%scaled ="));
     expect![[r#"
             %moved in [-7, 92]
 
         - `%x <u 100`, by the branch to `%yes` (line 3)
 
         `%moved` has type `i32`.
-    "#]].assert_eq(&hover_at(text, "%moved ="));
+    "#]]
+    .assert_eq(&hover_at(text, "%moved ="));
     expect![[r#"
             %x in [100, 4294967295]  ; unsigned
 
         - `%x >=u 100`, by the branch to `%no` (line 3)
 
             i32 %x  ; parameter 1 of @f
-    "#]].assert_eq(&hover_at(text, "%x\n}"));
+    "#]]
+    .assert_eq(&hover_at(text, "%x\n}"));
     expect![[r#"
         Nothing is known here of the range or the bits of `%x`.
 
             i32 %x  ; parameter 1 of @f
-    "#]].assert_eq(&hover_at(text, "%x)"));
+    "#]]
+    .assert_eq(&hover_at(text, "%x)"));
 }

@@ -72,8 +72,7 @@ fn closed_ways(facts: &Facts<'_>, block: BlockId) -> impl Iterator<Item = Reason
 pub fn contradiction(facts: &Facts<'_>, compare: ValueId, proved: &Proved) -> Finding {
     let function = facts.view.function;
     let span = Span::new(function[compare].span.start, function[function[compare].block].span.end);
-    let message =
-        "This code never runs, or its behaviour is undefined: what is known here is contradictory";
+    let message = "the facts here contradict each other, so this code never runs";
     Finding::new(Code::DeadBlock, span, message).because(proved.reasons(facts))
 }
 

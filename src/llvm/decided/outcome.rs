@@ -133,6 +133,11 @@ fn has_free_side(compare: &Term, premises: &[Premise]) -> bool {
             match term.op() {
                 _ if !term.flags().is_empty() || !is_used_once(term) => {}
                 Op::Var(_) => return true,
+                Op::Binary(BinOp::Mul)
+                    if term.args()[1].as_constant().is_some_and(|it| it.bit(0)) =>
+                {
+                    pending.push(&term.args()[0]);
+                }
                 Op::Trunc | Op::Binary(BinOp::Add | BinOp::Sub | BinOp::Xor) => {
                     pending.extend(term.args())
                 }

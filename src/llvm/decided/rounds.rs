@@ -5,7 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::induction::Invariants;
 use super::outcome::{Outcome, decide};
 use crate::llvm::facts::{Facts, tested};
-use crate::llvm::ir::{BlockId, Function, Opcode, ValueId};
+use crate::llvm::ir::{BlockId, Opcode, ValueId};
 use crate::llvm::scev::{self, Evolution};
 
 const MOST_ROUNDS: usize = 4;
@@ -76,7 +76,6 @@ impl<'f, 'a> Outcomes<'f, 'a> {
     }
 
     fn of(first: &'f Facts<'a>, evolution: &Evolution<'_>, compares: Vec<ValueId>) -> Self {
-        let function = first.view.function;
         let mut outcomes: Vec<_> =
             compares.into_iter().map(|compare| (compare, Outcome::Open)).collect();
         let mut settled: Option<Facts<'a>> = None;
@@ -91,7 +90,7 @@ impl<'f, 'a> Outcomes<'f, 'a> {
                 *outcome = decide(facts, &mut invariants, *compare, implied);
                 has_news |= outcome.result().is_some()
                     && facts.result(*compare).is_none()
-                    && has_consequences(facts, function, *compare);
+                    && has_consequences(facts, *compare);
             }
             if !has_news {
                 break;
@@ -114,7 +113,8 @@ impl<'f, 'a> Outcomes<'f, 'a> {
     }
 }
 
-fn has_consequences(facts: &Facts<'_>, function: &Function, compare: ValueId) -> bool {
+fn has_consequences(facts: &Facts<'_>, compare: ValueId) -> bool {
+    let function = facts.view.function;
     let passes_on = |&user: &ValueId| {
         let opcode = function[user].opcode;
         opcode.only_computes() || matches!(opcode, Opcode::Br | Opcode::Switch)

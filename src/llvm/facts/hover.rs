@@ -2,7 +2,7 @@
 
 use super::lower::is_within;
 use super::why::number_text;
-use super::{Facts, Proved, Purpose};
+use super::{Facts, Purpose};
 use crate::llvm::ir::Opcode;
 use crate::llvm::view::Subject;
 use crate::prove::bits::{Bounds, Sign};
@@ -43,8 +43,7 @@ fn blocks(facts: &Facts<'_>, subject: Subject) -> Option<Vec<Block>> {
     if function.ty(value).vector().is_some() {
         lines.push("; in every lane".into());
     }
-    let mut reasons =
-        question.prove(&claim).map_or(Vec::new(), |proved: Proved| proved.reasons(facts));
+    let mut reasons = question.prove(&claim).map_or(Vec::new(), |proved| proved.reasons(facts));
     reasons.retain(|reason| reason.text != summary(&name, &bounds));
     let why = (!reasons.is_empty()).then_some(Block::Reasons(reasons));
     Some([Block::Code(lines.join("\n"))].into_iter().chain(why).collect())

@@ -29,6 +29,7 @@ use super::ir::{Attribute, BlockId, Type, ValueId};
 use super::view::{Subject, View};
 use crate::prove::bits::{Bounds, MAX_WIDTH};
 use guards::Guards;
+use objects::StackUse;
 use ranges::Ranges;
 use window::Window;
 
@@ -41,6 +42,7 @@ pub struct Facts<'a> {
     ranges: OnceCell<Ranges>,
     undef: RefCell<FxHashMap<ValueId, bool>>,
     null_is_valid: OnceCell<bool>,
+    stack: StackUse,
 }
 
 impl<'a> Facts<'a> {
@@ -72,6 +74,7 @@ impl<'a> Facts<'a> {
             ranges: OnceCell::new(),
             undef: RefCell::default(),
             null_is_valid: OnceCell::new(),
+            stack: StackUse::default(),
         }
     }
 

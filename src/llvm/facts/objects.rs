@@ -1,13 +1,14 @@
 //! Allocated objects: how large they are, and which of them cannot overlap.
 
+use std::cell::OnceCell;
 use std::sync::Arc;
 
 use super::Facts;
 use crate::llvm::ir::{
-    Attribute, BlockId, Detail, Global, GlobalKind, Linkage, Opcode, UnnamedAddr, ValueId,
+    Attribute, BlockId, Detail, Global, GlobalKind, Linkage, Opcode, Type, UnnamedAddr, ValueId,
 };
 
-/// The instructions or users that are searched for lifetime markers and calls.
+/// The instructions or users that are searched for lifetime markers.
 const MOST_SCANNED: usize = 1024;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -43,6 +44,14 @@ enum Kind {
     /// In another module, where it may be an alias.
     DeclaredGlobal,
     DefinedGlobal,
+}
+
+/// What a function does with its stack, once that has been asked.
+#[derive(Default)]
+pub struct StackUse {
+    /// In the entry block; its terminator if it has none.
+    first_call: OnceCell<ValueId>,
+    is_restored: OnceCell<bool>,
 }
 
 impl Facts<'_> {
@@ -104,7 +113,7 @@ impl Facts<'_> {
             bytes: size.unwrap_or(0),
             is_whole: size.is_some() && has_own_size(global),
             align,
-            may_be_null: self.null_is_valid(&crate::llvm::ir::Type::Pointer(address_space)),
+            may_be_null: self.null_is_valid(&Type::Pointer(address_space)),
             address_space,
             kind,
         })
@@ -200,19 +209,23 @@ impl Facts<'_> {
     /// Whether it is made in the entry block, before anything could free memory or save the stack.
     fn precedes_calls(&self, alloca: ValueId) -> bool {
         let function = self.view.function;
-        let mut before = function.instructions_in(BlockId::ENTRY).take_while(|&it| it < alloca);
-        function[alloca].block == BlockId::ENTRY
-            && (alloca.index() <= 8 * MOST_SCANNED)
-            && before.all(|it| !matches!(function[it].opcode, Opcode::Call | Opcode::Opaque))
+        let first_call = self.stack.first_call.get_or_init(|| {
+            let calls =
+                |&it: &ValueId| matches!(function[it].opcode, Opcode::Call | Opcode::Opaque);
+            function
+                .instructions_in(BlockId::ENTRY)
+                .find(calls)
+                .unwrap_or(function.terminator(BlockId::ENTRY))
+        });
+        alloca < *first_call
     }
 
     fn never_restores_stack(&self) -> bool {
         let function = self.view.function;
-        function.value_count() <= 8 * MOST_SCANNED
-            && function.instructions().all(|it| {
-                function[it].opcode != Opcode::Opaque
-                    && !function.callee(it).is_some_and(is_restore)
-            })
+        let may_restore = |it: ValueId| {
+            function[it].opcode == Opcode::Opaque || function.callee(it).is_some_and(is_restore)
+        };
+        !self.stack.is_restored.get_or_init(|| function.instructions().any(may_restore))
     }
 }
 
