@@ -141,6 +141,9 @@ impl<'s> Conditions<'s, '_> {
                 pool.combinations(a, b).for_each(|subject| self.relate_to(&subject, &others));
             }
         }
+        for [a, b] in self.number_pairs() {
+            pool.overflows(a, b).for_each(|bit| self.exactly(&bit));
+        }
         for a in &numbers {
             let others = self.completing(&numbers, a, a.uses);
             if others.is_empty() {
@@ -168,6 +171,9 @@ impl<'s> Conditions<'s, '_> {
         let casts: Vec<Part> =
             numbers.iter().flat_map(|a| widths().flat_map(|width| a.casts(width))).collect();
         let pairs = self.number_pairs();
+        for bit in pairs.iter().flat_map(|[a, b]| pool.overflows(a, b)) {
+            self.exactly(&Part::apply(Op::Binary(BinOp::Xor), 1, [&bit, &truth()]));
+        }
         let of_two = pairs.iter().flat_map(|[a, b]| pool.combinations(a, b));
         let of_one =
             numbers.iter().flat_map(|a| pool.with_constants(a, &pool.constants(a.width).near));

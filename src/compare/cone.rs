@@ -42,7 +42,7 @@ pub enum Vocabulary {
     /// Binary operators other than divisions, compares, casts and `select`.
     Plain,
     MinMax,
-    /// `abs`, `ctpop`, saturating arithmetic and funnel shifts.
+    /// `abs`, `ctpop`, saturating arithmetic and overflow bits.
     Intrinsics,
     ThreeWay,
 }

@@ -19,7 +19,7 @@ pub enum Form {
     },
 }
 
-/// One new instruction.
+/// One new instruction; two for an overflow bit.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Step {
     pub op: Op,

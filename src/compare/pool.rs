@@ -192,6 +192,21 @@ impl<'a> Pool<'a> {
         })
     }
 
+    /// The overflow bits of two numbers, each two instructions. That of an unsigned sum or difference
+    /// is no simpler than a compare.
+    pub fn overflows<'p>(&self, a: &'p Part, b: &'p Part) -> impl Iterator<Item = Part> + use<'p> {
+        use {BinOp::*, Sign::*};
+        let kinds = [(Mul, Unsigned), (Mul, Signed), (Add, Signed), (Sub, Signed)];
+        let is_wanted = |(op, sign)| {
+            let bit = Op::Overflows(op, sign);
+            (self.cone.vocabulary.has(bit) && self.has(|it, _| it == Op::Binary(op))).then_some(bit)
+        };
+        kinds.map(is_wanted).into_iter().flatten().flat_map(move |op| {
+            let orders = if op == Op::Overflows(Sub, Signed) { 2 } else { 1 };
+            [[a, b], [b, a]].into_iter().take(orders).map(move |it| Part::apply(op, 1, it))
+        })
+    }
+
     /// The minima and maxima.
     pub fn extremes(&self) -> impl Iterator<Item = Op> + use<> {
         let vocabulary = self.cone.vocabulary;

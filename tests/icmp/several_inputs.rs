@@ -118,6 +118,26 @@ fn new_operators_are_found() {
 }
 
 #[test]
+fn an_overflow_check_becomes_the_intrinsic() {
+    folds(
+        "i8 %x, i8 %y",
+        "%m = mul i8 %x, %y; %q = udiv i8 %m, %x; %r = icmp ne i8 %q, %y",
+        expect![
+            "%r.checked = call { i8, i1 } @llvm.umul.with.overflow.i8(i8 %x, i8 %y); %r = extractvalue { i8, i1 } %r.checked, 1"
+        ],
+    );
+    let product = "%a = zext i32 %x to i64; %b = zext i32 %y to i64; %m = mul i64 %a, %b";
+    folds(
+        "i32 %x, i32 %y",
+        &format!("{product}; %r = icmp ugt i64 %m, 4294967295"),
+        expect![
+            "%r.checked = call { i32, i1 } @llvm.umul.with.overflow.i32(i32 %x, i32 %y); %r = extractvalue { i32, i1 } %r.checked, 1"
+        ],
+    );
+    stays("i32 %x, i32 %y", &format!("{product}; %r = icmp ugt i64 %m, 4294967294"));
+}
+
+#[test]
 fn a_choice_among_constants_becomes_its_condition() {
     folds(
         "i1 %c",

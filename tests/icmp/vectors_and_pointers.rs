@@ -41,9 +41,7 @@ fn a_scalable_vector_folds_as_one_lane() {
     folds(
         "<vscale x 2 x i8> %x -> <vscale x 2 x i1>",
         "%a = lshr <vscale x 2 x i8> %x, splat (i8 2); %r = icmp ult <vscale x 2 x i8> %a, splat (i8 3)",
-        expect![
-            "%r = icmp ult <vscale x 2 x i8> %x, shufflevector (<vscale x 2 x i8> insertelement (<vscale x 2 x i8> poison, i8 12, i32 0), <vscale x 2 x i8> poison, <vscale x 2 x i32> zeroinitializer)"
-        ],
+        expect!["%r = icmp ult <vscale x 2 x i8> %x, splat (i8 12)"],
     );
 }
 

@@ -32,6 +32,7 @@ fn step(question: &Question<'_, '_>, step: &compare::Step) -> Option<Step> {
         Op::Extend(Sign::Unsigned) => Operation::Plain(Opcode::ZExt),
         Op::Extend(Sign::Signed) => Operation::Plain(Opcode::SExt),
         Op::Select => Operation::Plain(Opcode::Select),
+        op @ Op::Overflows(..) => Operation::Overflows(Intrinsic::from_word(&op.to_string())?),
         op => Operation::Intrinsic(Intrinsic::from_word(&op.to_string())?),
     };
     if step.op == Op::Abs {
