@@ -1,0 +1,69 @@
+;;; test.el --- Runs foldlens under Eglot  -*- lexical-binding: t -*-
+
+;;; Commentary:
+
+;; Opens each sample, sees its diagnostic, hovers and applies the fix, with `foldlens' on the PATH:
+;;   emacs --batch -l editors/emacs/test.el
+
+;;; Code:
+
+(require 'ert)
+(require 'json)
+(package-initialize)
+
+(defconst foldlens-test-here (file-name-directory load-file-name))
+(defconst foldlens-test-samples (expand-file-name "../samples/" foldlens-test-here))
+(defconst foldlens-test-deadline 120)
+
+(load (expand-file-name "foldlens" foldlens-test-here))
+(setq eglot-sync-connect t
+      eglot-connect-timeout foldlens-test-deadline
+      jsonrpc-default-request-timeout foldlens-test-deadline
+      eglot-confirm-server-initiated-edits nil
+      create-lockfiles nil)
+
+(defun foldlens-test-wait (what condition)
+  "Return the first true value of CONDITION, or fail for lack of WHAT."
+  (let ((end (+ (float-time) foldlens-test-deadline)) value)
+    (while (not (setq value (funcall condition)))
+      (when (> (float-time) end)
+        (ert-fail (concat "timed out waiting for " what)))
+      (accept-process-output nil 0.02))
+    value))
+
+(defun foldlens-test-each-sample (fix)
+  "Check every sample, and mend it by calling FIX."
+  (seq-doseq (case (json-read-file (expand-file-name "cases.json" foldlens-test-samples)))
+    (let-alist case
+      (find-file (expand-file-name .file foldlens-test-samples))
+      ;; Batch mode has neither a command loop nor a display, which would start these two.
+      (run-hooks 'post-command-hook)
+      (should (eglot-current-server))
+      (flymake-start)
+
+      (let ((found (car (foldlens-test-wait "the diagnostic" #'flymake-diagnostics))))
+        (should (= (line-number-at-pos (flymake-diagnostic-beg found)) .line))
+        (should (string-search .diagnostic (flymake-diagnostic-text found))))
+
+      (goto-char (point-min))
+      (forward-line (1- .line))
+      (forward-char (1- .column))
+      (let (hover)
+        (eglot-hover-eldoc-function (lambda (text &rest _) (setq hover text)))
+        (should (string-search .hover (foldlens-test-wait "the hover" (lambda () hover)))))
+
+      (funcall fix)
+      (should (string-search .fixed (buffer-string)))
+      (eglot-shutdown (eglot-current-server) nil foldlens-test-deadline)
+      (set-buffer-modified-p nil)
+      (kill-buffer))))
+
+(ert-deftest foldlens-quick-fix ()
+  (foldlens-test-each-sample (lambda () (call-interactively #'eglot-code-action-quickfix))))
+
+(ert-deftest foldlens-fix-all ()
+  (foldlens-test-each-sample #'foldlens-fix-all))
+
+(ert-run-tests-batch-and-exit)
+
+;;; test.el ends here

@@ -1,0 +1,87 @@
+// Drives the packaged extension as a user would. Needs `code-server`, `chromium` and `foldlens` on
+// the PATH, and `npm run package` done.
+
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { after, before, describe, it } from "node:test";
+
+import { Workbench } from "./workbench";
+
+interface Sample {
+  file: string;
+  line: number;
+  column: number;
+  code: string;
+  diagnostic: string;
+  hover: string;
+  fixed: string;
+}
+
+const folder = resolve("..", "samples");
+const samples = JSON.parse(readFileSync(join(folder, "cases.json"), "utf8")) as [Sample, ...Sample[]];
+const [compare] = samples;
+const MARKS = ":is(.squiggly-warning, .squiggly-hint)";
+
+void describe("the extension in VS Code", () => {
+  const workbench = new Workbench();
+  const press = (key: string) => workbench.page.keyboard.press(key);
+  const compareHint = () => workbench.editor(".view-line", "icmp").getByText("true");
+
+  before(() => workbench.start(folder, { "foldlens.path": "no-such-foldlens" }));
+  after(() => workbench.stop());
+
+  void it("says when the program is missing, and starts once it is named", async () => {
+    await workbench.open(compare.file);
+    const message = 'Cannot find the foldlens program "no-such-foldlens"';
+    await workbench.page.locator(".notification-toast", { hasText: message }).waitFor();
+    workbench.configure({});
+    await workbench.editor(".squiggly-warning").waitFor();
+    await workbench.run("Notifications: Clear All Notifications");
+  });
+
+  void it("follows the settings without a restart", async () => {
+    await compareHint().waitFor();
+    workbench.configure({ "foldlens.hints.compares": false, "foldlens.severity": { [compare.code]: "error" } });
+    await workbench.editor(".squiggly-error").waitFor();
+    await compareHint().waitFor({ state: "hidden" });
+    workbench.configure({});
+    await workbench.editor(".squiggly-warning").waitFor();
+  });
+
+  for (const sample of samples) {
+    void it(`shows the diagnostic and the hover in ${sample.file}, and applies the fix`, async () => {
+      await workbench.open(sample.file);
+      await workbench.editor(MARKS).first().waitFor();
+      await workbench.goTo(sample.line, sample.column);
+
+      await workbench.repeatUntil(workbench.editor(".markdown-hover", sample.hover), () =>
+        workbench.run("Show or Focus Hover"),
+      );
+      const marker = await workbench.editor(".monaco-hover .marker").innerText();
+      assert(marker.includes(sample.diagnostic) && marker.includes(sample.code), marker);
+      await press("Escape");
+
+      await workbench.repeatUntil(workbench.page.locator(".action-widget .focused"), () => press("Control+Period"));
+      await press("Enter");
+      await workbench.editor(".view-lines", sample.fixed).waitFor();
+      await workbench.editor(MARKS).first().waitFor({ state: "hidden" });
+      await workbench.run("File: Revert File");
+      await workbench.editor(MARKS).first().waitFor();
+    });
+  }
+
+  void it("restarts the server, and applies all fixes", async () => {
+    await workbench.open(compare.file);
+    const [old] = workbench.servers();
+    await workbench.run("foldlens: Restart Server");
+    await workbench.waitFor("a new server in place of the old", () => {
+      const servers = workbench.servers();
+      return servers.length === 1 && servers[0] !== old;
+    });
+    await workbench.editor(".squiggly-warning").waitFor();
+    await workbench.repeatUntil(workbench.editor(".view-lines", compare.fixed), () =>
+      workbench.run("foldlens: Apply All Proved Fixes"),
+    );
+  });
+});

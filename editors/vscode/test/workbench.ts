@@ -1,0 +1,154 @@
+import assert from "node:assert/strict";
+import { execFileSync, spawn, spawnSync } from "node:child_process";
+import { once } from "node:events";
+import { cpSync, mkdirSync, mkdtempSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join, resolve } from "node:path";
+import { createInterface } from "node:readline";
+import { setTimeout } from "node:timers/promises";
+
+import { chromium, type Locator, type Page } from "playwright-core";
+
+import { findProgram } from "../src/program";
+
+const DEADLINE_MS = 240_000;
+/** How long a key press gets to show its effect before it is tried again. */
+const ATTEMPT_MS = 10_000;
+
+const QUIET_SETTINGS = {
+  "workbench.startupEditor": "none",
+  "workbench.secondarySideBar.defaultVisibility": "hidden",
+  "workbench.colorTheme": "Default Dark Modern",
+  "chat.disableAIFeatures": true,
+  "extensions.autoCheckUpdates": false,
+  "extensions.ignoreRecommendations": true,
+  "git.enabled": false,
+  "editor.minimap.enabled": false,
+  "editor.hover.above": false,
+  "files.autoSave": "off",
+};
+
+/** VS Code with the packaged extension: code-server on loopback, shown in headless Chromium. */
+export class Workbench {
+  private readonly home = mkdtempSync(join(tmpdir(), "foldlens-vscode-"));
+  private readonly cleanups: (() => unknown)[] = [];
+  readonly folder = join(this.home, "samples");
+  private group?: number;
+  page!: Page;
+
+  async start(samples: string, settings: object): Promise<void> {
+    this.cleanups.push(() => {
+      rmSync(this.home, { recursive: true, force: true, maxRetries: 10 });
+    });
+    cpSync(samples, this.folder, { recursive: true });
+    mkdirSync(join(this.home, "data", "User"), { recursive: true });
+    this.configure(settings);
+    const address = await this.startServer();
+
+    const executablePath = await findProgram(process.env.CHROMIUM ?? "chromium");
+    assert(executablePath, "put chromium on the PATH, or set CHROMIUM");
+    const args = ["--disable-gpu", "--disable-quic"];
+    const browser = await chromium.launch({ executablePath, args, timeout: DEADLINE_MS });
+    this.cleanups.push(() => browser.close());
+    this.page = await browser.newPage({ viewport: { width: 1200, height: 700 } });
+    this.page.setDefaultTimeout(DEADLINE_MS);
+    await this.page.goto(`${address}?folder=${this.folder}`);
+  }
+
+  private async startServer(): Promise<string> {
+    const env = { ...process.env, XDG_CONFIG_HOME: this.home, XDG_DATA_HOME: this.home, EXTENSIONS_GALLERY: "{}" };
+    const places = ["--user-data-dir", join(this.home, "data"), "--extensions-dir", join(this.home, "extensions")];
+    execFileSync("code-server", [...places, "--install-extension", resolve("foldlens.vsix")], { env });
+    const quiet = ["--disable-telemetry", "--disable-update-check", "--disable-workspace-trust", "--disable-proxy"];
+    const server = spawn("code-server", [...places, ...quiet, "--auth", "none", "--bind-addr", "127.0.0.1:0"], {
+      env,
+      detached: true,
+      stdio: ["ignore", "pipe", "inherit"],
+    });
+    this.group = server.pid;
+    const ended = once(server, "exit");
+    this.cleanups.push(async () => {
+      // The whole group: code-server's children would outlive it.
+      if (server.pid !== undefined && server.exitCode === null) {
+        process.kill(-server.pid, "SIGKILL");
+      }
+      await ended;
+    });
+    for await (const line of createInterface(server.stdout)) {
+      const address = /listening on (http:\S+)/.exec(line)?.[1];
+      if (address !== undefined) {
+        server.stdout.resume();
+        return address;
+      }
+    }
+    throw new Error("code-server ended before it listened");
+  }
+
+  async stop(): Promise<void> {
+    for (const cleanup of this.cleanups.reverse()) {
+      await cleanup();
+    }
+  }
+
+  /** The process ids of the language servers that this workbench runs. */
+  servers(): string[] {
+    const found = spawnSync("pgrep", ["-g", String(this.group), "-x", "foldlens"], { encoding: "utf8" });
+    return found.stdout.split("\n").filter(Boolean);
+  }
+
+  /** Replaces the user's settings. */
+  configure(settings: object): void {
+    const draft = join(this.home, "settings.json");
+    writeFileSync(draft, JSON.stringify({ ...QUIET_SETTINGS, ...settings }));
+    renameSync(draft, join(this.home, "data", "User", "settings.json"));
+  }
+
+  async open(file: string): Promise<void> {
+    await this.repeatUntil(this.page.locator(`.editor-instance .monaco-editor[data-uri$="/${file}"]`), () =>
+      this.page.getByRole("treeitem", { name: file }).dblclick(),
+    );
+  }
+
+  async goTo(line: number, column: number): Promise<void> {
+    await this.pick(`:${line}:${column}`, `line ${line}`);
+    await this.page.getByText(`Ln ${line}, Col ${column}`).waitFor();
+  }
+
+  async run(command: string): Promise<void> {
+    await this.pick(`>${command}`, command);
+  }
+
+  private async pick(query: string, entry: string): Promise<void> {
+    const input = this.page.locator(".quick-input-box input");
+    await this.repeatUntil(this.page.locator(".quick-input-list .focused", { hasText: entry }), async () => {
+      await this.repeatUntil(input, () => this.page.keyboard.press("F1"));
+      await input.fill(query);
+    });
+    await this.page.keyboard.press("Enter");
+  }
+
+  /** A key press is lost while the workbench or the extension is still starting. */
+  async repeatUntil(effect: Locator, action: () => Promise<void>): Promise<void> {
+    await this.waitFor(String(effect), async () => {
+      await action();
+      const shown = effect.filter({ visible: true }).first().waitFor({ timeout: ATTEMPT_MS });
+      return shown.then(
+        () => true,
+        () => false,
+      );
+    });
+  }
+
+  async waitFor(what: string, holds: () => boolean | Promise<boolean>): Promise<void> {
+    const deadline = Date.now() + DEADLINE_MS;
+    while (!(await holds())) {
+      assert(Date.now() < deadline, `timed out waiting for ${what}`);
+      await setTimeout(50);
+    }
+  }
+
+  /** The part of the open file's editor that `selector` names. */
+  editor(selector: string, hasText?: string): Locator {
+    return this.page.locator(`.editor-instance ${selector}`, { hasText });
+  }
+}
