@@ -37,7 +37,7 @@
 
 (pcase-dolist (`(,mode . ,language) '((llvm-mode . "llvm") (foldlens-llvm-mode . "llvm")
                                       (mlir-mode . "mlir") (foldlens-mlir-mode . "mlir")))
-  (add-to-list 'eglot-server-programs `((,mode :language-id ,language) . foldlens--contact))
+  (add-to-list 'eglot-server-programs `(((,mode :language-id ,language)) . foldlens--contact))
   (add-hook (intern (format "%s-hook" mode)) #'eglot-ensure))
 
 (defun foldlens-fix-all ()

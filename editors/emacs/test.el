@@ -59,7 +59,7 @@
       (kill-buffer))))
 
 (ert-deftest foldlens-quick-fix ()
-  (foldlens-test-each-sample (lambda () (call-interactively #'eglot-code-action-quickfix))))
+  (foldlens-test-each-sample (lambda () (eglot-code-actions (point) nil "quickfix" t))))
 
 (ert-deftest foldlens-fix-all ()
   (foldlens-test-each-sample #'foldlens-fix-all))

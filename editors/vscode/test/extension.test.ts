@@ -1,11 +1,12 @@
 // Drives the packaged extension as a user would. Needs `code-server`, `chromium` and `foldlens` on
-// the PATH, and `npm run package` done.
+// the PATH, and `npm run package` done. SCREENSHOTS may name a folder for each test's last view.
 
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { after, before, describe, it } from "node:test";
+import { after, afterEach, before, describe, it } from "node:test";
 
+import { findProgram } from "../src/program";
 import { Workbench } from "./workbench";
 
 interface Sample {
@@ -21,6 +22,8 @@ interface Sample {
 const folder = resolve("..", "samples");
 const samples = JSON.parse(readFileSync(join(folder, "cases.json"), "utf8")) as [Sample, ...Sample[]];
 const [compare] = samples;
+// The extension gets the PATH of a login shell, not this one.
+const usual = { "foldlens.path": await findProgram("foldlens") };
 const MARKS = ":is(.squiggly-warning, .squiggly-hint)";
 
 void describe("the extension in VS Code", () => {
@@ -30,22 +33,31 @@ void describe("the extension in VS Code", () => {
 
   before(() => workbench.start(folder, { "foldlens.path": "no-such-foldlens" }));
   after(() => workbench.stop());
+  afterEach(async ({ name }) => {
+    if (process.env.SCREENSHOTS !== undefined) {
+      await workbench.page.screenshot({ path: join(process.env.SCREENSHOTS, `${name}.png`) });
+    }
+  });
 
   void it("says when the program is missing, and starts once it is named", async () => {
     await workbench.open(compare.file);
     const message = 'Cannot find the foldlens program "no-such-foldlens"';
     await workbench.page.locator(".notification-toast", { hasText: message }).waitFor();
-    workbench.configure({});
+    workbench.configure(usual);
     await workbench.editor(".squiggly-warning").waitFor();
     await workbench.run("Notifications: Clear All Notifications");
   });
 
   void it("follows the settings without a restart", async () => {
     await compareHint().waitFor();
-    workbench.configure({ "foldlens.hints.compares": false, "foldlens.severity": { [compare.code]: "error" } });
+    workbench.configure({
+      ...usual,
+      "foldlens.hints.compares": false,
+      "foldlens.severity": { [compare.code]: "error" },
+    });
     await workbench.editor(".squiggly-error").waitFor();
     await compareHint().waitFor({ state: "hidden" });
-    workbench.configure({});
+    workbench.configure(usual);
     await workbench.editor(".squiggly-warning").waitFor();
   });
 

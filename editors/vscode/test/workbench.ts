@@ -3,7 +3,7 @@ import { execFileSync, spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { cpSync, mkdirSync, mkdtempSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join, resolve } from "node:path";
+import { delimiter, dirname, join, resolve } from "node:path";
 import { createInterface } from "node:readline";
 import { setTimeout } from "node:timers/promises";
 
@@ -18,11 +18,11 @@ const ATTEMPT_MS = 10_000;
 const QUIET_SETTINGS = {
   "workbench.startupEditor": "none",
   "workbench.secondarySideBar.defaultVisibility": "hidden",
-  "workbench.colorTheme": "Default Dark Modern",
+  "telemetry.telemetryLevel": "off",
+  "workbench.enableExperiments": false,
   "chat.disableAIFeatures": true,
   "extensions.autoCheckUpdates": false,
   "extensions.ignoreRecommendations": true,
-  "git.enabled": false,
   "editor.minimap.enabled": false,
   "editor.hover.above": false,
   "files.autoSave": "off",
@@ -41,13 +41,17 @@ export class Workbench {
       rmSync(this.home, { recursive: true, force: true, maxRetries: 10 });
     });
     cpSync(samples, this.folder, { recursive: true });
-    mkdirSync(join(this.home, "data", "User"), { recursive: true });
+    for (const place of ["user-data/User", "user-data/Machine", "builtin-extensions"]) {
+      mkdirSync(join(this.home, place), { recursive: true });
+    }
+    writeFileSync(join(this.home, "user-data/User/settings.json"), JSON.stringify(QUIET_SETTINGS));
     this.configure(settings);
     const address = await this.startServer();
 
     const executablePath = await findProgram(process.env.CHROMIUM ?? "chromium");
     assert(executablePath, "put chromium on the PATH, or set CHROMIUM");
-    const args = ["--disable-gpu", "--disable-quic"];
+    // The browser needs no host but the workbench's.
+    const args = ["--disable-gpu", "--disable-quic", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"];
     const browser = await chromium.launch({ executablePath, args, timeout: DEADLINE_MS });
     this.cleanups.push(() => browser.close());
     this.page = await browser.newPage({ viewport: { width: 1200, height: 700 } });
@@ -56,11 +60,24 @@ export class Workbench {
   }
 
   private async startServer(): Promise<string> {
-    const env = { ...process.env, XDG_CONFIG_HOME: this.home, XDG_DATA_HOME: this.home, EXTENSIONS_GALLERY: "{}" };
-    const places = ["--user-data-dir", join(this.home, "data"), "--extensions-dir", join(this.home, "extensions")];
-    execFileSync("code-server", [...places, "--install-extension", resolve("foldlens.vsix")], { env });
+    const program = await findProgram("code-server");
+    assert(program, "put code-server on the PATH");
+    const env = {
+      ...process.env,
+      // It needs the Node.js that stands beside it.
+      PATH: [dirname(program), process.env.PATH].join(delimiter),
+      XDG_CONFIG_HOME: this.home,
+      XDG_DATA_HOME: this.home,
+      EXTENSIONS_GALLERY: "{}",
+    };
+    // VS Code's own extensions are left out: they are slow to start, and some call their makers.
+    const places = ["user-data", "extensions", "builtin-extensions"].flatMap((place) => [
+      `--${place}-dir`,
+      join(this.home, place),
+    ]);
+    execFileSync(program, [...places, "--install-extension", resolve("foldlens.vsix")], { env });
     const quiet = ["--disable-telemetry", "--disable-update-check", "--disable-workspace-trust", "--disable-proxy"];
-    const server = spawn("code-server", [...places, ...quiet, "--auth", "none", "--bind-addr", "127.0.0.1:0"], {
+    const server = spawn(program, [...places, ...quiet, "--auth", "none", "--bind-addr", "127.0.0.1:0"], {
       env,
       detached: true,
       stdio: ["ignore", "pipe", "inherit"],
@@ -96,11 +113,11 @@ export class Workbench {
     return found.stdout.split("\n").filter(Boolean);
   }
 
-  /** Replaces the user's settings. */
+  /** Replaces the settings of the machine, which is where code-server reads a program's path. */
   configure(settings: object): void {
     const draft = join(this.home, "settings.json");
-    writeFileSync(draft, JSON.stringify({ ...QUIET_SETTINGS, ...settings }));
-    renameSync(draft, join(this.home, "data", "User", "settings.json"));
+    writeFileSync(draft, JSON.stringify(settings));
+    renameSync(draft, join(this.home, "user-data/Machine/settings.json"));
   }
 
   async open(file: string): Promise<void> {

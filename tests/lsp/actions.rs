@@ -1,0 +1,95 @@
+use serde_json::{Value, json};
+
+use crate::client::Client;
+use crate::document::{Document, each, list};
+use crate::{LLVM, MLIR, support};
+
+const FIX_ALL: &str = "source.fixAll.foldlens";
+
+fn actions(client: &mut Client, document: &Document, at: &str, mut context: Value) -> Value {
+    context["diagnostics"] = json!([]);
+    let cursor = document.find(at).start + 1;
+    let params = json!({"range": document.range(cursor..cursor), "context": context});
+    client.request("textDocument/codeAction", document.params(params))
+}
+
+fn resolving_client() -> Client {
+    let resolves = json!({"resolveSupport": {"properties": ["edit"]}});
+    Client::with(json!({"textDocument": {"codeAction": resolves}}))
+}
+
+#[test]
+fn a_quick_fix_lands_exactly_after_wide_characters_and_keeps_crlf() {
+    let text = MLIR.replace('\n', "\r\n");
+    for encoding in ["utf-8", "utf-16"] {
+        let mut client = Client::with(json!({"general": {"positionEncodings": [encoding]}}));
+        let document = Document::open(&mut client, "a.mlir", &text);
+        let offered = actions(&mut client, &document, "floordiv 4", json!({}));
+        assert_eq!(each(&offered, "/kind"), json!(["quickfix"]));
+        assert_eq!(offered[0]["diagnostics"], document.pulled(&mut client));
+        let expected = text.replace("(i floordiv 4) floordiv 8", "i floordiv 32");
+        assert_eq!(document.edited(&offered[0]["edit"]), expected);
+    }
+}
+
+#[test]
+fn an_edit_names_its_version_where_the_client_can_check_it() {
+    let mut client =
+        Client::with(json!({"workspace": {"workspaceEdit": {"documentChanges": true}}}));
+    let mut document = Document::open(&mut client, "a.ll", LLVM);
+    document.replace(&mut client, ", 8", ", 9");
+    let edit = actions(&mut client, &document, "icmp ult", json!({}))[0]["edit"].take();
+    let target = json!({"uri": document.uri, "version": 2});
+    assert_eq!(each(&edit["documentChanges"], "/textDocument"), json!([target]));
+    assert!(document.edited(&edit).contains("ret i1 true"));
+}
+
+#[test]
+fn fix_all_equals_the_command_line() {
+    let mut client = resolving_client();
+    for (name, text, language) in [("a.ll", LLVM, support::LLVM), ("a.mlir", MLIR, support::MLIR)] {
+        let document = Document::open(&mut client, name, text);
+        let fixed = language.fix(text);
+        for kind in ["source", "source.fixAll", FIX_ALL] {
+            let offered = actions(&mut client, &document, "@first", json!({"only": [kind]}));
+            assert_eq!(each(&offered, "/kind"), json!([FIX_ALL]));
+            assert_eq!(document.edited(&offered[0]["edit"]), fixed);
+        }
+        let clean = Document::open(&mut client, name, &fixed);
+        assert_eq!(actions(&mut client, &clean, "@first", json!({"only": [FIX_ALL]})), json!([]));
+    }
+}
+
+#[test]
+fn other_kinds_get_nothing() {
+    let mut client = Client::new();
+    let document = Document::open(&mut client, "a.ll", LLVM);
+    let context = json!({"only": ["refactor", "source.fix", "source.fixAll.eslint"]});
+    assert_eq!(actions(&mut client, &document, "icmp ult", context), json!([]));
+}
+
+#[test]
+fn in_a_menu_fix_all_is_computed_only_when_it_is_chosen() {
+    let mut client = resolving_client();
+    let mut document = Document::open(&mut client, "a.ll", LLVM);
+    assert_eq!(actions(&mut client, &document, "@first", json!({})), json!([]));
+    let offered = actions(&mut client, &document, "icmp ult", json!({}));
+    assert_eq!(each(&offered, "/kind"), json!(["quickfix", FIX_ALL]));
+    assert_eq!(offered[1].get("edit"), None);
+
+    let resolved = client.request("codeAction/resolve", offered[1].clone());
+    assert_eq!(document.edited(&resolved["edit"]), support::LLVM.fix(LLVM));
+    document.replace(&mut client, "low bits", "");
+    assert_eq!(client.refusal("codeAction/resolve", offered[1].clone())["code"], -32801);
+}
+
+#[test]
+fn saving_does_not_fix_a_compilers_test() {
+    let mut client = Client::new();
+    for (heading, trigger, count) in [("; RUN: opt", 2, 0), ("; RUN: opt", 1, 1), ("; opt", 2, 1)] {
+        let document = Document::open(&mut client, "a.ll", &format!("{heading}\n{LLVM}"));
+        let context = json!({"only": ["source.fixAll"], "triggerKind": trigger});
+        let offered = actions(&mut client, &document, "@first", context);
+        assert_eq!(list(&offered).len(), count, "{heading}, trigger {trigger}");
+    }
+}
