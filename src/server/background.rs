@@ -1,8 +1,10 @@
 //! Analyses each open document after every change, and pushes its diagnostics.
 
+use std::pin::pin;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use futures::FutureExt;
 use rustc_hash::FxHashSet;
 use tokio::sync::Semaphore;
 use tokio::time::sleep;
@@ -15,7 +17,7 @@ use super::revision::Revision;
 use super::session::Session;
 use super::wire::Frame;
 use super::work;
-use crate::analysis::{Cancel, Diagnostic, Document, Settings};
+use crate::analysis::{Diagnostic, Document, Settings};
 use crate::prove::Budget;
 
 /// An analysis that takes longer gives way to requests, and shows what it has so far.
@@ -24,8 +26,8 @@ const SLOW: Duration = Duration::from_millis(100);
 /// The time between two showings of what a slow analysis has so far.
 const INTERIM_INTERVAL: Duration = Duration::from_secs(1);
 
-/// The prover's budget for a draft, in percent of the user's.
-const DRAFT_PERCENT: u64 = 1;
+/// The prover's budget for a draft, in percent of the default.
+const DRAFT_PERCENT: u32 = 1;
 
 /// A draft reads the text anew. A larger text is slow for its size, and a draft would be as slow.
 const DRAFT_BYTES: usize = 1 << 20;
@@ -89,11 +91,16 @@ async fn analyse(session: &Session, revision: Revision, turns: &Arc<Semaphore>) 
 
 /// Publishes the findings of the items that are done and, for the others, those of a draft.
 async fn publish_interims(session: &Session, revision: &Revision) -> Result<()> {
-    let settings = Settings::clone(&session.state().settings);
-    let drafted = revision.clone();
-    let draft: Arc<[Diagnostic]> =
-        work::spawn(move |cancel| draft(&drafted, settings, cancel)).await?.into();
+    let mut drafting = pin!(draft(session, revision.clone()).fuse());
+    let (mut draft, mut shown) = (Arc::<[Diagnostic]>::default(), None);
+    // A quick draft is waited for, so that an edited item's findings don't blink.
+    let mut pause = SLOW;
     loop {
+        tokio::select! {
+            found = &mut drafting => draft = found?.into(),
+            () = sleep(pause) => {}
+        }
+        pause = INTERIM_INTERVAL;
         let (revision, draft) = (revision.clone(), Arc::clone(&draft));
         let interim = work::spawn(move |_| {
             let mut found = revision.snapshot.diagnostics_so_far();
@@ -102,21 +109,28 @@ async fn publish_interims(session: &Session, revision: &Revision) -> Result<()> 
             found.sort_by_key(|found| (found.span, found.code));
             Ok(publication(&revision, found))
         });
-        session.outbox.send(interim.await?);
-        tokio::join!(session.outbox.drained(), sleep(INTERIM_INTERVAL));
+        let interim = interim.await?;
+        if shown.as_ref() != Some(&interim) {
+            session.outbox.send(shown.insert(interim).clone());
+            session.outbox.drained().await;
+        }
     }
 }
 
 /// The findings that take next to no proving, wherever they stand among the hard ones.
-fn draft(revision: &Revision, settings: Settings, cancel: &Cancel) -> Result<Vec<Diagnostic>> {
-    let text = revision.source().text();
-    if text.len() > DRAFT_BYTES {
+async fn draft(session: &Session, revision: Revision) -> Result<Vec<Diagnostic>> {
+    let settings = Settings::clone(&session.state().settings);
+    let budget = Budget::percent(DRAFT_PERCENT);
+    if revision.source().text().len() > DRAFT_BYTES || settings.budget == Budget::percent(0) {
         return Ok(Vec::new());
     }
-    let budget = Budget::percent(settings.budget.scale(DRAFT_PERCENT) as u32);
-    let settings = Arc::new(Settings { budget, ..settings });
-    let copy = Document::new(revision.snapshot.language(), text.to_owned(), settings);
-    Ok(copy.snapshot().diagnostics(cancel, &|_, _| {})?)
+    let precedence = Arc::clone(&session.precedence);
+    let drafting = work::spawn(move |cancel| {
+        let (language, text) = (revision.snapshot.language(), revision.source().text());
+        let copy = Document::new(language, text.into(), Settings { budget, ..settings }.into());
+        Ok(copy.snapshot().diagnostics(cancel, &|_, _| precedence.give_way())?)
+    });
+    drafting.await
 }
 
 fn publication(revision: &Revision, found: Vec<Diagnostic>) -> Frame {

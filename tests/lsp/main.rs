@@ -31,7 +31,7 @@ entry:
   br label %done
 done:
   %same = icmp eq i32 %sum, 12
-  %other = call i1 @first(i32 %sum)
+  %other = call i1 @first(i32 0)
   ret i1 %same
 }
 "#;

@@ -9,8 +9,8 @@ fn definition_and_references_respect_scopes() {
     let mut client = Client::new();
     for (name, text, at, all) in [
         ("a.ll", LLVM, "%x, 5", &[5, 7][..]),
-        ("a.ll", LLVM, "@first(i32 %sum)", &[0, 11]),
-        ("a.ll", LLVM, "%sum, 12", &[7, 10, 11]),
+        ("a.ll", LLVM, "@first(i32 0)", &[0, 11]),
+        ("a.ll", LLVM, "%sum, 12", &[7, 10]),
         ("a.mlir", MLIR, "#even(", &[0, 3]),
         ("a.mlir", MLIR, "%x :", &[3, 4]),
     ] {

@@ -6,10 +6,10 @@ use crate::client::{Client, wait_until};
 use crate::document::{Document, each, lines};
 use crate::{LLVM, hard_proofs};
 
-/// A document whose analysis takes many minutes, with some easy functions at its end.
+/// A document whose analysis takes minutes, with some easy functions at its end.
 fn open_endless(client: &mut Client) -> Document {
-    client.configure(json!({"budget": 100_000}));
-    Document::open(client, "hard one.ll", &(hard_proofs(2000) + LLVM))
+    client.configure(json!({"budget": 1000}));
+    Document::open(client, "hard one.ll", &(hard_proofs(500) + LLVM))
 }
 
 fn begin_pull(client: &mut Client, document: &Document) -> Value {

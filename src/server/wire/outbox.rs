@@ -14,6 +14,7 @@ use tower_lsp::lsp_types::notification::Notification;
 const BACKLOG_BYTES: usize = 128 << 20;
 
 /// A message with its header.
+#[derive(Clone, PartialEq, Eq)]
 pub struct Frame(Vec<u8>);
 
 impl Frame {
