@@ -66,8 +66,8 @@ impl Evolution<'_> {
         }
         let siblings: Vec<_> =
             earlier.iter().copied().filter(|&it| self.loop_of_phi(it) == Some(id)).collect();
-        let linked = self.with_counters(&expr, &siblings);
-        if !linked.loops().contains(&header) {
+        let mut pairs = siblings.iter().flat_map(|&other| [(phi, other), (other, phi)]);
+        if let Some((name, linked)) = pairs.find_map(|(one, by)| self.linked(one, by)) {
             add(Kind::Steps, Pred::Eq, &name, &linked, &[]);
         }
         let Some((start, step)) = self.affine(&expr, header) else { return found };
@@ -94,6 +94,13 @@ impl Evolution<'_> {
             }
         }
         found
+    }
+
+    /// A counter, and what it is in terms of another of its loop.
+    fn linked(&self, counter: ValueId, by: ValueId) -> Option<(Expr, Expr)> {
+        let linked = self.with_counters(&self.expr(counter)?, &[by]);
+        let is_linked = !linked.loops().contains(&self.function[counter].block);
+        is_linked.then(|| (Expr::value(counter, linked.width()), linked))
     }
 
     /// Whether it only grows (`true`) or only shrinks, by the flags of its steps.

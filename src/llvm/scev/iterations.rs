@@ -7,7 +7,7 @@ use super::plain::Plain;
 use super::question::{Premises, distinct};
 use crate::llvm::flow::LoopId;
 use crate::llvm::ir::{BlockId, Opcode, ValueId};
-use crate::prove::bits::{MAX_WIDTH, Pred, Sign};
+use crate::prove::bits::{Int, MAX_WIDTH, Pred, Sign};
 use crate::report::{Block, Hint, HintKind, prose};
 
 /// A hint longer than this is in the way.
@@ -54,7 +54,7 @@ impl Evolution<'_> {
         self.exits(id).tests.iter().find(|test| is_here(test))?;
         let header = self.function.block_name(self.header(id));
         Some(Block::Paragraph(prose!(
-            "This can end the loop `{}`, which runs {}.",
+            "This can end the loop `{}`, which runs `{}`.",
             header,
             self.iterations(id)?
         )))
@@ -92,7 +92,9 @@ impl Evolution<'_> {
         let mut text = prose!("The loop takes its back edge {}`{}` time{}", limit, taken, plural);
         let mut reasons: Vec<_> =
             trips.exits.iter().flat_map(|exit| self.reasons_for_exit(exit)).collect();
-        if let Some(most) = self.most_backedges(id).filter(|_| bound.as_constant().is_none()) {
+        let is_news =
+            |most: &Int| bound.as_constant().is_none() && most.count_ones() < bound.width();
+        if let Some(most) = self.most_backedges(id).filter(is_news) {
             text = text.then(prose!(", and never more than {}", most.unsigned()));
             let most = Expr::constant(most.resize(Sign::Unsigned, bound.width()));
             reasons.extend(

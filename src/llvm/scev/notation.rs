@@ -3,7 +3,7 @@
 use super::Evolution;
 use super::expr::{Atom, Expr, Monomial};
 use crate::llvm::ir::{BlockId, ValueId};
-use crate::prove::bits::Sign;
+use crate::prove::bits::{Int, Sign};
 
 struct Printer<'e, 'a> {
     evolution: &'e Evolution<'a>,
@@ -11,11 +11,13 @@ struct Printer<'e, 'a> {
     value: Option<(ValueId, &'e Expr)>,
     /// The pointer that the rest is an offset from. Any other is shown as its address.
     base: Option<ValueId>,
+    /// Constants are written with their type.
+    is_typed: bool,
 }
 
 impl Evolution<'_> {
     pub(super) fn notation(&self, expr: &Expr) -> String {
-        Printer { evolution: self, value: None, base: None }.expr(expr)
+        Printer { evolution: self, value: None, base: None, is_typed: false }.expr(expr)
     }
 
     /// `expr` is that of `value`, or its value on exit.
@@ -24,14 +26,17 @@ impl Evolution<'_> {
         if expr.is_zero() && self.is_pointer(value) {
             return "null".into();
         }
-        Printer { evolution: self, value: Some((value, expr)), base }.expr(expr)
+        Printer { evolution: self, value: Some((value, expr)), base, is_typed: false }.expr(expr)
     }
 
     /// A count is unsigned. It says its type if nothing in it does.
     pub(super) fn count_notation(&self, count: &Expr) -> String {
         match count.as_constant() {
             Some(constant) => constant.unsigned().to_string(),
-            None => self.notation(count),
+            None if says_its_width(count) => self.notation(count),
+            None => {
+                Printer { evolution: self, value: None, base: None, is_typed: true }.expr(count)
+            }
         }
     }
 
@@ -50,7 +55,7 @@ impl Evolution<'_> {
 impl Printer<'_, '_> {
     fn expr(&self, expr: &Expr) -> String {
         if let Some(constant) = expr.as_constant() {
-            return constant.to_string();
+            return self.constant(constant);
         }
         let Some(header) = self.evolution.last_loop(expr) else {
             return joined(expr.terms().iter().map(|term| self.term(term)), "+");
@@ -62,6 +67,14 @@ impl Printer<'_, '_> {
         }
         let others = expr.terms().iter().filter(|term| !is_regular(term));
         joined(others.map(|term| self.term(term)).chain([self.recurrence(&regular, header)]), "+")
+    }
+
+    fn constant(&self, constant: Int) -> String {
+        if self.is_typed {
+            format!("i{} {constant}", constant.width())
+        } else {
+            constant.to_string()
+        }
     }
 
     fn recurrence(&self, expr: &Expr, header: BlockId) -> String {
@@ -79,7 +92,7 @@ impl Printer<'_, '_> {
 
     fn term(&self, term: &Monomial) -> String {
         let is_shown = term.factors.is_empty() || !term.coefficient.is_one();
-        let coefficient = is_shown.then(|| term.coefficient.to_string());
+        let coefficient = is_shown.then(|| self.constant(term.coefficient));
         let width = term.coefficient.width();
         joined(
             coefficient.into_iter().chain(term.factors.iter().map(|it| self.atom(it, width))),
@@ -111,6 +124,13 @@ impl Printer<'_, '_> {
             Atom::Steps(header, _) => self.recurrence(&Expr::atom(atom.clone(), width), *header),
         }
     }
+}
+
+fn says_its_width(expr: &Expr) -> bool {
+    expr.terms().iter().flat_map(|term| &term.factors).any(|atom| match atom {
+        Atom::Value(_) | Atom::Truncated(_) | Atom::Extended(..) => true,
+        _ => atom.operands().any(says_its_width),
+    })
 }
 
 fn joined(parts: impl Iterator<Item = String>, operator: &str) -> String {

@@ -51,10 +51,13 @@ impl Evolution<'_> {
         if relation.as_ref().is_some_and(|relation| solver.never_fails(relation)) {
             return Limit::NeverFails;
         }
-        let solved = relation.and_then(|relation| solver.solve(relation)).or_else(|| {
-            solver.grounds.take();
-            solver.simulated().map(Solution::from)
-        });
+        let condition = self.function.instruction(test.condition);
+        let has_one_sign = condition.is_some_and(|it| it.flags.has(Flags::SAMESIGN));
+        let solved =
+            relation.and_then(|relation| solver.solve(relation, has_one_sign)).or_else(|| {
+                solver.grounds.take();
+                solver.simulated().map(Solution::from)
+            });
         match solved.filter(|it| it.count.clone().within_budget().is_some()) {
             Some(Solution { count, most, kept }) => {
                 let grounds = solver.grounds.take();
@@ -106,16 +109,15 @@ impl Solver<'_, '_> {
             && self.holds(*pred, &left.expr, &right.expr)
     }
 
-    fn solve(&self, mut relation: Relation) -> Option<Solution> {
+    /// With `has_one_sign`, the test is poison unless its operands have the same sign.
+    fn solve(&self, mut relation: Relation, has_one_sign: bool) -> Option<Solution> {
         if self.is_invariant(&relation.left) {
             let Relation { pred, left, right } = relation;
             relation = Relation { pred: pred.swapped(), left: right, right: left };
         }
         if let Some(narrow) = self.narrowed(&relation) {
-            return self.solve(narrow);
+            return self.solve(narrow, false);
         }
-        let condition = self.evolution.function.instruction(self.test.condition);
-        let has_one_sign = condition.is_some_and(|it| it.flags.has(Flags::SAMESIGN));
         let solved = match relation.pred.sign() {
             _ if self.is_invariant(&relation.left) => {
                 self.must_fail().then(|| Expr::int(1, 0).into())
