@@ -18,9 +18,7 @@ mod tests;
 pub use eval::{Column, Input, POINTS, Value};
 pub use int::{Int, MAX_WIDTH};
 pub use proof::Proof;
-pub use prover::{Answer, Decision, Prover};
+pub use prover::{Decision, Prover};
 pub use range::Bounds;
 pub use sample::Samples;
-pub use term::{
-    BinOp, Flags, Op, Pred, Renumbering, Rewriter, Sign, Term, UnOp, Var, post_order, variables,
-};
+pub use term::{BinOp, Flags, Op, Pred, Rewriter, Sign, Term, UnOp, Var, post_order, variables};

@@ -42,11 +42,6 @@ impl Prover {
         }
     }
 
-    /// Is `condition` always defined, not poison and true?
-    pub fn always(&self, condition: &Term) -> Answer {
-        self.refines(&Term::bool(true), condition)
-    }
-
     /// Is `condition` never true? The counterexample is an input on which it is defined, not poison
     /// and true, so this also finds such an input.
     pub fn never(&self, condition: &Term) -> Answer {

@@ -117,10 +117,6 @@ impl Draft {
         Bounds::constant(value).draft()
     }
 
-    fn truth(value: bool) -> Self {
-        Self::constant(Int::from_bool(value))
-    }
-
     /// From `low` upwards to `high`, around the top if need be.
     fn wrapped(low: Int, high: Int) -> Self {
         let mut draft = Self::empty(low.width());

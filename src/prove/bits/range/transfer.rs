@@ -12,11 +12,6 @@ impl Bounds {
         Draft::wrapped(low, high).tighten().expect("a range holds its ends")
     }
 
-    /// `None` if a bit is in both.
-    pub fn from_bits(zeros: Int, ones: Int) -> Option<Self> {
-        Draft::bits(zeros, ones).tighten()
-    }
-
     /// Holds all that either holds.
     pub fn join(&self, other: &Self) -> Self {
         Draft::either(self, other).tighten().expect("bounds are not empty")

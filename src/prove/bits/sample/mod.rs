@@ -28,8 +28,6 @@ pub struct Samples {
     facts: Vec<usize>,
     constants: Vec<Int>,
     rng: Rng,
-    /// The point that `add` replaced last.
-    replaced: usize,
 }
 
 struct Step {
@@ -66,7 +64,6 @@ impl Samples {
             facts: Vec::new(),
             constants: Vec::new(),
             rng: Rng::with_seed(1),
-            replaced: 0,
         };
         samples.facts = facts.iter().map(|fact| samples.place(fact)).collect();
         for term in terms {
@@ -107,18 +104,6 @@ impl Samples {
             |&point: &usize| self.variables().map(|(_, step)| length(step, point)).sum::<u32>();
         // The first points start small, so they are the likely ones.
         each(points).take(COMPARED_POINTS).min_by_key(total).map(|point| self.input(point))
-    }
-
-    /// Puts `input`, such as a counterexample, in place of one point. Older columns are then stale.
-    pub fn add(&mut self, input: &Input) {
-        self.replaced = (self.replaced + POINTS - 1) % POINTS;
-        for step in &mut self.steps {
-            if let Some(var) = step.term.as_variable() {
-                step.column.set(self.replaced, input.get(var));
-                step.is_stale = true;
-            }
-        }
-        self.refresh();
     }
 
     /// A valid point at which `target` does not refine `source`.

@@ -9,7 +9,7 @@ use std::fmt;
 use smallvec::SmallVec;
 
 pub use op::{BinOp, Flags, Op, Pred, Sign, UnOp, Var};
-pub use walk::{Renumbering, Rewriter, post_order, variables};
+pub use walk::{Rewriter, post_order, variables};
 
 use super::{Int, MAX_WIDTH};
 use crate::intern::Interned;
@@ -17,7 +17,7 @@ use crate::intern::Interned;
 /// An integer expression. On each input it is a number, poison or undefined behaviour.
 ///
 /// Undefined behaviour in an operand spreads to the whole term, since the operand was executed.
-/// Only `branch`, `is_defined`, `is_not_poison` and `holds` stop it.
+/// Only `branch`, `is_not_poison` and `holds` stop it.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Term(Interned<Node>);
 
@@ -55,11 +55,6 @@ impl Term {
 
     pub fn variable(var: Var) -> Self {
         Self::new(Op::Var(var), Flags::NONE, var.width, &[])
-    }
-
-    /// A variable that is never poison.
-    pub fn var(number: u32, width: u32) -> Self {
-        Self::variable(Var { number, width, may_be_poison: false })
     }
 
     pub fn poison(width: u32) -> Self {
@@ -113,10 +108,6 @@ impl Term {
         Self::new(Op::Freeze, Flags::NONE, self.width(), &[self, choice])
     }
 
-    pub fn abs(&self, flags: Flags) -> Self {
-        Self::new(Op::Abs, flags, self.width(), &[self])
-    }
-
     pub fn min(&self, sign: Sign, other: &Self) -> Self {
         Self::new(Op::Min(sign), Flags::NONE, self.width(), &[self, other])
     }
@@ -125,29 +116,9 @@ impl Term {
         Self::new(Op::Max(sign), Flags::NONE, self.width(), &[self, other])
     }
 
-    /// `op` is `add`, `sub` or `shl`.
-    pub fn saturating(&self, op: BinOp, sign: Sign, other: &Self) -> Self {
-        Self::new(Op::Saturating(op, sign), Flags::NONE, self.width(), &[self, other])
-    }
-
-    /// The overflow bit of `add`, `sub` or `mul`.
-    pub fn overflows(&self, op: BinOp, sign: Sign, other: &Self) -> Self {
-        Self::new(Op::Overflows(op, sign), Flags::NONE, 1, &[self, other])
-    }
-
-    /// `ucmp` or `scmp`: -1, 0 or 1 in `width` bits.
-    pub fn three_way(&self, sign: Sign, other: &Self, width: u32) -> Self {
-        Self::new(Op::ThreeWay(sign), Flags::NONE, width, &[self, other])
-    }
-
     /// This where `condition` is true, and poison where it is false or poison.
     pub fn poison_unless(&self, condition: &Self) -> Self {
         Self::new(Op::PoisonUnless, Flags::NONE, self.width(), &[self, condition])
-    }
-
-    /// Whether executing this has no undefined behaviour. Always true or false.
-    pub fn is_defined(&self) -> Self {
-        Self::new(Op::IsDefined, Flags::NONE, 1, &[self])
     }
 
     /// Whether this is defined and not poison. Always true or false.
@@ -178,16 +149,6 @@ impl Term {
     pub fn all_of(conditions: impl IntoIterator<Item = Self>) -> Self {
         let both = |a: Self, b: Self| a.binary(BinOp::And, Flags::NONE, &b);
         conditions.into_iter().reduce(both).unwrap_or_else(|| Self::bool(true))
-    }
-
-    /// Holds exactly where one of the conditions holds, whatever the others are.
-    pub fn any_of(conditions: impl IntoIterator<Item = Self>) -> Self {
-        let either = |a: Self, b: Self| a.binary(BinOp::Or, Flags::NONE, &b);
-        conditions
-            .into_iter()
-            .map(|c| c.holds())
-            .reduce(either)
-            .unwrap_or_else(|| Self::bool(false))
     }
 
     /// The same operator with these flags in place of its own.

@@ -251,7 +251,7 @@ pub struct Var {
     pub may_be_poison: bool,
 }
 
-/// The constructor of each on `Term` says what its operands are.
+/// `accepts` says what the operands of each are, and `semantics` what it means.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Op {
     Const(Int),
@@ -268,8 +268,11 @@ pub enum Op {
     Abs,
     Min(Sign),
     Max(Sign),
+    /// Of `add`, `sub` or `shl`.
     Saturating(BinOp, Sign),
+    /// The overflow bit of `add`, `sub` or `mul`.
     Overflows(BinOp, Sign),
+    /// `ucmp` or `scmp`: -1, 0 or 1.
     ThreeWay(Sign),
     FunnelLeft,
     FunnelRight,

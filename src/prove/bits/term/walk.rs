@@ -34,11 +34,6 @@ pub fn variables<'a>(roots: impl IntoIterator<Item = &'a Term>) -> Vec<Var> {
 }
 
 impl Term {
-    /// The number of distinct operators, leaves not counted.
-    pub fn size(&self) -> usize {
-        post_order([self]).iter().filter(|term| term.depth() > 0).count()
-    }
-
     /// Replaces each outermost subterm for which `replace` has a term of the same width.
     pub fn substitute(&self, replace: impl FnMut(&Term) -> Option<Term>) -> Term {
         Rewriter::default().substitute(self, replace)
@@ -87,35 +82,5 @@ impl Rewriter {
     /// As `Term::substitute`. `replace` is asked once about each subterm, from left to right.
     pub fn substitute(&mut self, term: &Term, replace: impl FnMut(&Term) -> Option<Term>) -> Term {
         term.fold(&mut self.done, replace, Term::with_args)
-    }
-}
-
-/// Numbers variables 0, 1, 2, ... by first use, so that questions of one shape become equal.
-#[derive(Default)]
-pub struct Renumbering {
-    rewriter: Rewriter,
-    originals: Vec<Var>,
-}
-
-impl Renumbering {
-    pub fn apply(&mut self, term: &Term) -> Term {
-        self.rewriter.substitute(term, |subterm| {
-            let var = subterm.as_variable()?;
-            let number = self.originals.len() as u32;
-            self.originals.push(var);
-            Some(Term::variable(Var { number, ..var }))
-        })
-    }
-
-    /// The variable that each new number stands for.
-    pub fn originals(&self) -> &[Var] {
-        &self.originals
-    }
-
-    /// A term over the new numbers, in the original variables. It has no other variables.
-    pub fn undo(&self, term: &Term) -> Term {
-        term.substitute(|subterm| {
-            Some(Term::variable(self.originals[subterm.as_variable()?.number as usize]))
-        })
     }
 }

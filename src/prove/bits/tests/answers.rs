@@ -1,9 +1,7 @@
 //! What the prover tells beside its verdict, and how it bears large or hard questions.
 
 use super::parse;
-use crate::prove::bits::{
-    BinOp, Decision, Flags, Pred, Proof, Prover, Renumbering, Samples, Sign, Term, variables,
-};
+use crate::prove::bits::{BinOp, Decision, Flags, Pred, Proof, Prover, Samples, Sign, Term};
 use crate::prove::{Budget, GaveUp, Verdict};
 
 /// The facts, and the last term.
@@ -50,7 +48,7 @@ fn poison_refines_nothing_and_is_refined_by_anything() {
     let (_, condition) = question("(sgt (add nsw x 1) x)");
     let prover = Prover::new(&[], Budget::default());
     assert!(matches!(prover.decide(&condition), Decision::Always(true, _)));
-    assert!(matches!(prover.always(&condition), Verdict::Refuted(_)));
+    assert!(matches!(prover.refines(&Term::bool(true), &condition), Verdict::Refuted(_)));
 }
 
 #[test]
@@ -98,12 +96,13 @@ fn a_long_shared_chain_needs_no_deep_stack() {
             &low,
         )
     };
-    let chain = (0..5000).fold(Term::var(7, 32), step);
-    assert_eq!((chain.depth(), chain.size()), (20_000, 20_000));
-    let mut renumbering = Renumbering::default();
-    let renumbered = renumbering.apply(&chain);
-    assert_eq!(variables([&renumbered])[0].number, 0);
-    assert_eq!(renumbering.undo(&renumbered), chain);
+    let [x, y] = parse::terms("x y", 32).try_into().unwrap();
+    let chain = (0..5000).fold(x.clone(), step);
+    assert_eq!(chain.depth(), 20_000);
+    assert_eq!(
+        chain.substitute(|term| (*term == x).then(|| y.clone())),
+        (0..5000).fold(y.clone(), step)
+    );
     let is_small = chain.compare(Pred::Ult, &Term::int(32, 1 << 17));
-    assert!(Prover::new(&[], Budget::default()).always(&is_small).is_proved());
+    assert!(Prover::new(&[], Budget::default()).never(&is_small.not()).is_proved());
 }

@@ -71,8 +71,6 @@ fn worked_examples() {
         ("(freeze 3 7)", "3"),
         ("(poison_unless 3 false)", "poison"),
         ("(poison_unless 3 true)", "3"),
-        ("(is_defined poison)", "true"),
-        ("(is_defined (urem 1 0))", "false"),
         ("(is_not_poison (urem 1 0))", "false"),
         ("(holds poison:1)", "false"),
         ("(ult samesign 1 -1)", "poison"),

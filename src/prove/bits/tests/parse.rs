@@ -51,7 +51,7 @@ fn leaf(token: &str, default_width: u32) -> Option<Term> {
 fn operators() -> Vec<Op> {
     use Op::*;
     let mut all = vec![Trunc, Select, Branch, Freeze, Abs, FunnelLeft, FunnelRight];
-    all.extend([PoisonUnless, IsDefined, IsNotPoison, Holds]);
+    all.extend([PoisonUnless, IsNotPoison, Holds]);
     all.extend(BinOp::ALL.map(Binary).into_iter().chain(Pred::ALL.map(Compare)));
     all.extend([UnOp::Bswap, UnOp::BitReverse, UnOp::Ctlz, UnOp::Cttz, UnOp::Ctpop].map(Unary));
     for sign in Sign::BOTH {

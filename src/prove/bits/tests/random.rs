@@ -55,13 +55,16 @@ impl Terms {
             2 => self.condition(depth - 1).branch(&a, &b),
             3 => a.min(sign, &b),
             4 => a.max(sign, &b),
-            5 => a.abs(self.some_of(Flags::MIN_POISON)),
-            6 => a.saturating(self.pick(&[BinOp::Add, BinOp::Sub, BinOp::Shl]), sign, &b),
+            5 => Term::new(Op::Abs, self.some_of(Flags::MIN_POISON), width, &[&a]),
+            6 => {
+                let op = self.pick(&[BinOp::Add, BinOp::Sub, BinOp::Shl]);
+                Term::new(Op::Saturating(op, sign), Flags::NONE, width, &[&a, &b])
+            }
             7 | 8 => {
                 let op = self.pick(&[UnOp::BitReverse, UnOp::Ctlz, UnOp::Cttz, UnOp::Ctpop]);
                 a.unary(op, self.some_of(Flags::ZERO_POISON))
             }
-            9 if width > 1 => a.three_way(sign, &b, width),
+            9 if width > 1 => Term::new(Op::ThreeWay(sign), Flags::NONE, width, &[&a, &b]),
             10 => {
                 let op = self.pick(&[Op::FunnelLeft, Op::FunnelRight]);
                 Term::new(op, Flags::NONE, width, &[&a, &b, &self.word(width, 0)])
@@ -93,12 +96,14 @@ impl Terms {
                 let op = self.pick(&[BinOp::And, BinOp::Or, BinOp::Xor]);
                 self.condition(depth - 1).binary(op, Flags::NONE, &self.condition(depth - 1))
             }
-            3 if depth > 0 => Term::any_of([self.condition(depth - 1), self.condition(depth - 1)]),
-            4 => a.overflows(
-                self.pick(&[BinOp::Add, BinOp::Sub, BinOp::Mul]),
-                self.pick(&Sign::BOTH),
-                &b,
-            ),
+            3 if depth > 0 => {
+                let [first, second] = [(); 2].map(|()| self.condition(depth - 1).holds());
+                first.binary(BinOp::Or, Flags::NONE, &second)
+            }
+            4 => {
+                let op = self.pick(&[BinOp::Add, BinOp::Sub, BinOp::Mul]);
+                Term::new(Op::Overflows(op, self.pick(&Sign::BOTH)), Flags::NONE, 1, &[&a, &b])
+            }
             5 => a.is_not_poison(),
             6 => a.compare(self.pick(&Pred::ALL), &b).with_flags(Flags::SAMESIGN),
             _ => a.compare(self.pick(&Pred::ALL), &b),

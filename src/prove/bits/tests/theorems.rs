@@ -1,7 +1,7 @@
 //! What must be decided at real widths, each with a near miss that must be refuted.
 
 use super::parse;
-use crate::prove::bits::{Answer, Prover};
+use crate::prove::bits::{Prover, prover::Answer};
 use crate::prove::{Budget, Verdict};
 
 fn ask(line: &str, width: u32) -> Answer {
