@@ -34,6 +34,12 @@ pub fn variables<'a>(roots: impl IntoIterator<Item = &'a Term>) -> Vec<Var> {
 }
 
 impl Term {
+    /// The number of distinct operators, leaves not counted.
+    #[cfg(test)]
+    pub fn size(&self) -> usize {
+        post_order([self]).iter().filter(|term| term.depth() > 0).count()
+    }
+
     /// Replaces each outermost subterm for which `replace` has a term of the same width.
     pub fn substitute(&self, replace: impl FnMut(&Term) -> Option<Term>) -> Term {
         Rewriter::default().substitute(self, replace)
