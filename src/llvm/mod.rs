@@ -15,6 +15,8 @@ mod names;
 mod read;
 mod rewrite;
 mod scev;
+#[cfg(test)]
+mod tests;
 mod view;
 
 use std::sync::Arc;

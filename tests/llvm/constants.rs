@@ -71,7 +71,7 @@ fn vectors() {
         i8 extractelement (<2 x i8> <i8 5, i8 6>, i32 1) => i8 6
         i8 extractelement (<2 x i8> <i8 5, i8 6>, i32 2) => i8 poison
         <2 x i8> insertelement (<2 x i8> zeroinitializer, i8 9, i32 1) => <2 x i8> <i8 0, i8 9>
-        <3 x i8> shufflevector (<2 x i8> <i8 1, i8 2>, <2 x i8> <i8 3, i8 4>, <3 x i32> <i32 3, i32 poison, i32 0>) => <3 x i8> <i8 4, i8 poison, i8 1>
+        <3 x i8> shufflevector (<2 x i8> <i8 1, i8 2>, <2 x i8> <i8 3, i8 4>, <3 x i32> <i32 3, i32 poison, i32 0>) => <3 x i8> <i8 4, i8 undef, i8 1>
     ");
 }
 
@@ -149,7 +149,8 @@ define ptr @f() {
             @table + 24 bytes
 
         `@table` takes 40 bytes. The file has 2 identical uses of it.
-    "#]].assert_eq(&LLVM.hover(&format!("{MODULE}{text}")));
+    "#]]
+    .assert_eq(&LLVM.hover(&format!("{MODULE}{text}")));
 }
 
 #[test]
@@ -160,7 +161,8 @@ fn hover_shows_a_size_and_its_layout() {
             i64 16
 
         This is its only use in the file.
-    "#]].assert_eq(&LLVM.hover(&format!("{MODULE}{text}")));
+    "#]]
+    .assert_eq(&LLVM.hover(&format!("{MODULE}{text}")));
     expect![[r#"
             i64 12
 

@@ -215,7 +215,9 @@ fn an_intrinsic_is_declared_once() {
         )
     };
     let text = [function("f", "i8"), function("g", "i8"), function("h", "<2 x i8>")].join("\n");
-    check(&text, expect![[r#"
+    check(
+        &text,
+        expect![[r#"
         define i8 @f(i8 %x, i8 %y) {
           %m = call i8 @llvm.umin.i8(i8 %x, i8 %y)
           ret i8 %m
@@ -231,7 +233,8 @@ fn an_intrinsic_is_declared_once() {
           ret <2 x i8> %m
         }
 
-        declare <2 x i8> @llvm.umin.v2i8(<2 x i8>, <2 x i8>)"#]]);
+        declare <2 x i8> @llvm.umin.v2i8(<2 x i8>, <2 x i8>)"#]],
+    );
     let declared = format!("{}\ndeclare i8 @llvm.umin.i8(i8, i8)", function("f", "i8"));
     assert_eq!(LLVM.fix(&declared).matches("@llvm.umin.i8").count(), 2);
 }

@@ -20,39 +20,60 @@ fn check(at: &str, expected: Expect) {
 
 #[test]
 fn a_use_shows_its_definition_and_type() {
-    check("%sum\n", expect![[r#"
+    check(
+        "%sum\n",
+        expect![[r#"
             %sum = fadd float %0, 1.0  ; type float
-    "#]]);
-    check("%0, 1.0", expect![[r#"
+    "#]],
+    );
+    check(
+        "%0, 1.0",
+        expect![[r#"
             float noundef %0  ; parameter 1 of @f
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
 fn a_block_shows_what_leads_to_it() {
-    check("%end", expect![[r#"
+    check(
+        "%end",
+        expect![[r#"
             end:  ; reached from %1
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
 fn module_level_names_show_their_definitions() {
-    check("@table)", expect![[r#"
+    check(
+        "@table)",
+        expect![[r#"
             @table = global [3 x %pair] zeroinitializer
 
         Its type takes 24 bytes.
-    "#]]);
-    check("%pair]", expect![[r#"
+    "#]],
+    );
+    check(
+        "%pair]",
+        expect![[r#"
             %pair = type { i8, i32 }
 
         Takes 8 bytes, aligned to 4.
-    "#]]);
-    check("@get(ptr @", expect![[r#"
+    "#]],
+    );
+    check(
+        "@get(ptr @",
+        expect![[r#"
             declare float @get(ptr) #0
-    "#]]);
-    check("#0\n", expect![[r#"
+    "#]],
+    );
+    check(
+        "#0\n",
+        expect![[r#"
             attributes #0 = { nounwind }
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]

@@ -17,7 +17,8 @@ define i8 @f() {
         3:13 undefined-name: `@nowhere` is not defined
         4:15 undefined-name: `%b` is not defined
         5:12 undefined-name: `%end` is not defined
-    "#]].assert_eq(&LLVM.findings(text));
+    "#]]
+    .assert_eq(&LLVM.findings(text));
 }
 
 #[test]
@@ -37,7 +38,8 @@ a:
           line 3: the first definition
         6:1 duplicate-name: `a` is defined twice
           line 5: the first definition
-    "#]].assert_eq(&LLVM.findings(text));
+    "#]]
+    .assert_eq(&LLVM.findings(text));
 }
 
 #[test]

@@ -114,6 +114,7 @@ fn errors_say_what_was_expected() {
         2:18 syntax: expected `,`, found `1`
         2:13 syntax: expected a predicate such as `eq` or `ult`, found `ul`
         2:19 syntax: expected a type after `to`
+        2:3 syntax: expected an instruction with a result after `%a =`
         2:3 syntax: expected `=` after `%a`
         2:19 syntax: expected a value of type `i8`, found `null`
         2:21 syntax: expected a value of type `<2 x i8>`, found `<i8 1>`
@@ -123,7 +124,8 @@ fn errors_say_what_was_expected() {
         2:15 syntax: expected a closing `"`
         2:34 syntax: expected a block after `label`
         2:19 syntax: expected a terminator such as `br` or `ret` after `1`
-    "#]].assert_eq(&lines.map(errors).concat());
+    "#]]
+    .assert_eq(&lines.map(errors).concat());
 }
 
 #[test]

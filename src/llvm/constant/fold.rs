@@ -92,8 +92,9 @@ fn shuffle(ty: &Type, left: &Constant, right: &Constant, mask: &Constant) -> Opt
         ConstantKind::Int(index) if index < 2 * u128::from(count) => {
             right.lane(index as u32 - count)
         }
-        kind @ (ConstantKind::Undef | ConstantKind::Poison) => {
-            Some(Constant { ty: ty.scalar().clone(), kind })
+        // `undef` may stand for poison, and is what older versions mean.
+        ConstantKind::Undef | ConstantKind::Poison => {
+            Some(Constant { ty: ty.scalar().clone(), kind: ConstantKind::Undef })
         }
         _ => None,
     })

@@ -119,9 +119,6 @@ impl<'a> Body<'a> {
             self.is_numbering_unsure |= is_opaque;
             Name { span, number: None }
         } else {
-            if ty == Type::Void {
-                self.flaw(span, "names an instruction that has no result");
-            }
             self.define(span, Local::Value(id))
         };
         self.function.has_unsure_names |= is_opaque;

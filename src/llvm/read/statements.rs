@@ -5,6 +5,7 @@ use super::instructions::Reading;
 use super::lexer::Kind;
 use super::parser::{Parsed, Parser};
 use crate::llvm::ir::{Detail, Flags, Instruction, Opcode, OperandPlace, Run, Type, UseOrder};
+use crate::report::Code;
 use crate::text::Span;
 
 /// How far the current block has got.
@@ -119,6 +120,12 @@ impl<'a> Parser<'a> {
                 (Opcode::Opaque, Type::Unknown, Detail::None);
             self.names_in_rest_of_line(false);
             body = self.since(body.start.min(self.previous.end));
+        }
+        if reading.ty == Type::Void && !name.is_empty() {
+            let message =
+                format!("expected an instruction with a result after `{} =`", self.source(name));
+            let _ = self.fail::<()>(Code::Syntax, name, message);
+            reading.ty = Type::Unknown;
         }
         let (span, Reading { opcode, flags, ty, detail, first_operand, first_target }) =
             (self.since(start), reading);
