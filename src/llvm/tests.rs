@@ -57,7 +57,7 @@ fn references(at: &str) -> Vec<&'static str> {
 #[test]
 fn references_see_through_spelling() {
     assert_eq!(references("%p\n"), ["%\"p\"", "%p"]);
-    assert_eq!(references("4:"), ["4", "%4"]);
+    assert_eq!(references("4:"), ["%4", "4"]);
     assert_eq!(references("%pair"), ["%pair"; 4]);
     assert_eq!(references("#0"), ["#0"; 2]);
     assert_eq!(references("!3"), ["!3"; 2]);
@@ -68,28 +68,73 @@ fn references_see_through_spelling() {
 fn a_new_name_is_quoted_where_it_must_be() {
     let names = ["q", "%a b", "\"plain\"", "2nd", "größe\"\\"];
     let stores = names.map(|name| renamed("%p\n", name).lines().last().unwrap().to_owned());
-    expect![[""]].assert_eq(&stores.join("\n"));
+    expect![[r#"
+          store i8 %3, ptr %q
+          store i8 %3, ptr %"a b"
+          store i8 %3, ptr %plain
+          store i8 %3, ptr %"2nd"
+          store i8 %3, ptr %"größe\22\5C""#]].assert_eq(&stores.join("\n"));
 }
 
 #[test]
 fn naming_a_number_closes_its_gap() {
-    expect![[""]].assert_eq(&renamed("%2", "sum"));
-    expect![[""]].assert_eq(&renamed("%1 ]", "entry"));
-    expect![[""]].assert_eq(&renamed("4:", "the end"));
-    expect![[""]].assert_eq(&renamed("@0", "first"));
+    expect![[r#"
+        @jump = global ptr blockaddress(@f, %3)
+          %sum = add i8 %0, 1
+          %2 = load i8, ptr getelementptr (%pair, ptr @0, i32 1)
+          br label %3
+        3:
+          %4 = phi i8 [ %sum, %1 ]
+          store i8 %2, ptr %p
+          ret i8 %4
+    "#]].assert_eq(&renamed("%2", "sum"));
+    expect![[r#"
+        @jump = global ptr blockaddress(@f, %3)
+        entry:
+          %2 = load i8, ptr getelementptr (%pair, ptr @0, i32 1)
+          br label %3
+        3:
+          %4 = phi i8 [ %1, %entry ]
+          store i8 %2, ptr %p
+          ret i8 %4
+    "#]].assert_eq(&renamed("%1 ]", "entry"));
+    expect![[r#"
+        @jump = global ptr blockaddress(@f, %"the end")
+          br label %"the end"
+        "the end":
+          %4 = phi i8 [ %2, %1 ]
+          ret i8 %4
+    "#]].assert_eq(&renamed("4:", "the end"));
+    expect![[r#"
+        @first = global %pair zeroinitializer
+        @0 = global ptr getelementptr (%pair, ptr @first, i32 1), !note !3
+          %3 = load i8, ptr getelementptr (%pair, ptr @first, i32 1)
+    "#]].assert_eq(&renamed("@0", "first"));
     assert!(renamed("%0", "x").contains("@f(i8 %x, ptr"));
 }
 
 #[test]
 fn a_bare_comdat_is_spelled_out() {
-    expect![[""]].assert_eq(&renamed("@f(i8", "g"));
-    expect![[""]].assert_eq(&renamed("$f", "group"));
+    expect![[r#"
+        @jump = global ptr blockaddress(@g, %4)
+        define i8 @g(i8, ptr %"p") #0 comdat($f) {
+    "#]].assert_eq(&renamed("@f(i8", "g"));
+    expect![[r#"
+        $group = comdat any
+        define i8 @f(i8, ptr %"p") #0 comdat($group) {
+    "#]].assert_eq(&renamed("$f", "group"));
 }
 
 #[test]
 fn some_names_are_refused() {
     let tries = [("%3", "p"), ("%3", "9"), ("%3", ""), ("!3", "note"), ("@jump", "llvm.used")];
-    expect![[""]].assert_eq(&tries.map(|(at, typed)| renamed(at, typed)).concat());
+    expect![[r#"
+        `%p` is already a name in this scope
+        a number follows from the place of a definition: give a name
+        a name cannot be empty
+        `!3` can only get another number, such as `!42`
+        names that begin with `@llvm.` have their meaning from LLVM
+    "#]].assert_eq(&tries.map(|(at, typed)| renamed(at, typed)).concat());
 }
 
 #[test]
@@ -106,7 +151,31 @@ fn outline_folds_and_tokens() {
     for token in snapshot.tokens(Span::new(offset(MODULE, "define"), offset(MODULE, "%3 ="))) {
         shown += &format!("{} {:?}\n", &MODULE[token.span], token.kind);
     }
-    expect![[""]].assert_eq(&shown);
+    expect![[r#"
+        Type %pair: { i8, i32 } []
+        Global $f:  []
+        Global @0: %pair []
+        Global @1: ptr []
+        Global @jump: ptr []
+        Function @f: i8 (i8, ptr) ["%4"]
+        AttributeGroup #0:  []
+        2 lines from ; 
+        9 lines from de
+        4 lines from 4:
+        define Keyword
+        i8 Type
+        @f Name(Function)
+        i8 Type
+        ptr Type
+        %"p" Name(Parameter)
+        #0 Name(AttributeGroup)
+        comdat Keyword
+        add Operation
+        i8 Type
+        %0 Name(Parameter)
+        1 Number
+        %3 Name(Value)
+    "#]].assert_eq(&shown);
 }
 
 #[test]
