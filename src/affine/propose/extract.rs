@@ -8,12 +8,13 @@ use rustc_hash::FxHashMap;
 use super::assemble::{Order, Summand, joining_cost};
 use super::quotients::Algebra;
 use super::ranges::without_multiples;
-use super::spellings::{Spelling, thin};
+use super::spellings::{Spelling, commonest_factor, thin};
+use super::tidy::tidy;
 use crate::affine::expr::DIVISION_COST;
 use crate::affine::flatten::Flatten;
-use crate::affine::polynomial::{Atom, Monomial, Poly};
+use crate::affine::polynomial::{Atom, Poly};
 use crate::affine::proof::Meaning;
-use crate::affine::{Expr, Kind, Op, Var};
+use crate::affine::{Expr, Op, Var};
 use crate::prove::Budget;
 use crate::prove::integer::Int;
 
@@ -198,7 +199,8 @@ impl<'a> Extractor<'a> {
         self.algebra.theory.spend(1 + rest.terms().len())?;
         let spent: u32 = search.chosen.iter().map(|summand| summand.expr.cost()).sum();
         let quotients = self.algebra.theory.quotients_in(rest);
-        let Some(atom) = quotients.last().copied().or_else(|| commonest_factor(rest)) else {
+        let Some(atom) = quotients.last().copied().or_else(|| commonest_factor(rest, |_| true))
+        else {
             let kept = search.modulus.map_or_else(|| rest.clone(), |modulus| thin(rest, modulus));
             let factors = search.chosen.iter().map(|summand| &summand.factor);
             let factors = factors.chain(kept.varying().iter().map(|term| &term.1));
@@ -229,7 +231,7 @@ impl<'a> Extractor<'a> {
             let chosen = search.chosen.len();
             let enclosing = self.enclosing.len();
             self.enclosing.extend(way.brings);
-            let summand = self.summand(&way.spelling, &way.scale, atom);
+            let summand = self.summand(&way.spelling, &way.scale);
             self.enclosing.truncate(enclosing);
             if let Some(summand) = summand {
                 search.chosen.extend(summand);
@@ -241,15 +243,10 @@ impl<'a> Extractor<'a> {
     }
 
     /// The inner `None` is a summand that is known to be 0.
-    fn summand(
-        &mut self,
-        spelling: &Spelling,
-        scale: &Poly,
-        atom: Atom,
-    ) -> Option<Option<Summand>> {
+    fn summand(&mut self, spelling: &Spelling, scale: &Poly) -> Option<Option<Summand>> {
         let expr = match spelling {
             Spelling::Zero => return Some(None),
-            Spelling::Variable => self.variable(atom)?,
+            Spelling::Variable(atom) => self.variable(*atom)?,
             Spelling::Division(op, numerator, divisor) => {
                 let numerator = match op {
                     Op::Mod => &self.thinned(numerator, divisor),
@@ -258,41 +255,21 @@ impl<'a> Extractor<'a> {
                 Expr::binary(*op, self.best(numerator)?, self.best(divisor)?)
             }
         };
-        let (factor, other) = match scale.terms() {
-            [(monomial, factor)] if monomial.atoms().is_empty() => {
-                return Some(Some(Summand { factor: factor.clone(), expr }));
-            }
-            [(monomial, factor)] => {
-                (factor.clone(), self.best(&Poly::from_iter([(monomial.clone(), Int::ONE)]))?)
-            }
-            _ => (Int::ONE, self.best(scale)?),
-        };
+        if let Some(factor) = scale.as_constant() {
+            return Some(Some(Summand { factor: factor.clone(), expr }));
+        }
+        let mut factor = scale.content().gcd(scale.constant_term());
+        if scale.terms().iter().all(|term| term.1.is_negative()) {
+            factor = -factor;
+        }
+        let mut other = self.best(&scale.map(|_, own| own.floor_div(&factor)))?;
+        if !factor.is_unit()
+            && scale.terms().len() > 1
+            && let Some(whole) = self.best(scale).filter(|whole| whole.cost() <= other.cost())
+        {
+            (factor, other) = (Int::ONE, whole);
+        }
         let leads = expr.has_dim() || (expr.has_division() && !other.has_dim());
         Some(Some(Summand { factor, expr: if leads { expr * other } else { other * expr } }))
-    }
-}
-
-/// The atom that the most products hold; of those, the latest.
-fn commonest_factor(poly: &Poly) -> Option<Atom> {
-    let products = poly.terms().iter().map(|term| &term.0).filter(|m| m.atoms().len() > 1);
-    let mut atoms: Vec<Atom> = products.flat_map(Monomial::atoms).copied().collect();
-    atoms.sort_unstable();
-    atoms.chunk_by(Atom::eq).max_by_key(|run| run.len()).map(|run| run[0])
-}
-
-/// Drops `+ 0` and `* 1`, and the brackets of a sum that has come to stand in a sum.
-fn tidy(expr: Expr, source: &Expr) -> Expr {
-    match expr.kind() {
-        Kind::Sum(terms) if expr != *source || terms.contains(&Expr::ZERO) => {
-            let spliced =
-                terms.iter().zip(source.operands()).flat_map(|(term, old)| match term.kind() {
-                    Kind::Sum(inner) if term != old => inner,
-                    _ => std::slice::from_ref(term),
-                });
-            Expr::sum(spliced.filter(|term| **term != Expr::ZERO).cloned())
-        }
-        Kind::Binary(Op::Mul, kept, Expr::Constant(1))
-        | Kind::Binary(Op::Mul, Expr::Constant(1), kept) => kept.clone(),
-        _ => expr,
     }
 }

@@ -7,6 +7,7 @@ mod plain;
 mod quotients;
 mod ranges;
 mod spellings;
+mod tidy;
 
 pub use extract::Extractor;
 pub use identity::{Identities, Identity, is_slight};

@@ -14,8 +14,8 @@ const MOST_DIVISIONS: usize = 32;
 
 #[derive(PartialEq)]
 pub enum Spelling {
-    /// The atom is a variable, and a factor of several terms.
-    Variable,
+    /// A variable that is a factor of several terms.
+    Variable(Atom),
     /// An operator, its numerator and its divisor.
     Division(Op, Poly, Poly),
     /// A premise says that a polynomial with this atom is 0.
@@ -50,11 +50,15 @@ impl Extractor<'_> {
         let quotients = theory.quotients_in(poly);
         let task = Task { poly, atom, cofactor: poly.cofactor(atom), quotients: &quotients };
         let mut ways = Vec::new();
-        let Some(definition) = theory.definition(atom) else {
-            let rest = poly.minus_product(&task.cofactor, &Poly::atom(atom));
-            self.add_way(&mut ways, Spelling::Variable, &task.cofactor, rest);
-            return ways;
-        };
+        let is_variable = |atom: &Atom| theory.definition(*atom).is_none();
+        if let Some(factor) = commonest_factor(poly, is_variable) {
+            let cofactor = poly.cofactor(factor);
+            if cofactor.holds(atom) || factor == atom {
+                let rest = poly.minus_product(&cofactor, &Poly::atom(factor));
+                self.add_way(&mut ways, Spelling::Variable(factor), &cofactor, rest);
+            }
+        }
+        let Some(definition) = theory.definition(atom) else { return ways };
         for row in theory.premise_rows().filter(|row| row.is_equality && row.poly.holds(atom)) {
             if let Some((scale, rest)) = self.take_out(&task, &row.poly) {
                 self.add_way(&mut ways, Spelling::Zero, &scale, rest);
@@ -183,7 +187,8 @@ impl Extractor<'_> {
                 DIVISION_COST + self.estimate(&thin(numerator, divisor))
             }
             Spelling::Division(_, numerator, _) => DIVISION_COST + self.estimate(numerator),
-            Spelling::Variable | Spelling::Zero => 0,
+            Spelling::Variable(_) => self.estimate(scale),
+            Spelling::Zero => 0,
         };
         // A rest with a quotient that costs nothing may turn out to be 0.
         let others = self.estimate(&rest);
@@ -199,6 +204,15 @@ impl Extractor<'_> {
             estimate,
         });
     }
+}
+
+/// The candidate that the most products hold; of those, the latest.
+pub fn commonest_factor(poly: &Poly, is_candidate: impl Fn(&Atom) -> bool) -> Option<Atom> {
+    let products = poly.terms().iter().map(|term| &term.0).filter(|m| m.atoms().len() > 1);
+    let mut atoms: Vec<Atom> =
+        products.flat_map(Monomial::atoms).copied().filter(is_candidate).collect();
+    atoms.sort_unstable();
+    atoms.chunk_by(Atom::eq).max_by_key(|run| run.len()).map(|run| run[0])
 }
 
 /// The part of `rest / scale` that is worth moving into a numerator, among the given terms.

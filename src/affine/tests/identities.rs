@@ -21,6 +21,11 @@ fn constants_fold_and_terms_combine() {
     fires("d1 + 0 + d0 * 1", "d1 + d0", Arithmetic);
     fires("d0 * 2 * 3", "d0 * 6", Arithmetic);
     fires("d0 + d1 - d0 + -7 floordiv 2 + -7 mod 2 + 7 ceildiv 2", "d1 + 1", Arithmetic);
+    fires(
+        "(d0 ceildiv 16 + s0 + d0 ceildiv 16) * s0",
+        "((d0 ceildiv 16) * 2 + s0) * s0",
+        Arithmetic,
+    );
     stays("d0 + d1 - d2");
 }
 
@@ -30,6 +35,7 @@ fn multiples_leave_a_division() {
     fires("(d0 * 8 + d1) mod 4", "d1 mod 4", MultiplesInRemainder);
     fires("(d0 mod 12) mod 4", "d0 mod 4", MultiplesInRemainder);
     fires("(d0 * 3 + 7) floordiv 2 - (d0 * 3 + 1) floordiv 2", "3", Multiples);
+    fires("((d0 mod 32) * 2 - d0) floordiv 2", "d0 mod 32 + (-d0) floordiv 2", Multiples);
     stays("(d0 * 4 + d1) mod 8");
     stays("(d0 mod 12) mod 5");
 }

@@ -1,0 +1,67 @@
+//! Small steps on the expression as it is written, which keep its shape.
+
+use crate::affine::{Expr, Kind, Op};
+
+/// `expr` is `source` with simpler operands.
+pub fn tidy(expr: Expr, source: &Expr) -> Expr {
+    let tidied = match expr.kind() {
+        Kind::Sum(terms) => Some(sum(terms, source.operands())),
+        Kind::Binary(Op::Mul, kept, Expr::Constant(1))
+        | Kind::Binary(Op::Mul, Expr::Constant(1), kept) => Some(kept.clone()),
+        Kind::Binary(
+            op @ (Op::FloorDiv | Op::CeilDiv),
+            numerator,
+            &Expr::Constant(divisor @ 1..),
+        ) => without_multiples(op, numerator, divisor).filter(|pulled| pulled.cost() < expr.cost()),
+        _ => None,
+    };
+    tidied.unwrap_or(expr)
+}
+
+/// Adds up the constants, and drops the brackets of a sum that has come to stand in this one.
+fn sum(terms: &[Expr], old_terms: &[Expr]) -> Expr {
+    let spliced = terms.iter().zip(old_terms).flat_map(|(term, old)| match term.kind() {
+        Kind::Sum(inner) if term != old => inner,
+        _ => std::slice::from_ref(term),
+    });
+    let mut kept: Vec<Expr> = Vec::with_capacity(terms.len());
+    let mut constant_place: Option<usize> = None;
+    for term in spliced {
+        let total = |place: usize| kept[place].as_constant()?.checked_add(term.as_constant()?);
+        match constant_place.and_then(|place| Some((place, total(place)?))) {
+            Some((place, total)) if total != i64::MIN => kept[place] = total.into(),
+            _ => {
+                constant_place = constant_place.or(term.as_constant().map(|_| kept.len()));
+                kept.push(term.clone());
+            }
+        }
+    }
+    Expr::sum(kept.into_iter().filter(|term| *term != Expr::ZERO))
+}
+
+/// (a * c + b) floordiv c = a + b floordiv c, where `a` may be any part of the text.
+fn without_multiples(op: Op, numerator: &Expr, divisor: i64) -> Option<Expr> {
+    let Kind::Sum(terms) = numerator.kind() else { return None };
+    let (mut outside, mut inside) = (Vec::new(), Vec::new());
+    for term in terms {
+        match divided(term, divisor) {
+            Some(quotient) => outside.push(quotient),
+            None => inside.push(term.clone()),
+        }
+    }
+    outside.push(Expr::binary(op, Expr::sum(inside), divisor.into()));
+    Some(Expr::sum(outside))
+}
+
+fn divided(term: &Expr, divisor: i64) -> Option<Expr> {
+    match term.kind() {
+        Kind::Negation(negated) => divided(negated, divisor).map(|quotient| -quotient),
+        Kind::Binary(Op::Mul, factor, &Expr::Constant(size))
+        | Kind::Binary(Op::Mul, &Expr::Constant(size), factor)
+            if size % divisor == 0 =>
+        {
+            Some(if size == divisor { factor.clone() } else { factor.clone() * (size / divisor) })
+        }
+        _ => None,
+    }
+}
