@@ -5,6 +5,7 @@ use smallvec::SmallVec;
 use super::Form;
 use super::candidate::{self, Guard};
 use super::fit::{Test, predicates};
+use super::guards;
 use super::points::members;
 use super::pool::{Part, Pool, Use};
 use super::search::Search;
@@ -13,6 +14,8 @@ use crate::prove::bits::{BinOp, Int, Op, Pred, Sign};
 
 /// How many rows a test must suit before all are looked at.
 const FIRST_ROWS: usize = 10;
+/// How many forms could be tried in the time that it takes to rank new guards.
+const RANKING_COST: u64 = 200;
 
 /// Tries the forms with as many new instructions as the search asks for.
 pub fn search(search: &mut Search<'_>, pool: &Pool<'_>) {
@@ -189,7 +192,8 @@ impl<'s> Conditions<'s, '_> {
         for first in casts.iter().chain(&inner) {
             for b in self.completing(&numbers, first, first.uses) {
                 if b.uses.support != first.uses.support && self.search.goes_on() {
-                    pool.combinations(first, b).for_each(|it| self.test(&it, &Test::ONE_STEP));
+                    let subjects = pool.combinations(first, b).filter(|it| pool.has_like(it));
+                    subjects.for_each(|it| self.test(&it, &Test::ONE_STEP));
                 }
             }
         }
@@ -246,26 +250,15 @@ impl<'s> Conditions<'s, '_> {
     fn relate(&mut self, a: &Part, b: &Part, allowed: u64) {
         let uses = a.uses | b.uses;
         if self.suffices(uses) && self.search.goes_on() {
-            for pred in members(self.relations(a, b, allowed, self.goal.iter().copied())) {
+            let table = self.search.table();
+            let narrow = |set: u64, &(row, wanted): &(Row, bool)| {
+                let (a, b) = (table.evaluate(&a.form, row)?, table.evaluate(&b.form, row)?);
+                Some(set & predicates(a, b, wanted)).filter(|&set| set != 0)
+            };
+            for pred in members(self.goal.iter().try_fold(allowed, narrow).unwrap_or(0)) {
                 self.attempt(&a.form.clone().compare(Pred::ALL[pred], b.form.clone()), None, uses);
             }
         }
-    }
-
-    /// Those of the `allowed` predicates that give what is wanted in all of `rows`.
-    fn relations(
-        &self,
-        a: &Part,
-        b: &Part,
-        allowed: u64,
-        mut rows: impl Iterator<Item = (Row, bool)>,
-    ) -> u64 {
-        let table = self.search.table();
-        let narrow = |set: u64, (row, wanted): (Row, bool)| {
-            let (a, b) = (table.evaluate(&a.form, row)?, table.evaluate(&b.form, row)?);
-            Some(set & predicates(a, b, wanted)).filter(|&set| set != 0)
-        };
-        rows.try_fold(allowed & ((1 << Pred::ALL.len()) - 1), narrow).unwrap_or(0)
     }
 
     fn attempt(&mut self, core: &Form, test: Option<(Test, u32)>, uses: Use) {
@@ -305,37 +298,14 @@ impl<'s> Conditions<'s, '_> {
             }
         }
         // With no step left, the other operand is an existing condition, which was tried as guard.
-        if steps == 0 {
+        if steps == 0 || !self.search.spends(RANKING_COST) {
             return;
         }
-        let mut pairs: Vec<(&Part, Part)> =
-            self.pairs().into_iter().map(|[a, b]| (a, b.clone())).collect();
-        for a in self.numbers() {
-            let near = &self.pool.constants(a.width).near;
-            pairs.extend(near.iter().map(|constant| (a, Part::constant(constant))));
-        }
-        for (op, passing) in [(BinOp::And, true), (BinOp::Or, false)] {
-            let mut guards = Vec::new();
-            for (a, b) in &pairs {
-                let rows = self.goal.iter().copied().filter(|row| row.1 == passing);
-                let strict_only =
-                    if matches!(b.form, Form::Constant(_)) { STRICT } else { u64::MAX };
-                for pred in members(self.relations(a, b, strict_only, rows)) {
-                    let guard = Part::apply(Op::Compare(Pred::ALL[pred]), 1, [a, b]);
-                    let decided = self.goal.iter().filter(|&&(row, _)| {
-                        self.search.table().evaluate(&guard.form, row)
-                            == Some(Int::from_bool(!passing))
-                    });
-                    guards.push((std::cmp::Reverse(decided.count()), guard));
-                    self.search.goes_on();
-                }
-            }
-            // A guard that decides few rows is more likely an accident of the samples.
-            guards.sort_by_key(|entry| entry.0);
-            let most = if self.guards.is_empty() { 4 } else { 1 };
-            for (_, guard) in guards.iter().take(most) {
-                self.after(op, guard, steps);
-            }
+        let rows = &self.goal[..self.goal.len().min(guards::ROWS)];
+        let (table, pairs, numbers) = (self.search.table(), self.pairs(), self.numbers());
+        let most = if self.guards.is_empty() { 4 } else { 1 };
+        for (op, guard) in guards::likeliest(table, self.pool, rows, &pairs, &numbers, most) {
+            self.after(op, &guard, steps);
         }
     }
 
@@ -354,9 +324,6 @@ impl<'s> Conditions<'s, '_> {
         Conditions { search, pool: self.pool, guards, uses, goal }.all(steps);
     }
 }
-
-/// The positions in `Pred::ALL` of `eq`, `ne` and the strict orders.
-const STRICT: u64 = 0b01_0101_0111;
 
 fn truth() -> Part {
     Part::constant(&[Int::from_bool(true)].into())

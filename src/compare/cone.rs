@@ -56,6 +56,11 @@ impl Cone {
         self.root().lanes.len()
     }
 
+    /// How many instructions the root keeps alive, itself too.
+    pub(super) fn cost(&self) -> u32 {
+        self.values.iter().filter(|value| value.is_freed).count() as u32
+    }
+
     pub(super) fn width(&self) -> u32 {
         self.root().lanes[0].width()
     }

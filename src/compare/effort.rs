@@ -9,6 +9,10 @@ use crate::prove::{Budget, GaveUp};
 /// Up to this many operators, a claim gets the prover's whole budget.
 const SMALL_CLAIM: u64 = 12;
 
+/// The forms that are tried of each size.
+const FORMS: u64 = 4_000;
+const FEWEST_FORMS: u64 = 500;
+
 pub struct Effort {
     budget: Budget,
     forms: Cell<u64>,
@@ -25,12 +29,17 @@ impl Effort {
         let left = |default, least| Cell::new(budget.scale(default).max(least));
         Self {
             budget,
-            forms: left(6_000, 500),
+            forms: left(FORMS, FEWEST_FORMS),
             questions: left(600 * lanes as u64, 20),
             proving: left(4_000 * lanes as u64, 1),
             unknowns: left(2, 2),
             gave_up: Cell::new(None),
         }
+    }
+
+    /// Begins the forms of another size.
+    pub fn renew_forms(&self) {
+        self.forms.set(self.budget.scale(FORMS).max(FEWEST_FORMS));
     }
 
     /// Counts forms that are tried, and tells whether the search may go on.

@@ -11,6 +11,7 @@ mod constants;
 mod effort;
 mod fit;
 mod form;
+mod guards;
 mod lane;
 mod notation;
 mod numbers;

@@ -140,6 +140,11 @@ impl<'a> Pool<'a> {
         ops.iter().any(|&(op, has_constant)| test(op, has_constant))
     }
 
+    /// Whether the root is computed with the outermost operator of `part`.
+    pub fn has_like(&self, part: &Part) -> bool {
+        matches!(part.form, Form::Apply { op, .. } if self.has(|it, _| it == op))
+    }
+
     /// The binary operators worth trying. A product or a shift is harder to read than a sum, so it
     /// is offered only in place of its like.
     pub fn operators(&self, with_constant: bool) -> impl Iterator<Item = BinOp> + Clone + use<> {

@@ -36,6 +36,7 @@ pub fn simplify(cone: &Cone) -> Option<Simplified> {
         search.root = pool.root;
         for steps in 0..=MOST_STEPS {
             search.steps = steps;
+            search.effort.renew_forms();
             if !search.affords(Use::default()) {
                 break;
             } else if cone.width() == 1 {
@@ -111,7 +112,7 @@ impl<'a> Search<'a> {
             lead: 0,
             effort: Effort::new(cone.budget, cone.lane_count()),
             root: Use::default(),
-            cost: cone.values.iter().filter(|value| value.is_freed).count() as u32,
+            cost: cone.cost(),
             steps: 0,
             best: None,
         }
@@ -173,7 +174,12 @@ impl<'a> Search<'a> {
 
     /// Counts a form that is tried, and tells whether the search may go on.
     pub fn goes_on(&self) -> bool {
-        self.effort.try_forms(1)
+        self.spends(1)
+    }
+
+    /// The same for the work of several forms.
+    pub fn spends(&self, forms: u64) -> bool {
+        self.effort.try_forms(forms)
     }
 
     /// Proves a form, with `test` applied to its core if there is one, and keeps it.
@@ -181,7 +187,7 @@ impl<'a> Search<'a> {
         let can_select = guards.iter().any(|guard| guard.op != BinOp::Xor);
         let joinings = [Joining::Bitwise, Joining::GuardFirst, Joining::GuardLast];
         for joining in joinings.into_iter().take(if can_select { 3 } else { 1 }) {
-            if !self.affords(uses) || !self.effort.try_forms(4) {
+            if !self.affords(uses) || !self.spends(4) {
                 return;
             }
             let candidate = Candidate { guards, core, test, joining };

@@ -51,7 +51,8 @@ impl<'a> Table<'a> {
         let mut table = Self { program, lane, root, pivot, pages, rows, essential: 0, rng };
         table.rows = table.balanced(0..1);
         let bases: SmallVec<[Row; 8]> = table.rows.iter().copied().take(8).collect();
-        if !bases.is_empty() {
+        // With nothing to save there are few forms, and the first page tells them apart.
+        if !bases.is_empty() && cone.cost() > 1 {
             let points: Vec<Point> = bases.iter().map(|row| table.point(*row)).collect();
             table.explore(&points, |base, _| bases[base]);
             table.rows = table.balanced(0..2);
