@@ -31,6 +31,12 @@ impl Premise {
         ]
     }
 
+    /// Puts an expression in the place of each variable.
+    pub fn substitute(&self, value: &mut impl FnMut(Var) -> Expr) -> Self {
+        let mut put_in = |old: &Constraint| Constraint { expr: old.expr.substitute(value), ..*old };
+        Self::cases(self.cases.iter().map(|case| case.iter().map(&mut put_in).collect()))
+    }
+
     pub fn constraints(&self) -> impl Iterator<Item = &Constraint> {
         self.cases.iter().flatten()
     }
