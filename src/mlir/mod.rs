@@ -5,6 +5,7 @@
 
 mod body;
 mod dialect;
+mod facts;
 mod findings;
 mod fix;
 mod hover;

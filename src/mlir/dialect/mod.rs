@@ -13,7 +13,7 @@ use std::ops::Range;
 use smallvec::SmallVec;
 
 pub use names::{Arithmetic, Cast, Known};
-pub use ranges::{Declared, declared_range, gcd};
+pub use ranges::{Declared, declared_range};
 pub use types::{IntegerType, Width, shape_of, type_of};
 
 use super::syntax::{At, OpId, Tree};

@@ -64,7 +64,7 @@ fn one_case(tree: &Tree, open: At) -> Option<Declared> {
     Some(Declared { least, greatest, divisor: field("udiv", 1)?.max(1), at: open })
 }
 
-pub fn gcd(a: i128, b: i128) -> i128 {
+fn gcd(a: i128, b: i128) -> i128 {
     if b == 0 { a.saturating_abs() } else { gcd(b, a.wrapping_rem(b)) }
 }
 

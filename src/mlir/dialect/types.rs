@@ -24,7 +24,7 @@ impl Width {
         }
     }
 
-    fn named(name: &str) -> Option<Self> {
+    pub fn named(name: &str) -> Option<Self> {
         match name {
             "index" => Some(Self::Index),
             _ => name

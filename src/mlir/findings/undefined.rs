@@ -47,9 +47,12 @@ impl Finder<'_> {
         let is_free = |&at: &At| {
             tree.kind(at) == Kind::Value && tree.definition_of(at).origin == Origin::Free
         };
-        let (certain, doubtful): (Vec<At>, Vec<At>) = (0..tree.tokens.len() as At)
-            .filter(is_free)
-            .partition(|&at| tree.op_at(at).is_some_and(|id| self.is_understood(id)));
+        let (certain, doubtful): (Vec<At>, Vec<At>) =
+            (0..tree.tokens.len() as At).filter(is_free).partition(|&at| {
+                tree.op_at(at).is_some_and(|id| {
+                    self.is_understood(id) && tree.op(id).known != Known::Function
+                })
+            });
         // An operation of unknown grammar may define any name that it holds.
         let guessed = tree.definitions.iter().filter(|found| found.origin == Origin::Guessed);
         let doubtful: FxHashSet<&str> = doubtful

@@ -12,16 +12,22 @@ use crate::text::{Edit, Span};
 pub fn with_removals(tree: &Tree, fixes: &[&Local]) -> Vec<Edit> {
     let mut uses = Uses::new(tree);
     let mut inside: FxHashMap<OpId, Vec<usize>> = FxHashMap::default();
+    let mut is_void = vec![false; fixes.len()];
     for (index, fix) in fixes.iter().enumerate() {
+        // An earlier fix may have taken away a value that this one names.
+        is_void[index] = fix.uses.iter().any(|&value| {
+            uses.is_gone[tree.definition(value).at as usize]
+                && tree.definition(value).origin != Origin::Free
+        });
+        if is_void[index] {
+            continue;
+        }
         fix.uses.iter().for_each(|value| uses.counts[value.definition as usize] += 1);
+        fix.edits.iter().for_each(|edit| uses.remove(tree.tokens_in(edit.span)));
         if let Some(id) = tree.op_at(tree.first_token_from(fix.span().start)) {
             inside.entry(id).or_default().push(index);
         }
     }
-    for edit in fixes.iter().flat_map(|fix| &fix.edits) {
-        uses.remove(tree.tokens_in(edit.span));
-    }
-    let mut is_void = vec![false; fixes.len()];
     let mut removed = FxHashSet::default();
     let mut edits = Vec::new();
     while let Some(definition) = uses.emptied.pop() {
@@ -36,7 +42,13 @@ pub fn with_removals(tree: &Tree, fixes: &[&Local]) -> Vec<Edit> {
         edits.push(erase(tree, tree.op_span(id)));
     }
     let kept = fixes.iter().zip(is_void).filter(|(_, is_void)| !is_void);
-    edits.extend(kept.flat_map(|(fix, _)| fix.edits.iter().cloned()));
+    let stays = |edit: &&Edit| {
+        edit.text.is_empty()
+            || tree
+                .op_at(tree.first_token_from(edit.span.start))
+                .is_none_or(|id| !removed.contains(&id))
+    };
+    edits.extend(kept.flat_map(|(fix, _)| fix.edits.iter().filter(stays).cloned()));
     edits.sort_by_key(|edit| edit.span);
     // Neighbours may both have taken the blanks between them.
     let mut end = 0;
@@ -60,10 +72,7 @@ struct Uses<'a> {
 
 impl<'a> Uses<'a> {
     fn new(tree: &'a Tree) -> Self {
-        let mut counts = vec![0; tree.definitions.len()];
-        for at in (0..tree.tokens.len() as At).filter(|&at| tree.is_use(at)) {
-            counts[tree.token(at).link as usize] += 1;
-        }
+        let counts = tree.uses().iter().map(|uses| uses.len() as u32).collect();
         let guessed = tree.definitions.iter().filter(|found| found.origin == Origin::Guessed);
         let doubtful = guessed.map(|found| tree.bare_name(found.at)).collect();
         Self {

@@ -2,7 +2,6 @@
 
 use super::Hoverer;
 use crate::mlir::body::alias;
-use crate::mlir::dialect::type_of;
 use crate::mlir::names::{defined_symbol, shorten, symbol_spelling};
 use crate::mlir::syntax::{At, OpId, Origin, Tree};
 use crate::report::{Block, Reason, prose};
@@ -17,16 +16,6 @@ fn header(tree: &Tree, id: OpId) -> String {
 }
 
 impl Hoverer<'_> {
-    /// The value with its type.
-    pub(super) fn typed(&self, at: At) -> Block {
-        let tree = &self.body.tree;
-        let name = tree.name_of(tree.value(at));
-        Block::Code(match type_of(tree, &self.body.forms, tree.value(at)) {
-            Some(ty) => format!("{name} : {}", shorten(ty, false)),
-            None => name,
-        })
-    }
-
     pub(super) fn definition(&self, at: At) -> Option<Block> {
         let tree = &self.body.tree;
         let definition = tree.definition_of(at);
@@ -49,10 +38,6 @@ impl Hoverer<'_> {
             },
         };
         Some(Block::Reasons(vec![Reason::at(tree.span(definition.at), text)]))
-    }
-
-    pub(super) fn value(&self, at: At) -> Vec<Block> {
-        std::iter::once(self.typed(at)).chain(self.definition(at)).collect()
     }
 
     pub(super) fn alias(&self, at: At) -> Option<Vec<Block>> {

@@ -1,21 +1,25 @@
 //! What is known about the place under the cursor.
 
 mod definitions;
+mod values;
 
 use std::sync::Arc;
 
 use super::Context;
 use super::body::{Body, Source};
+use super::findings::Finder;
 use super::syntax::{At, Kind};
 use crate::report::Hover;
 
 struct Hoverer<'a> {
     body: &'a Arc<Body>,
     context: &'a Context<'a>,
+    finder: Finder<'a>,
 }
 
 pub fn hover(body: &Arc<Body>, context: &Context<'_>, offset: u32) -> Option<Hover> {
-    let (hoverer, tree) = (Hoverer { body, context }, &body.tree);
+    let (mut hoverer, tree) =
+        (Hoverer { body, context, finder: Finder::new(body, context) }, &body.tree);
     let token = tree.token_at(offset);
     if token.is_none_or(|at| tree.kind(at) != Kind::Value)
         && let Some(hover) = hoverer.affine_text(offset)
@@ -28,7 +32,13 @@ pub fn hover(body: &Arc<Body>, context: &Context<'_>, offset: u32) -> Option<Hov
         Kind::Symbol => hoverer.symbol(at)?,
         Kind::Label => hoverer.block(at)?,
         _ if tree.is_alias_name(at) => hoverer.alias(at)?,
-        _ => return None,
+        _ => {
+            let id = tree.op_at(at).filter(|&id| at < tree.header(id).end)?;
+            return Some(Hover {
+                span: tree.span_of(tree.header(id)),
+                blocks: hoverer.operation(id)?,
+            });
+        }
     };
     Some(Hover { span: tree.span(at), blocks })
 }

@@ -38,6 +38,8 @@ pub struct Tree {
     pub definitions: Vec<Definition>,
     /// Pairs of a definition and the earlier one of that name.
     pub redefinitions: Vec<(At, At)>,
+    /// Whether every token is whole, and every bracket has its partner.
+    pub is_balanced: bool,
 }
 
 pub struct Op {
@@ -232,6 +234,21 @@ impl Tree {
     pub fn header(&self, id: OpId) -> Range<At> {
         let op = self.op(id);
         op.name..op.regions.first().map_or(op.end, |&first| self.region(first).content.start - 1)
+    }
+
+    /// The tokens from an operation's name to its end, or to its `loc(...)`.
+    pub fn without_location(&self, id: OpId) -> Range<At> {
+        let Op { name, end, .. } = *self.op(id);
+        name..self.outermost(name + 1..end).find(|&at| self.is_word(at, "loc")).unwrap_or(end)
+    }
+
+    /// For each definition, the tokens that use it.
+    pub fn uses(&self) -> Vec<Vec<At>> {
+        let mut uses = vec![Vec::new(); self.definitions.len()];
+        for at in (0..self.tokens.len() as At).filter(|&at| self.is_use(at)) {
+            uses[self.token(at).link as usize].push(at);
+        }
+        uses
     }
 
     /// The tokens after an operation's name that are in none of its regions.

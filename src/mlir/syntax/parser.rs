@@ -32,6 +32,7 @@ pub fn parse(text: Arc<str>, nesting: Nesting) -> (Tree, Vec<Finding>) {
         labels: Vec::new(),
         definitions: Vec::new(),
         redefinitions: Vec::new(),
+        is_balanced: errors.is_empty(),
     };
     // With a bracket missing, other complaints would be its echoes.
     let mut parser =

@@ -147,9 +147,7 @@ impl<'a> Resolver<'a> {
             start = content.end;
         }
         if op.regions.is_empty() && tree.signature(id).is_some() {
-            for (at, origin) in self.header(id, start..op.end) {
-                self.declare(at, origin, id, NONE);
-            }
+            self.declaration(id);
         } else {
             (start..op.end)
                 .filter(|&at| tree.kind(at) == Kind::Value)
@@ -159,6 +157,14 @@ impl<'a> Resolver<'a> {
         for at in tree.results(id) {
             self.define(at, Origin::Result(position), id, op.region);
             position = position.saturating_add(tree.count_at(at));
+        }
+    }
+
+    /// A function without a body: its parameters are visible nowhere.
+    fn declaration(&mut self, id: OpId) {
+        let op = self.tree.op(id);
+        for (at, origin) in self.header(id, op.name..op.end) {
+            self.declare(at, origin, id, NONE);
         }
     }
 

@@ -1,0 +1,153 @@
+//! Maps and subscripts with their operands put in.
+
+use smallvec::SmallVec;
+
+use super::Knowledge;
+use crate::affine::{self, Constraint, Expr, Var};
+use crate::mlir::body::Source;
+use crate::mlir::dialect::{Application, Expressions, Form, Known, Width};
+use crate::mlir::syntax::{At, OpId, Origin};
+
+/// Larger expressions are not looked at in context, and composing stops at this size.
+const MOST_NODES: u32 = 200;
+const MOST_COMPOSED_STEPS: u32 = 32;
+
+pub struct Applied {
+    /// The results, or the left sides of a set's constraints, over values.
+    pub exprs: Vec<Expr>,
+    /// `None` for bare names and numbers.
+    pub source: Option<Source>,
+    pub application: Option<Application>,
+    /// The dimensions, and then the symbols.
+    pub operands: SmallVec<[Bound; 6]>,
+}
+
+/// A map's dimension or symbol with its operand.
+#[derive(Clone)]
+pub struct Bound {
+    pub var: Var,
+    pub at: At,
+    pub expr: Expr,
+}
+
+/// An expression with the `affine.apply` behind its operands put in.
+pub struct Composed {
+    pub expr: Expr,
+    /// The operations that were put in.
+    pub through: Vec<OpId>,
+    /// Their operands, each in the role that it has there.
+    pub operands: Vec<Bound>,
+}
+
+impl Applied {
+    /// An expression of the map, over the operands.
+    pub fn put_in(&self, written: &Expr) -> Expr {
+        let dims = self.operands.partition_point(|operand| matches!(operand.var, Var::Dim(_)));
+        written.substitute(&mut |var| match var {
+            Var::Dim(position) => self.operands[position as usize].expr.clone(),
+            Var::Symbol(position) => self.operands[dims + position as usize].expr.clone(),
+        })
+    }
+
+    pub fn constraints(&self) -> Vec<Constraint> {
+        let written = self.source.iter().flat_map(|source| &source.parsed().constraints);
+        written
+            .zip(&self.exprs)
+            .map(|((written, _), expr)| Constraint { expr: expr.clone(), ..*written })
+            .collect()
+    }
+}
+
+impl Knowledge<'_> {
+    pub fn applied(
+        &mut self,
+        user: OpId,
+        expressions: &Expressions,
+        width: Width,
+    ) -> Option<Applied> {
+        match expressions {
+            Expressions::Applied(application) => self.application(user, application),
+            Expressions::Named(list) => {
+                let source = self.body.inline(list.start)?;
+                let names = source.parsed().dims.iter().chain(&source.parsed().symbols);
+                let operands: Vec<At> =
+                    names.map(|name| self.tree.first_token_from(name.start)).collect();
+                self.bind(user, source, &operands)
+            }
+            Expressions::Plain(operands) => {
+                let exprs =
+                    operands.iter().map(|&operand| self.operand(user, operand, width)).collect();
+                Some(Applied { exprs, source: None, application: None, operands: SmallVec::new() })
+            }
+        }
+    }
+
+    pub fn application(&mut self, user: OpId, application: &Application) -> Option<Applied> {
+        let source = self.body.source(application.map, self.context)?;
+        let expected = match self.tree.op(user).known {
+            Known::AffineIf => affine::Form::Set,
+            Known::ApplyIndexing => affine::Form::Xla,
+            _ => affine::Form::Map,
+        };
+        let is_expected = source.parsed().form == expected;
+        let applied = is_expected.then(|| self.bind(user, source, &application.operands))??;
+        Some(Applied { application: Some(application.clone()), ..applied })
+    }
+
+    fn bind(&mut self, user: OpId, source: Source, tokens: &[At]) -> Option<Applied> {
+        let parsed = source.parsed();
+        let (dims, symbols) = (parsed.dims.len() as u32, parsed.symbols.len() as u32);
+        let written: Vec<&Expr> = match parsed.form {
+            affine::Form::Set => {
+                parsed.constraints.iter().map(|(constraint, _)| &constraint.expr).collect()
+            }
+            _ => parsed.results.iter().map(|result| &result.expr).collect(),
+        };
+        if tokens.len() as u32 != dims + symbols
+            || written.iter().any(|expr| expr.size() > MOST_NODES)
+        {
+            return None;
+        }
+        let vars = (0..dims).map(Var::Dim).chain((0..symbols).map(Var::Symbol));
+        let operands: SmallVec<[Bound; 6]> = vars
+            .zip(tokens)
+            .map(|(var, &at)| Bound { var, at, expr: self.read(user, at, Width::Index) })
+            .collect();
+        let mut applied = Applied { exprs: Vec::new(), source: None, application: None, operands };
+        applied.exprs = written.into_iter().map(|expr| applied.put_in(expr)).collect();
+        Some(Applied { source: Some(source), ..applied })
+    }
+
+    /// With `only_applies` it goes through nothing else, so the operands are valid in affine maps.
+    pub fn composed(&mut self, expr: &Expr, only_applies: bool) -> Composed {
+        let mut composed =
+            Composed { expr: expr.clone(), through: Vec::new(), operands: Vec::new() };
+        for _ in 0..MOST_COMPOSED_STEPS {
+            let inner = |var: Var| {
+                let number = self.number(var);
+                let definition = self.tree.definition(number.value);
+                let is_allowed = matches!(definition.origin, Origin::Result(_))
+                    && (!only_applies || self.tree.op(definition.op).known == Known::Apply);
+                Some((var, definition.op, number.formula.clone().filter(|_| is_allowed)?))
+            };
+            // The latest first, so that each is put in once.
+            let latest =
+                composed.expr.vars().into_iter().filter_map(inner).max_by_key(|found| found.1);
+            let Some((var, id, formula)) = latest else { break };
+            let next = composed
+                .expr
+                .substitute(&mut |other| if other == var { formula.clone() } else { other.into() });
+            if next.size() > MOST_NODES {
+                break;
+            }
+            composed.expr = next;
+            composed.through.push(id);
+            if let Form::Apply(application) = self.form(id) {
+                composed.operands.extend(
+                    self.application(id, application).into_iter().flat_map(|inner| inner.operands),
+                );
+            }
+        }
+        composed
+    }
+}

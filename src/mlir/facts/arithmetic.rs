@@ -1,0 +1,215 @@
+//! `arith` and its kin wrap: a fact over the integers needs a flag or a proved range.
+
+use super::interval::Interval;
+use super::{Knowledge, Limits};
+use crate::affine::{Constraint, Expr, Extremum, Op};
+use crate::mlir::dialect::{Arithmetic, Cast, Form, Width};
+use crate::mlir::syntax::{At, OpId};
+use crate::prove::bits::{BinOp, Flags, Pred, Sign};
+
+impl Knowledge<'_> {
+    /// Whether `expr` lies within `limits` where the operation `id` runs, at both widths.
+    fn stays(&mut self, id: OpId, expr: &Expr, limits: Limits) -> bool {
+        let known = self.limits(expr);
+        if known.is_within(limits) {
+            return true;
+        }
+        let question = self.question(id, [expr]);
+        question.has_path_facts
+            && [0, 1].into_iter().all(|width| {
+                let Interval { low, high } = limits.0[width];
+                let ends = [
+                    (known.0[width].low < low)
+                        .then(|| Constraint::at_least(expr.clone(), literal(low))),
+                    (known.0[width].high > high)
+                        .then(|| Constraint::at_least(literal(high), expr.clone())),
+                ];
+                ends.into_iter().flatten().all(|goal| self.proves_at_width(&question, &goal, width))
+            })
+    }
+
+    fn is_at_least(&mut self, id: OpId, expr: &Expr, least: i128) -> bool {
+        self.stays(id, expr, Limits::between(least, i128::MAX))
+    }
+
+    pub(super) fn define_binary(
+        &mut self,
+        number: u32,
+        id: OpId,
+        op: Arithmetic,
+        flags: Flags,
+        operands: [At; 2],
+        width: Width,
+    ) -> Option<()> {
+        let [mut a, mut b] = operands.map(|at| self.read(id, at, width));
+        let at = self.tree.op(id).name;
+        if matches!(op, Arithmetic::Plain(op) if op.is_commutative()) && a.as_constant().is_some() {
+            (a, b) = (b, a);
+        }
+        let constant = b.as_constant();
+        // The factor of a shift, where it is positive at both widths.
+        let power = constant
+            .filter(|&amount| (0..i64::from(width.bits(32)) - 1).contains(&amount))
+            .map(|amount| 1_i64 << amount);
+        let divided = |op, divisor: &Expr| Expr::binary(op, a.clone(), divisor.clone());
+        let formula = match op {
+            Arithmetic::Plain(BinOp::Add) => return self.wrapping(number, id, flags, a + b, 1),
+            Arithmetic::Plain(BinOp::Sub) => return self.wrapping(number, id, flags, a - b, 1),
+            Arithmetic::Plain(BinOp::Mul) => {
+                return self.wrapping(number, id, flags, a * b, constant.unwrap_or(1));
+            }
+            Arithmetic::Plain(BinOp::Shl) => {
+                return self.wrapping(number, id, flags, a * power?, power?);
+            }
+            Arithmetic::Plain(BinOp::AShr) => divided(Op::FloorDiv, &power?.into()),
+            Arithmetic::Plain(BinOp::LShr) => {
+                self.is_at_least(id, &a, 0).then_some(divided(Op::FloorDiv, &power?.into()))?
+            }
+            // x & (2^k - 1) = x mod 2^k, also for a negative x.
+            Arithmetic::Plain(BinOp::And) => {
+                match constant?.checked_add(1).filter(|&size| size > 0 && size.count_ones() == 1) {
+                    Some(size) => divided(Op::Mod, &size.into()),
+                    None => {
+                        let mask = constant?;
+                        self.divide(number, at, 1 << mask.trailing_zeros().min(30));
+                        return (mask >= 0)
+                            .then(|| self.bound(number, at, Limits::between(0, mask.into())));
+                    }
+                }
+            }
+            Arithmetic::Plain(BinOp::Or | BinOp::Xor) => {
+                let both = self.limits(&a).join(self.limits(&b));
+                let ones =
+                    (both.low() >= 0).then(|| (1 << (128 - both.high().leading_zeros())) - 1)?;
+                self.bound(number, at, Limits::between(0, ones));
+                return Some(());
+            }
+            Arithmetic::Extreme(which, sign) => {
+                return self.extreme(number, id, which, sign, [a, b]);
+            }
+            _ if !self.is_at_least(id, &b, 1) => return None,
+            Arithmetic::FloorDiv => divided(Op::FloorDiv, &b),
+            Arithmetic::CeilDiv(Sign::Signed) => divided(Op::CeilDiv, &b),
+            Arithmetic::Plain(BinOp::URem)
+                if constant.is_some_and(|size| size.count_ones() == 1) =>
+            {
+                divided(Op::Mod, &b)
+            }
+            Arithmetic::Plain(op @ (BinOp::URem | BinOp::SRem)) if !self.is_at_least(id, &a, 0) => {
+                let most = self.limits(&b).high() - 1;
+                self.bound(
+                    number,
+                    at,
+                    Limits::between(if op == BinOp::URem { 0 } else { -most }, most),
+                );
+                return Some(());
+            }
+            Arithmetic::Plain(BinOp::URem | BinOp::SRem) => divided(Op::Mod, &b),
+            _ if !self.is_at_least(id, &a, 0) => return None,
+            Arithmetic::Plain(BinOp::UDiv | BinOp::SDiv) => divided(Op::FloorDiv, &b),
+            Arithmetic::CeilDiv(Sign::Unsigned) => divided(Op::CeilDiv, &b),
+        };
+        self.equate(number, at, formula, false);
+        Some(())
+    }
+
+    /// The result is `formula` unless that wraps; even then the twos in `factor` divide it.
+    fn wrapping(
+        &mut self,
+        number: u32,
+        id: OpId,
+        flags: Flags,
+        formula: Expr,
+        factor: i64,
+    ) -> Option<()> {
+        let (at, width) = (self.tree.op(id).name, self.numbers[number as usize].width);
+        let of_type = Limits::of_type(width);
+        let by_flag = flags.contains(Flags::NSW) && !self.limits(&formula).is_within(of_type);
+        if by_flag || self.stays(id, &formula, of_type) {
+            self.equate(number, at, formula, by_flag);
+        } else {
+            self.divide(number, at, 1 << factor.trailing_zeros().min(30));
+        }
+        Some(())
+    }
+
+    fn extreme(
+        &mut self,
+        number: u32,
+        id: OpId,
+        which: Extremum,
+        sign: Sign,
+        operands: [Expr; 2],
+    ) -> Option<()> {
+        let at = self.tree.op(id).name;
+        if sign == Sign::Signed || operands.iter().all(|operand| self.is_at_least(id, operand, 0)) {
+            self.choose(number, at, which, operands.into());
+            return Some(());
+        }
+        let small =
+            operands.iter().map(|operand| self.limits(operand)).find(|limits| limits.low() >= 0)?;
+        (which == Extremum::Min).then(|| self.bound(number, at, Limits::between(0, small.high())))
+    }
+
+    pub(super) fn define_cast(
+        &mut self,
+        number: u32,
+        id: OpId,
+        Cast(sign): Cast,
+        flags: Flags,
+        operand: At,
+        from: Width,
+    ) -> Option<()> {
+        let (at, to) = (self.tree.op(id).name, self.numbers[number as usize].width);
+        let operand = (from.bits(64) <= 64).then(|| self.read(id, operand, from))?;
+        let kept = match sign {
+            Sign::Signed => Limits::of_type(to),
+            Sign::Unsigned => Limits::of_type(to).meet(Limits::between(0, i128::MAX)),
+        };
+        if self.stays(id, &operand, kept) {
+            self.equate(number, at, operand, false);
+        } else if flags.contains(Flags::NSW) {
+            self.equate(number, at, operand, true);
+        } else if sign == Sign::Unsigned && from.bits(64) < to.bits(32) {
+            self.bound(number, at, Limits::between(0, (1 << from.bits(64)) - 1));
+        }
+        Some(())
+    }
+
+    /// Poison in the arm that is not chosen goes nowhere, so only its limits are used, unless the
+    /// condition compares the two arms.
+    pub(super) fn define_select(
+        &mut self,
+        number: u32,
+        id: OpId,
+        [condition, yes, no]: [At; 3],
+        width: Width,
+    ) {
+        let at = self.tree.op(id).name;
+        let arms = [yes, no].map(|arm| self.read(id, arm, width));
+        let chosen = [yes, no].map(|arm| self.tree.value(arm));
+        let pred = match self.definer(id, condition).map(|compare| self.form(compare)) {
+            Some(Form::Compare { pred, operands, .. }) => {
+                match operands.map(|at| self.tree.value(at)) {
+                    compared if compared == chosen => Some(*pred),
+                    [left, right] => ([right, left] == chosen).then(|| pred.swapped()),
+                }
+            }
+            _ => None,
+        };
+        match pred {
+            Some(Pred::Slt | Pred::Sle) => self.choose(number, at, Extremum::Min, arms.into()),
+            Some(Pred::Sgt | Pred::Sge) => self.choose(number, at, Extremum::Max, arms.into()),
+            _ => self.bound(number, at, self.limits(&arms[0]).join(self.limits(&arms[1]))),
+        }
+    }
+}
+
+/// A number from the range of `i64`, whose least has no literal.
+pub(super) fn literal(number: i128) -> Expr {
+    match i64::try_from(number) {
+        Ok(number) if number != i64::MIN => number.into(),
+        _ if number < 0 => Expr::from(-i64::MAX) - 1,
+        _ => i64::MAX.into(),
+    }
+}

@@ -1,0 +1,290 @@
+//! What an operation says of its result.
+
+use super::interval::Interval;
+use super::{Fact, Knowledge, Limits, Why};
+use crate::affine::{Constraint, Expr, Extremum, Op, Premise};
+use crate::mlir::dialect::{Application, Declared, Form, Operand, Width, declared_range, shape_of};
+use crate::mlir::syntax::{At, OpId, Origin, Value};
+
+/// A longer basis or list of results gives no facts.
+const MOST_PARTS: usize = 32;
+
+impl Knowledge<'_> {
+    /// The operands that `define` will read.
+    pub(super) fn inputs(&self, value: Value) -> Vec<(Value, Width)> {
+        let definition = self.tree.definition(value);
+        let Origin::Result(_) = definition.origin else { return Vec::new() };
+        let id = definition.op;
+        let all = |width| {
+            self.tree
+                .own_tokens(id)
+                .filter(|&at| self.tree.is_use(at))
+                .map(|at| (at, width))
+                .collect()
+        };
+        let tokens: Vec<(At, Width)> = match self.form(id) {
+            Form::Binary { ty, .. } | Form::Cast { from: ty, .. } => all(ty.width),
+            Form::Select { operands: [_, yes, no], ty } => vec![(*yes, ty.width), (*no, ty.width)],
+            Form::Apply(_)
+            | Form::Extreme(..)
+            | Form::Linearize { .. }
+            | Form::Delinearize { .. } => all(Width::Index),
+            Form::Assume(all) => all.iter().map(|&(at, _, width)| (at, width)).collect(),
+            &Form::Dim { source, index, ty } => match self.size(id, source, index, ty) {
+                Some((user, Operand::Value(at))) if self.sees(user, at) => {
+                    return vec![(self.tree.value(at), Width::Index)];
+                }
+                _ => Vec::new(),
+            },
+            _ => Vec::new(),
+        };
+        let seen = tokens.into_iter().filter(|&(at, _)| self.sees(id, at));
+        seen.map(|(at, width)| (self.tree.value(at), width)).collect()
+    }
+
+    pub(super) fn define(&mut self, number: u32) {
+        let (value, width) =
+            (self.numbers[number as usize].value, self.numbers[number as usize].width);
+        let definition = self.tree.definition(value);
+        if width.bits(64) > 64 {
+            return;
+        }
+        match definition.origin {
+            Origin::Result(first) => {
+                _ = self.define_result(
+                    number,
+                    definition.op,
+                    first as usize + value.number as usize,
+                )
+            }
+            Origin::Argument => _ = self.define_counter(number, definition.op, definition.at),
+            Origin::Guessed | Origin::Free => return,
+        }
+        if let Some(declared) = declared_range(self.tree, value) {
+            self.declare(number, declared);
+        }
+    }
+
+    fn define_result(&mut self, number: u32, id: OpId, position: usize) -> Option<()> {
+        let at = self.tree.op(id).name;
+        match self.form(id) {
+            &Form::Constant { value, ty } => {
+                let wrapped = |index| {
+                    let unused = 128 - ty.width.bits(index);
+                    let value = value << unused >> unused;
+                    Interval { low: value, high: value }
+                };
+                self.numbers[number as usize].limits = Limits(Width::OF_INDEX.map(wrapped));
+            }
+            &Form::Binary { op, flags, operands, ty } => {
+                self.define_binary(number, id, op, flags, operands, ty.width)?
+            }
+            &Form::Cast { op, flags, operand, from, .. } => {
+                self.define_cast(number, id, op, flags, operand, from.width)?
+            }
+            &Form::Select { operands, ty } => self.define_select(number, id, operands, ty.width),
+            Form::Apply(application) => {
+                let formula = self.application(id, application)?.exprs.get(position)?.clone();
+                self.compute(number, at, formula);
+            }
+            Form::Extreme(which, application) => {
+                self.define_extreme(number, id, *which, application)?
+            }
+            Form::Linearize { indices, basis, is_disjoint } => {
+                self.define_linear(number, id, indices, basis, *is_disjoint)?
+            }
+            Form::Delinearize { index, basis } => {
+                self.define_digit(number, id, *index, basis, position)?
+            }
+            &Form::Dim { source, index, ty } => {
+                if let Some((user, size)) = self.size(id, source, index, ty) {
+                    let size = self.operand(user, size, Width::Index);
+                    self.equate(number, at, size, false);
+                }
+                if self.numbers[number as usize].limits.low() < 0 {
+                    self.bound(number, at, Limits::between(0, i128::MAX));
+                }
+            }
+            Form::Id(declared) => self.declare(number, *declared),
+            Form::Assume(all) => {
+                let &(operand, declared, width) = all.get(position)?;
+                let operand = self.read(id, operand, width);
+                self.equate(number, at, operand, false);
+                self.declare(number, declared);
+            }
+            _ => {}
+        }
+        Some(())
+    }
+
+    pub(super) fn state(&mut self, number: u32, premise: Premise, at: At, why: Why) {
+        self.numbers[number as usize].facts.push(Fact { premise, at, why });
+    }
+
+    pub(super) fn narrow(&mut self, number: u32, limits: Limits) {
+        let known = &mut self.numbers[number as usize].limits;
+        *known = known.meet(limits);
+    }
+
+    pub(super) fn equate(&mut self, number: u32, at: At, formula: Expr, by_flag: bool) {
+        let variable = Expr::dim(number);
+        self.narrow(number, self.limits(&formula));
+        self.numbers[number as usize].is_determined = self.is_determined(&formula);
+        let premise = Constraint::equal(variable.clone(), formula.clone()).into();
+        self.state(number, premise, at, Why::Equals { variable, formula, by_flag });
+    }
+
+    /// An affine operation, which is taken not to overflow.
+    fn compute(&mut self, number: u32, at: At, formula: Expr) {
+        self.numbers[number as usize].formula = Some(formula.clone());
+        self.equate(number, at, formula, false);
+    }
+
+    /// States the ends of `limits` that say more than the type.
+    pub(super) fn bound(&mut self, number: u32, at: At, limits: Limits) {
+        let variable = Expr::dim(number);
+        let narrowest = Limits::of_type(self.numbers[number as usize].width).0[0];
+        let low = i64::try_from(limits.low()).ok().filter(|&low| i128::from(low) > narrowest.low);
+        let high =
+            i64::try_from(limits.high()).ok().filter(|&high| i128::from(high) < narrowest.high);
+        self.narrow(number, limits);
+        let above = low.map(|low| Constraint::at_least(variable.clone(), low));
+        let below = high.map(|high| Constraint::at_least(high.into(), variable.clone()));
+        if low.is_some() || high.is_some() {
+            self.state(
+                number,
+                Premise::all(above.into_iter().chain(below)),
+                at,
+                Why::Within { variable, low, high },
+            );
+        }
+    }
+
+    pub(super) fn divide(&mut self, number: u32, at: At, divisor: i64) {
+        if divisor > 1 {
+            let rest = Expr::binary(Op::Mod, Expr::dim(number), divisor.into());
+            self.state(number, Constraint::equal(rest, 0).into(), at, Why::Stated(""));
+        }
+    }
+
+    /// A range that does not fit the type at both widths says nothing of the sign.
+    fn declare(&mut self, number: u32, Declared { least, greatest, divisor, at }: Declared) {
+        let (limits, width) =
+            (Limits::between(least, greatest), self.numbers[number as usize].width);
+        let fits = least <= greatest && limits.is_within(Limits::of_type(width));
+        if fits {
+            self.bound(number, at, limits);
+        }
+        let divisor =
+            if fits { divisor } else { 1 << divisor.trailing_zeros().min(width.bits(32) - 1) };
+        self.divide(number, at, divisor.try_into().unwrap_or(1));
+    }
+
+    fn define_extreme(
+        &mut self,
+        number: u32,
+        id: OpId,
+        which: Extremum,
+        application: &Application,
+    ) -> Option<()> {
+        let results = self.application(id, application)?.exprs;
+        (1..=MOST_PARTS)
+            .contains(&results.len())
+            .then(|| self.choose(number, self.tree.op(id).name, which, results))
+    }
+
+    pub(super) fn choose(&mut self, number: u32, at: At, which: Extremum, operands: Vec<Expr>) {
+        let (word, join): (_, fn(Limits, Limits) -> Limits) = match which {
+            Extremum::Min => ("min", Limits::least),
+            Extremum::Max => ("max", Limits::greatest),
+        };
+        if let Some(limits) = operands.iter().map(|operand| self.limits(operand)).reduce(join) {
+            self.narrow(number, limits);
+        }
+        self.numbers[number as usize].is_determined =
+            operands.iter().all(|operand| self.is_determined(operand));
+        let variable = Expr::dim(number);
+        for premise in Premise::extremum(&variable, which, &operands) {
+            self.state(
+                number,
+                premise,
+                at,
+                Why::Extreme { variable: variable.clone(), word, operands: operands.clone() },
+            );
+        }
+    }
+
+    /// The sizes of all digits but the first, whose own size takes no part in the computation.
+    fn inner_sizes(&mut self, id: OpId, basis: &[Operand], digits: usize) -> Option<Vec<Expr>> {
+        let outer = (basis.len() + 1)
+            .checked_sub(digits)
+            .filter(|&outer| outer <= 1 && (1..=MOST_PARTS).contains(&digits))?;
+        Some(basis[outer..].iter().map(|&size| self.operand(id, size, Width::Index)).collect())
+    }
+
+    fn define_linear(
+        &mut self,
+        number: u32,
+        id: OpId,
+        indices: &[At],
+        basis: &[Operand],
+        is_disjoint: bool,
+    ) -> Option<()> {
+        let (sizes, at) = (self.inner_sizes(id, basis, indices.len())?, self.tree.op(id).name);
+        let digits: Vec<Expr> =
+            indices.iter().map(|&index| self.read(id, index, Width::Index)).collect();
+        let inner = || digits[1..].iter().cloned().zip(sizes.iter().cloned());
+        self.compute(
+            number,
+            at,
+            inner().fold(digits[0].clone(), |sum, (digit, size)| sum * size + digit),
+        );
+        if is_disjoint && !sizes.is_empty() {
+            let fits = inner().flat_map(|(digit, size)| {
+                [Constraint::at_least(digit.clone(), 0), Constraint::at_least(size - 1, digit)]
+            });
+            self.state(number, Premise::all(fits), at, Why::Stated("and"));
+        }
+        Some(())
+    }
+
+    fn define_digit(
+        &mut self,
+        number: u32,
+        id: OpId,
+        index: At,
+        basis: &[Operand],
+        position: usize,
+    ) -> Option<()> {
+        let sizes = self.inner_sizes(id, basis, self.tree.result_count(id) as usize)?;
+        let product = |a: Expr, b: Expr| {
+            let folded = a.as_constant().zip(b.as_constant()).and_then(|(a, b)| a.checked_mul(b));
+            folded.map_or_else(|| a * b, Expr::from)
+        };
+        let mut digit = self.read(id, index, Width::Index);
+        if let Some(stride) = sizes.get(position..)?.iter().cloned().reduce(product) {
+            digit = Expr::binary(Op::FloorDiv, digit, stride);
+        }
+        if let Some(size) = position.checked_sub(1).map(|before| sizes[before].clone()) {
+            digit = Expr::binary(Op::Mod, digit, size);
+        }
+        self.compute(number, self.tree.op(id).name, digit);
+        Some(())
+    }
+
+    /// One size of a shaped value: static, or an operand of the operation that allocates it.
+    fn size(&self, id: OpId, source: At, index: At, ty: At) -> Option<(OpId, Operand)> {
+        let &Form::Constant { value, .. } = self.form(self.definer(id, index)?) else {
+            return None;
+        };
+        let index = usize::try_from(value).ok()?;
+        if let Some(size) = *shape_of(self.tree, ty)?.get(index)? {
+            return i32::try_from(size).is_ok().then_some((id, Operand::Literal(size)));
+        }
+        let allocation = self.definer(id, source)?;
+        let Form::Allocation { sizes, ty } = self.form(allocation) else { return None };
+        let dynamic =
+            shape_of(self.tree, *ty)?.get(..index)?.iter().filter(|size| size.is_none()).count();
+        Some((allocation, Operand::Value(*sizes.get(dynamic)?)))
+    }
+}

@@ -1,0 +1,242 @@
+//! What loops, guards and definitions say about index and integer values.
+//!
+//! Each value is a variable for its signed reading, with facts that hold at both widths of `index`.
+//! Everything is found on demand and remembered. Nothing is known inside an operation that is not
+//! understood about the values from outside it.
+
+mod applied;
+mod arithmetic;
+mod bits;
+mod control;
+mod definitions;
+mod interval;
+mod question;
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+pub use applied::{Applied, Bound};
+pub use bits::Lowered;
+pub use control::{Bounds, holds};
+pub use interval::Limits;
+pub use question::Question;
+
+use super::Context;
+use super::body::Body;
+use super::dialect::{Form, Known, Operand, Width};
+use super::syntax::{At, NONE, OpId, Origin, RegionId, Tree, Value};
+use crate::affine::{Expr, Premise, Var};
+use crate::prove::bits::Pred;
+
+pub struct Knowledge<'a> {
+    pub body: &'a Arc<Body>,
+    pub tree: &'a Tree,
+    context: &'a Context<'a>,
+    /// For each region, the outermost one from which facts reach it.
+    worlds: Vec<RegionId>,
+    numbers: Vec<Number>,
+    /// By the value, and whether its definition is out of sight.
+    ids: FxHashMap<(Value, bool), u32>,
+    entered: FxHashMap<RegionId, Rc<Entered>>,
+}
+
+/// What is known of one value. In expressions it is the dimension with its index.
+#[derive(Clone)]
+pub struct Number {
+    pub value: Value,
+    pub width: Width,
+    pub limits: Limits,
+    /// They hold wherever the value is visible and not poison.
+    facts: Vec<Fact>,
+    /// What an affine operation computes.
+    formula: Option<Expr>,
+    /// It takes every value that the facts allow, whatever the function is given.
+    pub is_determined: bool,
+}
+
+#[derive(Clone)]
+pub struct Fact {
+    premise: Premise,
+    /// The token that it is shown at.
+    at: At,
+    why: Why,
+}
+
+/// How a fact is put in words.
+#[derive(Clone)]
+enum Why {
+    Counts {
+        variable: Expr,
+        bounds: Rc<Bounds>,
+    },
+    Steps {
+        variable: Expr,
+        bounds: Rc<Bounds>,
+    },
+    Compared {
+        left: Expr,
+        pred: Pred,
+        right: Expr,
+    },
+    Equals {
+        variable: Expr,
+        formula: Expr,
+        by_flag: bool,
+    },
+    Extreme {
+        variable: Expr,
+        word: &'static str,
+        operands: Vec<Expr>,
+    },
+    Within {
+        variable: Expr,
+        low: Option<i64>,
+        high: Option<i64>,
+    },
+    /// The premise as it is, with this word between its constraints.
+    Stated(&'static str),
+}
+
+/// What holds inside a region because it runs.
+#[derive(Default)]
+struct Entered {
+    facts: Vec<Fact>,
+    /// Loop variables, whose facts say that the loop runs.
+    counters: Vec<Expr>,
+    /// The region runs wherever all this holds.
+    is_exact: bool,
+}
+
+impl<'a> Knowledge<'a> {
+    pub fn new(body: &'a Arc<Body>, context: &'a Context<'a>) -> Self {
+        let tree = &body.tree;
+        let mut worlds: Vec<RegionId> = Vec::with_capacity(tree.regions.len());
+        for (id, region) in tree.regions.iter().enumerate() {
+            let is_understood = region.owner != NONE
+                && (tree.op(region.owner).known == Known::Transparent
+                    || matches!(
+                        body.form(region.owner),
+                        Form::Loop(_) | Form::If { .. } | Form::AffineIf(_)
+                    ));
+            worlds.push(if is_understood {
+                worlds[tree.op(region.owner).region as usize]
+            } else {
+                id as RegionId
+            });
+        }
+        let (numbers, ids, entered) = Default::default();
+        Self { body, tree, context, worlds, numbers, ids, entered }
+    }
+
+    fn form(&self, id: OpId) -> &'a Form {
+        self.body.form(id)
+    }
+
+    /// Whether the operation `user` may rely on how the value at `at` is defined.
+    fn sees(&self, user: OpId, at: At) -> bool {
+        let definition = self.tree.definition_of(at);
+        let is_earlier = match definition.origin {
+            Origin::Result(_) => self.tree.op(definition.op).end <= at,
+            Origin::Argument => definition.at < at,
+            Origin::Guessed | Origin::Free => false,
+        };
+        let world = |region: RegionId| self.worlds.get(region as usize);
+        is_earlier && world(definition.region) == world(self.tree.op(user).region)
+    }
+
+    /// The operation that defines the value at `at`, if `user` may rely on it.
+    pub fn definer(&self, user: OpId, at: At) -> Option<OpId> {
+        let definition = self.tree.definition_of(at);
+        (matches!(definition.origin, Origin::Result(_)) && self.sees(user, at))
+            .then_some(definition.op)
+    }
+
+    /// An operand of `user`: a constant, or the variable for it.
+    pub fn read(&mut self, user: OpId, at: At, width: Width) -> Expr {
+        let id = self.id(self.tree.value(at), !self.sees(user, at), width);
+        match self.definer(user, at).map(|definer| self.form(definer)) {
+            Some(Form::Constant { .. }) => {
+                self.numbers[id as usize].limits.constant().map_or(Expr::dim(id), Expr::from)
+            }
+            _ => Expr::dim(id),
+        }
+    }
+
+    fn operand(&mut self, user: OpId, operand: Operand, width: Width) -> Expr {
+        match operand {
+            Operand::Value(at) => self.read(user, at, width),
+            Operand::Literal(number) => number.into(),
+        }
+    }
+
+    /// The variable for a value as its own definition gives it.
+    pub fn variable(&mut self, value: Value, width: Width) -> Expr {
+        Expr::dim(self.id(value, false, width))
+    }
+
+    pub fn number(&self, var: Var) -> &Number {
+        let (Var::Dim(id) | Var::Symbol(id)) = var;
+        &self.numbers[id as usize]
+    }
+
+    pub fn name(&self, var: Var) -> String {
+        self.tree.name_of(self.number(var).value)
+    }
+
+    pub fn show(&self, expr: &Expr) -> String {
+        expr.show(&|var| self.name(var))
+    }
+
+    pub fn limits(&self, expr: &Expr) -> Limits {
+        Limits::of(expr, &|var| self.number(var).limits)
+    }
+
+    pub fn is_determined(&self, expr: &Expr) -> bool {
+        expr.vars().into_iter().all(|var| self.number(var).is_determined)
+    }
+
+    fn add(&mut self, value: Value, is_hidden: bool, width: Width) -> u32 {
+        let id = self.numbers.len() as u32;
+        let limits = Limits::of_type(width);
+        self.numbers.push(Number {
+            value,
+            width,
+            limits,
+            facts: Vec::new(),
+            formula: None,
+            is_determined: false,
+        });
+        self.ids.insert((value, is_hidden), id);
+        id
+    }
+
+    /// Operands are defined first, from a list, so that a long chain needs no deep recursion.
+    fn id(&mut self, value: Value, is_hidden: bool, width: Width) -> u32 {
+        if let Some(&id) = self.ids.get(&(value, is_hidden)) {
+            return id;
+        }
+        if is_hidden {
+            return self.add(value, true, width);
+        }
+        let mut waiting = vec![(value, width)];
+        while let Some(&(next, width)) = waiting.last() {
+            self.context.stop_if_cancelled();
+            let before = waiting.len();
+            waiting.extend(
+                self.inputs(next)
+                    .into_iter()
+                    .filter(|input| !self.ids.contains_key(&(input.0, false))),
+            );
+            if waiting.len() == before {
+                waiting.pop();
+                if !self.ids.contains_key(&(next, false)) {
+                    let id = self.add(next, false, width);
+                    self.define(id);
+                }
+            }
+        }
+        self.ids[&(value, false)]
+    }
+}
