@@ -9,7 +9,7 @@ use crate::{LLVM, hard_proofs};
 /// A document whose analysis takes minutes, with some easy functions at its end.
 fn open_endless(client: &mut Client) -> Document {
     client.configure(json!({"budget": 1000}));
-    Document::open(client, "hard one.ll", &(hard_proofs(500) + LLVM))
+    Document::open(client, "hard%20one.ll", &(hard_proofs(500) + LLVM))
 }
 
 fn begin_pull(client: &mut Client, document: &Document) -> Value {
