@@ -13,6 +13,7 @@ use crate::report::{Prose, Reason, prose};
 /// The nearest facts up to this number are used, from this many enclosing regions.
 const MOST_FACTS: usize = 40;
 const MOST_REGIONS: usize = 24;
+const MOST_REASONS: usize = 6;
 
 /// Variables are numbered by first use, so that a shape that recurs is proved once.
 #[derive(Clone, Default)]
@@ -158,10 +159,9 @@ impl Knowledge<'_> {
         self.context.cached(self.facts(question, more), Facts::refute)
     }
 
-    /// A proof that `claim` never holds, which takes no divisor to be positive on trust.
+    /// A proof that `claim` never holds, unless the facts contradict each other.
     pub fn rules_out(&self, question: &Question, claim: &[Premise]) -> Option<Proof> {
-        let proof =
-            self.refute(question, claim).proof().filter(|proof| proof.assumptions().is_empty())?;
+        let proof = self.refute(question, claim).proof()?;
         (!self.refute(question, &[]).is_proved()).then_some(proof)
     }
 
@@ -181,13 +181,17 @@ impl Knowledge<'_> {
             ]
         });
         let verdict = self.refute(question, &[Premise::all(limits), Premise::any(goal.denials())]);
-        verdict.proof().is_some_and(|proof| proof.assumptions().is_empty())
+        verdict.is_proved()
     }
 
     /// The facts at these indices in words, in the order of the text.
     pub fn reasons(&self, question: &Question, premises: &[usize]) -> Vec<Reason> {
         let mut facts: Vec<&Fact> =
             premises.iter().filter_map(|&index| question.facts.get(index)).collect();
+        // A long chain of plain definitions would bury the facts that decide.
+        if facts.len() > MOST_REASONS {
+            facts.retain(|fact| !matches!(fact.why, Why::Equals { by_flag: false, .. }));
+        }
         facts.sort_by_key(|fact| fact.at);
         let mut reasons: Vec<Reason> = facts
             .iter()

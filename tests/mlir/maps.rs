@@ -1,0 +1,118 @@
+//! Maps wherever they stand, without context.
+
+use expect_test::expect;
+
+use crate::{findings, fixed};
+
+#[test]
+fn only_the_changed_result_is_rewritten() {
+    fixed(
+        r"
+// affine_map<(d0) -> (d0 + 0)>
+#m = affine_map<(row, col) -> (row+col, (row floordiv 2) // half
+                                 floordiv 4)>
+func.func @f(%A: memref<?xf32>, %i: index, %n: index) {
+  %v = affine.load %A[(%i * 4 + symbol(%n) * 4) floordiv 4] : memref<?xf32>
+  return
+}
+",
+        expect![[r#"
+            // affine_map<(d0) -> (d0 + 0)>
+            #m = affine_map<(row, col) -> (row+col, row floordiv 8 // half
+            )>
+            func.func @f(%A: memref<?xf32>, %i: index, %n: index) {
+              %v = affine.load %A[%i + symbol(%n)] : memref<?xf32>
+              return
+            }
+        "#]],
+    );
+}
+
+#[test]
+fn equal_types_stay_equal() {
+    fixed(
+        r"
+#layout = affine_map<(i) -> ((i floordiv 2) floordiv 2)>
+func.func private @g(memref<8xf32, affine_map<(d0) -> ((d0 floordiv 2) floordiv 2)>>)
+func.func @f(%A: memref<8xf32, #layout>) {
+  call @g(%A) : (memref<8xf32, affine_map<(x) -> ((x floordiv 2 + 0) floordiv 2)>>) -> () // foldlens: off
+  return
+}
+",
+        expect![[r#"
+            #layout = affine_map<(i) -> (i floordiv 4)>
+            func.func private @g(memref<8xf32, affine_map<(d0) -> (d0 floordiv 4)>>)
+            func.func @f(%A: memref<8xf32, #layout>) {
+              call @g(%A) : (memref<8xf32, affine_map<(x) -> (x floordiv 4)>>) -> () // foldlens: off
+              return
+            }
+        "#]],
+    );
+}
+
+#[test]
+fn bad_expressions() {
+    findings(
+        r"
+#a = affine_map<(d0, d1) -> (d0 * d1)>
+#b = affine_map<(d0) -> (d1)>
+#c = affine_map<(d0) -> (d0 mod 0)>
+",
+        expect![[r#"
+            1:30 non-affine: not affine: one side of `*` must hold only symbols and constants
+            2:26 undefined-name: `d1` is not declared as a dimension or a symbol
+            3:26 divisor-not-positive: this `mod` is undefined: its divisor `0` is never positive
+        "#]],
+    );
+}
+
+#[test]
+fn sets() {
+    fixed(
+        r"
+#empty = affine_set<(d0) : (d0 * 2 - 1 == 0)>
+#all = affine_set<(d0) : (d0 mod 4 >= 0)>
+#redundant = affine_set<(d0) : (d0 >= 0, d0 - 3 >= 0)>
+#open = affine_set<(d0) : (d0 >= 0, 3 - d0 >= 0)>
+",
+        expect![[r#"
+            #empty = affine_set<(d0) : (1 == 0)>
+            #all = affine_set<(d0) : (0 == 0)>
+            #redundant = affine_set<(d0) : (d0 - 3 >= 0)>
+            #open = affine_set<(d0) : (d0 >= 0, 3 - d0 >= 0)>
+        "#]],
+    );
+}
+
+#[test]
+fn aliases_that_are_one_function_merge() {
+    fixed(
+        r#"
+#a = affine_map<(i, j) -> (i + j * 2)>
+#b = affine_map<(x, y) -> (2 * y + x)> // the same
+#c = affine_map<(i, j) -> (j + i * 2)>
+"my.op"() {maps = [#a, #b, #c]} : () -> ()
+"#,
+        expect![[r##"
+            #a = affine_map<(i, j) -> (i + j * 2)>
+            // the same
+            #c = affine_map<(i, j) -> (j + i * 2)>
+            "my.op"() {maps = [#a, #a, #c]} : () -> ()
+        "##]],
+    );
+}
+
+#[test]
+fn an_indexing_map_simplifies_within_its_domain() {
+    findings(
+        r#"
+#in = #xla.indexing_map<"(d0) -> (d0 mod 42),"
+                        "domain: d0 in [53, 71]">
+#across = #xla.indexing_map<"(d0) -> (d0 mod 42), domain: d0 in [53, 84]">
+"#,
+        expect![[r#"
+            1:35 map-simplifies: this simplifies to `d0 - 42` within the domain
+              line 2: `d0 in [53, 71]`
+        "#]],
+    );
+}
