@@ -103,11 +103,12 @@ fn round_of_edits<L: Language>(view: &View<'_, L>) -> Vec<Edit> {
 
 fn line_edits(before: &str, after: &str) -> Vec<Edit> {
     let diff = TextDiff::from_lines(before, after);
+    let bytes = |lines: &[&str]| lines.iter().map(|line| line.len()).sum::<usize>();
     let (mut old_at, mut new_at, mut edits) = (0, 0, Vec::new());
     for operation in diff.ops() {
         let (tag, old, new) = operation.as_tag_tuple();
-        let old_end = old_at + old.filter_map(|i| diff.old_slice(i)).map(str::len).sum::<usize>();
-        let new_end = new_at + new.filter_map(|i| diff.new_slice(i)).map(str::len).sum::<usize>();
+        let old_end = old_at + bytes(&diff.old_slices()[old]);
+        let new_end = new_at + bytes(&diff.new_slices()[new]);
         if tag != DiffTag::Equal {
             edits.push(Edit::replace(Span::from(old_at..old_end), &after[new_at..new_end]));
         }
