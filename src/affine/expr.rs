@@ -66,10 +66,6 @@ impl Expr {
         Self::Var(Var::Dim(position))
     }
 
-    pub fn symbol(position: u32) -> Self {
-        Self::Var(Var::Symbol(position))
-    }
-
     pub fn sum(terms: impl IntoIterator<Item = Self>) -> Self {
         let mut terms: SmallVec<[Self; 2]> = terms.into_iter().collect();
         if terms.len() > 1 {

@@ -41,7 +41,9 @@ impl Facts {
         self.refute_with(&Premise::all([]))
     }
 
-    fn refute_with(&self, premise: &Premise) -> Verdict<Proof, Point> {
+    /// Proves that `premise` cannot hold too. Unlike those of the other premises, its divisors show
+    /// among the assumptions of the proof.
+    pub fn refute_with(&self, premise: &Premise) -> Verdict<Proof, Point> {
         let subjects: Vec<&Expr> =
             premise.constraints().map(|constraint| &constraint.expr).collect();
         let Some(mut engine) = Engine::new(&self.premises, subjects, self.budget) else {

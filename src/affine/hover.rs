@@ -22,9 +22,7 @@ impl Parsed {
         let ranges = distinct(ranges);
         blocks.extend((!ranges.is_empty()).then(|| Block::Paragraph(sentences(ranges))));
         if matches!(self.form, Form::Map | Form::Xla) && self.calls.is_empty() {
-            blocks.extend(
-                self.map().meaning_within(&self.domain(budget), &|var| self.name(text, var)),
-            );
+            blocks.extend(self.map().meaning(&self.domain(budget), &|var| self.name(text, var)));
         }
         blocks
     }

@@ -1,5 +1,4 @@
-use super::{Expr, Var};
-use crate::prove::integer::Int;
+use super::Expr;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Map {
@@ -28,12 +27,6 @@ impl Constraint {
     pub fn denials(&self) -> impl Iterator<Item = Self> + use<> {
         let above = self.is_equality.then(|| Self::at_least(self.expr.clone(), 1));
         [Self::at_least(-self.expr.clone(), 1)].into_iter().chain(above)
-    }
-
-    /// `None` where a divisor is not positive.
-    pub fn holds(&self, value: &impl Fn(Var) -> Int) -> Option<bool> {
-        let value = self.expr.evaluate(value)?;
-        Some(if self.is_equality { value.is_zero() } else { !value.is_negative() })
     }
 }
 

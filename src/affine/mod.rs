@@ -31,4 +31,4 @@ pub use proof::Proof;
 pub use range::Range;
 pub use simplify::{Simplified, simplify};
 pub use syntax::{Form, Parsed, Part, parse};
-pub use written::{SimplestText, simplify_text};
+pub use written::simplify_text;

@@ -33,11 +33,6 @@ impl Simplified {
         self.identities.iter()
     }
 
-    /// The identities, then the assumptions, a line each.
-    pub fn why(&self, name: Naming<'_>) -> Vec<Prose> {
-        self.identities().map(Identity::statement).chain(self.assumptions(name)).collect()
-    }
-
     pub fn assumptions(&self, name: Naming<'_>) -> impl Iterator<Item = Prose> {
         self.proof
             .assumptions()

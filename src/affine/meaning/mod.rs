@@ -5,7 +5,7 @@ mod shape;
 mod table;
 
 use super::{Expr, Facts, Map, Naming, Var, simplify};
-use crate::prove::Budget;
+
 use crate::report::{Block, Prose, prose};
 
 /// Larger maps are not described.
@@ -13,13 +13,8 @@ const MOST_DIMS: u32 = 16;
 const MOST_NODES: u32 = 200;
 
 impl Map {
-    /// What it is, its inverse and a table of first values, as far as each can be told.
-    pub fn meaning(&self, name: Naming<'_>, budget: Budget) -> Vec<Block> {
-        self.meaning_within(&Facts { premises: Vec::new(), budget }, name)
-    }
-
-    /// The table keeps to the values that `domain` allows each dimension.
-    pub(super) fn meaning_within(&self, domain: &Facts, name: Naming<'_>) -> Vec<Block> {
+    /// What it is, its inverse and a table of first values within `domain`, as far as each can be told.
+    pub(super) fn meaning(&self, domain: &Facts, name: Naming<'_>) -> Vec<Block> {
         let budget = domain.budget;
         let size = self.results.iter().map(Expr::size).fold(0, u32::saturating_add);
         if self.dims > MOST_DIMS || size > MOST_NODES {

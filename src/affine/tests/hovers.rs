@@ -22,7 +22,7 @@ fn hover(text: &str, form: Form, expected: Expect) {
 fn meanings(maps: &[&str], expected: Expect) {
     let words = |text: &&str| {
         let map = parsed(text, Form::Map);
-        let mut blocks = map.map().meaning(&|var| map.name(text, var), Budget::default());
+        let mut blocks = map.map().meaning(&Facts::default(), &|var| map.name(text, var));
         blocks.retain(|block| !matches!(block, Block::Table(_)));
         format!("{text}\n{}\n", render(blocks))
     };

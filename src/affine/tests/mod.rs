@@ -6,6 +6,21 @@ mod random;
 
 use super::*;
 use crate::prove::Budget;
+use crate::prove::integer::Int;
+
+impl Expr {
+    fn symbol(position: u32) -> Self {
+        Var::Symbol(position).into()
+    }
+}
+
+impl Constraint {
+    /// `None` where a divisor is not positive.
+    fn holds(&self, value: &impl Fn(Var) -> Int) -> Option<bool> {
+        let value = self.expr.evaluate(value)?;
+        Some(if self.is_equality { value.is_zero() } else { !value.is_negative() })
+    }
+}
 
 fn parsed(text: &str, form: Form) -> Parsed {
     parse(text, (0..text.len()).into(), form)

@@ -3,7 +3,6 @@
 use fastrand::Rng;
 
 use super::*;
-use crate::prove::integer::Int;
 
 pub const VARS: [Var; 4] = [Var::Dim(0), Var::Dim(1), Var::Symbol(0), Var::Symbol(1)];
 

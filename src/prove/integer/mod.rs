@@ -12,4 +12,4 @@ mod tests;
 pub use int::Int;
 pub use linear::{Linear, Model, Variable};
 pub use steps::Steps;
-pub use system::{Bound, Conflict, Constraint, System, Tag};
+pub use system::{Constraint, System, Tag};

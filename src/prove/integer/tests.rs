@@ -1,6 +1,7 @@
 use fastrand::Rng;
 
 use super::Constraint::{AtLeastZero, Zero};
+use super::system::Bound;
 use super::*;
 use crate::prove::{Budget, GaveUp, Verdict};
 
