@@ -15,6 +15,7 @@ const LONGEST_HINT: usize = 60;
 
 impl Evolution<'_> {
     pub(super) fn hint(&self, id: LoopId) -> Option<Hint> {
+        self.trips(id).bound().filter(|bound| bound.size() as usize <= LONGEST_HINT / 3)?;
         let label = self.iterations(id).filter(|text| text.chars().count() <= LONGEST_HINT)?;
         let name = self.function[self.header(id)].name.span;
         let colon = self.function.text[name.end as usize..].starts_with(':');

@@ -9,11 +9,16 @@ use super::values::Values;
 use crate::llvm::facts::{Lowering, Premise, Purpose, Why};
 use crate::llvm::flow::LoopId;
 use crate::llvm::ir::{self, BlockId, ValueId};
-use crate::prove::bits::{BinOp, Flags, Int, Pred, Proof, Sign, Term, UnOp};
+use crate::prove::Budget;
+use crate::prove::bits::{BinOp, Flags, Int, Pred, Proof, Prover, Sign, Term, UnOp};
 use crate::report::{Prose, Reason};
 
 /// What one question costs of the function's budget.
 const QUESTION_STEPS: usize = 16;
+/// A side condition only sharpens a result, so it gets this much of the prover's budget, in percent.
+const SHARE_OF_BUDGET: u64 = 10;
+/// The size of the two sides together, past which only their ranges are compared.
+const LARGEST_QUESTION: u32 = 28;
 const MOST_COUNTERS: usize = 4;
 const MOST_FLAGGED: usize = 6;
 /// The dominators whose branches are searched for values that cannot be poison.
@@ -81,7 +86,7 @@ impl Evolution<'_> {
         bits.is_some_and(|bits| {
             let goal =
                 bits.unary(UnOp::Ctpop, Flags::NONE).compare(Pred::Eq, &Term::int(expr.width(), 1));
-            self.facts.prove(&question.given(Vec::new()).premises, &goal).is_some()
+            self.prove_briefly(&question.given(Vec::new()), goal).is_some()
         })
     }
 
@@ -98,11 +103,26 @@ impl Evolution<'_> {
     }
 
     fn proof(&self, premises: &Premises, pred: Pred, a: &Expr, b: &Expr) -> Option<(Proof, Given)> {
+        if a.size() + b.size() > LARGEST_QUESTION {
+            return None;
+        }
         let mut question = Question::new(self, premises);
         let goal = question.compare(pred, a, b)?;
         let flagged = question.flagged_sources();
         let given = question.given(flagged);
-        Some((self.facts.prove(&given.premises, &goal)?, given))
+        Some((self.prove_briefly(&given, goal)?, given))
+    }
+
+    /// That `goal` is true or poison.
+    fn prove_briefly(&self, given: &Given, goal: Term) -> Option<Proof> {
+        #[derive(PartialEq, Eq, Hash)]
+        struct SideCondition(Vec<Term>, Term, Budget);
+        let context = self.view.module.context;
+        let budget = Budget::percent(context.budget().scale(SHARE_OF_BUDGET) as u32);
+        let question = SideCondition(Premise::terms(&given.premises), goal, budget);
+        context.cached(question, |SideCondition(facts, goal, budget)| {
+            Prover::new(facts, *budget).refines(goal, &Term::bool(true)).proof()
+        })
     }
 
     pub(super) fn reasons(&self, grounds: &[Ground]) -> Vec<Reason> {
@@ -217,6 +237,9 @@ impl<'e, 'a> Question<'e, 'a> {
             };
             let Some(phi) = self.lowering.lowered().map(|it| it.0).find(is_new) else { break };
             for invariant in evolution.invariants(phi, self.block(), done) {
+                if invariant.left.size() + invariant.right.size() > LARGEST_QUESTION {
+                    continue;
+                }
                 own.extend(self.invariant(&invariant).map(|term| (term, Some(invariant.origin))));
             }
             done.push(phi);

@@ -10,6 +10,9 @@ use super::values::Values;
 use crate::llvm::flow::LoopId;
 use crate::prove::bits::{BinOp, Int, MAX_WIDTH, Pred, Sign};
 
+/// By how much the count of one loop may lengthen an expression.
+const MOST_GROWTH: u32 = 64;
+
 /// What one test does to the loop.
 pub(super) enum Limit {
     Unknown,
@@ -111,7 +114,7 @@ impl Evolution<'_> {
             tried.push(header);
             let id = self.flow.loops.with_header(header).filter(|&id| is_over(id) && self.spend(1));
             let last = id.and_then(|id| expr.at(header, &self.trips(id).exact()?));
-            expr = last.unwrap_or(expr);
+            expr = last.filter(|it| it.size() <= expr.size() + MOST_GROWTH).unwrap_or(expr);
         }
         expr
     }

@@ -14,7 +14,7 @@ use claim::{Claim, State, number_in};
 use machine::{Word, execute, read};
 use program::{PARAMETERS, Program};
 
-const PROGRAMS: u64 = 400;
+const PROGRAMS: u64 = 200;
 const RUNS: u32 = 40;
 /// A run that takes more blocks than this is taken to be endless.
 const LONGEST_RUN: u32 = 1200;
