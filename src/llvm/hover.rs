@@ -136,7 +136,7 @@ fn value_definition(
             let name = if is_implicit { format!(" {name}") } else { String::new() };
             format!("{written}{name}  ; parameter {} of {}", position + 1, &item.text[item.name])
         }
-        ValueKind::Constant(_) => return None,
+        ValueKind::Constant => return None,
     };
     Some(Block::Code(line))
 }

@@ -73,7 +73,8 @@ fn a_new_name_is_quoted_where_it_must_be() {
           store i8 %3, ptr %"a b"
           store i8 %3, ptr %plain
           store i8 %3, ptr %"2nd"
-          store i8 %3, ptr %"größe\22\5C""#]].assert_eq(&stores.join("\n"));
+          store i8 %3, ptr %"größe\22\5C""#]]
+    .assert_eq(&stores.join("\n"));
 }
 
 #[test]
@@ -87,7 +88,8 @@ fn naming_a_number_closes_its_gap() {
           %4 = phi i8 [ %sum, %1 ]
           store i8 %2, ptr %p
           ret i8 %4
-    "#]].assert_eq(&renamed("%2", "sum"));
+    "#]]
+    .assert_eq(&renamed("%2", "sum"));
     expect![[r#"
         @jump = global ptr blockaddress(@f, %3)
         entry:
@@ -97,19 +99,22 @@ fn naming_a_number_closes_its_gap() {
           %4 = phi i8 [ %1, %entry ]
           store i8 %2, ptr %p
           ret i8 %4
-    "#]].assert_eq(&renamed("%1 ]", "entry"));
+    "#]]
+    .assert_eq(&renamed("%1 ]", "entry"));
     expect![[r#"
         @jump = global ptr blockaddress(@f, %"the end")
           br label %"the end"
         "the end":
           %4 = phi i8 [ %2, %1 ]
           ret i8 %4
-    "#]].assert_eq(&renamed("4:", "the end"));
+    "#]]
+    .assert_eq(&renamed("4:", "the end"));
     expect![[r#"
         @first = global %pair zeroinitializer
         @0 = global ptr getelementptr (%pair, ptr @first, i32 1), !note !3
           %3 = load i8, ptr getelementptr (%pair, ptr @first, i32 1)
-    "#]].assert_eq(&renamed("@0", "first"));
+    "#]]
+    .assert_eq(&renamed("@0", "first"));
     assert!(renamed("%0", "x").contains("@f(i8 %x, ptr"));
 }
 
@@ -118,11 +123,13 @@ fn a_bare_comdat_is_spelled_out() {
     expect![[r#"
         @jump = global ptr blockaddress(@g, %4)
         define i8 @g(i8, ptr %"p") #0 comdat($f) {
-    "#]].assert_eq(&renamed("@f(i8", "g"));
+    "#]]
+    .assert_eq(&renamed("@f(i8", "g"));
     expect![[r#"
         $group = comdat any
         define i8 @f(i8, ptr %"p") #0 comdat($group) {
-    "#]].assert_eq(&renamed("$f", "group"));
+    "#]]
+    .assert_eq(&renamed("$f", "group"));
 }
 
 #[test]
@@ -134,7 +141,8 @@ fn some_names_are_refused() {
         a name cannot be empty
         `!3` can only get another number, such as `!42`
         names that begin with `@llvm.` have their meaning from LLVM
-    "#]].assert_eq(&tries.map(|(at, typed)| renamed(at, typed)).concat());
+    "#]]
+    .assert_eq(&tries.map(|(at, typed)| renamed(at, typed)).concat());
 }
 
 #[test]
@@ -175,7 +183,8 @@ fn outline_folds_and_tokens() {
         %0 Name(Parameter)
         1 Number
         %3 Name(Value)
-    "#]].assert_eq(&shown);
+    "#]]
+    .assert_eq(&shown);
 }
 
 #[test]

@@ -9,7 +9,7 @@ mod loops;
 mod tests;
 
 pub use lists::Lists;
-pub use loops::{Loop, LoopId, Loops};
+pub use loops::{LoopId, Loops};
 
 use super::ir::{BlockId, Function, ValueId};
 use dominators::Dominators;

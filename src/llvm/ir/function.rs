@@ -43,7 +43,7 @@ pub enum ValueKind<'a> {
     /// With its position.
     Parameter(usize),
     Instruction(&'a Instruction),
-    Constant(&'a Constant),
+    Constant,
 }
 
 #[derive(Clone, Debug)]
@@ -167,7 +167,7 @@ impl Function {
     pub fn kind(&self, value: ValueId) -> ValueKind<'_> {
         match (self.instruction(value), self.constant(value)) {
             (Some(instruction), _) => ValueKind::Instruction(instruction),
-            (_, Some(constant)) => ValueKind::Constant(constant),
+            (_, Some(_)) => ValueKind::Constant,
             _ => ValueKind::Parameter(value.index()),
         }
     }
@@ -281,7 +281,7 @@ impl Function {
         match self.kind(value) {
             ValueKind::Parameter(position) => self.values[position].name.span,
             ValueKind::Instruction(instruction) => instruction.span,
-            ValueKind::Constant(_) => Span::default(),
+            ValueKind::Constant => Span::default(),
         }
     }
 }

@@ -72,7 +72,6 @@ pub struct Global {
     /// In bytes; 0 if it is not written.
     pub align: u64,
     pub is_definition: bool,
-    pub is_thread_local: bool,
     pub is_externally_initialized: bool,
     /// It has `!absolute_symbol`, so its address may be any number, zero too.
     pub is_absolute: bool,

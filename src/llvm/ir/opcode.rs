@@ -309,11 +309,6 @@ impl Flags {
         set.fold(bits::Flags::NONE, |all, pair| all | pair.1)
     }
 
-    pub fn from_bits(flags: bits::Flags) -> Self {
-        let set = Self::IN_PROVER.iter().filter(|pair| flags | pair.1 == flags);
-        set.fold(Self::NONE, |all, pair| all | pair.0)
-    }
-
     /// Whether all of `flags` are set.
     pub fn has(self, flags: Self) -> bool {
         self.0 & flags.0 == flags.0

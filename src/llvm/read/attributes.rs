@@ -13,7 +13,6 @@ pub struct Modifiers {
     pub linkage: Option<Linkage>,
     pub unnamed_addr: Option<UnnamedAddr>,
     pub address_space: u32,
-    pub is_thread_local: bool,
     pub is_externally_initialized: bool,
 }
 
@@ -79,7 +78,6 @@ impl Modifiers {
             "appending" => self.linkage = Some(Linkage::Appending),
             "unnamed_addr" => self.unnamed_addr = Some(UnnamedAddr::Global),
             "local_unnamed_addr" => self.unnamed_addr = Some(UnnamedAddr::Local),
-            "thread_local" => self.is_thread_local = true,
             "externally_initialized" => self.is_externally_initialized = true,
             _ => {}
         }

@@ -20,7 +20,6 @@ fn global(kind: GlobalKind, modifiers: &Modifiers, value_type: Type) -> Box<Glob
         initializer: None,
         align: 0,
         is_definition: true,
-        is_thread_local: modifiers.is_thread_local,
         is_externally_initialized: modifiers.is_externally_initialized,
         is_absolute: false,
     })

@@ -7,7 +7,7 @@ mod verify;
 use std::sync::OnceLock;
 
 pub use module::ModuleView;
-pub use sizes::{GepStep, GepSteps, Size};
+pub use sizes::{GepStep, GepSteps};
 
 use super::Llvm;
 use super::flow::{self, Flow, Lists};
@@ -138,16 +138,6 @@ impl<'a> View<'a> {
         let mut merged = site.result.clone();
         if let Some(callee) = self.callee(value) {
             merged.merge(&callee.result.attributes);
-        }
-        merged
-    }
-
-    /// The attributes of one argument of a call: its own and its callee's.
-    pub fn argument_attributes(&self, call: ValueId, position: usize) -> Attributes {
-        let site = self.function[call].call().and_then(|site| site.arguments.get(position));
-        let mut merged = site.cloned().unwrap_or_default();
-        if let Some(parameter) = self.callee(call).and_then(|it| it.parameters.get(position)) {
-            merged.merge(&parameter.attributes);
         }
         merged
     }
