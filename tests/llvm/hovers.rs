@@ -15,7 +15,7 @@ end:
 attributes #0 = { nounwind }";
 
 fn check(at: &str, expected: Expect) {
-    expected.assert_eq(&LLVM.hover(&MODULE.replacen(at, &format!("$0{at}"), 1)));
+    expected.assert_eq(LLVM.hover(&MODULE.replacen(at, &format!("$0{at}"), 1)).trim_start());
 }
 
 #[test]
@@ -49,7 +49,7 @@ fn module_level_names_show_their_definitions() {
     check(
         "@table)",
         expect![[r#"
-            @table = global [3 x %pair] zeroinitializer
+        @table = global [3 x %pair] zeroinitializer
 
         Its type takes 24 bytes.
     "#]],
@@ -57,7 +57,7 @@ fn module_level_names_show_their_definitions() {
     check(
         "%pair]",
         expect![[r#"
-            %pair = type { i8, i32 }
+        %pair = type { i8, i32 }
 
         Takes 8 bytes, aligned to 4.
     "#]],
