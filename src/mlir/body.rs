@@ -67,10 +67,15 @@ impl Body {
         let (tree, errors) = parse(text, nesting);
         let (forms, written, typed_aliases) = (Vec::with_capacity(tree.ops.len()), vec![], vec![]);
         let mut body = Self { tree, forms, written, typed_aliases, errors };
-        let is_quiet = !body.errors.is_empty();
+        let mut reported: Vec<u32> = body.errors.iter().map(|error| error.span.start).collect();
+        reported.sort_unstable();
         for id in body.tree.op_ids() {
             let form = Form::read(&body.tree, id).unwrap_or_else(|error| {
-                body.errors.extend((!is_quiet).then_some(error));
+                let span = body.tree.op_span(id);
+                let next = reported.get(reported.partition_point(|&start| start < span.start));
+                let is_echo =
+                    !body.tree.is_balanced || next.is_some_and(|&start| span.touches(start));
+                body.errors.extend((!is_echo).then_some(error));
                 Form::Opaque
             });
             for expressions in form.expressions() {

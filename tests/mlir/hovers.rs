@@ -66,10 +66,12 @@ fn an_apply_is_composed() {
 #[test]
 fn a_part_speaks_of_itself() {
     hover(
-        "floordiv",
+        "mod 32",
         expect![[r#"
-            d0 floordiv 8
-    "#]],
+                %k mod 32
+
+            It is in `[0, 31]`.
+        "#]],
     );
 }
 
@@ -110,14 +112,11 @@ fn a_loop_variable() {
     hover(
         "%j = 0",
         expect![[r#"
-            %j : index
-            0 <= %j < 32, step 8
+                %j : index
+                0 <= %j < 32, step 8
 
-        The trip count of `%j` is 4. `%j` is in `[0, 24]`, a multiple of 8.
-
-        - `0 <= %j < 32` (line 5)
-        - `%j` steps by `8` from `0` (line 5)
-    "#]],
+            The trip count of `%j` is 4. `%j` is in `[0, 24]`, a multiple of 8.
+        "#]],
     );
 }
 
@@ -150,16 +149,15 @@ fn an_index_has_its_range() {
     hover(
         "%k)",
         expect![[r#"
-            %k : index
+                %k : index
 
-        `%k` is at least `0`, a multiple of 8.
+            `%k` is at least `0`, a multiple of 8.
 
-        - defined by `%k = affine.apply #flat(%i, %j)` (line 6)
-        - `0 <= %i < %n` (line 4)
-        - `0 <= %j < 32` (line 5)
-        - `%j` steps by `8` from `0` (line 5)
-        - `%k = %i * 32 + %j` (line 6)
-    "#]],
+            - defined by `%k = affine.apply #flat(%i, %j)` (line 6)
+            - `0 <= %i < %n` (line 4)
+            - `0 <= %j < 32` (line 5)
+            - `%j` steps by `8` from `0` (line 5)
+        "#]],
     );
 }
 

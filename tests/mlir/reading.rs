@@ -47,8 +47,11 @@ func.func @b() {
 }
 "#,
         expect![[r#"
-            3:6 syntax: expected a value after `=`
+            2:21 syntax: expected another operand or type after `,`
+            3:6 syntax: expected an operation after `=`
+            4:22 syntax: expected `,` and another operand, found `%x`
             5:13 syntax: expected `:` and the operation's type after `)`
+            6:21 syntax: expected a number or an operand after `to`
             9:31 syntax: expected a name, a number or `(`, found `)`
             10:4 syntax: expected a value after `=`
             12:3 syntax: expected `"` to end this string

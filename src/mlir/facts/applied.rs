@@ -8,9 +8,11 @@ use crate::mlir::body::Source;
 use crate::mlir::dialect::{Application, Expressions, Form, Known, Width};
 use crate::mlir::syntax::{At, OpId, Origin};
 
-/// Larger expressions are not looked at in context, and composing stops at this size.
+/// Larger expressions are not looked at in context.
 const MOST_NODES: u32 = 200;
-const MOST_COMPOSED_STEPS: u32 = 32;
+/// Composing stops after this many operations, or once it has added this much to the cost.
+const MOST_COMPOSED_STEPS: u32 = 8;
+const MOST_ADDED_COST: u32 = 20;
 
 pub struct Applied {
     /// The results, or the left sides of a set's constraints, over values.
@@ -137,7 +139,9 @@ impl Knowledge<'_> {
             let next = composed
                 .expr
                 .substitute(&mut |other| if other == var { formula.clone() } else { other.into() });
-            if next.size() > MOST_NODES {
+            let is_dear =
+                next.cost() > expr.cost() + MOST_ADDED_COST && !composed.through.is_empty();
+            if is_dear || next.size() > MOST_NODES {
                 break;
             }
             composed.expr = next;

@@ -13,6 +13,8 @@ use crate::report::{Prose, Reason, prose};
 /// The nearest facts up to this number are used, from this many enclosing regions.
 const MOST_FACTS: usize = 40;
 const MOST_REGIONS: usize = 24;
+/// Each definition that divides makes a question much harder.
+const MOST_DIVIDING_DEFINITIONS: usize = 4;
 const MOST_REASONS: usize = 6;
 
 /// Variables are numbered by first use, so that a shape that recurs is proved once.
@@ -36,7 +38,10 @@ impl Question {
     }
 
     fn push(&mut self, fact: &Fact) {
-        if self.facts.len() >= MOST_FACTS {
+        let divides = |fact: &&Fact| matches!(&fact.why, Why::Equals { formula, .. } if formula.has_division());
+        let is_too_hard = divides(&fact)
+            && self.facts.iter().filter(divides).count() >= MOST_DIVIDING_DEFINITIONS;
+        if is_too_hard || self.facts.len() >= MOST_FACTS {
             self.is_cut_short = true;
             return;
         }

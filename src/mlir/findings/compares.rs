@@ -92,10 +92,11 @@ impl Finder<'_> {
                 )
                 .because(reasons);
                 let (edits, uses) = spelled.rewrite;
+                let fix = if spelled.is_forwarded { Fix::scattered } else { Fix::local };
                 self.offer(
                     finding,
                     format!("Simplify to `{notation}`"),
-                    Fix::local(&proof, edits, uses),
+                    fix(&proof, edits, uses),
                     is_slight,
                 );
             }

@@ -14,6 +14,8 @@ pub struct Spelled {
     pub rewrite: Rewrite,
     /// What the new operations compute where `index` has 32 bits.
     pub narrow: Term,
+    /// It replaces the uses of the result, and not the operation.
+    pub is_forwarded: bool,
 }
 
 pub struct Speller<'f, 'a> {
@@ -48,12 +50,19 @@ impl<'f, 'a> Speller<'f, 'a> {
     pub fn form(mut self, form: &Form, lowered: &Lowered) -> Option<Spelled> {
         if let &Form::Value(index) = form {
             let narrow = lowered.cones[0].values[index].lanes[0].clone();
-            return Some(Spelled { rewrite: self.forward(lowered.values[index].0)?, narrow });
+            return Some(Spelled {
+                rewrite: self.forward(lowered.values[index].0)?,
+                narrow,
+                is_forwarded: true,
+            });
         }
         let (text, narrow) = self.operation(form, Width::Bits(1), lowered)?;
         // A name at the top level could clash with one of another item.
-        (self.lines.is_empty() || self.tree.op(self.id).region != 0)
-            .then(|| Spelled { rewrite: self.finish(text), narrow })
+        (self.lines.is_empty() || self.tree.op(self.id).region != 0).then(|| Spelled {
+            rewrite: self.finish(text),
+            narrow,
+            is_forwarded: false,
+        })
     }
 
     fn finish(self, text: String) -> Rewrite {

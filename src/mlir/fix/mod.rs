@@ -44,6 +44,8 @@ struct Local {
     edits: Vec<Edit>,
     /// The values that the new text names, once for each time.
     uses: Vec<Value>,
+    /// Other fixes may change the text between the edits.
+    is_scattered: bool,
 }
 
 impl Local {
@@ -54,7 +56,12 @@ impl Local {
 
 impl Fix {
     pub fn local(_: &impl Evidence, edits: Vec<Edit>, uses: Vec<Value>) -> Self {
-        Self(Change::Local(Local { edits, uses }))
+        Self(Change::Local(Local { edits, uses, is_scattered: false }))
+    }
+
+    /// Like `local`, for edits that have nothing to do with the text between them.
+    pub fn scattered(_: &impl Evidence, edits: Vec<Edit>, uses: Vec<Value>) -> Self {
+        Self(Change::Local(Local { edits, uses, is_scattered: true }))
     }
 
     pub fn shared(_: &affine::Proof, map: Span, simpler: Map) -> Self {
@@ -91,7 +98,12 @@ pub fn edits(module: &dyn Module<Mlir>, fixes: &[(usize, &Fix)]) -> Vec<Edit> {
         module.stop_if_cancelled();
         let wide = match &fix.0 {
             Change::Local(local) => {
-                if claims.take(&[local.span().shifted(module.item(index).start)]) {
+                let start = module.item(index).start;
+                let spans: Vec<Span> = match local.is_scattered {
+                    true => local.edits.iter().map(|edit| edit.span.shifted(start)).collect(),
+                    false => vec![local.span().shifted(start)],
+                };
+                if claims.take(&spans) {
                     locals.push((index, local));
                 }
                 continue;

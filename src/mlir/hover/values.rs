@@ -75,9 +75,10 @@ impl Hoverer<'_> {
             };
             self.range(user, &tree.name_of(value), &variable, &mut answer);
         }
-        if answer.code.len() == 1 {
-            answer.reasons.retain(|reason| reason.place != Place::Span(tree.span(definition.at)));
-        }
+        // The definition is shown anyway.
+        let name = tree.ops.get(definition.op as usize).map_or(definition.at, |op| op.name);
+        let own = [definition.at, name].map(|at| Place::Span(tree.span(at)));
+        answer.reasons.retain(|reason| !own.contains(&reason.place));
         let defined = (answer.code.len() == 1).then(|| self.definition(at)).flatten();
         let mut blocks = answer.into_blocks();
         match (blocks.last_mut(), defined) {

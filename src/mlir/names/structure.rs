@@ -40,10 +40,9 @@ pub fn folds(tree: &Tree) -> Vec<Span> {
     for at in 0..tree.tokens.len() as At {
         match tree.kind(at) {
             Kind::Resources => folds.push(tree.span(at)),
-            Kind::Open(bracket) if tree.kind(tree.token(at).link) != Kind::End => {
-                if bracket == b'{' || tree.token(at + 1).starts_line {
-                    folds.push(tree.span_of(at..tree.after(at)));
-                }
+            Kind::Open(_) if tree.kind(tree.token(at).link) == Kind::End => {}
+            Kind::Open(bracket) if bracket == b'{' || tree.token(at + 1).starts_line => {
+                folds.push(tree.span_of(at..tree.after(at)));
             }
             _ => {}
         }

@@ -92,6 +92,7 @@ impl Tree {
             Kind::Value if token.starts_line => {
                 self.after_results(at, !is_free).is_some_and(|next| {
                     self.is_qualified_name(next)
+                        || self.token(next).starts_line && !self.is_loop_name(at - 1)
                         || is_free && self.kind(next) != Kind::Value && !self.is_loop_name(at - 1)
                 })
             }
