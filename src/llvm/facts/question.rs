@@ -78,13 +78,6 @@ fn is_never_poison(term: &Term, depth: u32) -> bool {
 }
 
 impl Lowering<'_, '_> {
-    /// What `condition` can be at the place, where it is not poison. The answer is `Always` also
-    /// where the premises contradict each other.
-    pub fn decide(&mut self, condition: &Term) -> (Decision, Vec<Premise>) {
-        let premises = self.premises();
-        (self.facts.decide(&premises, condition), premises)
-    }
-
     /// Whether `condition` is true or poison at the place.
     pub fn prove(&mut self, condition: &Term) -> Option<Proved> {
         let premises = self.premises();
@@ -99,6 +92,8 @@ impl Lowering<'_, '_> {
 }
 
 impl Facts<'_> {
+    /// What `condition` can be where it is not poison. The answer is `Always` also where the
+    /// premises contradict each other.
     pub fn decide(&self, premises: &[Premise], condition: &Term) -> Decision {
         let context = self.view.module.context;
         let question = Deciding(Premise::terms(premises), condition.clone(), context.budget());
