@@ -8,15 +8,15 @@ use futures::FutureExt;
 use rustc_hash::FxHashSet;
 use tokio::sync::Semaphore;
 use tokio::time::sleep;
-use tower_lsp::jsonrpc::Result;
+use tower_lsp::jsonrpc::{Error, Result};
 use tower_lsp::lsp_types::notification::PublishDiagnostics;
 use tower_lsp::lsp_types::{PublishDiagnosticsParams, Url};
 
 use super::progress::{self, Tally};
 use super::revision::Revision;
-use super::session::Session;
+use super::session::{OpenDocument, Session};
 use super::wire::Frame;
-use super::work;
+use super::{memory, work};
 use crate::analysis::{Diagnostic, Document, Settings};
 use crate::prove::Budget;
 
@@ -29,7 +29,10 @@ const INTERIM_INTERVAL: Duration = Duration::from_secs(1);
 /// The prover's budget for a draft, in percent of the default.
 const DRAFT_PERCENT: u32 = 1;
 
-/// A draft reads the text anew. A larger text is slow for its size, and a draft would be as slow.
+/// A draft helps only where proofs make the analysis slow: where it takes longer than this.
+const USUAL_TIME_PER_BYTE: Duration = Duration::from_micros(1);
+
+/// A draft holds a second copy of the document, so none is made of a larger one.
 const DRAFT_BYTES: usize = 1 << 20;
 
 /// The current analysis of a document, and one that was cancelled and has not noticed yet.
@@ -43,6 +46,10 @@ pub async fn follow(session: Arc<Session>, uri: Url) {
         let analysing = async {
             // A failure is logged, and the next edit tries again.
             let _ = analyse(&session, revision, &turns).await;
+            if let Some(open) = session.state().documents.get(&uri) {
+                open.is_analysed.send_replace(true);
+            }
+            memory::release_in(memory::AFTER_ANALYSIS).await;
             std::future::pending().await
         };
         tokio::select! {
@@ -52,6 +59,18 @@ pub async fn follow(session: Arc<Session>, uri: Url) {
         }
         // A client that reads slowly gets the newest diagnostics, not a queue of old ones.
         session.outbox.drained().await;
+    }
+}
+
+/// Ends when the document's results are cached; with an error if it changes first.
+pub async fn wait_for_analysis(session: &Session, uri: &Url) -> Result<()> {
+    let subscribe = |open: &OpenDocument| (open.changes.subscribe(), open.is_analysed.subscribe());
+    let signals = session.state().documents.get(uri).map(subscribe);
+    let Some((mut changes, mut is_analysed)) = signals else { return Ok(()) };
+    tokio::select! {
+        biased;
+        _ = changes.changed() => Err(Error::content_modified()),
+        _ = is_analysed.wait_for(|&is_analysed| is_analysed) => Ok(()),
     }
 }
 
@@ -121,9 +140,11 @@ async fn publish_interims(session: &Session, revision: &Revision) -> Result<()> 
 async fn draft(session: &Session, revision: Revision) -> Result<Vec<Diagnostic>> {
     let settings = Settings::clone(&session.state().settings);
     let budget = Budget::percent(DRAFT_PERCENT);
-    if revision.source().text().len() > DRAFT_BYTES || settings.budget == Budget::percent(0) {
+    let bytes = revision.source().text().len();
+    if bytes > DRAFT_BYTES || settings.budget == Budget::percent(0) {
         return Ok(Vec::new());
     }
+    sleep(USUAL_TIME_PER_BYTE * bytes as u32).await;
     let precedence = Arc::clone(&session.precedence);
     let drafting = work::spawn(move |cancel| {
         let (language, text) = (revision.snapshot.language(), revision.source().text());

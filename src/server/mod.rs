@@ -8,6 +8,7 @@ mod backend;
 mod background;
 mod capabilities;
 mod markdown;
+mod memory;
 mod methods;
 mod progress;
 mod revision;
@@ -16,5 +17,6 @@ mod settings;
 mod transport;
 mod wire;
 mod work;
+mod workers;
 
 pub use transport::{Transport, run};

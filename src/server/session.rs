@@ -42,7 +42,16 @@ pub struct OpenDocument {
     pub version: i32,
     /// Sent to after each change of the text or the settings.
     pub changes: watch::Sender<()>,
+    /// Whether the background has finished with the present state.
+    pub is_analysed: watch::Sender<bool>,
     pub background: AbortHandle,
+}
+
+impl OpenDocument {
+    pub fn announce_change(&self) {
+        self.changes.send_replace(());
+        self.is_analysed.send_replace(false);
+    }
 }
 
 impl Drop for OpenDocument {

@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 
 use tower_lsp::jsonrpc::{Error, ErrorCode, Result};
 
+use super::workers;
 use crate::analysis::{Cancel, Cancelled, panic_message};
 
 /// How long a request keeps the cores to itself. One that takes longer is proving too.
@@ -27,16 +28,14 @@ where
 
     let cancel = Cancel::default();
     let guard = CancelOnDrop(cancel.clone());
-    let worker = tokio::task::spawn_blocking(move || match cancel.is_cancelled() {
+    let worker = workers::run(move || match cancel.is_cancelled() {
         true => Err(Cancelled.into()),
         false => job(&cancel),
     });
     async move {
         let _guard = guard;
-        worker.await.unwrap_or_else(|error| match error.try_into_panic() {
-            Ok(panic) => Err(failure("a computation", &*panic)),
-            Err(_) => Err(Cancelled.into()),
-        })
+        let outcome = worker.await.map_err(|_| Cancelled)?;
+        outcome.unwrap_or_else(|panic| Err(failure("a computation", &*panic)))
     }
 }
 

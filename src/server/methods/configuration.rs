@@ -63,7 +63,7 @@ pub fn apply(session: &Session, section: &Map<String, Value>) {
     let settings = Arc::new(settings);
     for open in state.documents.values_mut() {
         open.document.set_settings(Arc::clone(&settings));
-        open.changes.send_replace(());
+        open.announce_change();
     }
     state.settings = settings;
 

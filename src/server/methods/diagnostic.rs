@@ -8,15 +8,21 @@ use tower_lsp::lsp_types::{
     RelatedFullDocumentDiagnosticReport,
 };
 
+use crate::server::background;
 use crate::server::session::Session;
 
 pub async fn diagnostic(
     session: &Session,
     params: DocumentDiagnosticParams,
 ) -> Result<DocumentDiagnosticReportResult> {
-    let items = session.answer_unless_edited(&params.text_document.uri, |revision, cancel| {
-        Ok(Some(revision.diagnostics(revision.snapshot.diagnostics(cancel, &|_, _| {})?)))
-    });
+    let uri = &params.text_document.uri;
+    let items = async {
+        background::wait_for_analysis(session, uri).await?;
+        let answer = session.answer_unless_edited(uri, |revision, cancel| {
+            Ok(Some(revision.diagnostics(revision.snapshot.diagnostics(cancel, &|_, _| {})?)))
+        });
+        answer.await
+    };
     let items = items.await.map_err(|error| match error.code {
         // This method has its own way to say "ask again".
         ErrorCode::ContentModified => Error {

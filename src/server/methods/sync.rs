@@ -10,10 +10,10 @@ use tower_lsp::lsp_types::{
 };
 
 use crate::analysis::{Document, LanguageId};
-use crate::server::background;
 use crate::server::revision::span_in;
 use crate::server::session::{OpenDocument, Session};
 use crate::server::wire::Frame;
+use crate::server::{background, memory};
 use crate::text::Span;
 
 /// Past the limit of a document its text is still followed, as far as offsets can count.
@@ -32,6 +32,7 @@ pub fn did_open(session: &Arc<Session>, params: DidOpenTextDocumentParams) {
         document: Document::new(language, text, Arc::clone(&state.settings)),
         version,
         changes: watch::Sender::new(()),
+        is_analysed: watch::Sender::new(false),
         background: tokio::spawn(background::follow(Arc::clone(session), uri.clone()))
             .abort_handle(),
     };
@@ -44,7 +45,7 @@ pub fn did_change(session: &Session, params: DidChangeTextDocumentParams) {
     let encoding = state.capabilities.encoding();
     let Some(open) = state.documents.get_mut(uri) else { return };
     open.version = params.text_document.version;
-    open.changes.send_replace(());
+    open.announce_change();
     for change in params.content_changes {
         let source = open.document.source();
         let whole = Span::from(0..source.text().len());
@@ -61,7 +62,11 @@ pub fn did_change(session: &Session, params: DidChangeTextDocumentParams) {
 pub fn did_close(session: &Session, params: DidCloseTextDocumentParams) {
     let uri = params.text_document.uri;
     let mut state = session.state();
-    if state.documents.remove(&uri).is_some() && !state.capabilities.pulls_diagnostics {
+    if state.documents.remove(&uri).is_none() {
+        return;
+    }
+    tokio::spawn(memory::release_in(memory::AFTER_CLOSE));
+    if !state.capabilities.pulls_diagnostics {
         let none = PublishDiagnosticsParams::new(uri, Vec::new(), None);
         session.outbox.send(Frame::notification::<PublishDiagnostics>(none));
     }

@@ -97,6 +97,7 @@ fn spawn_client(
         if let Err(Err(error)) = report.send(ending) {
             tracing::warn!("cannot serve a client: {error}");
         }
+        super::memory::release();
     })?;
     Ok(ending)
 }
