@@ -82,3 +82,11 @@ module {
         expect![""],
     );
 }
+
+#[test]
+fn a_global_is_defined_after_its_visibility() {
+    let text = "memref.global \"private\" constant @g : memref<1xi8> = dense<0>
+        func.func @f() {\n%0 = memref.get_global @g : memref<1xi8>\nreturn\n}";
+    assert_eq!(crate::MLIR.codes(text), [""; 0]);
+    assert_eq!(crate::MLIR.codes(&text.replacen("@g", "@h", 1)), ["undefined-name"]);
+}

@@ -208,10 +208,11 @@ impl<'a> Resolver<'a> {
 }
 
 impl Tree {
-    /// The `@name` that an operation may define: only keywords stand before it.
+    /// The `@name` that an operation may define: only keywords and strings stand before it.
     pub fn symbol_name(&self, id: OpId) -> Option<At> {
         let op = self.op(id);
-        let at = (op.name + 1..op.end).find(|&at| self.kind(at) != Kind::Word)?;
+        let at = (op.name + 1..op.end)
+            .find(|&at| !matches!(self.kind(at), Kind::Word | Kind::String))?;
         (self.kind(at) == Kind::Symbol && op.first == op.name).then_some(at)
     }
 
