@@ -193,10 +193,6 @@ impl Expr {
         self.terms().iter().flat_map(|term| &term.factors).any(|atom| atom.any_leaf(test))
     }
 
-    pub fn mentions(&self, value: ValueId) -> bool {
-        self.any_leaf(&mut |leaf| *leaf == Atom::Value(value))
-    }
-
     /// The headers of the loops in it, each once.
     pub fn loops(&self) -> SmallVec<[BlockId; 4]> {
         let mut headers = SmallVec::new();
