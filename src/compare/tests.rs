@@ -86,6 +86,13 @@ impl Generator {
         }
     }
 
+    /// A square is not negative, but only if both its factors are the same number.
+    fn square_compare(&mut self) -> Term {
+        let [x, y] = [0, 1].map(|number| variable(number, self.width));
+        let square = x.binary(BinOp::Mul, Flags::NSW, &x).resize(Sign::Unsigned, 2 * self.width);
+        square.compare(self.pick(&Pred::ALL), &y.resize(Sign::Signed, 2 * self.width))
+    }
+
     /// Every number for each variable, and poison.
     fn inputs(&self) -> impl Iterator<Item = Input> + use<> {
         let (width, variables, choices) = (self.width, self.variables, (1u64 << self.width) + 1);
@@ -148,7 +155,7 @@ fn a_form_refines_its_root_where_each_use_of_a_value_may_differ() {
     for seed in 0..500 {
         let (width, variables) = [(4, 1), (2, 2)][seed as usize % 2];
         let mut generator = Generator { rng: Rng::with_seed(seed), width, variables };
-        let root = generator.root();
+        let root = if seed % 20 == 1 { generator.square_compare() } else { generator.root() };
         let (plain, cone) = (cone(&root, &[], false), cone(&root, &[], true));
         let simplified = simplify(&cone);
         let saved = |found: Option<&Simplified>| found.map(Simplified::saved);
