@@ -48,7 +48,7 @@ fn of_term(term: &Term, name: &dyn Fn(&Term) -> Option<String>, room: &mut u32) 
         Op::Const(number) => Some(Formula::number(number)),
         Op::Poison => Some(Formula::atom("poison".into())),
         Op::PoisonUnless => of_term(&term.args()[0], name, room),
-        Op::Var(_) | Op::Freeze | Op::IsDefined | Op::IsNotPoison | Op::Holds => None,
+        Op::Var(_) | Op::Freeze | Op::IsNotPoison | Op::Holds => None,
         op => {
             *room = room.checked_sub(1)?;
             let args: Option<Vec<_>> =

@@ -125,7 +125,7 @@ fn without_promises(cone: &Cone) -> Cone {
         let plain = match term.op() {
             Op::PoisonUnless => args[0].clone(),
             // These look at poison, so what is below them must stay.
-            Op::Freeze | Op::IsDefined | Op::IsNotPoison | Op::Holds => term.clone(),
+            Op::Freeze | Op::IsNotPoison | Op::Holds => term.clone(),
             _ => term.with_args(&args).with_flags(Flags::NONE),
         };
         done.insert(term, plain);

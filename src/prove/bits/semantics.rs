@@ -99,7 +99,6 @@ pub fn apply<A: Algebra>(
     args: &[Meaning<A::Word>],
 ) -> Meaning<A::Word> {
     let observed = match op {
-        Op::IsDefined => Some(algebra.not(&args[0].undefined)),
         Op::IsNotPoison => Some(args[0].is_value(algebra)),
         Op::Holds => Some(args[0].holds(algebra)),
         _ => None,
@@ -159,7 +158,7 @@ pub fn bits<A: Algebra>(algebra: &mut A, op: Op, width: u32, args: &[Meaning<A::
             let low = algebra.binary(BinOp::LShr, arg(1), &right);
             algebra.or(&high, &low)
         }
-        Op::Var(_) | Op::IsDefined | Op::IsNotPoison | Op::Holds => {
+        Op::Var(_) | Op::IsNotPoison | Op::Holds => {
             unreachable!("{op} does not compute from bits")
         }
     }

@@ -93,9 +93,7 @@ impl Bounds {
         let zero = |like: &Self| Self::constant(Int::zero(like.width()));
         match (op, args) {
             (Op::Poison, _) => None,
-            (Op::Var(_) | Op::IsDefined | Op::IsNotPoison | Op::Holds | Op::Freeze, _) => {
-                Some(Self::full(width))
-            }
+            (Op::Var(_) | Op::IsNotPoison | Op::Holds | Op::Freeze, _) => Some(Self::full(width)),
             (Op::Binary(op), [a, b]) => {
                 let b = match op {
                     _ if op.is_shift() => {

@@ -41,7 +41,7 @@ impl Samples {
         let to = |index: usize, value: Int| Some((args[index], Some(value)));
         match op {
             Op::Holds => return Some((args[0], wanted)),
-            Op::IsDefined | Op::IsNotPoison => return Some((args[0], None)),
+            Op::IsNotPoison => return Some((args[0], None)),
             Op::PoisonUnless if !values[1].is_one() => return to(1, Int::from_bool(true)),
             Op::Select | Op::Branch if !lacks(0) => {
                 let arm = if values[0].is_one() { 1 } else { 2 };

@@ -219,7 +219,7 @@ impl Op {
                 Self::Select | Self::Branch => args == [1, width, width],
                 Self::FunnelLeft | Self::FunnelRight => all(3),
                 Self::PoisonUnless => args == [width, 1],
-                Self::IsDefined | Self::IsNotPoison => args.len() == 1 && width == 1,
+                Self::IsNotPoison => args.len() == 1 && width == 1,
                 Self::Holds => args == [1] && width == 1,
             }
     }

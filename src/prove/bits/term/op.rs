@@ -277,7 +277,6 @@ pub enum Op {
     FunnelLeft,
     FunnelRight,
     PoisonUnless,
-    IsDefined,
     IsNotPoison,
     Holds,
 }
@@ -307,7 +306,6 @@ impl fmt::Display for Op {
             Self::FunnelLeft => f.write_str("fshl"),
             Self::FunnelRight => f.write_str("fshr"),
             Self::PoisonUnless => f.write_str("poison_unless"),
-            Self::IsDefined => f.write_str("is_defined"),
             Self::IsNotPoison => f.write_str("is_not_poison"),
             Self::Holds => f.write_str("holds"),
         }
