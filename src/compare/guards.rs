@@ -49,6 +49,9 @@ pub fn likeliest(
     [BinOp::And, BinOp::Or].into_iter().zip(ranking.found).flat_map(best).collect()
 }
 
+/// Those of a compare in one row; `None` is poison.
+type Operands = (Option<Int>, Option<Int>);
+
 struct Ranking<'a> {
     goal: &'a [(Row, bool)],
     /// For `and` and for `or`, each compare with the number of rows that it decides.
@@ -56,14 +59,9 @@ struct Ranking<'a> {
 }
 
 impl Ranking<'_> {
-    fn add(
-        &mut self,
-        operands: [&Part; 2],
-        values: impl Iterator<Item = (Option<Int>, Option<Int>)>,
-        allowed: u64,
-    ) {
+    fn add(&mut self, operands: [&Part; 2], values: impl Iterator<Item = Operands>, allowed: u64) {
         // For each row, the predicates that give the wanted outcome there.
-        let right = |((a, b), row): ((Option<Int>, Option<Int>), &(Row, bool))| {
+        let right = |((a, b), row): (Operands, &(Row, bool))| {
             (a.zip(b).map_or(0, |(a, b)| predicates(a, b, row.1)), row.1)
         };
         let rows: SmallVec<[(u64, bool); ROWS]> = values.zip(self.goal).map(right).collect();
