@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
+
 use super::Context;
 use super::dialect::{Expressions, Form, Known};
 use super::syntax::{At, Kind, OpId, Tree, parse};
@@ -98,11 +100,22 @@ impl Body {
 
     fn read_affine(&mut self, first: At, span: Span, form: affine::Form, stands: Stands) {
         match affine::parse(&self.tree.text, span, form) {
+            // The first use decides which it is, and a rewrite might drop that use.
+            Ok(_) if form == affine::Form::Subscripts && self.mixes_roles(span) => {}
             Ok(parsed) => self.written.push(Written { first, span, parsed, stands }),
             // XLA's grammar changes from release to release.
             Err(_) if form == affine::Form::Xla => {}
             Err(error) => self.errors.push(error),
         }
+    }
+
+    /// Whether subscripts name one value both bare and in `symbol(...)`.
+    fn mixes_roles(&self, span: Span) -> bool {
+        let (tree, mut roles) = (&self.tree, FxHashMap::default());
+        tree.tokens_in(span).filter(|&at| tree.kind(at) == Kind::Value).any(|at| {
+            let is_symbol = tree.is_word(at - 2, "symbol");
+            *roles.entry(tree.value(at)).or_insert(is_symbol) != is_symbol
+        })
     }
 
     fn read_attributes(&mut self) {

@@ -45,8 +45,8 @@ func.func @f(%n: index) -> i1 {
 ",
         expect![[r#"
             func.func @f(%n: index) -> i1 {
-              %v1_0 = arith.constant 7 : index
-              %1 = arith.cmpi eq, %n, %v1_0 : index
+              %v1.0 = arith.constant 7 : index
+              %1 = arith.cmpi eq, %n, %v1.0 : index
               return %1 : i1
             }
         "#]],
@@ -96,4 +96,48 @@ fn facts_list_the_decided_compares() {
         function("%a = arith.cmpi ult, %n, %c0 : index\n%b = arith.cmpi slt, %n, %c0 : index");
     let expected = serde_json::json!({"kind": "compare", "function": "@f", "value": "%a", "line": 3, "result": false});
     assert_eq!(MLIR.facts(&text), [expected]);
+}
+
+#[test]
+fn new_names_do_not_clash() {
+    fixed(
+        r"
+func.func @f(%x: i8, %y: i8) -> (i1, i1) {
+  %k = arith.constant 5 : i8
+  %a = arith.xori %x, %k : i8
+  %b = arith.xori %y, %k : i8
+  %0 = arith.cmpi eq, %a, %k : i8
+  %v0 = arith.cmpi eq, %b, %k : i8
+  return %0, %v0 : i1, i1
+}
+",
+        expect![[r#"
+            func.func @f(%x: i8, %y: i8) -> (i1, i1) {
+              %v0.0 = arith.constant 0 : i8
+              %0 = arith.cmpi eq, %x, %v0.0 : i8
+              %v0_0 = arith.constant 0 : i8
+              %v0 = arith.cmpi eq, %y, %v0_0 : i8
+              return %0, %v0 : i1, i1
+            }
+        "#]],
+    );
+}
+
+#[test]
+fn a_divisor_taken_as_positive_is_named() {
+    findings(
+        r"
+#all = affine_set<(d0)[s0] : (s0 - 1 - d0 mod s0 >= 0)>
+func.func @f(%x: index, %s: index) -> i1 {
+  %r = affine.apply affine_map<(d0)[s0] -> (d0 mod s0)>(%x)[%s]
+  %b = arith.cmpi slt, %r, %s : index
+  return %b : i1
+}
+",
+        expect![[r#"
+            1:31 set-always-true: this set holds every point; assumes `s0 > 0`
+            4:8 compare-always-true: this compare is always true
+              line 3: `%r = %x mod %s`, with `%s` taken as positive
+        "#]],
+    );
 }

@@ -116,3 +116,19 @@ fn an_indexing_map_simplifies_within_its_domain() {
         "#]],
     );
 }
+
+#[test]
+fn a_linalg_loop_keeps_its_size() {
+    fixed(
+        r"
+#in = affine_map<(d0) -> ((d0 + 1) floordiv 2 + d0 floordiv 2)>
+linalg.generic {indexing_maps = [#in, affine_map<(d0) -> (d0 ceildiv 2 + d0 floordiv 2, d0 * 1)>]}
+my.generic {indexing_maps = [affine_map<(d0) -> (d0 ceildiv 2 + d0 floordiv 2)>]}
+",
+        expect![[r#"
+            #in = affine_map<(d0) -> ((d0 + 1) floordiv 2 + d0 floordiv 2)>
+            linalg.generic {indexing_maps = [#in, affine_map<(d0) -> (d0 ceildiv 2 + d0 floordiv 2, d0)>]}
+            my.generic {indexing_maps = [affine_map<(d0) -> (d0)>]}
+        "#]],
+    );
+}

@@ -191,3 +191,56 @@ func.func @f() {
         "#]],
     );
 }
+
+#[test]
+fn a_subscript_keeps_its_role() {
+    fixed(
+        r"
+func.func @f(%A: memref<?x?xf32>, %s: index) {
+  affine.for %i = 0 to 8 {
+    %mixed = affine.load %A[(%i * symbol(%s)) floordiv symbol(%s), %i mod %s] : memref<?x?xf32>
+    %a = affine.apply affine_map<(d0) -> (d0 * 2)>(%s)
+    %b = affine.apply affine_map<(d0)[s0] -> (d0 * s0 * 2)>(%i)[%s]
+    %both = affine.load %A[%a floordiv 2, %b floordiv 2] : memref<?x?xf32>
+  }
+  return
+}
+",
+        expect![[r#"
+            func.func @f(%A: memref<?x?xf32>, %s: index) {
+              affine.for %i = 0 to 8 {
+                %mixed = affine.load %A[(%i * symbol(%s)) floordiv symbol(%s), %i mod %s] : memref<?x?xf32>
+                %b = affine.apply affine_map<(d0)[s0] -> (d0 * s0 * 2)>(%i)[%s]
+                %both = affine.load %A[%s, %b floordiv 2] : memref<?x?xf32>
+              }
+              return
+            }
+        "#]],
+    );
+}
+
+#[test]
+fn a_symbol_does_not_become_a_dimension_through_its_digits() {
+    fixed(
+        r"
+func.func @f() {
+  affine.for %i = 0 to 8 {
+    %a = affine.min affine_map<(d0) -> (d0, 100)>(%i)
+    %d:2 = affine.delinearize_index %a into (2, 4) : index, index
+    %next = affine.apply affine_map<()[s0] -> (s0 + 1)>()[%d#1]
+  }
+  return
+}
+",
+        expect![[r#"
+            func.func @f() {
+              affine.for %i = 0 to 8 {
+                %a = affine.min affine_map<(d0) -> (d0)>(%i)
+                %d:2 = affine.delinearize_index %a into (2, 4) : index, index
+                %next = affine.apply affine_map<()[s0] -> (s0 + 1)>()[%d#1]
+              }
+              return
+            }
+        "#]],
+    );
+}

@@ -2,7 +2,7 @@
 
 use super::arithmetic::literal;
 use super::{Bounds, Fact, Knowledge, Why};
-use crate::affine::{Constraint, Expr, Facts, Point, Premise, Proof, Var};
+use crate::affine::{Constraint, Expr, Facts, Kind, Op, Point, Premise, Proof, Var};
 use crate::compare::relation;
 use crate::mlir::dialect::Known;
 use crate::mlir::syntax::{OpId, RegionId};
@@ -200,7 +200,9 @@ impl Knowledge<'_> {
         facts.sort_by_key(|fact| fact.at);
         let mut reasons: Vec<Reason> = facts
             .iter()
-            .map(|fact| Reason::at(self.tree.span(fact.at), self.words(fact)))
+            .map(|fact| {
+                Reason::at(self.tree.span(fact.at), self.words(fact).then(self.provisos(fact)))
+            })
             .collect();
         reasons.dedup();
         reasons
@@ -217,6 +219,23 @@ impl Knowledge<'_> {
         let (lower, upper) =
             (self.show_extreme("max", &bounds.lower), self.show_extreme("min", &bounds.upper));
         format!("{lower} <={sign} {name} <{sign} {upper}")
+    }
+
+    /// Names the divisors of a fact that are not known to be positive.
+    fn provisos(&self, fact: &Fact) -> Prose {
+        let mut divisors: Vec<&Expr> = Vec::new();
+        for constraint in fact.premise.constraints() {
+            constraint.expr.walk(&mut |part| {
+                if let Kind::Binary(Op::FloorDiv | Op::CeilDiv | Op::Mod, _, divisor) = part.kind()
+                    && self.limits(divisor).low() < 1
+                    && !divisors.contains(&divisor)
+                {
+                    divisors.push(divisor);
+                }
+            });
+        }
+        let proviso = |divisor| prose!(", with `{}` taken as positive", self.show(divisor));
+        Prose::join(divisors.into_iter().map(proviso), "")
     }
 
     fn words(&self, fact: &Fact) -> Prose {

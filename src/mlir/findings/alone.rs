@@ -4,7 +4,7 @@ use super::{Finder, quoted};
 use crate::affine::{Change, Constraint, Expr, Facts, Form, Parsed, Proof, SetVerdict, Simplified};
 use crate::mlir::Context;
 use crate::mlir::body::{Stands, Written};
-use crate::mlir::fix::{Fix, erase_entries, replace};
+use crate::mlir::fix::{Fix, erase_entries, replace, sizes_another_loop};
 use crate::mlir::syntax::Value;
 use crate::report::{Code, Finding, Reason, prose};
 use crate::text::{Edit, Span};
@@ -67,7 +67,11 @@ impl Finder<'_> {
             };
             let finding = Finding::new(Code::MapSimplifies, result.span, message)
                 .because(self.domain_reasons(parsed, simpler.proof()));
-            self.offer(finding, title, fix, simpler.is_quiet());
+            let is_in_linalg = || tree.op_at(written.first).is_some_and(|id| tree.is_linalg(id));
+            match sizes_another_loop(&result.expr, simpler.expr()) && is_in_linalg() {
+                true => self.analysis.report(finding),
+                false => self.offer(finding, title, fix, simpler.is_quiet()),
+            }
         }
     }
 
@@ -107,14 +111,22 @@ impl Finder<'_> {
         // Another spelling of a set inside a type would be another type.
         let is_fixable = written.stands != Stands::InType;
         let offer = |finder: &mut Self,
-                     finding,
+                     mut finding: Finding,
                      title: String,
                      proof: &Proof,
                      edits: Vec<Edit>,
-                     is_quiet| match is_fixable {
-            true => finder.offer(finding, title, Fix::local(proof, edits, Vec::new()), is_quiet),
-            false if is_quiet => {}
-            false => finder.analysis.report(finding),
+                     is_quiet| {
+            for divisor in proof.assumptions() {
+                let divisor = divisor.show(&|var| parsed.name(&tree.text, var));
+                finding.message += &format!("; assumes `{divisor} > 0`");
+            }
+            match is_fixable {
+                true => {
+                    finder.offer(finding, title, Fix::local(proof, edits, Vec::new()), is_quiet)
+                }
+                false if is_quiet => {}
+                false => finder.analysis.report(finding),
+            }
         };
         let spans: Vec<Span> = parsed.constraints.iter().map(|(_, span)| *span).collect();
         let (code, message, constant, proof) = match judged(parsed, self.context) {

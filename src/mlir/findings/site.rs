@@ -76,7 +76,14 @@ impl Finder<'_> {
                 }
             };
             let uses = new.vars().into_iter().map(|var| tree.value(token(var))).collect();
-            return Some((vec![replace(tree, entries[index].1, new.show(&name))], uses));
+            let mut edits = vec![replace(tree, entries[index].1, new.show(&name))];
+            if has_new_operands {
+                // A value's first use gives it its role, so this takes the whole list for the round.
+                let ends = [source.written().span.start, source.written().span.end];
+                let outside = ends.into_iter().filter(|&end| !entries[index].1.touches(end));
+                edits.extend(outside.map(|end| Edit::insert(end, "")));
+            }
+            return Some((edits, uses));
         }
         if self.is_inline(applied) && !has_new_operands {
             let text = entry_text(applied, index, new, &|var| parsed.name(source.text(), var));
@@ -184,9 +191,19 @@ impl Finder<'_> {
         let tree = &self.body.tree;
         self.symbol_uses.get_or_init(|| {
             let mut reaches = vec![false; tree.definitions.len()];
-            for id in tree.op_ids().rev().filter(|&id| tree.op(id).known == Known::Apply) {
-                let Form::Apply(used) = self.body.form(id) else { continue };
+            for id in tree.op_ids().rev() {
                 let is_passed_on = tree.results(id).any(|at| reaches[tree.token(at).link as usize]);
+                if is_passed_on
+                    && matches!(tree.op(id).known, Known::Linearize | Known::Delinearize)
+                {
+                    for at in tree.own_tokens(id).filter(|&at| tree.is_use(at)) {
+                        reaches[tree.token(at).link as usize] = true;
+                    }
+                }
+                let (Known::Apply, Form::Apply(used)) = (tree.op(id).known, self.body.form(id))
+                else {
+                    continue;
+                };
                 let dims = self
                     .body
                     .source(used.map, self.context)

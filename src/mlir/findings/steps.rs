@@ -153,18 +153,19 @@ impl<'f, 'a> Speller<'f, 'a> {
         }
         let (text, term) = self.operation(form, width, lowered)?;
         let own = &self.tree.bare_name(self.tree.results(self.id).next()?)[1..];
+        // Two results must not lead to one name, and a number cannot begin a longer one.
         let stem = if own.starts_with(|c: char| c.is_ascii_digit()) {
-            format!("%v{own}")
+            format!("%v{own}.")
         } else {
-            format!("%{own}")
+            format!("%{own}_")
         };
         let is_free = |number: &usize| {
-            !self.finder.definitions_by_name().contains_key(&*format!("{stem}_{number}"))
+            !self.finder.definitions_by_name().contains_key(&*format!("{stem}{number}"))
         };
         let number = (self.named..).find(is_free)?;
         self.named = number + 1;
-        self.lines.push(format!("{stem}_{number} = {text}"));
-        Some((format!("{stem}_{number}"), term))
+        self.lines.push(format!("{stem}{number} = {text}"));
+        Some((format!("{stem}{number}"), term))
     }
 
     /// The text after `=` of the operation that computes `form`, whose type is `width`.

@@ -7,6 +7,7 @@ mod unused;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+pub use shared::sizes_another_loop;
 pub use text::{erase, erase_entries, line_break, replace, unwrap};
 
 use super::Mlir;

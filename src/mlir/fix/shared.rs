@@ -5,12 +5,19 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{erase, replace};
-use crate::affine::{Form, Map};
+use crate::affine::{Expr, Form, Map, Var};
 use crate::language::Module;
 use crate::mlir::Mlir;
 use crate::mlir::body::{Body, Source, Stands};
 use crate::mlir::syntax::{At, Kind};
 use crate::text::{Edit, Span};
+
+/// In a `linalg` operation, a result that is a bare dimension gives that loop its size. MLIR
+/// itself folds what has no division before it looks.
+pub fn sizes_another_loop(before: &Expr, after: &Expr) -> bool {
+    let is_bare = |expr: &Expr| matches!(expr.as_var(), Some(Var::Dim(_)));
+    is_bare(before) && after.has_division() || is_bare(after) && before.has_division()
+}
 
 /// Edits at document offsets, and the spans that no other fix of the round may touch.
 #[derive(Default)]
@@ -32,6 +39,7 @@ struct Chunk {
     /// The fingerprints of the maps that this round has already rewritten together.
     aligned: FxHashSet<u64>,
     typed_aliases: FxHashSet<Box<str>>,
+    linalg_aliases: FxHashSet<Box<str>>,
     /// Where each attribute alias is named; `None` in an item that must stay as it is.
     mentions: FxHashMap<Box<str>, Vec<Option<Span>>>,
 }
@@ -110,10 +118,13 @@ impl<'a> Chunks<'a> {
     }
 
     /// The maps that must change along with `own`, itself included. Where a type holds one of
-    /// them, that is all those that are the same function; none if the round has changed them.
+    /// them, that is all those that are the same function; none if it must stay for now.
     fn members(&mut self, index: usize, own: (u32, Source), target: &Map) -> Vec<(u32, Source)> {
         let budget = self.module.budget();
         let chunk = self.around(index);
+        if chunk.would_resize(&own.1, target) {
+            return Vec::new();
+        }
         if !chunk.is_typed(&own.1) {
             return vec![own];
         }
@@ -139,6 +150,9 @@ impl Chunk {
         for at in 0..tree.tokens.len() as At {
             if tree.kind(at) == Kind::Attribute && tree.is_alias_name(at) {
                 let span = is_readable.then(|| tree.span(at).shifted(start));
+                if tree.op_at(at).is_some_and(|id| tree.is_linalg(id)) {
+                    self.linalg_aliases.insert(tree.word(at).into());
+                }
                 self.mentions.entry(tree.word(at).into()).or_default().push(span);
             }
         }
@@ -149,6 +163,13 @@ impl Chunk {
                 equal.extend(body.inline(written.first).map(|source| (start, source)));
             }
         }
+    }
+
+    fn would_resize(&self, source: &Source, target: &Map) -> bool {
+        let (tree, mut pairs) =
+            (&source.body.tree, source.parsed().results.iter().zip(&target.results));
+        matches!(source.written().stands, Stands::AsAlias(id) if self.linalg_aliases.contains(tree.op_name(id)))
+            && pairs.any(|(before, after)| sizes_another_loop(&before.expr, after))
     }
 
     fn is_typed(&self, source: &Source) -> bool {

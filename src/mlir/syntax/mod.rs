@@ -226,6 +226,10 @@ impl Tree {
         self.span_of(self.op(id).first..self.op(id).end)
     }
 
+    pub fn is_linalg(&self, id: OpId) -> bool {
+        self.op_name(id).starts_with("linalg.")
+    }
+
     pub fn is_generic(&self, id: OpId) -> bool {
         self.kind(self.op(id).name) == Kind::String
     }
