@@ -1,10 +1,11 @@
 // Drives the packaged extension as a user would. Needs `code-server`, `chromium` and `foldlens` on
 // the PATH, and `npm run package` done. SCREENSHOTS may name a folder for each test's last view.
 
-import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { after, afterEach, before, describe, it } from "node:test";
+
+import type { Locator } from "playwright-core";
 
 import { findProgram } from "../src/program";
 import { Workbench } from "./workbench";
@@ -12,6 +13,8 @@ import { Workbench } from "./workbench";
 interface Sample {
   file: string;
   line: number;
+  /** The column at which the diagnostic starts. */
+  start: number;
   column: number;
   code: string;
   diagnostic: string;
@@ -30,6 +33,11 @@ void describe("the extension in VS Code", () => {
   const workbench = new Workbench();
   const press = (key: string) => workbench.page.keyboard.press(key);
   const compareHint = () => workbench.editor(".view-line", "icmp").getByText("true");
+  const hoverAt = async (line: number, column: number, expected: Locator) => {
+    await workbench.goTo(line, column);
+    await workbench.repeatUntil(expected, () => workbench.run("Show or Focus Hover"));
+    await press("Escape");
+  };
 
   before(() => workbench.start(folder, { "foldlens.path": "no-such-foldlens" }));
   after(() => workbench.stop());
@@ -65,14 +73,9 @@ void describe("the extension in VS Code", () => {
     void it(`shows the diagnostic and the hover in ${sample.file}, and applies the fix`, async () => {
       await workbench.open(sample.file);
       await workbench.editor(MARKS).first().waitFor();
-      await workbench.goTo(sample.line, sample.column);
-
-      await workbench.repeatUntil(workbench.editor(".markdown-hover", sample.hover), () =>
-        workbench.run("Show or Focus Hover"),
-      );
-      const marker = await workbench.editor(".monaco-hover .marker").innerText();
-      assert(marker.includes(sample.diagnostic) && marker.includes(sample.code), marker);
-      await press("Escape");
+      // VS Code marks only the first characters of a hint.
+      await hoverAt(sample.line, sample.start, workbench.editor(".monaco-hover .marker", sample.diagnostic));
+      await hoverAt(sample.line, sample.column, workbench.editor(".markdown-hover", sample.hover));
 
       await workbench.repeatUntil(workbench.page.locator(".action-widget .focused"), () => press("Control+Period"));
       await press("Enter");

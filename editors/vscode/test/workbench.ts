@@ -121,9 +121,12 @@ export class Workbench {
   }
 
   async open(file: string): Promise<void> {
-    await this.repeatUntil(this.page.locator(`.editor-instance .monaco-editor[data-uri$="/${file}"]`), () =>
-      this.page.getByRole("treeitem", { name: file }).dblclick(),
-    );
+    const editor = this.editor(`.monaco-editor[data-uri$="/${file}"]`);
+    await this.repeatUntil(editor, async () => {
+      await this.page.getByRole("treeitem", { name: file }).dblclick();
+      // A pointer that rests there brings up a tooltip over the next file.
+      await this.page.mouse.move(0, 0);
+    });
   }
 
   async goTo(line: number, column: number): Promise<void> {
