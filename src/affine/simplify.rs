@@ -6,6 +6,9 @@ use crate::language::limits::NESTING;
 use crate::prove::Budget;
 use crate::report::{Prose, prose};
 
+/// Up to this size, an expression that does not simplify is tried again part by part.
+const MOST_RETRIED: u32 = 200;
+
 /// A cheaper form, proved the same wherever the original is defined.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Simplified {
@@ -34,10 +37,11 @@ impl Simplified {
     }
 
     pub fn assumptions(&self, name: Naming<'_>) -> impl Iterator<Item = Prose> {
-        self.proof
-            .assumptions()
-            .iter()
-            .map(|divisor| prose!("assumes `{} > 0`", divisor.show(name)))
+        self.conditions(name).map(|condition| prose!("assumes ").then(condition))
+    }
+
+    pub(super) fn conditions(&self, name: Naming<'_>) -> impl Iterator<Item = Prose> {
+        self.proof.assumptions().iter().map(|divisor| prose!("`{} > 0`", divisor.show(name)))
     }
 
     pub(super) fn new(expr: Expr, proof: Proof, identity: Identity) -> Self {
@@ -90,7 +94,13 @@ impl Facts {
         let premises = if expr.has_division() { &self.premises[..] } else { &[] };
         let mut engine = Engine::new(premises, [expr], self.budget)?;
         let after = Extractor::new(engine.algebra(), expr, usable, self.budget).cheapest(expr);
-        if !is_better(&after, expr) || engine.theory.is_contradictory() {
+        if !is_better(&after, expr) {
+            // What the search knows of the whole can hide a simple form of a part.
+            let is_nested =
+                premises.is_empty() && expr.size() <= MOST_RETRIED && expr.divisions().len() > 1;
+            return is_nested.then(|| self.simplify_operands(expr, usable)).flatten();
+        }
+        if engine.theory.is_contradictory() {
             return None;
         }
         let Some(proof) = engine.prove_equal(expr, &after) else {
@@ -100,7 +110,7 @@ impl Facts {
         Some(Simplified { is_quiet: is_slight(expr, &after), expr: after, proof, identities })
     }
 
-    /// For when the whole is too hard to prove. Half the budget keeps the descent short.
+    /// For when the whole is too hard. Half the budget keeps the descent short.
     fn simplify_operands(&self, expr: &Expr, usable: &[Var]) -> Option<Simplified> {
         let percent = self.budget.scale(u64::from(Budget::DEFAULT_PERCENT)) / 2;
         let facts =
@@ -112,9 +122,10 @@ impl Facts {
             result = Some(step.after(result.take()));
             operand
         });
-        result
-            .map(|result| Simplified { expr: whole, ..result })
-            .filter(|result| is_better(&result.expr, expr))
+        let result = Simplified { expr: whole, ..result? };
+        let is_defined =
+            !Engine::new(&self.premises, [expr], self.budget)?.theory.is_contradictory();
+        (is_defined && is_better(&result.expr, expr)).then_some(result)
     }
 
     /// A cheaper left side, with which the constraint holds at the same points.

@@ -27,7 +27,7 @@ pub fn simplify_text(text: &str, budget: Budget) -> Result<SimplestText, Finding
     let parsed = parse(text, (0..text.len()).into(), form)?;
     let (simplest, found) = parsed.simplest(text, budget);
     let name = |var| parsed.name(text, var);
-    let assumptions = distinct(found.iter().flat_map(|simpler| simpler.assumptions(&name)));
+    let assumptions = distinct(found.iter().flat_map(|simpler| simpler.conditions(&name)));
     let mut warnings = parsed.warnings(text, budget);
     warnings.sort_by_key(|warning| warning.span);
     Ok(SimplestText { text: simplest.trim().to_owned(), assumptions, warnings })

@@ -72,7 +72,8 @@ pub trait Guide {
     fn suggest(&mut self, theory: &mut Theory, numerator: &Poly, divisor: &Poly) -> Option<Poly>;
 
     /// Other numerators, divisors and quotients whose proofs may help with that of `quotient`.
-    fn stepping_stones(&self, theory: &Theory, quotient: &Poly) -> Vec<[Poly; 3]>;
+    fn stepping_stones(&self, theory: &Theory, numerator: &Poly, quotient: &Poly)
+    -> Vec<[Poly; 3]>;
 
     /// Tells that the theory now has premises, which may allow better suggestions.
     fn reconsider(&mut self);
@@ -252,7 +253,7 @@ impl<G: Guide> Prover<G> {
         let mut lemmas = None;
         for bound in quotient_bounds(numerator, divisor, quotient) {
             let found = self.theory.entails(&bound).or_else(|| {
-                let lemmas = lemmas.get_or_insert_with(|| self.lemmas(quotient));
+                let lemmas = lemmas.get_or_insert_with(|| self.lemmas(numerator, quotient));
                 self.theory.entails_near(&bound, lemmas)
             });
             support.add(&found?);
@@ -260,9 +261,11 @@ impl<G: Guide> Prover<G> {
         Some(support)
     }
 
-    fn lemmas(&mut self, quotient: &Poly) -> Vec<Claim> {
+    fn lemmas(&mut self, numerator: &Poly, quotient: &Poly) -> Vec<Claim> {
         let mut lemmas = Vec::new();
-        for [numerator, divisor, quotient] in self.guide.stepping_stones(&self.theory, quotient) {
+        for [numerator, divisor, quotient] in
+            self.guide.stepping_stones(&self.theory, numerator, quotient)
+        {
             for bound in quotient_bounds(&numerator, &divisor, &quotient) {
                 let support = self.theory.entails_near(&bound, &[]);
                 lemmas.extend(support.map(|support| Claim::at_least_zero([bound], support)));

@@ -28,7 +28,8 @@ const DEEPEST: u32 = 64;
 #[derive(Default)]
 struct Best {
     expr: Option<Expr>,
-    is_searched: bool,
+    /// The quotients that its last search had to do without.
+    searched_without: Option<Vec<Atom>>,
 }
 
 pub struct Extractor<'a> {
@@ -37,12 +38,20 @@ pub struct Extractor<'a> {
     /// Sorted.
     allowed: Vec<Var>,
     bests: FxHashMap<Rc<Poly>, Best>,
-    thinned: FxHashMap<(Poly, Poly), Poly>,
+    thinned: FxHashMap<(Poly, Poly, Vec<Atom>), Poly>,
     /// The quotients whose numerators are being searched.
     pub(super) enclosing: Vec<Atom>,
     depth: u32,
     /// How many more times an atom may be taken out.
     effort: u64,
+}
+
+/// A polynomial as `summands + rest + left_out`, where `rest` is linear.
+struct Layout {
+    summands: Vec<Summand>,
+    rest: Poly,
+    left_out: Poly,
+    cost: u32,
 }
 
 /// The search for one polynomial.
@@ -52,8 +61,7 @@ struct Search<'a> {
     chosen: Vec<Summand>,
     /// The cost to beat.
     bound: u32,
-    /// The summands, the linear rest, and the multiples that were left out.
-    found: Option<(Vec<Summand>, Poly, Poly)>,
+    found: Option<Layout>,
     tries: u32,
 }
 
@@ -91,10 +99,13 @@ impl<'a> Extractor<'a> {
 
     /// The source itself, if nothing is cheaper.
     pub fn cheapest(&mut self, source: &Expr) -> Expr {
+        let effort = self.effort;
         let whole = self.algebra.flatten(source).and_then(|flat| self.best(&flat));
         let whole = whole.filter(|whole| whole.cost() < source.cost());
         // At the same cost, the form that keeps more of the text is the better one.
-        let piecewise = self.rebuild(source, whole.is_none());
+        let is_in_doubt = whole.as_ref().is_none_or(|whole| whole.divisions().len() > 1);
+        self.effort = self.effort.max(effort / 2);
+        let piecewise = self.rebuild(source, is_in_doubt);
         whole.filter(|whole| whole.cost() < piecewise.cost()).unwrap_or(piecewise)
     }
 
@@ -117,15 +128,20 @@ impl<'a> Extractor<'a> {
         if let Some(constant) = poly.as_constant() {
             return self.order.sum(Vec::new(), constant);
         }
-        if let Some(best) = self.bests.get(poly).filter(|best| best.is_searched) {
+        let is_final = |best: &&Best| {
+            let barred = best.searched_without.as_ref();
+            barred.is_some_and(|barred| barred.iter().all(|atom| self.enclosing.contains(atom)))
+        };
+        if let Some(best) = self.bests.get(poly).filter(is_final) {
             return best.expr.clone();
         }
         let poly = Rc::new(poly.clone());
+        let is_linear = self.is_linear(&poly);
         let best = self.bests.entry(Rc::clone(&poly)).or_default();
-        best.is_searched = true;
+        best.searched_without = Some(if is_linear { Vec::new() } else { self.enclosing.clone() });
         let known = best.expr.clone();
         let found = self.search(&poly, None, known.as_ref().map_or(u32::MAX, Expr::cost));
-        let written = found.and_then(|(mut summands, rest, _)| {
+        let written = found.and_then(|Layout { mut summands, rest, .. }| {
             for (monomial, factor) in rest.varying() {
                 let expr = self.variable(monomial.atoms()[0])?;
                 summands.push(Summand { factor: factor.clone(), expr });
@@ -140,16 +156,32 @@ impl<'a> Extractor<'a> {
         if self.is_linear(poly) {
             return thin(poly, modulus);
         }
-        let key = (without_multiples(poly, modulus), modulus.clone());
+        let key = (without_multiples(poly, modulus), modulus.clone(), self.enclosing.clone());
         if let Some(thinned) = self.thinned.get(&key) {
             return thinned.clone();
         }
         // Until the search is over, a circle that leads back here gets the polynomial as it is.
         self.thinned.insert(key.clone(), key.0.clone());
-        let found = self.search(&key.0, Some(modulus), u32::MAX);
-        let thinned = &key.0 - &found.map(|(_, _, left_out)| left_out).unwrap_or_default();
+        let (mut thinned, mut bound) = (key.0.clone(), u32::MAX);
+        for poly in
+            [Some(key.0.clone()), self.with_inner_remainder(&key.0, modulus)].into_iter().flatten()
+        {
+            if let Some(found) = self.search(&poly, Some(modulus), bound) {
+                (thinned, bound) = (&poly - &found.left_out, found.cost);
+            }
+        }
         self.thinned.insert(key, thinned.clone());
         thinned
+    }
+
+    /// The same modulo `modulus`, with a quotient scaled as it is in its own remainder.
+    fn with_inner_remainder(&self, poly: &Poly, modulus: &Poly) -> Option<Poly> {
+        let theory = &self.algebra.theory;
+        theory.quotients_in(poly).into_iter().rev().find_map(|atom| {
+            let excess = &poly.cofactor(atom) + &theory.definition(atom)?.divisor;
+            excess.exactly_over(modulus).filter(|times| !times.is_zero())?;
+            Some(poly.minus_product(&excess, &Poly::atom(atom)))
+        })
     }
 
     pub(super) fn is_linear(&self, poly: &Poly) -> bool {
@@ -176,12 +208,7 @@ impl<'a> Extractor<'a> {
         }
     }
 
-    fn search(
-        &mut self,
-        poly: &Poly,
-        modulus: Option<&Poly>,
-        bound: u32,
-    ) -> Option<(Vec<Summand>, Poly, Poly)> {
+    fn search(&mut self, poly: &Poly, modulus: Option<&Poly>, bound: u32) -> Option<Layout> {
         let products = poly.terms().iter().filter(|term| term.0.atoms().len() > 1).count();
         let choices = products + self.algebra.theory.quotients_in(poly).len();
         if self.depth == DEEPEST || choices > MOST_CHOICES {
@@ -207,8 +234,9 @@ impl<'a> Extractor<'a> {
             let cost = spent + joining_cost(factors, kept.constant_term());
             if cost < search.bound && kept.atoms().all(|atom| self.variable(atom).is_some()) {
                 let left_out = rest - &kept;
-                (search.bound, search.found) =
-                    (cost, Some((search.chosen.clone(), kept, left_out)));
+                search.bound = cost;
+                search.found =
+                    Some(Layout { summands: search.chosen.clone(), rest: kept, left_out, cost });
             }
             return Some(());
         };

@@ -29,10 +29,17 @@ pub struct Quotients {
     known: FxHashMap<(Poly, Poly), Rc<Known>>,
     /// For each quotient atom, all divisions whose value holds it: the ways to write it.
     by_atom: FxHashMap<Atom, Vec<Rc<Known>>>,
+    /// The divisions of the text, by their value less its constant.
+    by_value: FxHashMap<Poly, Rc<Known>>,
     flats: Flats,
 }
 
 impl Quotients {
+    /// The division of the text whose value is `poly`, up to a constant.
+    fn giving(&self, poly: &Poly) -> Option<&Rc<Known>> {
+        self.by_value.get(&poly.plus(-poly.constant_term()))
+    }
+
     pub fn holding(&self, atom: Atom) -> &[Rc<Known>] {
         self.by_atom.get(&atom).map_or(&[], Vec::as_slice)
     }
@@ -43,17 +50,23 @@ impl Guide for Quotients {
         Algebra { theory, quotients: self }.quotient(numerator, divisor)
     }
 
-    fn stepping_stones(&self, theory: &Theory, quotient: &Poly) -> Vec<[Poly; 3]> {
+    fn stepping_stones(
+        &self,
+        theory: &Theory,
+        numerator: &Poly,
+        quotient: &Poly,
+    ) -> Vec<[Poly; 3]> {
         let related = theory.quotients_in(quotient).into_iter().flat_map(|atom| self.holding(atom));
         let steps =
             related.filter(|known| known.divisor.degree() == 0 && !known.identities.is_empty());
-        (steps.take(MOST_STEPPING_STONES))
+        (self.giving(numerator).into_iter().chain(steps).take(MOST_STEPPING_STONES))
             .map(|known| [&known.numerator, &known.divisor, &known.quotient].map(Poly::clone))
             .collect()
     }
 
     fn reconsider(&mut self) {
         self.known.clear();
+        self.by_value.clear();
         self.flats.clear();
     }
 }
@@ -90,7 +103,33 @@ impl Algebra<'_> {
             let found = (inner.quotient.clone(), inner.identities.with(Identity::Multiples));
             return Some(self.remember(numerator, divisor, found));
         }
-        self.floor(numerator, divisor, 0)
+        let known =
+            match self.recall(numerator, divisor).or_else(|| self.nested(numerator, divisor)) {
+                Some(known) => known,
+                None => self.floor(numerator, divisor, 0)?,
+            };
+        if self.theory.quotients_in(&known.quotient).iter().any(|&atom| !numerator.holds(atom)) {
+            let value = known.quotient.plus(-known.quotient.constant_term());
+            self.quotients.by_value.entry(value).or_insert_with(|| Rc::clone(&known));
+        }
+        Some(known)
+    }
+
+    /// (a floordiv b + k) floordiv c = (a + k * b) floordiv (b * c), before `a` is taken apart.
+    fn nested(&mut self, numerator: &Poly, divisor: &Poly) -> Option<Rc<Known>> {
+        let inner = self
+            .quotients
+            .giving(numerator)
+            .filter(|_| self.peek(numerator, divisor).is_none())?
+            .clone();
+        let merged = inner.numerator.minus_product(&inner.divisor, &(&inner.quotient - numerator));
+        let outer = self.floor(&merged, &inner.divisor.times(divisor), 0)?;
+        let found = (outer.quotient.clone(), outer.identities.with(Identity::Nested));
+        let (whole, rest) = numerator.divide(divisor);
+        if self.recall(&rest, divisor).is_none() {
+            self.remember(&rest, divisor, (&found.0 - &whole, found.1));
+        }
+        Some(self.remember(numerator, divisor, found))
     }
 
     fn recall(&self, numerator: &Poly, divisor: &Poly) -> Option<Rc<Known>> {
@@ -139,12 +178,34 @@ impl Algebra<'_> {
             found
         } else {
             let (value, identities) = self.reduced(&rest, divisor, depth + 1)?;
-            (&whole + &value, identities)
+            let found = (&whole + &value, identities);
+            if !whole.is_zero() && !self.theory.quotients_in(numerator).is_empty() {
+                self.remember_cancelled(numerator, divisor, &found);
+            }
+            found
         };
         if holds_multiple(numerator, divisor) {
             identities = identities.with(Identity::Multiples);
         }
         Some(self.remember(numerator, divisor, (quotient, identities)))
+    }
+
+    /// Taking out multiples can hide an inner remainder, so it is also kept with only a factor gone.
+    fn remember_cancelled(&mut self, numerator: &Poly, divisor: &Poly, found: &Found) {
+        for factor in self.factors(numerator, divisor) {
+            if let Some(inner) = self.without_factor(numerator, &factor)
+                && let Some(divisor) = divisor.exactly_over(&factor)
+                && self.recall(&inner, &divisor).is_none()
+            {
+                self.remember(&inner, &divisor, found.clone());
+            }
+        }
+    }
+
+    /// `numerator floordiv factor`, if that takes no quotient that the numerator lacks.
+    fn without_factor(&self, numerator: &Poly, factor: &Poly) -> Option<Poly> {
+        let inner = self.peek(numerator, factor)?;
+        self.theory.quotients_in(&inner).iter().all(|&atom| numerator.holds(atom)).then_some(inner)
     }
 
     /// For a numerator without multiples of the divisor.
@@ -205,11 +266,7 @@ impl Algebra<'_> {
     /// a floordiv (k * c) = (a floordiv k) floordiv c, where `a floordiv k` takes no new quotient.
     fn by_factor(&mut self, rest: &Poly, divisor: &Poly, depth: u32) -> Option<Found> {
         for factor in self.factors(rest, divisor) {
-            let Some(inner) = self.peek(rest, &factor) else { continue };
-            let own = self.theory.quotients_in(rest);
-            if !self.theory.quotients_in(&inner).iter().all(|atom| own.contains(atom)) {
-                continue;
-            }
+            let Some(inner) = self.without_factor(rest, &factor) else { continue };
             let is_exact = rest.minus_product(&inner, &factor).as_constant().is_some();
             let identity = if is_exact { Identity::CommonFactor } else { Identity::SmallPart };
             if let Some(outer) = self.floor(&inner, &divisor.exactly_over(&factor)?, depth) {

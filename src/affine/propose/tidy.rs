@@ -13,6 +13,9 @@ pub fn tidy(expr: Expr, source: &Expr) -> Expr {
             numerator,
             &Expr::Constant(divisor @ 1..),
         ) => without_multiples(op, numerator, divisor).filter(|pulled| pulled.cost() < expr.cost()),
+        Kind::Binary(Op::Mod, numerator, &Expr::Constant(divisor @ 1..)) => {
+            Some(Expr::binary(Op::Mod, congruent(numerator, divisor), divisor.into()))
+        }
         _ => None,
     };
     tidied.unwrap_or(expr)
@@ -51,6 +54,20 @@ fn without_multiples(op: Op, numerator: &Expr, divisor: i64) -> Option<Expr> {
     }
     outside.push(Expr::binary(op, Expr::sum(inside), divisor.into()));
     Some(Expr::sum(outside))
+}
+
+/// (a * c + b) mod c = b mod c, and (a mod (k * c)) mod c = a mod c.
+fn congruent(expr: &Expr, divisor: i64) -> Expr {
+    match expr.kind() {
+        Kind::Sum(terms) => {
+            let kept = terms.iter().filter(|term| divided(term, divisor).is_none());
+            Expr::sum(kept.map(|term| congruent(term, divisor)))
+        }
+        Kind::Binary(Op::Mod, inner, &Expr::Constant(size @ 1..)) if size % divisor == 0 => {
+            congruent(inner, divisor)
+        }
+        _ => expr.clone(),
+    }
 }
 
 fn divided(term: &Expr, divisor: i64) -> Option<Expr> {

@@ -37,6 +37,8 @@ fn multiples_leave_a_division() {
     fires("(d0 * 3 + 7) floordiv 2 - (d0 * 3 + 1) floordiv 2", "3", Multiples);
     fires("((d0 mod 32) * 2 - d0) floordiv 2", "d0 mod 32 + (-d0) floordiv 2", Multiples);
     stays("(d0 * 4 + d1) mod 8");
+    fires("((d0 mod 5) mod 4) mod 2", "(d0 mod 5) mod 2", MultiplesInRemainder);
+    fires("(((d0 mod 4) * 2) mod 6) floordiv 2", "(d0 mod 4) mod 3", CommonFactor);
     stays("(d0 mod 12) mod 5");
 }
 
@@ -97,7 +99,7 @@ fn only_exact_multiples_of_a_symbol_divide() {
 #[test]
 fn a_result_names_the_divisors_that_it_takes_as_positive() {
     let assumed = |text| simplify_text(text, Budget::default()).unwrap().assumptions;
-    assert_eq!(assumed("(i * n) floordiv n")[0].to_string(), "assumes `n > 0`");
+    assert_eq!(assumed("(i * n) floordiv n")[0].to_string(), "`n > 0`");
     assert_eq!(assumed("i floordiv n + 0"), []);
     assert_eq!(assumed("(i * (n mod 4 + 1)) floordiv (n mod 4 + 1)"), []);
 }

@@ -117,7 +117,7 @@ impl Guide for Liar {
         Some(Poly::default())
     }
 
-    fn stepping_stones(&self, _: &Theory, _: &Poly) -> Vec<[Poly; 3]> {
+    fn stepping_stones(&self, _: &Theory, _: &Poly, _: &Poly) -> Vec<[Poly; 3]> {
         vec![[Poly::atom(0), Poly::constant(4), Poly::default()]]
     }
 
