@@ -7,5 +7,6 @@ mod constants;
 mod edits;
 mod hovers;
 mod names;
+mod near_misses;
 mod reading;
 mod verifying;

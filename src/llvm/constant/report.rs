@@ -2,11 +2,12 @@
 
 use super::address::{self, Address};
 use super::fold;
-use crate::llvm::ir::{Constant, ConstantSite, GlobalKind, Item, Type, excerpt};
+use crate::llvm::ir::{Constant, ConstantSite, Function, GlobalKind, Item, Opcode, Type, excerpt};
 use crate::llvm::rewrite::{Analysis, Fix, Fold};
 use crate::llvm::view::ModuleView;
 use crate::prove::bits::Sign;
 use crate::report::{Block, Code, Finding, Hover, Prose, prose};
+use crate::text::Span;
 
 /// Offers each outermost fold that leaves fewer operations.
 pub fn analyse(module: &ModuleView<'_>, item: &Item, analysis: &mut Analysis) {
@@ -34,12 +35,30 @@ pub fn analyse(module: &ModuleView<'_>, item: &Item, analysis: &mut Analysis) {
             folds.push(Fold { span: site.span, from, to });
         }
     }
+    if let Some(function) = item.function().filter(|_| !folds.is_empty()) {
+        let phis = repeating_phis(function);
+        folds.retain(|fold| {
+            let next = phis.partition_point(|phi| phi.end < fold.span.end);
+            !phis.get(next).is_some_and(|phi| phi.encloses(fold.span))
+        });
+    }
     for fold in folds.into_iter().rev() {
         let shown = excerpt(&fold.to.to_string(), 80);
         let finding =
             Finding::new(Code::ConstantFolds, fold.span, format!("this constant is `{shown}`"));
         analysis.offer(finding, format!("Replace with `{shown}`"), Fix::Constant(Box::new(fold)));
     }
+}
+
+/// The phis that list a block twice. Its values must stay equal, so none can be folded alone.
+fn repeating_phis(function: &Function) -> Vec<Span> {
+    let repeats = |&phi: &_| {
+        let mut sources = function.targets(phi).to_vec();
+        sources.sort_unstable();
+        sources.windows(2).any(|pair| pair[0] == pair[1])
+    };
+    let phis = function.instructions().filter(|&it| function[it].opcode == Opcode::Phi);
+    phis.filter(repeats).map(|phi| function[phi].span).collect()
 }
 
 /// Of the innermost compound constant at `offset`. In a function, a plain vector is left to its

@@ -92,7 +92,9 @@ fn compare_addresses(
     let (a, b) = (address::of_folded(module, left)?, address::of_folded(module, right)?);
     let is_object = |it: &Address| {
         let global = it.base.as_deref().and_then(|name| module.global(name));
-        it.offset == 0 && global.is_some_and(|global| global.is_never_null())
+        it.offset == 0
+            && left.ty.address_space() == Some(0)
+            && global.is_some_and(|global| global.is_never_null())
     };
     let is_null = |it: &Address| it.base.is_none() && it.offset == 0;
     let are_equal = match pred {

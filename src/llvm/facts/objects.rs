@@ -108,6 +108,11 @@ impl Facts<'_> {
             Kind::DeclaredGlobal
         };
         let address_space = global.address_space;
+        // A function that names no address space is in the one that the layout gives to code.
+        if global.signature().is_some() && address_space != self.view.module.layout()?.program_space
+        {
+            return None;
+        }
         Some(Object {
             identity: Identity::Global(name.clone()),
             bytes: size.unwrap_or(0),

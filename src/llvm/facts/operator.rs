@@ -1,6 +1,6 @@
 //! The instructions that are one of the prover's operators, lane by lane.
 
-use crate::llvm::ir::{Detail, Function, Intrinsic, Opcode, ValueId};
+use crate::llvm::ir::{Attribute, Attributes, Detail, Function, Intrinsic, Opcode, ValueId};
 use crate::prove::bits::{BinOp, Flags, Op, Sign, UnOp};
 
 #[derive(Clone, Copy)]
@@ -90,10 +90,17 @@ pub fn of_opcode(opcode: Opcode) -> Option<Op> {
     })
 }
 
-/// The intrinsic of a call whose arguments have no attribute that makes poison.
+/// The intrinsic of a call with no attribute that makes poison, but for promises of its result.
 pub fn plain_intrinsic(function: &Function, value: ValueId) -> Option<Intrinsic> {
     let call = function.instruction(value).filter(|it| it.opcode == Opcode::Call)?.call()?;
-    call.intrinsic.filter(|_| call.arguments.iter().all(|it| it.range.is_none() && it.align == 0))
+    let is_plain = |it: &Attributes| {
+        it.range.is_none()
+            && it.align == 0
+            && !it.has(Attribute::NonNull)
+            && !it.has(Attribute::OpaqueRange)
+    };
+    call.intrinsic
+        .filter(|_| call.arguments.iter().all(is_plain) && !call.result.has(Attribute::OpaqueRange))
 }
 
 /// The values from which a term for `value` is computed. Empty if it is opaque, or a phi.

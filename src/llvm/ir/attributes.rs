@@ -21,6 +21,8 @@ pub enum Attribute {
     ReadNone,
     /// `readonly`, or a `memory(...)` that writes nothing. `ReadNone` sets it too.
     ReadOnly,
+    /// A `range` that is empty, or too wide to keep.
+    OpaqueRange,
 }
 
 /// The integers from `start` up to, and without, `end`. It may wrap around, and is never empty.

@@ -9,6 +9,8 @@ use crate::text::Span;
 
 /// The name under which an item defines the data layout.
 pub const DATA_LAYOUT: &str = "target datalayout";
+/// The same for the target triple.
+pub const TRIPLE: &str = "target triple";
 
 /// One top-level entity, with the comments before it.
 #[derive(Debug)]

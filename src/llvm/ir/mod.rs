@@ -20,7 +20,7 @@ pub use function::{
 pub use instruction::{Bundle, Call, Detail, Instruction, Run};
 pub use item::{
     BlockAddress, DATA_LAYOUT, Entity, Global, GlobalKind, Item, Linkage, Parameter, Signature,
-    UnnamedAddr, UseOrder,
+    TRIPLE, UnnamedAddr, UseOrder,
 };
 pub use layout::{DataLayout, PointerLayout};
 pub use opcode::{Flags, Intrinsic, Opcode};

@@ -138,7 +138,10 @@ impl Parser<'_> {
                 attributes.dereferenceable_or_null = self.bytes_in_parentheses()?;
             }
             "addrspace" => modifiers.address_space = self.address_space()?,
-            "range" => attributes.range = self.range()?.map(Box::new),
+            "range" => match self.range()? {
+                Some(range) => attributes.range = Some(Box::new(range)),
+                None => attributes.add(Attribute::OpaqueRange),
+            },
             "vscale_range" => attributes.vscale_range = self.vscale_range()?,
             "memory" => self.memory(attributes)?,
             "cc" => _ = self.number::<u32>("a calling convention")?,

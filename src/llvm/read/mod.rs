@@ -19,7 +19,7 @@ pub use lexer::{Kind, Lexer, after_line_break, line_end};
 pub use split::item_length;
 pub use types::is_type_word;
 
-use super::ir::{DATA_LAYOUT, DataLayout, Entity, Item, name};
+use super::ir::{DATA_LAYOUT, DataLayout, Entity, Item, TRIPLE, name};
 use crate::language::{Definition, Nesting, Summary};
 use crate::text::Span;
 use attributes::Until;
@@ -29,14 +29,15 @@ use parser::{Parsed, Parser};
 struct Heading {
     name: Span,
     interface: Span,
-    is_layout: bool,
+    /// The name of what a `target` line defines.
+    target: Option<&'static str>,
 }
 
 pub fn read(text: Arc<str>) -> (Item, Summary) {
     let mut parser = Parser::new(&text);
     let start = parser.token.span.start;
     let mut heading =
-        Heading { name: Span::at(start), interface: (0..text.len()).into(), is_layout: false };
+        Heading { name: Span::at(start), interface: (0..text.len()).into(), target: None };
     let entity = parser.entity(&mut heading);
     let has_rest = entity.is_ok() && parser.token.kind != Kind::End;
     let is_cut_short = has_rest && !parser.token.starts_line;
@@ -60,7 +61,7 @@ pub fn read(text: Arc<str>) -> (Item, Summary) {
         _ => {}
     }
 
-    let Heading { name, interface, is_layout } = heading;
+    let Heading { name, interface, target } = heading;
     let Parser {
         errors,
         references,
@@ -70,7 +71,7 @@ pub fn read(text: Arc<str>) -> (Item, Summary) {
         has_typed_pointers,
         ..
     } = parser;
-    let defined = if is_layout { DATA_LAYOUT.into() } else { name::canonical(&text[name]) };
+    let defined = target.map_or_else(|| name::canonical(&text[name]), Into::into);
     let summary = Summary {
         defines: Vec::from_iter(
             (!defined.is_empty()).then(|| Definition { name: (*defined).into(), span: name }),
@@ -147,10 +148,12 @@ impl Parser<'_> {
             "attributes" => return self.attribute_group(heading),
             "module" => self.expect_word("asm")?,
             "target" => {
-                heading.is_layout = self.eat_word("datalayout");
-                if !heading.is_layout && !self.eat_word("triple") {
-                    return self.expected("`triple` or `datalayout`");
-                }
+                heading.target = Some(match self.word() {
+                    "datalayout" => DATA_LAYOUT,
+                    "triple" => TRIPLE,
+                    _ => return self.expected("`triple` or `datalayout`"),
+                });
+                self.bump();
                 self.expect(b'=')?;
             }
             _ => self.expect(b'=')?,
@@ -159,7 +162,12 @@ impl Parser<'_> {
             return self.list(b']', |parser| parser.string().map(drop)).map(|()| Entity::Other);
         }
         let contents = self.string()?;
-        let layout = heading.is_layout.then(|| DataLayout::parse(contents)).flatten();
+        // An empty layout is as good as none.
+        if contents.is_empty() {
+            heading.target = None;
+        }
+        let layout =
+            (heading.target == Some(DATA_LAYOUT)).then(|| DataLayout::parse(contents)).flatten();
         Ok(layout.map_or(Entity::Other, |layout| Entity::DataLayout(Arc::new(layout))))
     }
 

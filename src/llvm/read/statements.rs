@@ -104,7 +104,8 @@ impl<'a> Parser<'a> {
             body = self.since(body.start);
             while self.eat(b',') {
                 match self.attachment()? {
-                    ("!range", number) => range_metadata = number,
+                    // A node that is written in place gets a number that names none.
+                    ("!range", number) => range_metadata = number.or(Some(u32::MAX)),
                     ("!llvm.loop", Some(node)) if matches!(reading.detail, Detail::None) => {
                         reading.detail = Detail::Loop(node);
                     }

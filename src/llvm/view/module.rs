@@ -7,7 +7,7 @@ use super::sizes::Size;
 use crate::language::{Context, limits};
 use crate::llvm::Llvm;
 use crate::llvm::ir::{
-    Attributes, DATA_LAYOUT, DataLayout, Entity, Global, PointerLayout, Type, WrappedRange,
+    Attributes, DATA_LAYOUT, DataLayout, Entity, Global, PointerLayout, TRIPLE, Type, WrappedRange,
 };
 
 /// The rest of the module, as one item sees it. What has a syntax error is not known.
@@ -26,20 +26,21 @@ impl<'a> ModuleView<'a> {
         Some(&self.context.lookup(name)?.item.item.entity)
     }
 
-    /// The default one if the module names none; `None` if it names one that is not understood.
+    /// The default one if the module names none. `None` if it names one that is not understood, or
+    /// only a triple, from which LLVM's tools take the layout.
     pub fn layout(&self) -> Option<&DataLayout> {
         static DEFAULT: LazyLock<Arc<DataLayout>> = LazyLock::new(Arc::default);
         let layout = self.layout.get_or_init(|| match self.entity(DATA_LAYOUT) {
             Some(Entity::DataLayout(layout)) => Some(Arc::clone(layout)),
             Some(_) => None,
-            None => Some(Arc::clone(&DEFAULT)),
+            None => self.entity(TRIPLE).is_none().then(|| Arc::clone(&DEFAULT)),
         });
         layout.as_deref()
     }
 
     /// Whether some answer so far has rested on the data layout, and the module names none.
     pub fn has_used_default_layout(&self) -> bool {
-        self.layout.get().is_some() && self.entity(DATA_LAYOUT).is_none()
+        self.layout.get().is_some_and(Option::is_some) && self.entity(DATA_LAYOUT).is_none()
     }
 
     /// Of a pointer type, or of the lanes of a vector of pointers.

@@ -16,6 +16,11 @@ impl Lowering<'_, '_> {
     pub(super) fn computed(&mut self, value: ValueId, lane: Lane, width: u32) -> Option<Term> {
         let function = self.function;
         let instruction = function.instruction(value)?;
+        // A `!range` that is not understood may make poison anywhere.
+        if instruction.range_metadata.is_some() && self.facts.view.range_metadata(value).is_empty()
+        {
+            return None;
+        }
         let term = if instruction.intrinsic() == Some(Intrinsic::VScale) {
             self.vscale(width)
         } else if !self.opened.contains(&value) {
@@ -65,7 +70,11 @@ impl Lowering<'_, '_> {
             Opcode::ExtractValue => self.term(self.inserted_field(value)?, lane),
             // Each `freeze` of `undef` makes its own choice, which one term for the operand would hide.
             Opcode::Freeze if self.facts.may_be_undef(operands[0]) => None,
-            Opcode::Freeze => Some(self.term(operands[0], lane)?.freeze(&self.fresh(width))),
+            Opcode::Freeze => {
+                let operand = self.term(operands[0], lane)?;
+                // A frozen poison is any number, not the one that a term has in its place.
+                (!self.hides_poison).then(|| operand.freeze(&self.fresh(width)))
+            }
             _ => match (plain_intrinsic(function, value)?, function.arguments(value)) {
                 (Intrinsic::Expect, &[tested, expected]) if function.int(expected).is_some() => {
                     self.term(tested, lane)

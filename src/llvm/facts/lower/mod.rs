@@ -79,6 +79,8 @@ pub struct Lowering<'f, 'a> {
     selectors: Vec<(Join, SmallVec<[Term; 1]>)>,
     vscale: Option<Term>,
     has_distinct_lanes: bool,
+    /// Whether some term is a number where its value may be poison.
+    hides_poison: bool,
     /// Facts that come with the variables and constants.
     given: Vec<Premise>,
 }
@@ -100,6 +102,7 @@ impl<'f, 'a> Lowering<'f, 'a> {
             selectors: Vec::new(),
             vscale: None,
             has_distinct_lanes: false,
+            hides_poison: false,
             given: Vec::new(),
         }
     }

@@ -106,6 +106,8 @@ impl Lowering<'_, '_> {
             // The object may end anywhere, which this variable says by being poison.
             let leaves = self.variable(Origin::Hidden, 1, true);
             address = address.poison_unless(&leaves.is_not_poison());
+        } else {
+            self.hides_poison = true;
         }
         Some(address)
     }
