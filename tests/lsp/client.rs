@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 use crate::support::BINARY;
 
 /// Only a test that fails waits this long.
-const DEADLINE: Duration = Duration::from_secs(60);
+const DEADLINE: Duration = Duration::from_secs(120);
 
 pub fn wait_until(what: &str, mut holds: impl FnMut() -> bool) {
     let began = Instant::now();

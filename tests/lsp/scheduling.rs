@@ -30,8 +30,10 @@ fn hard_proofs_hold_up_neither_requests_nor_other_documents() {
 #[test]
 fn cheap_findings_are_published_first() {
     let mut client = Client::new();
-    let mut hard = open_endless(&mut client);
-    hard.replace(&mut client, "ret i1 %e", "ret i1 ,");
+    // Few proofs, so that the draft is quick, and each of them endless.
+    client.configure(json!({"budget": 100_000}));
+    let text = hard_proofs(20).replacen("ret i1 %e", "ret i1 ,", 1) + LLVM;
+    let hard = Document::open(&mut client, "hard.ll", &text);
     let pull = begin_pull(&mut client, &hard);
     hard.pushed(&mut client, &["syntax", "compare-always-true", "compare-simplifies"]);
     assert!(client.unclaimed.iter().all(|message| message["id"] != pull));
