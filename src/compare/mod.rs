@@ -29,3 +29,4 @@ pub use form::{Form, Operand, Step};
 pub use notation::{notation, relation};
 pub use search::{Simplified, simplify};
 pub use truth::{Set, Truth, truth};
+pub use undef::reaches_once;

@@ -35,9 +35,11 @@ pub fn survives(cone: &Cone, lane: usize, claim: &Claim, cut: &[(Term, Term)]) -
 pub fn survives_across_lanes(cone: &Cone, form: &Form) -> bool {
     let mut seen = FxHashSet::default();
     let mut undef = cone.root().lanes.iter().flat_map(|lane| variables([lane]));
-    if !undef.any(|var| cone.undef.contains(&var) && !seen.insert(var)) {
-        return true;
-    }
+    !undef.any(|var| cone.undef.contains(&var) && !seen.insert(var)) || reaches_once(cone, form)
+}
+
+/// Whether the form reaches no value of the cone in two ways.
+pub fn reaches_once(cone: &Cone, form: &Form) -> bool {
     let (mut open, mut reached) = (form.values(), FxHashSet::default());
     while let Some(value) = open.pop() {
         if !reached.insert(value) {

@@ -72,3 +72,38 @@ fn the_values_of_a_phi_for_one_block_stay_equal() {
     let once = format!("label %join\njoin:\n  %p = phi i64 [ {size}, %entry ]");
     depends(text, &once, &format!("i1 %c, label %join, {once}, [ {size}, %entry ]"));
 }
+
+#[test]
+fn a_constant_that_is_partly_undef_is_not_any_number() {
+    let text = "define i1 @f(i1 %b) {
+  %a = select i1 %b, i16 HOLE, i16 5
+  %c = icmp eq i16 %a, 5
+  ret i1 %c
+}
+";
+    let fixed = |value| LLVM.fix(&text.replace("HOLE", value));
+    assert!(fixed("undef").contains("ret i1 true"));
+    assert!(!fixed("bitcast (<2 x i8> <i8 undef, i8 1> to i16)").contains("ret i1 true"));
+}
+
+#[test]
+fn an_undef_condition_chooses_for_all_lanes_at_once() {
+    let text = "declare void @use(<2 x i1>, <2 x i1>)
+define <2 x i1> @f(i1 HOLE %x, <2 x i1> noundef %a, <2 x i1> noundef %b) {
+  %s = select i1 %x, <2 x i1> splat (i1 true), <2 x i1> zeroinitializer
+  %first = and <2 x i1> %s, %a
+  %second = and <2 x i1> %s, %b
+  call void @use(<2 x i1> %first, <2 x i1> %second)
+  %either = or <2 x i1> %a, %b
+  %any = and <2 x i1> %s, %either
+  %both = and <2 x i1> %first, %second
+  %c = or <2 x i1> %any, %both
+  ret <2 x i1> %c
+}
+";
+    let splits = |attribute| {
+        LLVM.fix(&text.replace("HOLE", attribute)).contains("or <2 x i1> %first, %second")
+    };
+    assert!(splits("noundef"));
+    assert!(!splits(""));
+}

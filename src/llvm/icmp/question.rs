@@ -87,7 +87,19 @@ impl<'f, 'a> Question<'f, 'a> {
 
     pub fn simplify(&self) -> Option<Arc<Answer>> {
         let with_choices = || Some(Arc::new(with_undef_chosen(&self.cone, &self.lowering)?));
-        self.search(self.cone.clone()).or_else(|| self.search(with_choices()?))
+        let answer = self.search(self.cone.clone()).or_else(|| self.search(with_choices()?))?;
+        (!self.lanes_share_undef() || compare::reaches_once(&self.cone, answer.simplified.form()))
+            .then_some(answer)
+    }
+
+    /// The search cannot see this where one lane stands for all.
+    fn lanes_share_undef(&self) -> bool {
+        let is_vector = |value| self.function.ty(value).vector().is_some();
+        let is_shared = |&var: &Var| match *self.lowering.origin(var) {
+            Origin::Value(value, Lane::Any) => !is_vector(value),
+            _ => true,
+        };
+        is_vector(self.root) && self.cone.lane_count() == 1 && self.cone.undef.iter().any(is_shared)
     }
 
     fn search(&self, cone: Arc<Cone>) -> Option<Arc<Answer>> {
@@ -133,8 +145,9 @@ fn local_premises(lowering: &mut Lowering<'_, '_>, inputs: &[Var]) -> Vec<Premis
 /// The same cone with a number in place of each `undef` that stands beside one, such as in another
 /// lane. The root may choose its `undef` so, but a form may not, and so cannot use those values.
 fn with_undef_chosen(cone: &Cone, lowering: &Lowering<'_, '_>) -> Option<Cone> {
-    let is_undef =
-        |term: &Term| term.as_variable().is_some_and(|it| *lowering.origin(it) == Origin::Undef);
+    // One that may be poison stands for something unknown, of which only a part may be `undef`.
+    let is_plain = |var: Var| *lowering.origin(var) == Origin::Undef && !var.may_be_poison;
+    let is_undef = |term: &Term| term.as_variable().is_some_and(is_plain);
     let mut choices: Vec<(&Term, &Term)> = Vec::new();
     for lanes in cone.values.iter().map(|value| &value.lanes) {
         let args = lanes.iter().flat_map(Term::args);
