@@ -210,3 +210,16 @@ fn an_outer_phi_sees_through_an_inner_loop() {
     assert_x(&nest("icmp ne i32 %next, %n"), "{0,+,(2 * %n)}<%outer>");
     assert_x(&nest("load volatile i1, ptr %q"), "");
 }
+
+/// `%late` is a negative number from its second iteration on, although its start is poison.
+#[test]
+fn a_start_that_may_be_poison_says_nothing_of_later_iterations() {
+    let before = "%b = and i32 %a, 2147483647 | %s = add nsw i32 %b, 9 | %t = add i32 %b, 10 \
+                  | %go = icmp slt i32 %t, -9";
+    let body = format!(
+        "%late = phi i32 [%s, %entry], [%i, %loop] | {} | %x = sdiv i32 %late, 3 \
+         | %k = sub i32 %i, %t | %more = icmp ne i32 %k, 4",
+        counter("%t", "add i32 %i, 1")
+    );
+    assert_x(&looped(before, &body), "");
+}

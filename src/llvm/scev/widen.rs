@@ -163,7 +163,7 @@ impl Evolution<'_> {
             (_, Some(id)) => {
                 let step = self.steady_step(value, self.header(id), Sign::Signed);
                 step.and_then(|it| it.as_constant()).is_some_and(|it| !it.is_negative())
-                    && self.starts_and_nexts(value).0.into_iter().all(is_so)
+                    && self.kept_start(value).is_some_and(is_so)
             }
             _ if self.function.opcode(value) == Some(Opcode::SExt) => {
                 is_so(self.function.operands(value)[0])
