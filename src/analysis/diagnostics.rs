@@ -6,7 +6,7 @@ use super::job::cancellable;
 use super::view::View;
 use super::{Cancel, Cancelled, Snapshot};
 use crate::language::limits::DOCUMENT_BYTES;
-use crate::language::{Analysis, Language};
+use crate::language::{Analysis, Entry, Language};
 use crate::report::{Code, Finding, Hint, Reason, Severity, TokenKind};
 use crate::text::Span;
 
@@ -70,6 +70,8 @@ pub(super) struct Grader<'a, L: Language> {
     is_test: bool,
     is_file_silenced: bool,
     silenced_lines: FxHashSet<u32>,
+    /// The items with a syntax error, in order.
+    unreadable: Vec<usize>,
 }
 
 impl<'a, L: Language> Grader<'a, L> {
@@ -88,6 +90,7 @@ impl<'a, L: Language> Grader<'a, L> {
         let is_on_top = |&offset: &u32| first_code().is_none_or(|code| offset < code);
         Self {
             view,
+            unreadable: view.all().filter(|&index| version.items[index].is_unreadable()).collect(),
             is_test: view.index.has_run_line(),
             is_file_silenced: silences.first().is_some_and(is_on_top),
             silenced_lines: silences.iter().map(|&at| version.source.line_of(at)).collect(),
@@ -107,6 +110,19 @@ impl<'a, L: Language> Grader<'a, L> {
         version.settings.severity(finding.code, self.is_test).filter(|_| !is_silenced)
     }
 
+    /// The fix of an entry of item `index`, unless a syntax error stands in its way.
+    pub fn fix<'e>(&self, index: usize, entry: &'e Entry<L::Fix>) -> Option<&'e (String, L::Fix)> {
+        entry.fix.as_ref().filter(|(_, fix)| {
+            let touched = if L::needs_whole_chunk(fix) {
+                self.view.index.chunk(index)
+            } else {
+                index..index + 1
+            };
+            let next_unreadable = self.unreadable.partition_point(|&item| item < touched.start);
+            self.unreadable.get(next_unreadable).is_none_or(|item| !touched.contains(item))
+        })
+    }
+
     pub fn diagnostic(
         &self,
         index: usize,
@@ -123,7 +139,7 @@ impl<'a, L: Language> Grader<'a, L> {
             span: finding.span.shifted(version.starts[index]),
             message: finding.message.clone(),
             reasons: finding.reasons.iter().filter_map(place).collect(),
-            fix: fix.filter(|_| !version.items[index].is_unreadable()).map(str::to_owned),
+            fix: fix.map(str::to_owned),
         })
     }
 
@@ -140,7 +156,7 @@ impl<'a, L: Language> Grader<'a, L> {
             found.extend(errors.iter().filter_map(|error| self.diagnostic(index, error, None)));
             let entries = analysis.iter().flat_map(|analysis| &analysis.as_ref().entries);
             found.extend(entries.filter(|entry| !entry.is_quiet).filter_map(|entry| {
-                let title = entry.fix.as_ref().map(|(title, _)| title.as_str());
+                let title = self.fix(index, entry).map(|(title, _)| title.as_str());
                 self.diagnostic(index, &entry.finding, title)
             }));
         }

@@ -51,9 +51,9 @@ fn quick_fixes<L: Language>(view: &View<'_, L>, span: Span) -> Vec<QuickFix> {
             !entry.is_quiet && entry.finding.span.shifted(view.version.starts[*index]).meets(span)
         })
         .filter_map(|(index, entry)| {
-            let (title, fix) = entry.fix.as_ref()?;
+            let (title, fix) = grader.fix(index, entry)?;
             let diagnostic = grader.diagnostic(index, &entry.finding, Some(title))?;
-            let title = diagnostic.fix.clone()?;
+            let title = title.clone();
             let mut edits = L::edits(view, &[(index, fix)]);
             edits.sort_by_key(|edit| edit.span);
             (!edits.is_empty()).then_some(QuickFix { title, diagnostic, edits })
@@ -91,12 +91,9 @@ fn round_of_edits<L: Language>(view: &View<'_, L>) -> Vec<Edit> {
     let analyses = view.analyses(view.all(), &|_, _| {});
     let mut fixes = Vec::new();
     for (index, analysis) in analyses.iter().enumerate() {
-        if view.version.items[index].is_unreadable() {
-            continue;
-        }
         let wanted =
             analysis.entries.iter().filter(|e| grader.severity(index, &e.finding).is_some());
-        fixes.extend(wanted.filter_map(|entry| Some((index, &entry.fix.as_ref()?.1))));
+        fixes.extend(wanted.filter_map(|entry| Some((index, &grader.fix(index, entry)?.1))));
     }
     if fixes.is_empty() { Vec::new() } else { L::edits(view, &fixes) }
 }

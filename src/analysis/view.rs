@@ -125,10 +125,6 @@ impl<L: Language> Module<L> for View<'_, L> {
         self.version.source.text()
     }
 
-    fn item_count(&self) -> usize {
-        self.version.items.len()
-    }
-
     fn item(&self, index: usize) -> Placed<'_, L> {
         let item = &self.version.items[index];
         Placed { item: item.tree(), summary: item.summary(), start: self.version.starts[index] }

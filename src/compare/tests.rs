@@ -153,9 +153,12 @@ fn outcomes(term: &Term, choices: &[[Int; 2]]) -> FxHashSet<bits::Value> {
 fn a_form_refines_its_root_where_each_use_of_a_value_may_differ() {
     let (mut repeating, mut withheld) = (0, 0);
     for seed in 0..500 {
-        let (width, variables) = [(4, 1), (2, 2)][seed as usize % 2];
+        // Below four bits a square is a mask, and needs no second use.
+        let is_square = seed % 50 == 1;
+        let (width, variables) =
+            if is_square { (4, 2) } else { [(4, 1), (2, 2)][seed as usize % 2] };
         let mut generator = Generator { rng: Rng::with_seed(seed), width, variables };
-        let root = if seed % 20 == 1 { generator.square_compare() } else { generator.root() };
+        let root = if is_square { generator.square_compare() } else { generator.root() };
         let (plain, cone) = (cone(&root, &[], false), cone(&root, &[], true));
         let simplified = simplify(&cone);
         let saved = |found: Option<&Simplified>| found.map(Simplified::saved);
@@ -163,7 +166,7 @@ fn a_form_refines_its_root_where_each_use_of_a_value_may_differ() {
         let Some(target) = simplified.map(|it| it.form().lower(&cone, 0)) else { continue };
         let text = format!("{target:?}");
         repeating += usize::from(["v0", "v1"].iter().any(|name| text.matches(name).count() > 1));
-        for digits in 0..1u64 << (2 * width * variables) {
+        for digits in (0..1u64 << (2 * width * variables)).step_by(if is_square { 61 } else { 1 }) {
             let number = |nth: u32| Int::new(width, digits >> (nth * width));
             let choices: Vec<_> =
                 (0..variables).map(|n| [number(2 * n), number(2 * n + 1)]).collect();

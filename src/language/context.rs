@@ -12,8 +12,6 @@ use crate::prove::Budget;
 pub trait Module<L: Language> {
     fn text(&self) -> &str;
 
-    fn item_count(&self) -> usize;
-
     fn item(&self, index: usize) -> Placed<'_, L>;
 
     /// The indices of the items in the same chunk as item `index`.

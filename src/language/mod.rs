@@ -12,7 +12,7 @@ mod summary;
 use std::fmt::Debug;
 use std::sync::Arc;
 
-pub use context::{Context, Found, Module, Placed};
+pub use context::{Context, Module, Placed};
 pub use memo::{Held, Memo};
 pub use summary::{Definition, Nesting, Summary};
 
@@ -50,6 +50,12 @@ pub trait Language: Sized + 'static {
     /// many of the others as go together with it. The rest are found again in the next round.
     /// `fixes` is in the order of the text, each with the index of its item in `module`.
     fn edits(module: &dyn Module<Self>, fixes: &[(usize, &Self::Fix)]) -> Vec<Edit>;
+
+    /// Whether the fix must edit every use of a name, so that a syntax error anywhere in its chunk
+    /// withholds it.
+    fn needs_whole_chunk(_fix: &Self::Fix) -> bool {
+        false
+    }
 
     fn names(item: &Self::Item) -> Names;
 

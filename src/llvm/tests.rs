@@ -67,7 +67,7 @@ fn references_see_through_spelling() {
 #[test]
 fn a_new_name_is_quoted_where_it_must_be() {
     let names = ["q", "%a b", "\"plain\"", "2nd", "größe\"\\"];
-    let stores = names.map(|name| renamed("%p\n", name).lines().last().unwrap().to_owned());
+    let stores = names.map(|name| renamed("%p\n", name).lines().last().unwrap().trim().to_owned());
     expect![[r#"
           store i8 %3, ptr %q
           store i8 %3, ptr %"a b"

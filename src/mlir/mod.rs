@@ -57,6 +57,10 @@ impl Language for Mlir {
         fix::edits(module, fixes)
     }
 
+    fn needs_whole_chunk(fix: &Fix) -> bool {
+        fix.is_merge()
+    }
+
     fn names(item: &Item) -> Names {
         names::names(&item.body())
     }

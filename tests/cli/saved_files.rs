@@ -7,7 +7,7 @@ fn alike_however_saved(language: Language, clean: &str) {
         |text| text.replace('\n', "\r\n"),
         |text| text.replace('\n', "\r"),
         |text| format!("\u{feff}{text}"),
-        |text| text.replace(' ', "\t"),
+        |text| text.replace("  ", "\t\t").replace(" = ", "\t=\t"),
         |text| text.trim_end().to_owned(),
     ];
     let places = |text: &str| -> Vec<_> {

@@ -72,6 +72,10 @@ impl Fix {
     pub fn merge(_: &affine::Proof, map: Span, into: Arc<str>, kept: Map) -> Self {
         Self(Change::Merge { map, into, kept })
     }
+
+    pub fn is_merge(&self) -> bool {
+        matches!(self.0, Change::Merge { .. })
+    }
 }
 
 /// The parts of the document that this round's fixes have taken: each start with its end.
