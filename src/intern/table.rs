@@ -8,10 +8,11 @@ use smallvec::SmallVec;
 use super::{Node, Structure};
 
 type AnyNode = dyn Any + Send + Sync;
+type Bucket = SmallVec<[Weak<AnyNode>; 1]>;
 
 /// Nodes of every type, by structural hash. No node may be dropped while a guard is held, since a
 /// drop comes back into the map.
-static TABLE: LazyLock<DashMap<u64, SmallVec<[Weak<AnyNode>; 1]>, FxBuildHasher>> =
+static TABLE: LazyLock<DashMap<u64, Bucket, FxBuildHasher>> =
     LazyLock::new(|| DashMap::with_hasher_and_shard_amount(FxBuildHasher, 64));
 
 /// How many nodes are alive in the whole process.
