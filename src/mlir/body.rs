@@ -23,6 +23,8 @@ pub struct Body {
     pub written: Vec<Written>,
     /// The uses of attribute aliases that are, or may become, part of a type.
     pub typed_aliases: Vec<At>,
+    /// The uses of attribute aliases that may be indexing maps of a `linalg` operation.
+    pub indexing_aliases: Vec<At>,
     pub errors: Vec<Finding>,
 }
 
@@ -32,6 +34,8 @@ pub struct Written {
     pub span: Span,
     pub parsed: Parsed,
     pub stands: Stands,
+    /// It is in a `linalg` operation, or in a list or dictionary that an alias may bring to one.
+    pub may_index: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -68,7 +72,8 @@ impl Body {
     pub fn read(text: Arc<str>, nesting: Nesting) -> Self {
         let (tree, errors) = parse(text, nesting);
         let (forms, written, typed_aliases) = (Vec::with_capacity(tree.ops.len()), vec![], vec![]);
-        let mut body = Self { tree, forms, written, typed_aliases, errors };
+        let mut body =
+            Self { tree, forms, written, typed_aliases, indexing_aliases: Vec::new(), errors };
         let mut reported: Vec<u32> = body.errors.iter().map(|error| error.span.start).collect();
         reported.sort_unstable();
         for id in body.tree.op_ids() {
@@ -88,6 +93,7 @@ impl Body {
                         span,
                         affine::Form::Subscripts,
                         Stands::InOperation,
+                        false,
                     );
                 }
             }
@@ -98,11 +104,18 @@ impl Body {
         body
     }
 
-    fn read_affine(&mut self, first: At, span: Span, form: affine::Form, stands: Stands) {
+    fn read_affine(
+        &mut self,
+        first: At,
+        span: Span,
+        form: affine::Form,
+        stands: Stands,
+        may_index: bool,
+    ) {
         match affine::parse(&self.tree.text, span, form) {
             // The first use decides which it is, and a rewrite might drop that use.
             Ok(_) if form == affine::Form::Subscripts && self.mixes_roles(span) => {}
-            Ok(parsed) => self.written.push(Written { first, span, parsed, stands }),
+            Ok(parsed) => self.written.push(Written { first, span, parsed, stands, may_index }),
             // XLA's grammar changes from release to release.
             Err(_) if form == affine::Form::Xla => {}
             Err(error) => self.errors.push(error),
@@ -142,21 +155,31 @@ impl Body {
                 }
                 _ => continue,
             };
-            let alias = tree.op_at(at).filter(|&id| tree.op(id).known == Known::Alias);
+            let owner = tree.op_at(at);
+            let alias = owner.filter(|&id| tree.op(id).known == Known::Alias);
             let stands = match alias {
                 Some(id) if at == tree.op(id).name => continue,
                 Some(id) if at == tree.op(id).name + 2 && form.is_some() => Stands::AsAlias(id),
                 _ if alias.is_some() || at < type_end => Stands::InType,
                 _ => Stands::InOperation,
             };
+            let may_index = at >= type_end
+                && (stands == Stands::InType || owner.is_some_and(|id| tree.is_linalg(id)));
             match form {
-                None => self.typed_aliases.extend((stands == Stands::InType).then_some(at)),
+                None => {
+                    self.typed_aliases.extend((stands == Stands::InType).then_some(at));
+                    self.indexing_aliases.extend(may_index.then_some(at));
+                }
                 Some(form @ affine::Form::Xla) => {
-                    self.read_affine(at, tree.span_of(tree.inside(at + 1)), form, stands);
+                    self.read_affine(at, tree.span_of(tree.inside(at + 1)), form, stands, false);
                 }
-                Some(form) => {
-                    self.read_affine(at, tree.span_of(at..tree.after(at + 1)), form, stands)
-                }
+                Some(form) => self.read_affine(
+                    at,
+                    tree.span_of(at..tree.after(at + 1)),
+                    form,
+                    stands,
+                    may_index,
+                ),
             }
         }
     }

@@ -58,7 +58,18 @@ fn definitions(body: &Body) -> Vec<Definition> {
             defines.push(Definition { name, span: tree.span(tree.op(id).name) });
         }
     }
+    let mut indexing = body.indexing_aliases.clone();
+    indexing.sort_by_key(|&at| tree.word(at));
+    indexing.dedup_by_key(|at| tree.word(*at));
+    for at in indexing {
+        defines.push(Definition { name: indexing_name(tree.word(at)), span: tree.span(at) });
+    }
     defines
+}
+
+/// A name that no user can write, which tells an alias that it may be an indexing map of `linalg`.
+pub fn indexing_name(alias: &str) -> Arc<str> {
+    format!("={alias}").into()
 }
 
 /// A name that no user can write, and that maps which are the same function share.

@@ -132,3 +132,22 @@ my.generic {indexing_maps = [affine_map<(d0) -> (d0 ceildiv 2 + d0 floordiv 2)>]
         "#]],
     );
 }
+
+#[test]
+fn a_map_that_may_size_a_linalg_loop_has_no_fix() {
+    let halves = "affine_map<(d0) -> (d0 ceildiv 2 + d0 floordiv 2)>";
+    let is_fixed = |text: String| {
+        let findings = crate::support::MLIR.check(&text);
+        let is_offered = findings.iter().any(|finding| finding["fixable"] == true);
+        assert!(!findings.is_empty(), "in\n{text}");
+        assert_eq!(is_offered, crate::support::MLIR.fix(&text) != text, "in\n{text}");
+        is_offered
+    };
+    let used = |op: &str, maps: &str| format!("{op}.generic {{indexing_maps = {maps}}}\n");
+    assert!(!is_fixed(format!("#in = {halves}\n{}", used("linalg", "[#in]"))));
+    assert!(!is_fixed(format!("#all = [{halves}]\n{}", used("linalg", "#all"))));
+    assert!(!is_fixed(format!("#in = {halves}\n#all = [#in]\n{}", used("linalg", "#all"))));
+    assert!(is_fixed(format!("#in = {halves}\n{}", used("my", "[#in]"))));
+    let twins = format!("#other = {halves}\n#in = {halves}\n{}", used("linalg", "[#in]"));
+    assert!(crate::support::MLIR.fix(&twins).contains(&format!("#in = {halves}")));
+}

@@ -1,6 +1,6 @@
 //! Two aliases that are the same function.
 
-use super::Finder;
+use super::{Finder, simplified};
 use crate::mlir::body::{Stands, Written};
 use crate::mlir::fix::Fix;
 use crate::mlir::item::function_name;
@@ -30,6 +30,16 @@ impl Finder<'_> {
         };
         let message = format!("`{name}` is the same function as `{into}`");
         let finding = Finding::new(Code::AliasDuplicate, tree.span(tree.op(id).name), message);
+        // The same round may simplify the alias that is kept.
+        let resizes = written.parsed.results.iter().zip(&kept.results).any(|(own, other)| {
+            let simpler = simplified(&written.parsed, other, self.context);
+            let mut forms = std::iter::once(other).chain(simpler.as_ref().map(|it| it.expr()));
+            forms.any(|form| self.would_resize(written, &own.expr, form))
+        });
+        if resizes {
+            self.analysis.report(finding.because([reason]));
+            return Some(());
+        }
         let fix = Fix::merge(&proof, written.span, into.into(), kept);
         self.analysis.offer(
             finding.because([reason]),

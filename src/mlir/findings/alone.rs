@@ -5,6 +5,7 @@ use crate::affine::{Change, Constraint, Expr, Facts, Form, Parsed, Proof, SetVer
 use crate::mlir::Context;
 use crate::mlir::body::{Stands, Written};
 use crate::mlir::fix::{Fix, erase_entries, replace, sizes_another_loop};
+use crate::mlir::item::indexing_name;
 use crate::mlir::syntax::Value;
 use crate::report::{Code, Finding, Reason, prose};
 use crate::text::{Edit, Span};
@@ -67,12 +68,23 @@ impl Finder<'_> {
             };
             let finding = Finding::new(Code::MapSimplifies, result.span, message)
                 .because(self.domain_reasons(parsed, simpler.proof()));
-            let is_in_linalg = || tree.op_at(written.first).is_some_and(|id| tree.is_linalg(id));
-            match sizes_another_loop(&result.expr, simpler.expr()) && is_in_linalg() {
+            match self.would_resize(written, &result.expr, simpler.expr()) {
                 true => self.analysis.report(finding),
                 false => self.offer(finding, title, fix, simpler.is_quiet()),
             }
         }
+    }
+
+    /// Whether the change may give a `linalg` loop another size. An alias does not see the uses inside
+    /// a `module`; there the fix is refused when it is applied.
+    pub(super) fn would_resize(&self, written: &Written, before: &Expr, after: &Expr) -> bool {
+        sizes_another_loop(before, after)
+            && match written.stands {
+                Stands::AsAlias(id) => {
+                    self.context.lookup(&indexing_name(self.body.tree.op_name(id))).is_some()
+                }
+                _ => written.may_index,
+            }
     }
 
     pub(super) fn offer(&mut self, finding: Finding, title: String, fix: Fix, is_quiet: bool) {
