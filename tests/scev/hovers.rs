@@ -93,7 +93,7 @@ fn the_branch_that_ends_a_loop() {
         &up_to_n("%go = icmp sgt i32 %n, 0"),
         "br i1 %more",
         expect![[r#"
-            This can end the loop `%loop`, which runs `%n iterations`.
+            This is an exit test of the loop `%loop`, which runs `%n iterations`.
         "#]],
     );
 }

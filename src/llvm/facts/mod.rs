@@ -22,6 +22,7 @@ pub use flags::flag_reasons;
 pub use guards::tested;
 pub use hover::hover;
 pub use lower::{Lane, Lowering, Origin, Purpose};
+pub use operator::checked_operator;
 pub use question::{Premise, Proved};
 pub use why::{Why, relation};
 

@@ -61,15 +61,7 @@ impl<'a> Operator<'a> {
     /// A field of `*.with.overflow`.
     fn of_checked(function: &'a Function, field: ValueId) -> Option<Self> {
         let call = *function.operands(field).first()?;
-        let (op, sign) = match plain_intrinsic(function, call)? {
-            Intrinsic::UAddWithOverflow => (BinOp::Add, Sign::Unsigned),
-            Intrinsic::SAddWithOverflow => (BinOp::Add, Sign::Signed),
-            Intrinsic::USubWithOverflow => (BinOp::Sub, Sign::Unsigned),
-            Intrinsic::SSubWithOverflow => (BinOp::Sub, Sign::Signed),
-            Intrinsic::UMulWithOverflow => (BinOp::Mul, Sign::Unsigned),
-            Intrinsic::SMulWithOverflow => (BinOp::Mul, Sign::Signed),
-            _ => return None,
-        };
+        let (op, sign) = checked_operator(plain_intrinsic(function, call)?)?;
         let op = match &function[field].detail {
             Detail::Indices(indices) if **indices == [0] => Op::Binary(op),
             Detail::Indices(indices) if **indices == [1] => Op::Overflows(op, sign),
@@ -129,4 +121,17 @@ pub fn inputs(function: &Function, value: ValueId) -> &[ValueId] {
         ) => function.operands(value),
         _ => &[],
     }
+}
+
+/// What an intrinsic such as `sadd.with.overflow` computes.
+pub fn checked_operator(intrinsic: Intrinsic) -> Option<(BinOp, Sign)> {
+    Some(match intrinsic {
+        Intrinsic::UAddWithOverflow => (BinOp::Add, Sign::Unsigned),
+        Intrinsic::SAddWithOverflow => (BinOp::Add, Sign::Signed),
+        Intrinsic::USubWithOverflow => (BinOp::Sub, Sign::Unsigned),
+        Intrinsic::SSubWithOverflow => (BinOp::Sub, Sign::Signed),
+        Intrinsic::UMulWithOverflow => (BinOp::Mul, Sign::Unsigned),
+        Intrinsic::SMulWithOverflow => (BinOp::Mul, Sign::Signed),
+        _ => return None,
+    })
 }

@@ -55,7 +55,7 @@ impl Evolution<'_> {
         self.exits(id).tests.iter().find(|test| is_here(test))?;
         let header = self.function.block_name(self.header(id));
         Some(Block::Paragraph(prose!(
-            "This can end the loop `{}`, which runs `{}`.",
+            "This is an exit test of the loop `{}`, which runs `{}`.",
             header,
             self.iterations(id)?
         )))

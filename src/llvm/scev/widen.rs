@@ -6,7 +6,8 @@
 use super::Evolution;
 use super::expr::{Atom, Expr};
 use super::values::{Arithmetic, no_wrap};
-use crate::llvm::ir::{BlockId, Detail, Flags, Intrinsic, Opcode, ValueId};
+use crate::llvm::facts::checked_operator;
+use crate::llvm::ir::{BlockId, Detail, Flags, Opcode, ValueId};
 use crate::llvm::view::GepStep;
 use crate::prove::bits::{BinOp, Sign};
 
@@ -183,17 +184,8 @@ impl Evolution<'_> {
         Some(self.affine(&wide, header)?.1)
     }
 
-    /// What an intrinsic such as `sadd.with.overflow` computes.
     pub(super) fn checked_operator(&self, call: ValueId) -> Option<(BinOp, Sign)> {
-        Some(match self.function.instruction(call)?.intrinsic()? {
-            Intrinsic::UAddWithOverflow => (BinOp::Add, Sign::Unsigned),
-            Intrinsic::SAddWithOverflow => (BinOp::Add, Sign::Signed),
-            Intrinsic::USubWithOverflow => (BinOp::Sub, Sign::Unsigned),
-            Intrinsic::SSubWithOverflow => (BinOp::Sub, Sign::Signed),
-            Intrinsic::UMulWithOverflow => (BinOp::Mul, Sign::Unsigned),
-            Intrinsic::SMulWithOverflow => (BinOp::Mul, Sign::Signed),
-            _ => return None,
-        })
+        checked_operator(self.function.instruction(call)?.intrinsic()?)
     }
 
     /// The call whose overflow bit this is.
