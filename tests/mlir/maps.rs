@@ -151,3 +151,17 @@ fn a_map_that_may_size_a_linalg_loop_has_no_fix() {
     let twins = format!("#other = {halves}\n#in = {halves}\n{}", used("linalg", "[#in]"));
     assert!(crate::support::MLIR.fix(&twins).contains(&format!("#in = {halves}")));
 }
+
+#[test]
+fn a_result_in_context_keeps_what_the_step_before_it_assumed() {
+    let nest = |size: u32| {
+        format!(
+            "func.func @f(%n: index) {{\n  affine.for %i = 0 to {size} {{\n    \
+             %x = affine.apply affine_map<(d0)[s0] -> (((d0 * s0) floordiv s0) mod 8)>(%i)[%n]\n    \
+             \"my.use\"(%x) : (index) -> ()\n  }}\n  return\n}}\n"
+        )
+    };
+    let found = crate::support::MLIR.findings(&nest(8));
+    assert!(found.contains("is `%i`; assumes `%n > 0`"), "{found}");
+    assert_eq!(crate::support::MLIR.codes(&nest(9)), ["map-simplifies"]);
+}

@@ -11,6 +11,10 @@ use crate::mlir::syntax::OpId;
 use crate::report::{Code, Finding, Prose, Reason, prose};
 use crate::text::Edit;
 
+/// For a dearer result, the search in context goes on from the simplest form without context,
+/// since searching the written form a second time is most of the cost.
+const MOST_COST_RETRIED: u32 = 8;
+
 /// A form that holds at one operation.
 pub struct Here {
     /// Over values.
@@ -84,14 +88,26 @@ impl Finder<'_> {
         if written.cost() == 0 {
             return None;
         }
-        let alone =
-            simplified(parsed, written, self.context).map(|simpler| applied.put_in(simpler.expr()));
+        let without_context = simplified(parsed, written, self.context);
+        let alone = without_context.as_ref().map(|simpler| applied.put_in(simpler.expr()));
+        let (start, assumed) = match without_context.zip(alone.as_ref()) {
+            Some((simpler, alone)) if written.cost() > MOST_COST_RETRIED => {
+                let name = |var: Var| self.knowledge.show(&applied.put_in(&var.into()));
+                (alone, simpler.assumptions(&name).collect())
+            }
+            _ => (own, Vec::new()),
+        };
         let composed = self.knowledge.composed(own, true);
         let has_context = own.has_division() && self.knowledge.question(id, [own]).fact_count() > 0
             || own.vars().len() < written.vars().len();
         let direct = has_context
-            .then(|| simplest_here(&mut self.knowledge, self.context, id, own, &applied.operands))
-            .flatten();
+            .then(|| simplest_here(&mut self.knowledge, self.context, id, start, &applied.operands))
+            .flatten()
+            .map(|mut here| {
+                here.assumptions.retain(|assumption| !assumed.contains(assumption));
+                here.assumptions.extend(assumed);
+                here
+            });
         let mut operands = applied.operands.to_vec();
         operands.extend(
             composed
