@@ -22,7 +22,7 @@ use crate::prove::integer::Int;
 const MOST_CHOICES: usize = 40;
 /// For one polynomial, once some way to write it is known.
 const MOST_TRIES: u32 = 60;
-const EFFORT: u64 = 300;
+const EFFORT: u64 = 80;
 const DEEPEST: u32 = 64;
 
 #[derive(Default)]
