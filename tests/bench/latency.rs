@@ -1,4 +1,4 @@
-//! Speed and memory beside LLVM's own tools: `cargo bench [-- FILE.ll ...]`.
+//! Speed and memory beside LLVM's own tools: `cargo bench --bench latency [-- FILE.ll ...]`.
 //!
 //! `MLIR_LSP_SERVER` and `OPT` name the peers, where they are not `mlir-lsp-server-22` and `opt-22`.
 
