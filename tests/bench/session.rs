@@ -9,6 +9,9 @@ use crate::client::{Client, Process};
 use crate::document::{Document, PUBLISH, list};
 use crate::support::BINARY;
 
+/// LSP's `TextDocumentSyncKind.Incremental`.
+const INCREMENTAL: u8 = 2;
+
 /// Milliseconds, and megabytes.
 pub struct Figures {
     pub open: f64,
@@ -79,7 +82,10 @@ pub fn edit(program: &str, name: &str, text: &str, edits: usize) -> Figures {
     let returns: Vec<usize> = returns.map(|(at, _)| at + 1).collect();
     let (mut typed, mut hovered) = (Vec::new(), Vec::new());
     for (number, &at) in returns.iter().rev().step_by(returns.len().div_ceil(edits)).enumerate() {
-        let change = document.splice(at..at, &probe(is_mlir, number));
+        let mut change = document.splice(at..at, &probe(is_mlir, number));
+        if client.offered["textDocumentSync"]["change"] != INCREMENTAL {
+            change = json!({"text": document.text});
+        }
         typed.push(milliseconds(|| {
             document.send_changes(&mut client, json!([change]));
             wait_for(&mut client, &document, least(number + 1));
