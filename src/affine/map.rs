@@ -1,4 +1,5 @@
-use super::Expr;
+use super::{Expr, Var};
+use crate::prove::integer::Int;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Map {
@@ -21,6 +22,12 @@ impl Constraint {
 
     pub fn equal(left: Expr, right: impl Into<Expr>) -> Self {
         Self { expr: difference(left, right.into()), is_equality: true }
+    }
+
+    /// `None` where a divisor is not positive.
+    pub(super) fn holds(&self, value: &impl Fn(Var) -> Int) -> Option<bool> {
+        let value = self.expr.evaluate(value)?;
+        Some(if self.is_equality { value.is_zero() } else { !value.is_negative() })
     }
 
     /// One of these holds exactly where `self` does not.

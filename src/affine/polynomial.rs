@@ -3,64 +3,32 @@
 use std::cmp::Ordering;
 use std::ops::{Add, Neg, Sub};
 
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 
+pub use super::monomial::{Atom, Monomial};
 use crate::prove::integer::Int;
-
-/// A variable or a quotient, numbered so that a quotient follows all that it is made of.
-pub type Atom = u32;
-
-/// A product of atoms, the greatest first.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Monomial(SmallVec<[Atom; 3]>);
-
-impl Monomial {
-    pub fn of(atom: Atom) -> Self {
-        Self(SmallVec::from_slice(&[atom]))
-    }
-
-    pub fn atoms(&self) -> &[Atom] {
-        &self.0
-    }
-
-    pub fn times(&self, other: &Self) -> Self {
-        let mut atoms = SmallVec::from_slice(&self.0);
-        atoms.extend_from_slice(&other.0);
-        atoms.sort_unstable_by(|a: &Atom, b| b.cmp(a));
-        Self(atoms)
-    }
-
-    pub fn over(&self, divisor: &Self) -> Option<Self> {
-        let mut atoms = SmallVec::from_slice(&self.0);
-        for atom in &divisor.0 {
-            atoms.remove(atoms.iter().position(|own| own == atom)?);
-        }
-        Some(Self(atoms))
-    }
-}
-
-/// By degree first, an order that multiplication keeps.
-impl Ord for Monomial {
-    fn cmp(&self, other: &Self) -> Ordering {
-        (self.0.len(), &self.0[..]).cmp(&(other.0.len(), &other.0[..]))
-    }
-}
-
-impl PartialOrd for Monomial {
-    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
-        Some(self.cmp(other))
-    }
-}
 
 pub type Term = (Monomial, Int);
 
+/// Most have few terms, and a search makes thousands.
+type Terms = SmallVec<[Term; 4]>;
+
 /// Terms in rising order, so a constant comes first. No coefficient is 0.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Poly(Vec<Term>);
+#[derive(Debug, Default, PartialEq, Eq, Hash)]
+pub struct Poly(Terms);
+
+/// Quicker than the derived one, which goes through an iterator.
+impl Clone for Poly {
+    fn clone(&self) -> Self {
+        let mut terms = Terms::with_capacity(self.0.len());
+        self.0.iter().for_each(|term| terms.push(term.clone()));
+        Self(terms)
+    }
+}
 
 impl FromIterator<Term> for Poly {
     fn from_iter<I: IntoIterator<Item = Term>>(terms: I) -> Self {
-        let mut terms: Vec<Term> = terms.into_iter().collect();
+        let mut terms: Terms = terms.into_iter().collect();
         if !terms.is_sorted_by(|a, b| a.0 < b.0) {
             terms.sort_by(|a, b| a.0.cmp(&b.0));
             for index in 1..terms.len() {
@@ -76,11 +44,12 @@ impl FromIterator<Term> for Poly {
 
 impl Poly {
     pub fn constant(value: impl Into<Int>) -> Self {
-        Self::from_iter([(Monomial::default(), value.into())])
+        let value = value.into();
+        Self(if value.is_zero() { Terms::new() } else { smallvec![(Monomial::default(), value)] })
     }
 
     pub fn atom(atom: Atom) -> Self {
-        Self(vec![(Monomial::of(atom), Int::ONE)])
+        Self(smallvec![(Monomial::of(atom), Int::ONE)])
     }
 
     pub fn terms(&self) -> &[Term] {
@@ -89,7 +58,7 @@ impl Poly {
 
     /// All terms but the constant.
     pub fn varying(&self) -> &[Term] {
-        &self.0[usize::from(self.0.first().is_some_and(|term| term.0.0.is_empty()))..]
+        &self.0[usize::from(self.0.first().is_some_and(|term| term.0.is_one()))..]
     }
 
     pub fn coefficient(&self, monomial: &Monomial) -> Option<&Int> {
@@ -98,7 +67,7 @@ impl Poly {
     }
 
     pub fn constant_term(&self) -> &Int {
-        self.0.first().filter(|term| term.0.0.is_empty()).map_or(&Int::ZERO, |term| &term.1)
+        self.0.first().filter(|term| term.0.is_one()).map_or(&Int::ZERO, |term| &term.1)
     }
 
     pub fn as_constant(&self) -> Option<&Int> {
@@ -110,16 +79,20 @@ impl Poly {
     }
 
     pub fn degree(&self) -> usize {
-        self.0.last().map_or(0, |term| term.0.0.len())
+        self.0.last().map_or(0, |term| term.0.atoms().len())
     }
 
     /// With repeats.
     pub fn atoms(&self) -> impl Iterator<Item = Atom> {
-        self.0.iter().flat_map(|term| term.0.0.iter().copied())
+        self.0.iter().flat_map(|term| term.0.atoms().iter().copied())
     }
 
     pub fn holds(&self, atom: Atom) -> bool {
-        self.0.iter().any(|term| term.0.0.contains(&atom))
+        self.0.iter().any(|term| term.0.holds(atom))
+    }
+
+    pub fn holds_any(&self, atoms: &[Atom]) -> bool {
+        self.varying().iter().any(|term| term.0.atoms().iter().any(|atom| atoms.contains(atom)))
     }
 
     /// The greatest common divisor of the coefficients, the constant aside.
@@ -130,23 +103,25 @@ impl Poly {
     /// What multiplies `atom`.
     pub fn cofactor(&self, atom: Atom) -> Self {
         let atom = Monomial::of(atom);
-        self.0.iter().filter_map(|(m, factor)| Some((m.over(&atom)?, factor.clone()))).collect()
+        // Dividing by one atom keeps the order.
+        Self(self.0.iter().filter_map(|(m, by)| Some((m.over(&atom)?, by.clone()))).collect())
     }
 
     /// Gives each term a new coefficient.
     pub fn map(&self, mut coefficient: impl FnMut(&Monomial, &Int) -> Int) -> Self {
         let terms =
             self.0.iter().map(|(monomial, factor)| (monomial, coefficient(monomial, factor)));
-        let mut kept = Vec::with_capacity(self.0.len());
-        kept.extend(terms.filter(|term| !term.1.is_zero()).map(|(m, factor)| (m.clone(), factor)));
+        let mut kept = Terms::new();
+        for (monomial, factor) in terms.filter(|term| !term.1.is_zero()) {
+            kept.push((monomial.clone(), factor));
+        }
         Self(kept)
     }
 
     pub fn plus(&self, constant: impl Into<Int>) -> Self {
         let constant = self.constant_term() + constant.into();
-        let mut terms = Vec::with_capacity(self.0.len() + 1);
-        terms.extend((!constant.is_zero()).then(|| (Monomial::default(), constant)));
-        terms.extend_from_slice(self.varying());
+        let mut terms = Self::constant(constant).0;
+        self.varying().iter().for_each(|term| terms.push(term.clone()));
         Self(terms)
     }
 
@@ -170,19 +145,22 @@ impl Poly {
     }
 
     fn merge(&self, other: &Self, scale: &Int) -> Self {
-        let mut terms = Vec::with_capacity(self.0.len() + other.0.len());
-        let mut own = self.0.iter().peekable();
+        let (mut terms, mut own) = (Terms::new(), &self.0[..]);
         for (monomial, factor) in &other.0 {
-            while let Some(term) = own.next_if(|term| term.0 < *monomial) {
-                terms.push(term.clone());
+            let mut sum = factor * scale;
+            while let [term, rest @ ..] = own {
+                match term.0.cmp(monomial) {
+                    Ordering::Less => terms.push(term.clone()),
+                    Ordering::Equal => sum += &term.1,
+                    Ordering::Greater => break,
+                }
+                own = rest;
             }
-            let same = own.next_if(|term| term.0 == *monomial).map_or(&Int::ZERO, |term| &term.1);
-            let sum = factor * scale + same;
             if !sum.is_zero() {
                 terms.push((monomial.clone(), sum));
             }
         }
-        terms.extend(own.cloned());
+        own.iter().for_each(|term| terms.push(term.clone()));
         Self(terms)
     }
 
@@ -194,7 +172,7 @@ impl Poly {
             return (Self::default(), self.clone());
         };
         let part = |rest: &Self| match divisor.as_constant() {
-            Some(_) => rest.map(|monomial, factor| match monomial.0.is_empty() {
+            Some(_) => rest.map(|monomial, factor| match monomial.is_one() {
                 true => factor.floor_div(scale),
                 false => factor.round_div(scale),
             }),
@@ -219,13 +197,20 @@ impl Poly {
     }
 
     pub fn exactly_over(&self, divisor: &Self) -> Option<Self> {
+        if let Some(scale) = divisor.as_constant().filter(|scale| !scale.is_zero()) {
+            let is_exact = self.0.iter().all(|term| term.1.is_multiple_of(scale));
+            return is_exact.then(|| self.map(|_, factor| factor.floor_div(scale)));
+        }
         let (whole, rest) = self.divide(divisor);
         rest.is_zero().then_some(whole)
     }
 
     pub fn evaluate(&self, values: &[Int]) -> Int {
         self.0.iter().fold(Int::ZERO, |sum, (monomial, factor)| {
-            sum + monomial.0.iter().fold(factor.clone(), |all, &atom| all * &values[atom as usize])
+            sum + monomial
+                .atoms()
+                .iter()
+                .fold(factor.clone(), |all, &atom| all * &values[atom as usize])
         })
     }
 }

@@ -40,6 +40,11 @@ impl Premise {
     pub fn constraints(&self) -> impl Iterator<Item = &Constraint> {
         self.cases.iter().flatten()
     }
+
+    pub(super) fn holds(&self, value: &impl Fn(Var) -> Int) -> bool {
+        let is_met = |constraint: &Constraint| constraint.holds(value) == Some(true);
+        self.cases.iter().any(|case| case.iter().all(is_met))
+    }
 }
 
 impl From<Constraint> for Premise {

@@ -3,10 +3,10 @@
 use rustc_hash::FxHashSet;
 
 use super::job::cancellable;
-use super::view::View;
+use super::view::{Analysed, View};
 use super::{Cancel, Cancelled, Snapshot};
 use crate::language::limits::DOCUMENT_BYTES;
-use crate::language::{Analysis, Entry, Language};
+use crate::language::{Entry, Language};
 use crate::report::{Code, Finding, Hint, Reason, Severity, TokenKind};
 use crate::text::Span;
 
@@ -28,10 +28,9 @@ impl Snapshot {
         cancel: &Cancel,
         progress: &(dyn Fn(usize, usize) + Sync),
     ) -> Result<Vec<Diagnostic>, Cancelled> {
-        with_version!(self, version => cancellable(|| {
+        with_version!(self, version => cancellable(cancel, || {
             let view = View::new(version, cancel);
-            let analyses = view.analyses(view.all(), progress);
-            Grader::new(&view).diagnostics(analyses.into_iter().map(Some))
+            Grader::new(&view).diagnostics(view.findings(progress))
         }))
     }
 
@@ -40,13 +39,14 @@ impl Snapshot {
         let never = Cancel::default();
         with_version!(self, version => {
             let view = View::new(version, &never);
-            Grader::new(&view).diagnostics(view.all().map(|index| view.known_analysis(index)))
+            let known = |index| Some((index, view.known_analysis(index)?));
+            Grader::new(&view).diagnostics(view.unquiet().into_iter().filter_map(known))
         })
     }
 
     /// The inlay hints in `span`, in order.
     pub fn hints(&self, span: Span, cancel: &Cancel) -> Result<Vec<Hint>, Cancelled> {
-        with_version!(self, version => cancellable(|| hints(&View::new(version, cancel), span)))
+        with_version!(self, version => cancellable(cancel, || hints(&View::new(version, cancel), span)))
     }
 }
 
@@ -78,9 +78,11 @@ impl<'a, L: Language> Grader<'a, L> {
     pub fn new(view: &'a View<'a, L>) -> Self {
         let version = view.version;
         let placed = || version.starts.iter().copied();
-        let silences: Vec<u32> = (view.index.items.iter().zip(placed()))
-            .flat_map(|(item, start)| item.silences.iter().map(move |offset| start + offset))
-            .collect();
+        let notable = view.index.notable.iter().copied();
+        let silences_of = |index: usize| {
+            view.index.items[index].silences.iter().map(move |at| version.starts[index] + at)
+        };
+        let silences: Vec<u32> = notable.clone().flat_map(silences_of).collect();
         let first_code = || {
             version.items.iter().zip(placed()).find_map(|(item, start)| {
                 let tokens = L::tokens(item.tree());
@@ -90,7 +92,7 @@ impl<'a, L: Language> Grader<'a, L> {
         let is_on_top = |&offset: &u32| first_code().is_none_or(|code| offset < code);
         Self {
             view,
-            unreadable: view.all().filter(|&index| version.items[index].is_unreadable()).collect(),
+            unreadable: notable.filter(|&index| version.items[index].is_unreadable()).collect(),
             is_test: view.index.has_run_line(),
             is_file_silenced: silences.first().is_some_and(is_on_top),
             silenced_lines: silences.iter().map(|&at| version.source.line_of(at)).collect(),
@@ -145,20 +147,23 @@ impl<'a, L: Language> Grader<'a, L> {
 
     fn diagnostics(
         &self,
-        analyses: impl Iterator<Item = Option<impl AsRef<Analysis<L::Fix>>>>,
+        analyses: impl IntoIterator<Item = (usize, Analysed<L>)>,
     ) -> Vec<Diagnostic> {
         if self.view.version.is_too_large() {
             return vec![too_large()];
         }
         let mut found = Vec::new();
-        for (index, analysis) in analyses.enumerate() {
+        for &index in &self.view.index.notable {
             let errors = &self.view.index.items[index].summary.errors;
             found.extend(errors.iter().filter_map(|error| self.diagnostic(index, error, None)));
-            let entries = analysis.iter().flat_map(|analysis| &analysis.as_ref().entries);
-            found.extend(entries.filter(|entry| !entry.is_quiet).filter_map(|entry| {
-                let title = self.fix(index, entry).map(|(title, _)| title.as_str());
-                self.diagnostic(index, &entry.finding, title)
-            }));
+        }
+        for (index, analysis) in analyses {
+            found.extend(analysis.entries.iter().filter(|entry| !entry.is_quiet).filter_map(
+                |entry| {
+                    let title = self.fix(index, entry).map(|(title, _)| title.as_str());
+                    self.diagnostic(index, &entry.finding, title)
+                },
+            ));
         }
         for (opener, _) in self.view.index.wrappers().filter(|(_, closer)| closer.is_none()) {
             let header = self.view.index.items[opener].summary.interface;

@@ -26,12 +26,12 @@ pub struct QuickFix {
 impl Snapshot {
     /// The fixes of the diagnostics that meet `span`.
     pub fn quick_fixes(&self, span: Span, cancel: &Cancel) -> Result<Vec<QuickFix>, Cancelled> {
-        with_version!(self, version => cancellable(|| quick_fixes(&View::new(version, cancel), span)))
+        with_version!(self, version => cancellable(cancel, || quick_fixes(&View::new(version, cancel), span)))
     }
 
     /// The text with every fix applied, until none is left.
     pub fn fixed(&self, cancel: &Cancel) -> Result<String, Cancelled> {
-        with_version!(self, version => cancellable(|| fixed(version, cancel)))
+        with_version!(self, version => cancellable(cancel, || fixed(version, cancel)))
     }
 
     /// The edits that give the text of `fixed`. They leave other lines alone, and so the cursor.
@@ -65,8 +65,12 @@ fn quick_fixes<L: Language>(view: &View<'_, L>, span: Span) -> Vec<QuickFix> {
 fn fixed<L: Language>(original: &Version<L>, cancel: &Cancel) -> String {
     let mut version = original.clone();
     let unreadable = |version: &Version<L>| {
-        version.index();
-        version.items.iter().filter(|item| item.is_unreadable()).count()
+        version
+            .index()
+            .notable
+            .iter()
+            .filter(|&&index| version.items[index].is_unreadable())
+            .count()
     };
     let unreadable_before = unreadable(&version);
     for _ in 0..MOST_ROUNDS {
@@ -88,9 +92,9 @@ fn fixed<L: Language>(original: &Version<L>, cancel: &Cancel) -> String {
 
 fn round_of_edits<L: Language>(view: &View<'_, L>) -> Vec<Edit> {
     let grader = Grader::new(view);
-    let analyses = view.analyses(view.all(), &|_, _| {});
+    let analyses = view.findings(&|_, _| {});
     let mut fixes = Vec::new();
-    for (index, analysis) in analyses.iter().enumerate() {
+    for &(index, ref analysis) in &analyses {
         let wanted =
             analysis.entries.iter().filter(|e| grader.severity(index, &e.finding).is_some());
         fixes.extend(wanted.filter_map(|entry| Some((index, &grader.fix(index, entry)?.1))));

@@ -9,7 +9,7 @@ use crate::report::{Block, Fact, Hover, Place, prose};
 impl Snapshot {
     /// Each reason's text ends in its line.
     pub fn hover(&self, offset: u32, cancel: &Cancel) -> Result<Option<Hover>, Cancelled> {
-        with_version!(self, version => cancellable(|| hover(&View::new(version, cancel), offset)))
+        with_version!(self, version => cancellable(cancel, || hover(&View::new(version, cancel), offset)))
     }
 
     /// In the order of the items, each with its line, from 1, in place of its offset.

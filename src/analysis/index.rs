@@ -7,12 +7,17 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use rustc_hash::FxHashMap;
 
 use super::item::Outside;
+use super::quiet::Quiet;
 use crate::language::Nesting;
 
+#[derive(Clone, Default)]
 pub struct Index {
     /// Two indices with one stamp answer every lookup alike, interfaces included.
     pub stamp: u64,
     pub items: Vec<Arc<Outside>>,
+    /// The items with an error, a `RUN:` line or a silencing comment, in order.
+    pub notable: Vec<usize>,
+    pub quiet: Quiet,
     scopes: Arc<Scopes>,
 }
 
@@ -35,33 +40,41 @@ struct Scope {
 struct Chunk {
     items: Range<usize>,
     is_understood: bool,
+    announced: FxHashMap<Arc<str>, u32>,
 }
 
 impl Index {
-    /// Most edits change no definition, and keep the scopes and the stamp of the previous index.
-    pub fn new(items: Vec<Arc<Outside>>, previous: Option<&Self>) -> Self {
-        static STAMPS: AtomicU64 = AtomicU64::new(0);
-        let still = |alike: fn(&Outside, &Outside) -> bool| {
-            move |old: &&Self, items: &[Arc<Outside>]| {
-                old.items.len() == items.len()
-                    && old.items.iter().zip(items).all(|(a, b)| Arc::ptr_eq(a, b) || alike(a, b))
-            }
+    /// The index with `new` in the place of the items in `old`. Most edits change no definition:
+    /// they keep the scopes and the stamp, and touch no other item.
+    pub fn spliced(mut self, old: Range<usize>, new: Vec<Arc<Outside>>) -> Self {
+        static STAMPS: AtomicU64 = AtomicU64::new(1);
+        let all = |alike: fn(&Outside, &Outside) -> bool| {
+            let mut pairs = self.items[old.clone()].iter().zip(&new);
+            old.len() == new.len() && pairs.all(|(a, b)| Arc::ptr_eq(a, b) || alike(a, b))
         };
-        let same_names = previous.filter(|old| still(define_alike)(old, &items));
-        let unchanged =
-            same_names.filter(|old| still(|a, b| a.interface == b.interface)(old, &items));
-        Self {
-            stamp: unchanged
-                .map_or_else(|| STAMPS.fetch_add(1, Ordering::Relaxed), |old| old.stamp),
-            scopes: same_names
-                .map_or_else(|| Arc::new(Scopes::new(&items)), |old| old.scopes.clone()),
-            items,
+        let same_names = all(define_alike);
+        let same_interfaces = same_names && all(|a, b| a.interface == b.interface);
+
+        let [from, to] = [old.start, old.end].map(|end| self.notable.partition_point(|&i| i < end));
+        self.notable[to..].iter_mut().for_each(|index| *index = *index - old.len() + new.len());
+        let notable = (old.start..).zip(&new).filter(|(_, item)| item.is_notable());
+        self.notable.splice(from..to, notable.map(|(index, _)| index));
+        self.items.splice(old.clone(), new);
+
+        if !same_names {
+            self.scopes = Arc::new(Scopes::new(&self.items));
         }
+        if same_interfaces {
+            self.quiet.forget(old);
+        } else {
+            (self.stamp, self.quiet) = (STAMPS.fetch_add(1, Ordering::Relaxed), Quiet::default());
+        }
+        self
     }
 
     pub fn resolve(&self, from: usize, name: &str) -> Option<usize> {
         let found = self.scopes_around(from).find_map(|scope| scope.first_definitions.get(name));
-        found.map(|&index| index as usize)
+        found.or_else(|| self.chunk_of(from).announced.get(name)).map(|&index| index as usize)
     }
 
     pub fn chunk(&self, index: usize) -> Range<usize> {
@@ -73,7 +86,7 @@ impl Index {
     }
 
     pub fn has_run_line(&self) -> bool {
-        self.items.iter().any(|item| item.has_run_line)
+        self.notable.iter().any(|&index| self.items[index].has_run_line)
     }
 
     /// Each item that opens a scope, with the item that closes it.
@@ -95,7 +108,7 @@ impl Index {
 
 fn define_alike(a: &Outside, b: &Outside) -> bool {
     let (a, b) = (&a.summary, &b.summary);
-    (a.nesting, a.hides_definitions) == (b.nesting, b.hides_definitions)
+    (a.nesting, a.hides_definitions, &a.announces) == (b.nesting, b.hides_definitions, &b.announces)
         && a.defines.iter().map(|d| &d.name).eq(b.defines.iter().map(|d| &d.name))
 }
 
@@ -105,7 +118,8 @@ impl Scopes {
         let mut current = 0;
         for (index, Outside { summary, .. }) in items.iter().map(Arc::as_ref).enumerate() {
             if index == 0 || summary.nesting == Nesting::NewChunk {
-                all.chunks.push(Chunk { items: index..index, is_understood: true });
+                let announced = FxHashMap::default();
+                all.chunks.push(Chunk { items: index..index, is_understood: true, announced });
                 current = all.open(None, None);
             }
             all.scope_of_item.push(current);
@@ -116,6 +130,9 @@ impl Scopes {
             let chunk = &mut all.chunks[scope.chunk as usize];
             chunk.items.end = index + 1;
             chunk.is_understood &= !summary.hides_definitions;
+            chunk
+                .announced
+                .extend(summary.announces.iter().map(|name| (name.clone(), index as u32)));
             current = match summary.nesting {
                 Nesting::Opens => all.open(Some(current), Some(index)),
                 Nesting::Closes => {

@@ -39,6 +39,12 @@ pub struct Outside {
     pub silences: Vec<u32>,
 }
 
+impl Outside {
+    pub fn is_notable(&self) -> bool {
+        self.has_run_line || !self.silences.is_empty() || !self.summary.errors.is_empty()
+    }
+}
+
 /// An analysis, and what it rests on.
 pub struct Cached<L: Language> {
     pub analysis: Arc<Analysis<L::Fix>>,

@@ -3,34 +3,12 @@
 
 use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 
-/// Tells running work that its result is no longer wanted. Clones share one flag.
-#[derive(Clone, Debug, Default)]
-pub struct Cancel(Arc<AtomicBool>);
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Cancelled;
-
-impl Cancel {
-    pub fn cancel(&self) {
-        self.0.store(true, Ordering::Relaxed);
-    }
-
-    pub fn is_cancelled(&self) -> bool {
-        self.0.load(Ordering::Relaxed)
-    }
-
-    pub(super) fn stop_if_cancelled(&self) {
-        if self.is_cancelled() {
-            resume_unwind(Box::new(Cancelled));
-        }
-    }
-}
+use crate::prove::{Cancel, Cancelled};
 
 /// Ends a cancellation's unwinding. A panic goes on.
-pub(super) fn cancellable<T>(work: impl FnOnce() -> T) -> Result<T, Cancelled> {
+pub(super) fn cancellable<T>(cancel: &Cancel, work: impl FnOnce() -> T) -> Result<T, Cancelled> {
+    let work = || cancel.watching(work);
     catch_unwind(AssertUnwindSafe(work)).map_err(|payload| match payload.downcast::<Cancelled>() {
         Ok(cancelled) => *cancelled,
         Err(panic) => resume_unwind(panic),

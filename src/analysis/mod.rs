@@ -25,6 +25,7 @@ mod item;
 mod job;
 mod navigation;
 pub mod parallel;
+mod quiet;
 mod settings;
 mod structure;
 #[cfg(test)]
@@ -36,6 +37,8 @@ pub use completion::Completions;
 pub use diagnostics::Diagnostic;
 pub use document::{Document, LanguageId, Snapshot};
 pub use fixes::QuickFix;
-pub use job::{Cancel, Cancelled, panic_message};
+pub use job::panic_message;
 pub use navigation::Reference;
 pub use settings::Settings;
+
+pub use crate::prove::{Cancel, Cancelled};

@@ -1,7 +1,7 @@
 //! A document's text at one moment, as a list of items.
 
 use std::ops::Range;
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use rustc_hash::FxHashMap;
 
@@ -20,7 +20,15 @@ pub struct Version<L: Language> {
     pub(super) starts: Vec<u32>,
     pub(super) items: Vec<Arc<Item<L>>>,
     index: OnceLock<Arc<Index>>,
-    previous_index: Option<Arc<Index>>,
+    earlier: Mutex<Earlier>,
+}
+
+/// An index from before some edits, and how many items at the start and at the end they spared.
+#[derive(Clone, Default)]
+struct Earlier {
+    index: Arc<Index>,
+    first: usize,
+    last: usize,
 }
 
 impl<L: Language> Clone for Version<L> {
@@ -32,7 +40,7 @@ impl<L: Language> Clone for Version<L> {
             starts: self.starts.clone(),
             items: self.items.clone(),
             index: self.index.clone(),
-            previous_index: self.previous_index.clone(),
+            earlier: Mutex::new(self.earlier().clone()),
         }
     }
 }
@@ -46,7 +54,7 @@ impl<L: Language> Version<L> {
             starts: Vec::new(),
             items: Vec::new(),
             index: OnceLock::new(),
-            previous_index: None,
+            earlier: Mutex::default(),
         };
         version.split_again(0, 0);
         version
@@ -65,7 +73,9 @@ impl<L: Language> Version<L> {
             *start = *start - span.len() + new.len() as u32;
         }
         self.source.replace(span, new);
-        self.previous_index = self.index.take().or(self.previous_index.take());
+        if let Some(index) = self.index.take() {
+            *self.earlier() = Earlier { index, first: usize::MAX, last: usize::MAX };
+        }
         self.split_again(first, untouched);
     }
 
@@ -74,6 +84,7 @@ impl<L: Language> Version<L> {
         if self.is_too_large() {
             self.starts.clear();
             self.items.clear();
+            *self.earlier() = Earlier::default();
             return;
         }
         let text = self.source.text();
@@ -95,6 +106,9 @@ impl<L: Language> Version<L> {
             (at, state) = (at + length as u32, next);
         }
         let items = self.reusing(first..kept, &pieces);
+        let earlier = self.earlier.get_mut().unwrap_or_else(PoisonError::into_inner);
+        earlier.first = earlier.first.min(first);
+        earlier.last = earlier.last.min(self.items.len() - kept);
         self.starts.splice(first..kept, pieces.iter().map(|&(start, ..)| start));
         self.items.splice(first..kept, items);
     }
@@ -125,12 +139,24 @@ impl<L: Language> Version<L> {
     /// Reads the items that are not read yet.
     pub(super) fn index(&self) -> &Index {
         self.index.get_or_init(|| {
-            let unread: Vec<_> = self.items.iter().filter(|item| !item.is_read()).collect();
+            let (first, last) = {
+                let earlier = self.earlier();
+                (earlier.first, earlier.last)
+            };
+            let changed = &self.items[first..self.items.len() - last];
+            let unread: Vec<_> = changed.iter().filter(|item| !item.is_read()).collect();
             parallel::map(&unread, |item| {
                 item.read();
             });
-            let items = self.items.iter().map(|item| item.read().outside.clone()).collect();
-            Arc::new(Index::new(items, self.previous_index.as_deref()))
+            let new = changed.iter().map(|item| item.read().outside.clone()).collect();
+            // Taken only now, since reading may be cancelled.
+            let earlier = std::mem::take(&mut *self.earlier()).index;
+            let old = first..earlier.items.len() - last;
+            Arc::new(Arc::unwrap_or_clone(earlier).spliced(old, new))
         })
+    }
+
+    fn earlier(&self) -> MutexGuard<'_, Earlier> {
+        self.earlier.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

@@ -6,11 +6,11 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::index::Index;
 use super::item::{Cached, Seen};
-use super::job::{Cancel, contained};
+use super::job::contained;
 use super::parallel;
 use super::version::Version;
 use crate::language::{Analysis, Context, Language, Memo, Module, Placed};
-use crate::prove::Budget;
+use crate::prove::{Budget, Cancel};
 use crate::report::Place;
 use crate::text::Span;
 
@@ -31,15 +31,31 @@ impl<'a, L: Language> View<'a, L> {
         0..self.version.items.len()
     }
 
+    /// The items that may have findings, in order.
+    pub fn unquiet(&self) -> Vec<usize> {
+        self.index.quiet.others(self.version.items.len(), self.budget())
+    }
+
+    /// Analyses the whole document, and gives the items that have findings.
+    pub fn findings(&self, progress: &(dyn Fn(usize, usize) + Sync)) -> Vec<(usize, Analysed<L>)> {
+        let items = self.unquiet();
+        let analysed = items.iter().copied().zip(self.analyses(items.iter().copied(), progress));
+        let found: Vec<_> = analysed.filter(|(_, analysis)| !analysis.entries.is_empty()).collect();
+        self.index.quiet.record(self.budget(), found.iter().map(|&(index, _)| index).collect());
+        // Only now, so that an edited item finds the answers that its last version held.
+        self.version.memo.sweep();
+        found
+    }
+
     /// The analyses of these items. `progress` hears how many of the stale ones are done.
     pub fn analyses(
         &self,
-        items: Range<usize>,
+        items: impl Iterator<Item = usize> + Clone,
         progress: &(dyn Fn(usize, usize) + Sync),
     ) -> Vec<Analysed<L>> {
         let known: Vec<_> = items.clone().map(|index| self.known_analysis(index)).collect();
-        let stale: Vec<usize> =
-            items.clone().filter(|i| known[i - items.start].is_none()).collect();
+        let stale = items.zip(&known).filter(|(_, known)| known.is_none());
+        let stale: Vec<usize> = stale.map(|(index, _)| index).collect();
         let done = AtomicUsize::new(0);
         let mut fresh = parallel::map(&stale, |&index| {
             let analysis = self.analyse(index);
@@ -47,10 +63,6 @@ impl<'a, L: Language> View<'a, L> {
             analysis
         })
         .into_iter();
-        // Only now, so that an edited item finds the answers that its last version held.
-        if items == self.all() {
-            self.version.memo.sweep();
-        }
         known.into_iter().filter_map(|analysis| analysis.or_else(|| fresh.next())).collect()
     }
 
@@ -78,7 +90,7 @@ impl<'a, L: Language> View<'a, L> {
             return meanwhile;
         }
         let context = Context::new(self, index);
-        let analysis = contained(|| L::analyse(item.tree(), &context));
+        let analysis = contained(|| self.cancel.watching(|| L::analyse(item.tree(), &context)));
         let mut analysis = analysis.unwrap_or_else(|message| {
             let mut failed = Analysis::default();
             failed.report(item.failure(message));

@@ -52,7 +52,9 @@ impl Check {
         let reader = self.read.reader()?;
         let files = input::files(&self.paths)?;
         let (mut findings, mut checked) = (Vec::new(), 0);
-        for result in terminal::with_progress(&files, |path| findings_in(&reader, path)) {
+        for result in
+            terminal::with_progress(&files, |path| findings_in(&reader, path, files.len() == 1))
+        {
             match result {
                 Ok(found) => {
                     findings.extend(found);
@@ -89,8 +91,13 @@ impl Check {
     }
 }
 
-fn findings_in(reader: &Reader, path: &Path) -> Result<Vec<Located>, Failure> {
+fn findings_in(reader: &Reader, path: &Path, is_only: bool) -> Result<Vec<Located>, Failure> {
     let snapshot = reader.open(path)?;
     let diagnostics = snapshot.diagnostics(&Cancel::default(), &|_, _| {})?;
-    Ok(Located::all(path, snapshot.source(), diagnostics))
+    let found = Located::all(path, snapshot.source(), diagnostics);
+    if is_only {
+        // The process is about to end, which frees a large document much sooner.
+        std::mem::forget(snapshot);
+    }
+    Ok(found)
 }

@@ -17,7 +17,8 @@ pub trait Module<L: Language> {
     /// The indices of the items in the same chunk as item `index`.
     fn chunk(&self, index: usize) -> std::ops::Range<usize>;
 
-    /// The first item that defines `name` in the nearest scope around item `from`.
+    /// The first item that defines `name` in the nearest scope around item `from`; else the last
+    /// that announces it.
     fn resolve(&self, from: usize, name: &str) -> Option<usize>;
 
     /// Whether no item in the chunk of item `index` hides definitions.

@@ -8,6 +8,9 @@ use crate::text::Span;
 pub struct Summary {
     pub nesting: Nesting,
     pub defines: Vec<Definition>,
+    /// Names that no user can write, which every item of the chunk sees, whatever its scope. Of
+    /// several items that announce one name, the last counts.
+    pub announces: Vec<Arc<str>>,
     /// The part that other items may rely on, such as a function's header. They are analysed again
     /// when its text changes, and not otherwise.
     pub interface: Span,
@@ -18,7 +21,7 @@ pub struct Summary {
 }
 
 /// A module-level name. A language may add names that no user can write, to find an item by
-/// something else, such as the data layout.
+/// something else, such as the function that a map is.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Definition {
     pub name: Arc<str>,

@@ -101,6 +101,7 @@ impl Body {
         }
         body.read_attributes();
         body.written.sort_by_key(|written| written.first);
+        body.written.shrink_to_fit();
         body
     }
 
@@ -215,7 +216,7 @@ impl Body {
 
 /// The definition of an alias.
 pub fn alias(name: &str, context: &Context<'_>) -> Option<(Arc<Body>, OpId)> {
-    let body = context.lookup(name)?.item.body();
+    let body = Arc::clone(&context.lookup(name)?.item.body);
     let id = body.tree.children(0).find(|&id| body.tree.word(body.tree.op(id).name) == name)?;
     Some((body, id))
 }

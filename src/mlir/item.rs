@@ -5,41 +5,30 @@ use std::sync::Arc;
 use super::body::{Body, Stands, Written};
 use super::dialect::Known;
 use super::names::defined_symbol;
-use super::split::{State, next_item};
+use super::split::{State, nesting_of};
 use super::syntax::Tree;
 use crate::affine::Form;
-use crate::language::{Definition, Nesting, Summary};
+use crate::language::{Definition, Summary};
 use crate::text::Span;
 
-/// A smaller item is read again whenever it is needed, which takes microseconds and saves memory.
-const KEPT_FROM_BYTES: usize = 8 << 10;
-
 pub struct Item {
-    pub text: Arc<str>,
-    nesting: Nesting,
-    kept: Option<Arc<Body>>,
+    pub body: Arc<Body>,
 }
 
 impl Item {
     pub fn read(text: Arc<str>, state: State) -> (Self, Summary) {
-        let (_, nesting) = next_item(&text, state);
-        let body = Body::read(Arc::clone(&text), nesting);
+        let nesting = nesting_of(&text, state);
+        let body = Body::read(text, nesting);
         let errors = body.errors.iter().filter(|error| error.code.is_unreadable());
         let summary = Summary {
             nesting,
             defines: definitions(&body),
+            announces: announcements(&body),
             interface: interface(&body.tree),
             hides_definitions: !body.is_readable(),
             errors: errors.cloned().collect(),
         };
-        let is_shared = body.written.iter().any(|map| matches!(map.stands, Stands::AsAlias(_)));
-        let kept = (is_shared || text.len() >= KEPT_FROM_BYTES).then(|| Arc::new(body));
-        (Self { text, nesting, kept }, summary)
-    }
-
-    pub fn body(&self) -> Arc<Body> {
-        let read = || Arc::new(Body::read(Arc::clone(&self.text), self.nesting));
-        self.kept.clone().unwrap_or_else(read)
+        (Self { body: Arc::new(body) }, summary)
     }
 }
 
@@ -58,18 +47,26 @@ fn definitions(body: &Body) -> Vec<Definition> {
             defines.push(Definition { name, span: tree.span(tree.op(id).name) });
         }
     }
-    let mut indexing = body.indexing_aliases.clone();
-    indexing.sort_by_key(|&at| tree.word(at));
-    indexing.dedup_by_key(|at| tree.word(*at));
-    for at in indexing {
-        defines.push(Definition { name: indexing_name(tree.word(at)), span: tree.span(at) });
-    }
     defines
 }
 
-/// A name that no user can write, which tells an alias that it may be an indexing map of `linalg`.
+fn announcements(body: &Body) -> Vec<Arc<str>> {
+    let indexing = body.indexing_aliases.iter().map(|&at| indexing_name(body.tree.word(at)));
+    let typed = body.typed_aliases.iter().map(|&at| typed_name(body.tree.word(at)));
+    let mut names: Vec<Arc<str>> = indexing.chain(typed).collect();
+    names.sort_unstable();
+    names.dedup();
+    names
+}
+
+/// Tells an alias that it may be an indexing map of `linalg`.
 pub fn indexing_name(alias: &str) -> Arc<str> {
-    format!("={alias}").into()
+    format!("indexing {alias}").into()
+}
+
+/// Tells an alias that it may be part of a type.
+pub fn typed_name(alias: &str) -> Arc<str> {
+    format!("typed {alias}").into()
 }
 
 /// A name that no user can write, and that maps which are the same function share.

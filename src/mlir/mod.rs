@@ -42,15 +42,15 @@ impl Language for Mlir {
     }
 
     fn analyse(item: &Item, context: &Context<'_>) -> Analysis<Fix> {
-        findings::analyse(&item.body(), context)
+        findings::analyse(&item.body, context)
     }
 
     fn hover(item: &Item, context: &Context<'_>, offset: u32) -> Option<Hover> {
-        hover::hover(&item.body(), context, offset)
+        hover::hover(&item.body, context, offset)
     }
 
     fn facts(item: &Item, context: &Context<'_>) -> Vec<Fact> {
-        findings::decided_compares(&item.body(), context)
+        findings::decided_compares(&item.body, context)
     }
 
     fn edits(module: &dyn Module<Self>, fixes: &[(usize, &Fix)]) -> Vec<Edit> {
@@ -62,7 +62,7 @@ impl Language for Mlir {
     }
 
     fn names(item: &Item) -> Names {
-        names::names(&item.body())
+        names::names(&item.body)
     }
 
     fn new_name(symbol: &Symbol, typed: &str) -> Result<Arc<str>, String> {
@@ -70,18 +70,18 @@ impl Language for Mlir {
     }
 
     fn rename(item: &Item, _: &Symbol, spans: &[Span], new_name: &str) -> Vec<Edit> {
-        names::rename(&item.text, spans, new_name)
+        names::rename(&item.body.tree.text, spans, new_name)
     }
 
     fn outline(item: &Item) -> Vec<Outline> {
-        names::outline(&item.body().tree)
+        names::outline(&item.body.tree)
     }
 
     fn folds(item: &Item) -> Vec<Span> {
-        names::folds(&item.body().tree)
+        names::folds(&item.body.tree)
     }
 
     fn tokens(item: &Item) -> Vec<Token> {
-        names::tokens(&item.body())
+        names::tokens(&item.body)
     }
 }

@@ -55,6 +55,14 @@ pub fn next_item(rest: &str, state: State) -> (usize, Nesting) {
     (end, if closes { Nesting::Closes } else { nesting })
 }
 
+/// The second part of `next_item`, which needs no scan for most items.
+pub fn nesting_of(item: &str, state: State) -> Nesting {
+    let first = Line::after_trivia(item.as_bytes(), 0);
+    let is_plain = first.marker_end.is_none()
+        && matches!(first.start(item.as_bytes()), Start::Alias | Start::Function);
+    if is_plain { Nesting::Same } else { next_item(item, state).1 }
+}
+
 /// What the first words of a line say about it.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Start {

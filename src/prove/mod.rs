@@ -2,8 +2,10 @@
 
 pub mod bits;
 mod budget;
+mod cancel;
 pub mod integer;
 mod verdict;
 
 pub use budget::Budget;
+pub use cancel::{Cancel, Cancelled};
 pub use verdict::{GaveUp, Verdict};

@@ -181,3 +181,37 @@ fn a_declared_global_may_be_larger_than_its_type() {
         %in = getelementptr inbounds i8, ptr @a, i64 %i | %q = icmp ugt ptr %in, getelementptr (i8, ptr @a, i64 4) | ret void | }";
     decides("", module, false, &[("global [4 x i8] zeroinitializer", "external global [4 x i8]")]);
 }
+
+#[test]
+fn a_definition_that_another_module_may_replace_may_be_an_alias_there() {
+    let module = with_globals("@a = global i32 0 | @b = external global i32", "@a, @b");
+    let slips =
+        [("= global", "= linkonce_odr global"), ("= global", "= available_externally global")];
+    decides("", &module, false, &slips);
+}
+
+#[test]
+fn semantic_interposition_spares_only_local_definitions() {
+    let flag = r#"!llvm.module.flags = !{!0} | !0 = !{i32 1, !"SemanticInterposition", i32 1}"#;
+    let globals = format!("@a = dso_local global i32 0 | @b = internal global i32 0 | {flag}");
+    let module = with_globals(&globals, "@a, @b");
+    decides("", &module, false, &[("dso_local", ""), ("internal", "")]);
+    let turned_off = module.replace("dso_local", "").replace("i32 1}", "i32 0}");
+    decides("", &turned_off, false, &[("i32 0}", "i32 1}")]);
+}
+
+#[test]
+fn any_group_of_a_number_may_allow_null_and_so_may_one_that_is_half_typed() {
+    let module =
+        "define void @f(ptr dereferenceable(4) %p) #0 { | %q = icmp eq ptr %p, null | ret void | }
+        attributes #0 = { nounwind } | attributes #0 = { cold } | attributes #0 = { nofree }";
+    decides("", module, false, &[("cold", "null_pointer_is_valid"), ("nounwind }", "null_poi")]);
+}
+
+#[test]
+fn the_last_data_layout_counts() {
+    let module = r#"target datalayout = "p:64:64" | target datalayout = "p:32:32" | define void @f(ptr %p) {
+        %a = getelementptr i8, ptr %p, i64 4294967296 | %q = icmp eq ptr %a, %p | ret void | }"#;
+    assert_eq!(result("", module), Some(true));
+    assert_eq!(result("", &module.replace("p:32:32", "p:64:64")), Some(false));
+}

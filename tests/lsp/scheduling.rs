@@ -72,6 +72,16 @@ fn an_edit_cancels_stale_work() {
 }
 
 #[test]
+fn closing_a_document_stops_a_proof_midway() {
+    let mut client = Client::new();
+    client.configure(json!({"budget": 100_000}));
+    let hard = Document::open(&mut client, "hard.ll", &(hard_proofs(1) + LLVM));
+    hard.pushed(&mut client, &["compare-always-true", "compare-simplifies"]);
+    hard.close(&mut client);
+    wait_until("the proof stops", || client.status()["interned"] == 0);
+}
+
+#[test]
 fn a_long_analysis_reports_progress_until_it_ends() {
     let mut client = Client::with(json!({"window": {"workDoneProgress": true}}));
     let hard = open_endless(&mut client);

@@ -124,6 +124,26 @@ func.func @f(%x: i8, %y: i8) -> (i1, i1) {
 }
 
 #[test]
+fn no_result_rests_on_a_positive_divisor_without_saying_so() {
+    let said = |body: &str| crate::MLIR.findings(&crate::function(body));
+    let never = "affine.for %i = %m to affine_map<()[a, b] -> (a mod b)>()[%n, %m] {\n}";
+    assert!(said(never).contains("cannot hold, with `%m` taken as positive"));
+
+    let mut chain = "%v0 = affine.apply affine_map<()[a, b] -> (a mod b)>()[%n, %m]\n".to_owned();
+    for step in 0..6 {
+        let op = ["addi", "subi"][step % 2];
+        chain += &format!("%v{} = arith.{op} %v{step}, %c1 overflow<nsw> : index\n", step + 1);
+    }
+    chain += "%b = arith.cmpi slt, %v6, %m : index";
+    assert!(said(&chain).contains("with `%m` taken as positive"));
+
+    let unwrapped = "affine.for %i = 0 to affine_map<()[a, b] -> (@@)>()[%n, %m] {
+        %t = arith.subi %m, %c1 : index\n%b = arith.cmpi slt, %t, %m : index\n}";
+    let is_decided = |bound| said(&unwrapped.replace("@@", bound)).contains("always true");
+    assert_eq!([is_decided("b"), is_decided("a floordiv b")], [true, false]);
+}
+
+#[test]
 fn a_divisor_taken_as_positive_is_named() {
     findings(
         r"

@@ -165,3 +165,23 @@ fn a_result_in_context_keeps_what_the_step_before_it_assumed() {
     assert!(found.contains("is `%i`; assumes `%n > 0`"), "{found}");
     assert_eq!(crate::support::MLIR.codes(&nest(9)), ["map-simplifies"]);
 }
+
+fn fixable(text: &str) -> Vec<bool> {
+    crate::MLIR.check(text).iter().map(|found| found["fixable"] == true).collect()
+}
+
+#[test]
+fn an_alias_sees_a_linalg_operation_inside_a_module() {
+    let text = "#a = affine_map<(d0) -> ((d0 floordiv 4) * 4 + d0 mod 4)>
+        module {\nfunc.func @f() {\nlinalg.copy {indexing_maps = [#a]}\n}\n}\n";
+    assert_eq!(fixable(text), [false]);
+    assert_eq!(fixable(&text.replace("linalg.", "other.")), [true]);
+}
+
+#[test]
+fn a_set_that_a_type_holds_through_an_alias_keeps_its_spelling() {
+    let text = "#s = affine_set<(d0) : (d0 >= 0, d0 + 1 >= 0)>
+        module {\nfunc.func private @g(tensor<4xf32, #s>)\n}\n";
+    assert_eq!(fixable(text), [false]);
+    assert_eq!(fixable(&text.replace(", #s>)", ">) attributes {a = #s}")), [true]);
+}

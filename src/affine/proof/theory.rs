@@ -124,8 +124,10 @@ impl Theory {
 
     /// Sorted, each once.
     pub fn quotients_in(&self, poly: &Poly) -> SmallVec<[Atom; 6]> {
-        let mut atoms: SmallVec<[Atom; 6]> =
-            poly.atoms().filter(|&atom| self.definition(atom).is_some()).collect();
+        let mut atoms: SmallVec<[Atom; 6]> = SmallVec::new();
+        poly.atoms()
+            .filter(|&atom| self.definition(atom).is_some())
+            .for_each(|atom| atoms.push(atom));
         atoms.sort_unstable();
         atoms.dedup();
         atoms

@@ -241,9 +241,7 @@ impl<'a> Extractor<'a> {
             return Some(());
         };
         let spent = spent + search.chosen.len() as u32;
-        if spent + self.estimate(rest) > search.bound
-            || self.enclosing.iter().any(|&atom| rest.holds(atom))
-        {
+        if spent + self.estimate(rest) > search.bound || rest.holds_any(&self.enclosing) {
             return Some(());
         }
         self.effort = self.effort.checked_sub(1)?;

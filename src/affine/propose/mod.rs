@@ -11,7 +11,7 @@ mod tidy;
 
 pub use extract::Extractor;
 pub use identity::{Identities, Identity, is_slight};
-pub use plain::is_plain;
+pub use plain::{is_plain, stays_plain};
 pub use quotients::{Algebra, Quotients};
 
 use super::proof::Prover;

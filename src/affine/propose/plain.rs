@@ -2,7 +2,8 @@
 
 use smallvec::SmallVec;
 
-use crate::affine::{Expr, Kind, Op, Var};
+use crate::affine::{Expr, Kind, Op, Premise, Var};
+use crate::prove::integer::Int;
 
 const MOST_NODES: u32 = 64;
 
@@ -11,6 +12,41 @@ const MOST_NODES: u32 = 64;
 pub fn is_plain(expr: &Expr) -> bool {
     expr.operands().is_empty()
         || (expr.size() <= MOST_NODES && Reader::default().sum(expr, None).is_some())
+}
+
+/// Whether `expr` is plain and the premises plainly leave it so. That is seen from `start`, a point
+/// at which they hold: each variable can take a step on its own, and one in each numerator can go
+/// through a whole period. Then nothing is constant, a multiple of the divisor or equal to another.
+pub fn stays_plain(expr: &Expr, premises: &[&Premise], start: &impl Fn(Var) -> i64) -> bool {
+    if !is_plain(expr) {
+        return false;
+    }
+    let moved = |moving: Var, by: i64| {
+        move |var: Var| Int::from(start(var)) + Int::from(if var == moving { by } else { 0 })
+    };
+    let may_move =
+        |var: Var, by: i64| premises.iter().all(|premise| premise.holds(&moved(var, by)));
+    let constraints = premises.iter().flat_map(|premise| premise.constraints());
+    let strides = constraints.filter_map(|row| row.expr.as_division()?.divisor.as_constant());
+    let strides: SmallVec<[i64; 4]> = [1].into_iter().chain(strides).collect();
+    let step_of = |var: Var| Some((var, *strides.iter().find(|&&by| may_move(var, by))?));
+    let vars = expr.vars();
+    let is_start = vars.first().is_some_and(|&var| may_move(var, 0));
+    let steps = is_start.then(|| vars.into_iter().map(step_of).collect::<Option<Vec<_>>>());
+    let Some(steps) = steps.flatten() else { return false };
+    expr.divisions().iter().all(|division| {
+        let Some(period) = division.divisor.as_constant() else { return false };
+        let mut has_sweeper = false;
+        for &(var, step) in &steps {
+            let at = |by| division.numerator.evaluate(&moved(var, by)).unwrap_or_default();
+            let factor = at(1) - at(0);
+            if !factor.is_zero() && step > 1 && (!factor.is_unit() || step % period == 0) {
+                return false;
+            }
+            has_sweeper |= step == 1 && factor.is_unit() && may_move(var, period);
+        }
+        has_sweeper
+    })
 }
 
 #[derive(Default)]

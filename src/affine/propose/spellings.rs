@@ -13,6 +13,7 @@ use crate::prove::integer::Int;
 const MOST_DIVISIONS: usize = 32;
 
 #[derive(PartialEq)]
+#[expect(clippy::large_enum_variant, reason = "nearly all are divisions")]
 pub enum Spelling {
     /// A variable that is a factor of several terms.
     Variable(Atom),
@@ -77,7 +78,7 @@ impl Extractor<'_> {
         }
         for known in &divisions {
             let Known { numerator, divisor, quotient, .. } = &**known;
-            if self.enclosing.iter().any(|&atom| numerator.holds(atom)) {
+            if numerator.holds_any(&self.enclosing) {
                 continue;
             }
             let (first, brings) = (

@@ -54,6 +54,25 @@ fn a_symbolic_bound_decides_a_symbolic_quotient() {
 }
 
 #[test]
+fn a_search_is_spared_only_where_the_premises_leave_room() {
+    let is_spared = |premises: &str, text: &str| {
+        let facts = facts(premises);
+        let premises: Vec<&Premise> = facts.premises.iter().collect();
+        let is_spared = stays_plain(&expr(text), &premises, &|_| 0);
+        assert!(!is_spared || facts.simplify(&expr(text), &[]).is_none());
+        is_spared
+    };
+    let tile = "d0 >= 0, d0 mod 8 == 0, d1 >= 0, d1 <= 7";
+    assert!(is_spared(tile, "(d0 + d1) mod 7 + d2"));
+    assert!(!is_spared(tile, "(d0 + d1) mod 4"), "a multiple of the divisor");
+    assert!(!is_spared(tile, "(d0 + d1) floordiv 16"), "no whole period");
+    assert!(!is_spared(tile, "(d1 + d1) mod 3"), "not plain");
+    assert!(!is_spared("d2 == 0", "d1 mod 3 + d2"), "a constant");
+    assert!(!is_spared("d2 == d1 mod 3", "d1 mod 3"), "equal to another");
+    assert!(!is_spared("d1 >= 1, d1 <= 2", "d1 mod 2"), "no start");
+}
+
+#[test]
 fn strides_count() {
     assert_eq!(under("d0 mod 8 == 0", "d0 mod 4 + d1"), "d1 by [0]");
     assert_eq!(under("(d0 - 3) mod 8 == 0", "d0 mod 4"), "3 by [0]");

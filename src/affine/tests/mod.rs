@@ -14,14 +14,6 @@ impl Expr {
     }
 }
 
-impl Constraint {
-    /// `None` where a divisor is not positive.
-    fn holds(&self, value: &impl Fn(Var) -> Int) -> Option<bool> {
-        let value = self.expr.evaluate(value)?;
-        Some(if self.is_equality { value.is_zero() } else { !value.is_negative() })
-    }
-}
-
 fn parsed(text: &str, form: Form) -> Parsed {
     parse(text, (0..text.len()).into(), form)
         .unwrap_or_else(|error| panic!("{text}: {}", error.message))

@@ -27,9 +27,10 @@ impl Fixture {
     fn messages(&self) -> Vec<String> {
         let never = Cancel::default();
         let view = View::new(&self.0, &never);
-        let analyses = view.analyses(view.all(), &|_, _| {});
+        let analyses = view.findings(&|_, _| {});
         let errors = self.0.items.iter().flat_map(|item| &item.summary().errors);
-        let findings = analyses.iter().flat_map(|found| &found.entries).map(|entry| &entry.finding);
+        let findings =
+            analyses.iter().flat_map(|found| &found.1.entries).map(|entry| &entry.finding);
         errors.chain(findings).map(|finding| finding.message.clone()).collect()
     }
 
@@ -115,7 +116,20 @@ fn cancelled_work_stops_and_leaves_nothing_wrong_behind() {
     let fixture = Fixture(Version::new("a\nb z\n".into(), Arc::default()));
     let cancel = Cancel::default();
     let view = View::new(&fixture.0, &cancel);
-    assert!(cancellable(|| view.analyses(view.all(), &|_, _| cancel.cancel())).is_err());
+    assert!(cancellable(&cancel, || view.analyses(view.all(), &|_, _| cancel.cancel())).is_err());
     assert_eq!(fixture.analysed(), [1, 0]);
     assert_eq!(fixture.messages(), ["z"]);
+}
+
+#[test]
+fn an_edit_to_a_body_passes_over_the_items_without_findings() {
+    let mut fixture = Fixture::new("a\nb z\nc\nd\ne | one\nf\ng\n");
+    let mut unquiet_after = |old: &str, new: &str| {
+        let start = fixture.0.source.text().find(old).unwrap();
+        fixture.0.edit(Span::from(start..start + old.len()), new);
+        View::new(&fixture.0, &Cancel::default()).unquiet()
+    };
+    assert_eq!(unquiet_after("one", "two"), [1, 3, 4]);
+    assert_eq!(unquiet_after("two", "three"), [1, 3, 4]);
+    assert_eq!(unquiet_after("e |", "z |"), [0, 1, 2, 3, 4, 5, 6]);
 }

@@ -38,6 +38,7 @@ impl Language for Toy {
         let line = Line { text, analyses: 0.into(), computations: 0.into() };
         let name = line.head().split(' ').next().unwrap();
         let summary = Summary {
+            announces: Vec::new(),
             nesting: match name {
                 "{" => Nesting::Opens,
                 "}" => Nesting::Closes,

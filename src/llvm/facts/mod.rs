@@ -26,7 +26,7 @@ pub use operator::checked_operator;
 pub use question::{Premise, Proved};
 pub use why::{Why, relation};
 
-use super::ir::{Attribute, BlockId, Type, ValueId};
+use super::ir::{BlockId, Type, ValueId};
 use super::view::{Subject, View};
 use crate::prove::bits::{Bounds, MAX_WIDTH};
 use guards::Guards;
@@ -111,7 +111,7 @@ impl<'a> Facts<'a> {
 
     /// Whether an object may lie at address zero, for a pointer of this type.
     fn null_is_valid(&self, ty: &Type) -> bool {
-        let is_allowed = || self.view.attributes().has(Attribute::NullPointerIsValid);
+        let is_allowed = || self.view.module.may_allow_null(&self.view.signature.attributes);
         ty.scalar().address_space() != Some(0) || *self.null_is_valid.get_or_init(is_allowed)
     }
 

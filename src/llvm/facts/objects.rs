@@ -41,7 +41,7 @@ enum Kind {
     Argument,
     /// Another name may stand for the same bytes.
     SharedGlobal,
-    /// In another module, where it may be an alias.
+    /// In another module, or replaced from there, where it may be an alias.
     DeclaredGlobal,
     DefinedGlobal,
 }
@@ -102,7 +102,7 @@ impl Facts<'_> {
         };
         let kind = if global.is_interposable() || global.unnamed_addr != UnnamedAddr::No {
             Kind::SharedGlobal
-        } else if global.is_definition {
+        } else if global.is_definition && global.linkage != Linkage::Equivalent {
             Kind::DefinedGlobal
         } else {
             Kind::DeclaredGlobal

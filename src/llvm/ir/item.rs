@@ -7,10 +7,17 @@ use super::{
 };
 use crate::text::Span;
 
-/// The name under which an item defines the data layout.
+/// The name under which an item announces the data layout.
 pub const DATA_LAYOUT: &str = "target datalayout";
 /// The same for the target triple.
 pub const TRIPLE: &str = "target triple";
+/// The same for the module flag that lets a definition be replaced unless it is `dso_local`.
+pub const INTERPOSITION: &str = "!\"SemanticInterposition\"";
+
+/// The same for an attribute group that has `null_pointer_is_valid`.
+pub fn allowing_null(group: &str) -> String {
+    format!("{group} allows null")
+}
 
 /// One top-level entity, with the comments before it.
 #[derive(Debug)]
@@ -74,6 +81,7 @@ pub struct Global {
     /// In bytes; 0 if it is not written.
     pub align: u64,
     pub is_definition: bool,
+    pub is_dso_local: bool,
     pub is_externally_initialized: bool,
     /// It has `!absolute_symbol`, so its address may be any number, zero too.
     pub is_absolute: bool,

@@ -19,8 +19,8 @@ pub use function::{
 };
 pub use instruction::{Bundle, Call, Detail, Instruction, Run};
 pub use item::{
-    BlockAddress, DATA_LAYOUT, Entity, Global, GlobalKind, Item, Linkage, Parameter, Signature,
-    TRIPLE, UnnamedAddr, UseOrder,
+    BlockAddress, DATA_LAYOUT, Entity, Global, GlobalKind, INTERPOSITION, Item, Linkage, Parameter,
+    Signature, TRIPLE, UnnamedAddr, UseOrder, allowing_null,
 };
 pub use layout::{DataLayout, PointerLayout};
 pub use opcode::{Flags, Intrinsic, Opcode};

@@ -14,17 +14,18 @@ pub fn number(bare: &str) -> Option<u32> {
 
 /// The one spelling of a name that is given with its sigil.
 pub fn canonical(written: &str) -> Cow<'_, str> {
-    match written.split_at_checked(1).map(|(sigil, bare)| (sigil, canonical_bare(bare))) {
-        Some((sigil, Cow::Owned(bare))) => format!("{sigil}{bare}").into(),
-        _ => written.into(),
+    let Some((sigil, bare)) = written.split_at_checked(1) else { return written.into() };
+    match canonical_bare(bare) {
+        Cow::Borrowed(same) if same.len() == bare.len() => written.into(),
+        other => [sigil, &other].concat().into(),
     }
 }
 
 /// The one spelling of a name without its sigil, such as a label.
 pub fn canonical_bare(bare: &str) -> Cow<'_, str> {
     match bare.as_bytes() {
-        [b'"', inner @ .., b'"'] if needs_quotes(inner) && !inner.iter().any(needs_escape) => {
-            bare.into()
+        [b'"', inner @ .., b'"'] if !has_escapes(inner) => {
+            if needs_quotes(inner) { bare } else { &bare[1..bare.len() - 1] }.into()
         }
         [b'"', inner @ .., b'"'] => spell(&unescape(inner)).into(),
         [b'0', _, ..] if let Some(number) = number(bare) => number.to_string().into(),
@@ -37,7 +38,16 @@ pub fn canonical_bare(bare: &str) -> Cow<'_, str> {
 }
 
 fn needs_quotes(bytes: &[u8]) -> bool {
-    bytes.first().is_none_or(u8::is_ascii_digit) || !bytes.iter().all(|&byte| is_name_byte(byte))
+    bytes.first().is_none_or(u8::is_ascii_digit) || any(bytes, |&byte| !is_name_byte(byte))
+}
+
+fn has_escapes(bytes: &[u8]) -> bool {
+    any(bytes, needs_escape)
+}
+
+/// Mangled names are long, and a search that never stops early takes many bytes at a time.
+fn any(bytes: &[u8], test: impl Fn(&u8) -> bool) -> bool {
+    bytes.iter().fold(false, |found, byte| found | test(byte))
 }
 
 fn needs_escape(byte: &u8) -> bool {

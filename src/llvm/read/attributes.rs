@@ -13,6 +13,7 @@ pub struct Modifiers {
     pub linkage: Option<Linkage>,
     pub unnamed_addr: Option<UnnamedAddr>,
     pub address_space: u32,
+    pub is_dso_local: bool,
     pub is_externally_initialized: bool,
 }
 
@@ -78,6 +79,7 @@ impl Modifiers {
             "appending" => self.linkage = Some(Linkage::Appending),
             "unnamed_addr" => self.unnamed_addr = Some(UnnamedAddr::Global),
             "local_unnamed_addr" => self.unnamed_addr = Some(UnnamedAddr::Local),
+            "dso_local" | "hidden" | "protected" => self.is_dso_local = true,
             "externally_initialized" => self.is_externally_initialized = true,
             _ => {}
         }

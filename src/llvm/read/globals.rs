@@ -20,6 +20,7 @@ fn global(kind: GlobalKind, modifiers: &Modifiers, value_type: Type) -> Box<Glob
         initializer: None,
         align: 0,
         is_definition: true,
+        is_dso_local: modifiers.is_dso_local || modifiers.linkage == Some(Linkage::Local),
         is_externally_initialized: modifiers.is_externally_initialized,
         is_absolute: false,
     })

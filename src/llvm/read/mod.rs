@@ -19,7 +19,9 @@ pub use lexer::{Kind, Lexer, after_line_break, line_end};
 pub use split::item_length;
 pub use types::is_type_word;
 
-use super::ir::{DATA_LAYOUT, DataLayout, Entity, Item, TRIPLE, name};
+use super::ir::{
+    Attribute, DATA_LAYOUT, DataLayout, Entity, INTERPOSITION, Item, TRIPLE, allowing_null, name,
+};
 use crate::language::{Definition, Nesting, Summary};
 use crate::text::Span;
 use attributes::Until;
@@ -29,7 +31,7 @@ use parser::{Parsed, Parser};
 struct Heading {
     name: Span,
     interface: Span,
-    /// The name of what a `target` line defines.
+    /// The name of what a `target` line announces.
     target: Option<&'static str>,
 }
 
@@ -71,11 +73,19 @@ pub fn read(text: Arc<str>) -> (Item, Summary) {
         has_typed_pointers,
         ..
     } = parser;
-    let defined = target.map_or_else(|| name::canonical(&text[name]), Into::into);
+    let defined = name::canonical(&text[name]);
+    let announced = match &entity {
+        Entity::AttributeGroup(group) if group.has(Attribute::NullPointerIsValid) => {
+            Some(allowing_null(&defined).into())
+        }
+        Entity::Metadata(_) if turns_on_interposition(&text[span]) => Some(INTERPOSITION.into()),
+        _ => target.map(Into::into),
+    };
     let summary = Summary {
         defines: Vec::from_iter(
             (!defined.is_empty()).then(|| Definition { name: (*defined).into(), span: name }),
         ),
+        announces: Vec::from_iter(announced),
         interface,
         hides_definitions: has_rest || !errors.is_empty() && name.is_empty() || defined == "@\"\"",
         errors,
@@ -98,6 +108,10 @@ pub fn read(text: Arc<str>) -> (Item, Summary) {
         text,
     };
     (item, summary)
+}
+
+fn turns_on_interposition(node: &str) -> bool {
+    node.ends_with('}') && node.contains(INTERPOSITION) && !node.ends_with(" 0}")
 }
 
 /// Whether these comments hold the line with which `split-file` begins another module.

@@ -7,7 +7,8 @@ use super::sizes::Size;
 use crate::language::{Context, limits};
 use crate::llvm::Llvm;
 use crate::llvm::ir::{
-    Attributes, DATA_LAYOUT, DataLayout, Entity, Global, PointerLayout, TRIPLE, Type, WrappedRange,
+    Attribute, Attributes, DATA_LAYOUT, DataLayout, Entity, Global, INTERPOSITION, PointerLayout,
+    TRIPLE, Type, WrappedRange, allowing_null,
 };
 
 /// The rest of the module, as one item sees it. What has a syntax error is not known.
@@ -62,9 +63,25 @@ impl<'a> ModuleView<'a> {
         None
     }
 
-    /// A variable, function or alias, by its name with `@`.
+    /// A variable, function or alias, by its name with `@`. `None` also for a definition that a
+    /// module flag lets the dynamic linker replace.
     pub fn global(&self, name: &str) -> Option<&'a Global> {
-        self.context.lookup(name)?.item.item.global()
+        let global = self.context.lookup(name)?.item.item.global()?;
+        let is_exposed = global.is_definition && !global.is_dso_local;
+        (!is_exposed || self.entity(INTERPOSITION).is_none()).then_some(global)
+    }
+
+    /// Whether a function with these attributes may have `null_pointer_is_valid`. Groups of one
+    /// number add up, and one that cannot be read may hold anything.
+    pub fn may_allow_null(&self, attributes: &Attributes) -> bool {
+        let may_allow = |number: &u32| {
+            let name = format!("#{number}");
+            match self.entity(&name) {
+                Some(Entity::AttributeGroup(_)) => self.entity(&allowing_null(&name)).is_some(),
+                _ => !self.context.is_undefined(&name),
+            }
+        };
+        attributes.has(Attribute::NullPointerIsValid) || attributes.groups.iter().any(may_allow)
     }
 
     /// `attributes` with the groups that it names merged in.

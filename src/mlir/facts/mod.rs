@@ -64,6 +64,12 @@ pub struct Fact {
     why: Why,
 }
 
+impl Fact {
+    fn exprs(&self) -> impl Iterator<Item = &Expr> {
+        self.premise.constraints().map(|constraint| &constraint.expr)
+    }
+}
+
 /// How a fact is put in words.
 #[derive(Clone)]
 enum Why {

@@ -2,7 +2,7 @@
 
 use super::arithmetic::literal;
 use super::{Bounds, Fact, Knowledge, Why};
-use crate::affine::{Constraint, Expr, Facts, Kind, Op, Point, Premise, Proof, Var};
+use crate::affine::{Constraint, Expr, Facts, Kind, Op, Point, Premise, Proof, Var, stays_plain};
 use crate::compare::relation;
 use crate::mlir::dialect::Known;
 use crate::mlir::syntax::{OpId, RegionId};
@@ -151,6 +151,20 @@ impl Knowledge<'_> {
         is_exact.then_some(question)
     }
 
+    /// Whether the facts of `question` plainly make `expr` no simpler, which spares the search.
+    pub fn leaves_plain(&self, question: &Question, expr: &Expr) -> bool {
+        // The other values are mostly upper bounds, and should leave room.
+        const LARGE: i128 = 1 << 20;
+        let own = expr.vars();
+        let start = |var: Var| {
+            let limits = self.number(var).limits;
+            let wanted = if own.contains(&var) { 0 } else { LARGE };
+            i64::try_from(wanted.min(limits.high()).max(limits.low())).unwrap_or(0)
+        };
+        let premises: Vec<&Premise> = question.facts.iter().map(|fact| &fact.premise).collect();
+        stays_plain(expr, &premises, &start)
+    }
+
     /// The facts of `question`, and after them `more`.
     pub fn facts(&self, question: &Question, more: &[Premise]) -> Facts {
         let all = question.facts.iter().map(|fact| &fact.premise).chain(more);
@@ -186,7 +200,11 @@ impl Knowledge<'_> {
             ]
         });
         let verdict = self.refute(question, &[Premise::all(limits), Premise::any(goal.denials())]);
-        verdict.is_proved()
+        // What is proved here is later stated without a proviso.
+        verdict.proof().is_some_and(|proof| {
+            let mut used = proof.premises().iter().filter_map(|&index| question.facts.get(index));
+            !used.any(|fact| self.has_proviso(fact))
+        })
     }
 
     /// The facts at these indices in words, in the order of the text.
@@ -195,13 +213,18 @@ impl Knowledge<'_> {
             premises.iter().filter_map(|&index| question.facts.get(index)).collect();
         // A long chain of plain definitions would bury the facts that decide.
         if facts.len() > MOST_REASONS {
-            facts.retain(|fact| !matches!(fact.why, Why::Equals { by_flag: false, .. }));
+            facts.retain(|fact| {
+                !matches!(fact.why, Why::Equals { by_flag: false, .. }) || self.has_proviso(fact)
+            });
         }
         facts.sort_by_key(|fact| fact.at);
         let mut reasons: Vec<Reason> = facts
             .iter()
             .map(|fact| {
-                Reason::at(self.tree.span(fact.at), self.words(fact).then(self.provisos(fact)))
+                Reason::at(
+                    self.tree.span(fact.at),
+                    self.words(fact).then(self.provisos(fact.exprs())),
+                )
             })
             .collect();
         reasons.dedup();
@@ -221,11 +244,20 @@ impl Knowledge<'_> {
         format!("{lower} <={sign} {name} <{sign} {upper}")
     }
 
-    /// Names the divisors of a fact that are not known to be positive.
-    fn provisos(&self, fact: &Fact) -> Prose {
+    fn has_proviso(&self, fact: &Fact) -> bool {
+        !self.doubtful_divisors(fact.exprs()).is_empty()
+    }
+
+    /// Names the divisors that are not known to be positive.
+    pub fn provisos<'e>(&self, exprs: impl Iterator<Item = &'e Expr>) -> Prose {
+        let proviso = |divisor| prose!(", with `{}` taken as positive", self.show(divisor));
+        Prose::join(self.doubtful_divisors(exprs).into_iter().map(proviso), "")
+    }
+
+    fn doubtful_divisors<'e>(&self, exprs: impl Iterator<Item = &'e Expr>) -> Vec<&'e Expr> {
         let mut divisors: Vec<&Expr> = Vec::new();
-        for constraint in fact.premise.constraints() {
-            constraint.expr.walk(&mut |part| {
+        for expr in exprs {
+            expr.walk(&mut |part| {
                 if let Kind::Binary(Op::FloorDiv | Op::CeilDiv | Op::Mod, _, divisor) = part.kind()
                     && self.limits(divisor).low() < 1
                     && !divisors.contains(&divisor)
@@ -234,8 +266,7 @@ impl Knowledge<'_> {
                 }
             });
         }
-        let proviso = |divisor| prose!(", with `{}` taken as positive", self.show(divisor));
-        Prose::join(divisors.into_iter().map(proviso), "")
+        divisors
     }
 
     fn words(&self, fact: &Fact) -> Prose {

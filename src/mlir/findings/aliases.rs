@@ -11,7 +11,7 @@ impl Finder<'_> {
         let Stands::AsAlias(id) = written.stands else { return None };
         let (tree, function) = (&self.body.tree, function_name(written)?);
         let earlier =
-            self.context.lookup(&function).filter(|found| found.order.is_lt())?.item.body();
+            &self.context.lookup(&function).filter(|found| found.order.is_lt())?.item.body;
         let (kept, into) = earlier.written.iter().find_map(|other| match other.stands {
             Stands::AsAlias(id) if function_name(other)? == function => {
                 Some((other.parsed.map(), earlier.tree.word(earlier.tree.op(id).name)))

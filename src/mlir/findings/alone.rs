@@ -5,7 +5,7 @@ use crate::affine::{Change, Constraint, Expr, Facts, Form, Parsed, Proof, SetVer
 use crate::mlir::Context;
 use crate::mlir::body::{Stands, Written};
 use crate::mlir::fix::{Fix, erase_entries, replace, sizes_another_loop};
-use crate::mlir::item::indexing_name;
+use crate::mlir::item::{indexing_name, typed_name};
 use crate::mlir::syntax::Value;
 use crate::report::{Code, Finding, Reason, prose};
 use crate::text::{Edit, Span};
@@ -75,8 +75,7 @@ impl Finder<'_> {
         }
     }
 
-    /// Whether the change may give a `linalg` loop another size. An alias does not see the uses inside
-    /// a `module`; there the fix is refused when it is applied.
+    /// Whether the change may give a `linalg` loop another size.
     pub(super) fn would_resize(&self, written: &Written, before: &Expr, after: &Expr) -> bool {
         sizes_another_loop(before, after)
             && match written.stands {
@@ -121,7 +120,10 @@ impl Finder<'_> {
     fn set_alone(&mut self, written: &Written) {
         let (tree, parsed) = (&self.body.tree, &written.parsed);
         // Another spelling of a set inside a type would be another type.
-        let is_fixable = written.stands != Stands::InType;
+        let is_fixable = match written.stands {
+            Stands::AsAlias(id) => self.context.lookup(&typed_name(tree.op_name(id))).is_none(),
+            stands => stands != Stands::InType,
+        };
         let offer = |finder: &mut Self,
                      mut finding: Finding,
                      title: String,

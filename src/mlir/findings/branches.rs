@@ -226,8 +226,9 @@ impl Finder<'_> {
         let Some(proof) = self.knowledge.rules_out(&question, &runs) else { return false };
         let tree = &self.body.tree;
         let message = format!(
-            "this loop never runs: `{}` cannot hold",
-            quoted(&self.knowledge.show_bounds(tree.word(variable), bounds))
+            "this loop never runs: `{}` cannot hold{}",
+            quoted(&self.knowledge.show_bounds(tree.word(variable), bounds)),
+            self.knowledge.provisos(bounds.lower.iter().chain(&bounds.upper))
         );
         let finding = Finding::new(Code::LoopNeverRuns, tree.span(tree.op(id).name), message)
             .because(self.knowledge.reasons(&question, proof.premises()));

@@ -36,6 +36,9 @@ pub fn simplest_here(
     let mut question =
         if expr.has_division() { knowledge.question(id, [expr]) } else { Default::default() };
     question.mention(expr);
+    if knowledge.leaves_plain(&question, expr) {
+        return None;
+    }
     let role_of = |var: Var| role(operands, var).map(|operand| operand.var);
     question.symbols = question
         .vars()

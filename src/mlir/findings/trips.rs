@@ -22,6 +22,10 @@ impl Trips {
             .flat_map(|lower| bounds.upper.iter().map(move |upper| (lower, upper)))
         {
             let distance = Constraint::at_least(upper.clone(), lower.clone()).expr;
+            if knowledge.limits(&distance).constant().is_some() {
+                distances.push(distance);
+                continue;
+            }
             let composed = knowledge.composed(&distance, true).expr;
             let simpler =
                 simplify(&composed, budget).map_or(composed, |simpler| simpler.expr().clone());

@@ -135,7 +135,7 @@ impl Finder<'_> {
             return false;
         };
         // That an unknown operation defines a symbol is only a guess.
-        let tree = &found.item.body().tree;
+        let tree = &found.item.body.tree;
         tree.children(0).all(|id| tree.op(id).known != Known::Unknown)
     }
 

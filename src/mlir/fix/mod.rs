@@ -127,7 +127,7 @@ pub fn edits(module: &dyn Module<Mlir>, fixes: &[(usize, &Fix)]) -> Vec<Edit> {
     for group in locals.chunk_by(|a, b| a.0 == b.0) {
         let placed = module.item(group[0].0);
         let fixes: Vec<&Local> = group.iter().map(|&(_, local)| local).collect();
-        let own = unused::with_removals(&placed.item.body().tree, &fixes);
+        let own = unused::with_removals(&placed.item.body.tree, &fixes);
         edits.extend(own.into_iter().map(|edit| edit.shifted(placed.start)));
     }
     edits

@@ -55,9 +55,7 @@ impl<'a> Chunks<'a> {
             let mut chunk = Chunk::default();
             for placed in items.map(|index| module.item(index)) {
                 module.stop_if_cancelled();
-                if placed.item.text.contains('#') || placed.item.text.contains("affine_map") {
-                    chunk.add(&placed.item.body(), placed.start);
-                }
+                chunk.add(&placed.item.body, placed.start);
             }
             chunk
         })
@@ -65,7 +63,7 @@ impl<'a> Chunks<'a> {
 
     fn find(&self, index: usize, map: Span) -> Option<(u32, Source)> {
         let placed = self.module.item(index);
-        let body = placed.item.body();
+        let body = &placed.item.body;
         Some((placed.start, body.inline(body.tree.first_token_from(map.start))?))
     }
 
@@ -133,12 +131,13 @@ impl<'a> Chunks<'a> {
         if !chunk.aligned.insert(fingerprint) {
             return Vec::new();
         }
-        let mut known = FxHashMap::from_iter([(before, true)]);
+        let mut known = FxHashMap::from_iter([(before.clone(), true)]);
+        let is_same = |a: &Map, b: &Map| a.same_function(b, budget).is_some();
         let is_member = |(_, other): &&(u32, Source)| {
             chunk.is_typed(other)
                 && *known
                     .entry(other.parsed().map())
-                    .or_insert_with_key(|map| map.same_function(target, budget).is_some())
+                    .or_insert_with_key(|map| is_same(map, &before) || is_same(map, target))
         };
         chunk.maps.get(&fingerprint).into_iter().flatten().filter(is_member).cloned().collect()
     }

@@ -23,7 +23,7 @@ impl Hoverer<'_> {
         let text = match (definition.origin, label) {
             (Origin::Free, _) => {
                 let name = tree.bare_name(at);
-                let other = &self.context.lookup(name)?.item.body().tree;
+                let other = &self.context.lookup(name)?.item.body.tree;
                 let id = other
                     .children(0)
                     .find(|&id| other.results(id).any(|at| other.word(at) == name))?;
@@ -58,7 +58,7 @@ impl Hoverer<'_> {
             tree.children(region).find(defines).map(|id| header(tree, id))
         };
         let nearby = tree.ancestors(tree.op_at(at)?).find_map(|id| find(tree, tree.op(id).region));
-        let text = nearby.or_else(|| find(&self.context.lookup(&name)?.item.body().tree, 0))?;
+        let text = nearby.or_else(|| find(&self.context.lookup(&name)?.item.body.tree, 0))?;
         Some(vec![Block::Code(text)])
     }
 

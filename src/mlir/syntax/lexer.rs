@@ -337,6 +337,7 @@ impl Lexer<'_> {
         }
         let span = Span::at(self.text.trim_end().len() as u32);
         self.lexed.tokens.push(Lexeme { span, link: NONE, kind: Kind::End, starts_line: true });
+        self.lexed.tokens.shrink_to_fit();
         self.lexed
     }
 }

@@ -38,6 +38,7 @@ pub fn parse(text: Arc<str>, nesting: Nesting) -> (Tree, Vec<Finding>) {
     let mut parser =
         Parser { tree, is_quiet: !errors.is_empty() || nesting != Nesting::Same, errors };
     parser.region(0..end, NONE);
+    parser.tree.ops.shrink_to_fit();
     scopes::resolve(&mut parser.tree);
     (parser.tree, parser.errors)
 }

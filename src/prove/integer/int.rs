@@ -80,10 +80,12 @@ impl Int {
     /// The quotient by a divisor other than 0, rounded down.
     #[inline]
     pub fn floor_div(&self, divisor: &Self) -> Self {
-        if divisor.is_negative() {
-            return (-self).floor_div(&-divisor);
+        match (&self.0, &divisor.0) {
+            (_, Repr::Small(1)) => self.clone(),
+            (Repr::Small(a), Repr::Small(b @ 2..)) => Self(Repr::Small(a.div_euclid(*b))),
+            _ if divisor.is_negative() => (-self).floor_div(&-divisor),
+            _ => self.combine_big(divisor, |a, b| a.div_euclid(b)),
         }
-        self.combine(divisor, i64::checked_div_euclid, |a, b| a.div_euclid(b))
     }
 
     pub fn ceil_div(&self, divisor: &Self) -> Self {
@@ -92,6 +94,10 @@ impl Int {
 
     /// The quotient, rounded to the nearest; of two that are as near, the lower.
     pub fn round_div(&self, divisor: &Self) -> Self {
+        if let (Repr::Small(a), Repr::Small(b @ 1..)) = (&self.0, &divisor.0) {
+            let rest = a.rem_euclid(*b);
+            return Self(Repr::Small(a.div_euclid(*b) + i64::from(rest > b - rest)));
+        }
         (self + self - divisor).ceil_div(&(divisor + divisor))
     }
 
@@ -103,7 +109,11 @@ impl Int {
 
     #[inline]
     pub fn is_multiple_of(&self, divisor: &Self) -> bool {
-        if divisor.is_zero() { self.is_zero() } else { self.modulo(divisor).is_zero() }
+        match divisor.0 {
+            Repr::Small(0) => self.is_zero(),
+            Repr::Small(1 | -1) => true,
+            _ => self.modulo(divisor).is_zero(),
+        }
     }
 
     /// Never negative, and 0 only for two zeros.

@@ -1,3 +1,4 @@
+use crate::prove::cancel::checkpoint_between;
 use crate::prove::{Budget, GaveUp};
 
 /// The work that one question may still do. Several systems can draw on it in turn.
@@ -14,6 +15,7 @@ impl Steps {
 
     pub fn spend(&mut self, steps: usize) -> Result<(), GaveUp> {
         let left = self.left.checked_sub(steps as u64);
+        checkpoint_between(self.left, left.unwrap_or(0));
         self.left = left.unwrap_or(0);
         left.map(drop).ok_or(GaveUp::OutOfBudget)
     }

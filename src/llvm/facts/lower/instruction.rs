@@ -122,7 +122,10 @@ impl Lowering<'_, '_> {
             if most >= least.max(1) {
                 parts.push(vscale.compare(Pred::Ule, &number(most)));
             }
-            if least.is_power_of_two() {
+            // Before LLVM 17 the attribute gave only the two ends.
+            let is_recent = !self.facts.view.function.has_typed_pointers
+                && (most == 0 || most.is_power_of_two());
+            if least.is_power_of_two() && is_recent {
                 parts.push(vscale.unary(UnOp::Ctpop, Flags::NONE).compare(Pred::Eq, &number(1)));
             }
             self.assume(Premise { term: Term::all_of(parts), why: Why::VScale(least, most) });

@@ -5,6 +5,7 @@ use rustc_hash::FxHashMap;
 
 use super::Outcome;
 use super::gates::{Circuit, Gate, Wire};
+use crate::prove::cancel::checkpoint_between;
 use crate::prove::{GaveUp, Verdict};
 
 /// Twice the index of a node, plus one if it is negated.
@@ -120,6 +121,7 @@ impl Diagram {
             return Some(edge ^ negation);
         }
         self.steps_left = self.steps_left.checked_sub(1)?;
+        checkpoint_between(self.steps_left + 1, self.steps_left);
         let input = self.top(condition).min(self.top(yes)).min(self.top(no));
         let (c, y, n) =
             (self.halves(condition, input), self.halves(yes, input), self.halves(no, input));

@@ -4,6 +4,7 @@ use std::array::from_fn;
 
 use super::Outcome;
 use super::gates::{Circuit, Gate, Wire};
+use crate::prove::cancel::checkpoint;
 use crate::prove::{GaveUp, Verdict};
 
 const WORDS: usize = 8;
@@ -29,6 +30,7 @@ pub fn decide(circuit: &Circuit, most_steps: u64) -> Outcome {
         from_fn(|i| block[i] ^ flip)
     };
     for block in 0..1u64 << outer {
+        checkpoint();
         let mut position = 0;
         for (index, gate) in circuit.gates.iter().enumerate() {
             let read = |wire| read(&values, wire);

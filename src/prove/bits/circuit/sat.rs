@@ -4,6 +4,7 @@ use batsat::{Callbacks, ClauseKind, Lit, Solver, SolverInterface, SolverOpts, lb
 
 use super::Outcome;
 use super::gates::{Circuit, Gate, Wire};
+use crate::prove::cancel::checkpoint;
 use crate::prove::{GaveUp, Verdict};
 
 /// Conflicts between two looks at the work done, unless the circuit is large.
@@ -45,6 +46,7 @@ pub fn decide(circuit: &Circuit, most_steps: u64) -> Outcome {
         define(gate, Lit::new(var, true), literal, &mut add);
     }
     while solver.num_propagations() + CONFLICT_COST * solver.num_conflicts() < most_steps {
+        checkpoint();
         solver.cb_mut().conflicts_left = SLICE.min(1 + most_steps / circuit.gates.len() as u64);
         let result = solver.solve_limited(&[]);
         if result == lbool::FALSE || !solver.is_ok() {
