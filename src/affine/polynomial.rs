@@ -11,7 +11,7 @@ use crate::prove::integer::Int;
 pub type Term = (Monomial, Int);
 
 /// Most have few terms, and a search makes thousands.
-type Terms = SmallVec<[Term; 4]>;
+type Terms = SmallVec<[Term; 3]>;
 
 /// Terms in rising order, so a constant comes first. No coefficient is 0.
 #[derive(Debug, Default, PartialEq, Eq, Hash)]
