@@ -12,6 +12,8 @@ const SMALL_CLAIM: u64 = 12;
 /// The forms that are tried of each size.
 const FORMS: u64 = 4_000;
 const FEWEST_FORMS: u64 = 500;
+/// With more than these, a form is nearly always the root with one small part changed.
+const FEW_VARIABLES: u32 = 4;
 
 pub struct Effort {
     budget: Budget,
@@ -37,9 +39,10 @@ impl Effort {
         }
     }
 
-    /// Begins the forms of another size.
-    pub fn renew_forms(&self) {
-        self.forms.set(self.budget.scale(FORMS).max(FEWEST_FORMS));
+    /// Begins the forms of another size, for a root that depends on so many variables.
+    pub fn renew_forms(&self, variables: u32) {
+        let share = FORMS / u64::from(variables.saturating_sub(FEW_VARIABLES) + 1);
+        self.forms.set(self.budget.scale(share).max(FEWEST_FORMS));
     }
 
     /// Counts forms that are tried, and tells whether the search may go on.

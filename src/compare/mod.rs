@@ -18,6 +18,7 @@ mod numbers;
 mod points;
 mod pool;
 mod search;
+mod strangers;
 mod table;
 #[cfg(test)]
 mod tests;

@@ -8,7 +8,7 @@ use super::lane::{Evidence, Lane, Solution};
 use super::points::{members, singleton};
 use super::pool::{Pool, Use};
 use super::table::Table;
-use super::{Cone, Form, MOST_VALUES, conditions, numbers, undef};
+use super::{Cone, Form, MOST_VALUES, conditions, numbers, strangers, undef};
 use crate::prove::bits::{BinOp, Flags, Int, Proof, Term};
 
 /// The most new instructions in a form.
@@ -29,6 +29,9 @@ pub struct Simplified {
 /// saves any, one with a shorter chain.
 pub fn simplify(cone: &Cone) -> Option<Simplified> {
     assert!(cone.values.len() <= MOST_VALUES, "sets of values are words");
+    if strangers::are_joined(cone) {
+        return None;
+    }
     let mut search = Search::new(cone);
     search.try_constant();
     if search.best.is_none() && search.choose_lead() {
@@ -36,7 +39,7 @@ pub fn simplify(cone: &Cone) -> Option<Simplified> {
         search.root = pool.root;
         for steps in 0..=MOST_STEPS {
             search.steps = steps;
-            search.effort.renew_forms();
+            search.effort.renew_forms(search.table().essential.count_ones());
             if !search.affords(Use::default()) {
                 break;
             } else if cone.width() == 1 {

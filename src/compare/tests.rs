@@ -240,3 +240,18 @@ fn an_exact_set_is_exact() {
     }
     assert!(found > 80, "only {found} had an exact set");
 }
+
+#[test]
+fn only_logic_over_strangers_is_passed_over() {
+    let [x, y] = [0, 1].map(|number| variable(number, 8));
+    let test = |value: &Term, pred, number| value.compare(pred, &Term::int(8, number));
+    let is_passed_over = |right: Term, facts: &[Term]| {
+        let root = test(&x, Pred::Ult, 5).binary(BinOp::And, Flags::NONE, &right);
+        strangers::are_joined(&cone(&root, facts, false))
+    };
+    assert!(is_passed_over(test(&y, Pred::Ult, 7), &[test(&y, Pred::Ne, 0)]));
+    assert!(!is_passed_over(test(&y, Pred::Ult, 7), &[y.compare(Pred::Ult, &x)]));
+    assert!(!is_passed_over(test(&x, Pred::Ugt, 1), &[]));
+    assert!(!is_passed_over(test(&y, Pred::Ule, 4), &[]));
+    assert!(!is_passed_over(test(&y, Pred::Ult, 7).not(), &[]));
+}

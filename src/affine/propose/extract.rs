@@ -24,6 +24,8 @@ const MOST_CHOICES: usize = 40;
 const MOST_TRIES: u32 = 60;
 const EFFORT: u64 = 80;
 const DEEPEST: u32 = 64;
+/// Each such search makes up new numerators to search, and a long chain would use up the effort.
+const DEEPEST_THINNING: u32 = 2;
 
 #[derive(Default)]
 struct Best {
@@ -42,6 +44,8 @@ pub struct Extractor<'a> {
     /// The quotients whose numerators are being searched.
     pub(super) enclosing: Vec<Atom>,
     depth: u32,
+    /// How many of the open searches may leave out multiples.
+    thinning: u32,
     /// How many more times an atom may be taken out.
     effort: u64,
 }
@@ -77,6 +81,7 @@ impl<'a> Extractor<'a> {
             thinned: FxHashMap::default(),
             enclosing: Vec::new(),
             depth: 0,
+            thinning: 0,
             effort: budget.scale(EFFORT + u64::from(source.size())),
         };
         source.walk(&mut |part| {
@@ -102,10 +107,9 @@ impl<'a> Extractor<'a> {
         let effort = self.effort;
         let whole = self.algebra.flatten(source).and_then(|flat| self.best(&flat));
         let whole = whole.filter(|whole| whole.cost() < source.cost());
-        // At the same cost, the form that keeps more of the text is the better one.
-        let is_in_doubt = whole.as_ref().is_none_or(|whole| whole.divisions().len() > 1);
         self.effort = self.effort.max(effort / 2);
-        let piecewise = self.rebuild(source, is_in_doubt);
+        let piecewise = self.rebuild(source, whole.is_none());
+        // At the same cost, the form that keeps more of the text is the better one.
         whole.filter(|whole| whole.cost() < piecewise.cost()).unwrap_or(piecewise)
     }
 
@@ -160,6 +164,10 @@ impl<'a> Extractor<'a> {
         if let Some(thinned) = self.thinned.get(&key) {
             return thinned.clone();
         }
+        if self.thinning == DEEPEST_THINNING {
+            return key.0;
+        }
+        self.thinning += 1;
         // Until the search is over, a circle that leads back here gets the polynomial as it is.
         self.thinned.insert(key.clone(), key.0.clone());
         let (mut thinned, mut bound) = (key.0.clone(), u32::MAX);
@@ -170,6 +178,7 @@ impl<'a> Extractor<'a> {
                 (thinned, bound) = (&poly - &found.left_out, found.cost);
             }
         }
+        self.thinning -= 1;
         self.thinned.insert(key, thinned.clone());
         thinned
     }

@@ -124,13 +124,16 @@ fn prover(facts: &[Term], condition: &Term, budget: Budget) -> Prover {
 impl Proved {
     /// The subterms whose flags the proof needs, with those flags.
     pub fn needed_flags(&self, facts: &Facts<'_>) -> Vec<(Term, Flags)> {
-        facts.view.module.context.cached(FlagsOf(self.proof.clone()), |it| it.0.needed_flags())
+        let (context, needed) = (facts.view.module.context, self.needed_facts(facts));
+        context.cached(FlagsOf(self.proof.clone()), |it| it.0.needed_flags_under(&needed))
     }
 
     /// The few facts that the proof needs. Finding them takes several proofs.
     pub fn reasons(&self, facts: &Facts<'_>) -> Vec<Reason> {
-        let context = facts.view.module.context;
-        let needed = context.cached(FactsOf(self.proof.clone()), |it| it.0.needed_facts());
-        Premise::reasons(&self.premises, &needed, facts)
+        Premise::reasons(&self.premises, &self.needed_facts(facts), facts)
+    }
+
+    fn needed_facts(&self, facts: &Facts<'_>) -> Vec<usize> {
+        facts.view.module.context.cached(FactsOf(self.proof.clone()), |it| it.0.needed_facts())
     }
 }

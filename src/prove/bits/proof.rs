@@ -42,7 +42,12 @@ impl Proof {
     /// The subterms of the source and of the needed facts whose flags the proof rests on, with those
     /// flags. A `poison_unless` that it rests on is listed with no flags.
     pub fn needed_flags(&self) -> Vec<(Term, Flags)> {
-        let facts = self.facts_at(&self.needed_facts());
+        self.needed_flags_under(&self.needed_facts())
+    }
+
+    /// The same, for a caller that has the `needed_facts` already.
+    pub fn needed_flags_under(&self, needed_facts: &[usize]) -> Vec<(Term, Flags)> {
+        let facts = self.facts_at(needed_facts);
         let mut promises: Vec<(&Term, Flags)> = Vec::new();
         for term in post_order([&self.source].into_iter().chain(&facts)) {
             promises.extend(term.flags().iter().map(|flag| (term, flag)));
