@@ -33,8 +33,14 @@ fn main() {
     let once = beside_opt("`.ll`", &workload::llvm(LINES));
     let tenfold = best_of_three(BINARY, &CHECK, &workload::llvm(10 * LINES));
     row("`.ll`, ten times the lines", "`check`, against itself", "ms", tenfold, once);
-    let (hover, all) = session::first_hover(&workload::one_function(LINES / 2), "%c5000 =");
-    row("one function of 50,000 lines", "open to hover, against all findings", "ms", hover, all);
+    for (name, text) in [
+        ("long.mlir", workload::one_mlir_function(LINES / 2)),
+        ("long.ll", workload::one_llvm_function(LINES / 2)),
+    ] {
+        let (hover, all) = session::first_hover(name, &text, "%c5000 =");
+        let input = format!("`{name}`, one function of 50,000 lines");
+        row(&input, "open to hover, against all findings", "ms", hover, all);
+    }
     for path in env::args().skip(1).filter(|argument| !argument.starts_with('-')) {
         let text = fs::read_to_string(&path).unwrap_or_else(|error| panic!("{path}: {error}"));
         beside_opt(&format!("{path}, {} lines", text.lines().count()), &text);
@@ -51,6 +57,7 @@ fn beside_mlir_lsp_server(input: &str, text: &str) {
     let ours = session::edit(BINARY, "large.mlir", text, 30);
     row(input, "open to findings", "ms", ours.open, peer.open);
     row(input, "edit to fresh findings", "ms", ours.edit, peer.edit);
+    row(input, "a new declaration", "ms", ours.declare, peer.declare);
     row(input, "hover", "ms", ours.hover, peer.hover);
     row(input, "peak memory", "MB", ours.memory, peer.memory);
 }
@@ -59,8 +66,9 @@ fn beside_mlir_lsp_server(input: &str, text: &str) {
 fn beside_opt(input: &str, text: &str) -> f64 {
     let program = env::var("OPT").unwrap_or("opt-22".into());
     let peer = best_of_three(&program, &["-disable-output", COMPARE_PASSES], text);
-    let edit = session::edit(BINARY, "large.ll", text, 30).edit;
-    row(input, "edit to fresh findings", "ms", edit, peer);
+    let ours = session::edit(BINARY, "large.ll", text, 30);
+    row(input, "edit to fresh findings", "ms", ours.edit, peer);
+    row(input, "a new declaration", "ms", ours.declare, peer);
     let check = best_of_three(BINARY, &CHECK, text);
     row(input, "`check`", "ms", check, peer);
     check

@@ -12,10 +12,15 @@ use crate::support::BINARY;
 /// LSP's `TextDocumentSyncKind.Incremental`.
 const INCREMENTAL: u8 = 2;
 
+const OPENINGS: usize = 7;
+const DECLARATIONS: usize = 5;
+
 /// Milliseconds, and megabytes.
 pub struct Figures {
     pub open: f64,
     pub edit: f64,
+    /// An edit that adds a name to the module, so that every item must be checked again.
+    pub declare: f64,
     pub hover: f64,
     pub memory: f64,
 }
@@ -72,35 +77,52 @@ pub fn edit(program: &str, name: &str, text: &str, edits: usize) -> Figures {
     let findings = (program == BINARY).then(|| language.check(text).len());
     let least = |added: usize| findings.map_or(0, |findings| findings + added);
 
-    let (process, mut client) = start(program);
-    let began = Instant::now();
-    let mut document = Document::open(&mut client, name, text);
-    wait_for(&mut client, &document, least(0));
-    let open = began.elapsed().as_secs_f64() * 1000.0;
+    let open = || {
+        let (process, mut client) = start(program);
+        let began = Instant::now();
+        let document = Document::open(&mut client, name, text);
+        wait_for(&mut client, &document, least(0));
+        (began.elapsed().as_secs_f64() * 1000.0, process, client, document)
+    };
+    let opened = median((0..OPENINGS).map(|_| open().0).collect());
+    let (_, process, mut client, mut document) = open();
 
     let returns = text.match_indices(if is_mlir { "\n  return" } else { "\n  ret " });
     let returns: Vec<usize> = returns.map(|(at, _)| at + 1).collect();
     let (mut typed, mut hovered) = (Vec::new(), Vec::new());
     for (number, &at) in returns.iter().rev().step_by(returns.len().div_ceil(edits)).enumerate() {
-        let mut change = document.splice(at..at, &probe(is_mlir, number));
-        if client.offered["textDocumentSync"]["change"] != INCREMENTAL {
-            change = json!({"text": document.text});
-        }
-        typed.push(milliseconds(|| {
-            document.send_changes(&mut client, json!([change]));
-            wait_for(&mut client, &document, least(number + 1));
-        }));
+        let lines = probe(is_mlir, number);
+        typed.push(insert(&mut client, &mut document, at, &lines, least(number + 1)));
         let place = document.at(&format!("%probe{number} "), json!({}));
         hovered.push(milliseconds(|| _ = client.request("textDocument/hover", place)));
     }
-    Figures { open, edit: median(typed), hover: median(hovered), memory: peak_memory(&process) }
+    let declare = |number| {
+        let keyword = if is_mlir { "func.func private" } else { "declare void" };
+        let (end, line) = (document.text.len(), format!("{keyword} @added{number}()\n"));
+        insert(&mut client, &mut document, end, &line, least(typed.len()))
+    };
+    let declare = median((0..DECLARATIONS).map(declare).collect());
+    let (edit, hover) = (median(typed), median(hovered));
+    Figures { open: opened, edit, declare, hover, memory: peak_memory(&process) }
+}
+
+/// The time until at least `least` diagnostics of the new version have come.
+fn insert(client: &mut Client, document: &mut Document, at: usize, new: &str, least: usize) -> f64 {
+    let mut change = document.splice(at..at, new);
+    if client.offered["textDocumentSync"]["change"] != INCREMENTAL {
+        change = json!({"text": document.text});
+    }
+    milliseconds(|| {
+        document.send_changes(client, json!([change]));
+        wait_for(client, document, least);
+    })
 }
 
 /// From opening to the answer of a hover that is sent at once, and to all findings.
-pub fn first_hover(text: &str, needle: &str) -> (f64, f64) {
+pub fn first_hover(name: &str, text: &str, needle: &str) -> (f64, f64) {
     let (_process, mut client) = start(BINARY);
     let began = Instant::now();
-    let document = Document::open(&mut client, "long.ll", text);
+    let document = Document::open(&mut client, name, text);
     assert!(!document.ask(&mut client, "hover", needle).is_null());
     let hover = began.elapsed();
     document.pulled(&mut client);

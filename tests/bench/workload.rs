@@ -90,7 +90,7 @@ end:
 }
 
 /// One function of many guarded blocks.
-pub fn one_function(lines: usize) -> String {
+pub fn one_llvm_function(lines: usize) -> String {
     let mut text = "define i64 @long(ptr %p) {\n  br label %b0\n".to_owned();
     let blocks = lines / 5;
     for block in 0..blocks {
@@ -101,4 +101,21 @@ pub fn one_function(lines: usize) -> String {
         writeln!(text, "  br i1 %c{block}, label %b{blocks}, label %b{next}").unwrap();
     }
     text + &format!("b{blocks}:\n  ret i64 0\n}}\n")
+}
+
+/// One function of many loops in a row.
+pub fn one_mlir_function(lines: usize) -> String {
+    let one_loop = |number: usize| {
+        let (step, period) = (number % 7 + 1, number + 2);
+        format!(
+            "  affine.for %i = 0 to %n step {step} {{
+    %at = affine.apply affine_map<(d0) -> (d0 mod {period})>(%i)
+    %v = affine.load %ring[%at] : memref<?xf64>
+    %c{number} = arith.cmpi sle, %at, %n : index
+  }}
+"
+        )
+    };
+    let loops: String = (0..lines / 5).map(one_loop).collect();
+    format!("func.func @long(%ring: memref<?xf64>, %n: index) {{\n{loops}  return\n}}\n")
 }
