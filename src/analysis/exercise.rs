@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::{Cancel, Diagnostic, Document, LanguageId, Settings, Snapshot};
+use crate::prove::Budget;
 use crate::report::{Code, Outline};
 use crate::text::{Span, apply_edits};
 
@@ -70,22 +71,39 @@ fn check_outline(entry: &Outline, parent: Span) {
 /// go, and what comes; places wrap around. Returns the last text.
 pub fn edits(language: LanguageId, text: &str, edits: &[(u16, u8, &str)]) -> String {
     let mut document = open(language, text);
+    let mut settings = Arc::new(Settings::default());
+    let is_fresh = |edited: &Snapshot, settings: &Arc<Settings>| {
+        let text = edited.source().text();
+        let fresh = Document::new(language, text.to_owned(), Arc::clone(settings)).snapshot();
+        let starts =
+            |snapshot: &Snapshot| with_version!(snapshot, version => version.starts.clone());
+        assert_eq!(starts(edited), starts(&fresh), "items differ in\n{text}");
+        assert_eq!(diagnostics(edited), diagnostics(&fresh), "findings differ in\n{text}");
+    };
     diagnostics(&document.snapshot());
     for &(place, removed, new) in edits {
+        // A request may still hold the last version, and be answered after the edit.
+        let held = (place % 3 == 0).then(|| (document.snapshot(), Arc::clone(&settings)));
         let text = document.source().text();
         let start = text.floor_char_boundary(usize::from(place) % (text.len() + 1));
         let end = text.floor_char_boundary(start + usize::from(removed));
         document.edit(Span::from(start..end), new);
-        // Some edits pile up unread, as they do while someone types.
-        if place % 4 == 0 {
-            continue;
+        if place % 7 == 0 {
+            let budget = Budget::percent(u32::from(place % 2) * Budget::DEFAULT_PERCENT);
+            settings = Arc::new(Settings { budget, ..Settings::default() });
+            document.set_settings(Arc::clone(&settings));
         }
-        let (edited, text) = (document.snapshot(), document.source().text());
-        let fresh = open(language, text).snapshot();
-        let starts =
-            |snapshot: &Snapshot| with_version!(snapshot, version => version.starts.clone());
-        assert_eq!(starts(&edited), starts(&fresh), "items differ in\n{text}");
-        assert_eq!(diagnostics(&edited), diagnostics(&fresh), "findings differ in\n{text}");
+        held.iter().for_each(|(snapshot, settings)| is_fresh(snapshot, settings));
+        // While someone types, edits pile up unread, or their analyses are cancelled.
+        match place % 4 {
+            0 => {}
+            1 => {
+                let cancel = Cancel::default();
+                let _ = document.snapshot().diagnostics(&cancel, &|_, _| cancel.cancel());
+            }
+            _ => is_fresh(&document.snapshot(), &settings),
+        }
     }
+    is_fresh(&document.snapshot(), &settings);
     document.source().text().to_owned()
 }

@@ -31,6 +31,13 @@ fn a_file_that_cannot_be_read_gets_one_line_and_nothing_is_touched() {
 }
 
 #[test]
+fn a_file_past_the_size_limit_is_refused() {
+    let folder = Folder::with(&[]);
+    std::fs::File::create(folder.path("large.ll")).unwrap().set_len((256 << 20) + 1).unwrap();
+    refuses(&folder, "check large.ll", "larger than the limit of 256 MiB");
+}
+
+#[test]
 fn wrong_arguments_name_the_cause() {
     let folder = Folder::with(&[("a.mlir", NESTED), ("b.mlir", NESTED)]);
     refuses(&folder, "check -", "needs --language");

@@ -197,7 +197,7 @@ fn semantic_interposition_spares_only_local_definitions() {
     let module = with_globals(&globals, "@a, @b");
     decides("", &module, false, &[("dso_local", ""), ("internal", "")]);
     let turned_off = module.replace("dso_local", "").replace("i32 1}", "i32 0}");
-    decides("", &turned_off, false, &[("i32 0}", "i32 1}")]);
+    decides("", &turned_off, false, &[("i32 0}", "i32 1}"), ("i32 0}", "i32 1")]);
 }
 
 #[test]
@@ -205,7 +205,12 @@ fn any_group_of_a_number_may_allow_null_and_so_may_one_that_is_half_typed() {
     let module =
         "define void @f(ptr dereferenceable(4) %p) #0 { | %q = icmp eq ptr %p, null | ret void | }
         attributes #0 = { nounwind } | attributes #0 = { cold } | attributes #0 = { nofree }";
-    decides("", module, false, &[("cold", "null_pointer_is_valid"), ("nounwind }", "null_poi")]);
+    decides(
+        "",
+        module,
+        false,
+        &[("cold", "null_pointer_is_valid"), ("nounwind }", "null_poi"), ("cold }", "null_poi")],
+    );
 }
 
 #[test]

@@ -70,6 +70,13 @@ fn vscale_keeps_to_its_range() {
 }
 
 #[test]
+fn of_several_vscale_ranges_the_last_counts() {
+    let module = "define void @f() vscale_range(1,8) #0 #1 { | %v = call i32 @llvm.vscale.i32() | %q = icmp ugt i32 %v, 2 | ret void | }
+        attributes #0 = { vscale_range(1,4) } | attributes #1 = { vscale_range(1,16) } | attributes #1 = { vscale_range(1,2) }";
+    decides("", module, false, &[("#0 #1", "#1 #0"), ("#0 #1", ""), ("(1,2) }", "(1,2)")]);
+}
+
+#[test]
 fn a_load_from_a_constant_table_gives_one_of_its_entries() {
     let module = "@t = constant [3 x i16] [i16 2, i16 9, i16 4] | define void @f(i64 %i) {
         %at = getelementptr inbounds i16, ptr @t, i64 %i | %v = load i16, ptr %at | %q = icmp eq i16 %v, 5 | ret void | }";

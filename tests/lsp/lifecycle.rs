@@ -105,3 +105,27 @@ fn closing_the_documents_empties_the_interning_table() {
     documents.iter().for_each(|document| document.close(&mut client));
     wait_until("the table is empty", || client.status() == idle);
 }
+
+#[test]
+fn ever_new_expressions_do_not_pile_up_in_an_open_document() {
+    for (name, template) in [
+        ("a.mlir", "#m = affine_map<(d0) -> ((d0 * K + 1) floordiv K)>\n"),
+        (
+            "a.ll",
+            "define i1 @f(i32 %x) {\n%r = urem i32 %x, K\n%c = icmp ult i32 %r, K\nret i1 %c\n}\n",
+        ),
+    ] {
+        let mut client = Client::new();
+        let mut document = Document::open(&mut client, name, "");
+        let mut interned_after = |numbers: std::ops::Range<u32>| {
+            for number in numbers {
+                let text = template.replace('K', &number.to_string());
+                document.send_changes(&mut client, json!([{"text": text}]));
+                assert_eq!(document.pulled(&mut client).as_array().unwrap().len(), 1);
+            }
+            client.status()["interned"].as_u64().unwrap()
+        };
+        let (early, late) = (interned_after(1000..1003), interned_after(1003..1200));
+        assert!(0 < early && late <= 2 * early, "{name}: {early}, then {late}");
+    }
+}

@@ -5,8 +5,10 @@ use super::toy::Toy;
 use crate::analysis::job::cancellable;
 use crate::analysis::version::Version;
 use crate::analysis::view::View;
-use crate::analysis::{Cancel, Settings};
+use crate::analysis::{Cancel, Document, LanguageId, Settings};
+use crate::language::limits::DOCUMENT_BYTES;
 use crate::prove::Budget;
+use crate::report::Code;
 use crate::text::Span;
 
 struct Fixture(Version<Toy>);
@@ -132,4 +134,20 @@ fn an_edit_to_a_body_passes_over_the_items_without_findings() {
     assert_eq!(unquiet_after("one", "two"), [1, 3, 4]);
     assert_eq!(unquiet_after("two", "three"), [1, 3, 4]);
     assert_eq!(unquiet_after("e |", "z |"), [0, 1, 2, 3, 4, 5, 6]);
+}
+
+#[test]
+fn a_document_can_pass_the_size_limit_and_come_back() {
+    let text = "#a = affine_map<(d0) -> (d0 + 0)>\n".to_owned();
+    let end = text.len();
+    let mut document = Document::new(LanguageId::Mlir, text, Arc::default());
+    let codes = |document: &Document| -> Vec<Code> {
+        let found = document.snapshot().diagnostics(&Cancel::default(), &|_, _| {}).unwrap();
+        found.iter().map(|found| found.code).collect()
+    };
+    assert_eq!(codes(&document), [Code::MapSimplifies]);
+    document.edit(Span::from(end..end), &" ".repeat(DOCUMENT_BYTES));
+    assert_eq!(codes(&document), [Code::Limit]);
+    document.edit(Span::from(end..end + DOCUMENT_BYTES), "");
+    assert_eq!(codes(&document), [Code::MapSimplifies]);
 }

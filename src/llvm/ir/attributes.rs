@@ -42,7 +42,7 @@ pub struct Attributes {
     pub align: u64,
     pub dereferenceable: u64,
     pub dereferenceable_or_null: u64,
-    /// The least and the greatest `vscale`; 0 for no bound.
+    /// The least and the greatest `vscale`; 0 for no bound. Merging leaves it as it is.
     pub vscale_range: (u32, u32),
     /// The numbers of the `#groups` that it names. The module's view merges them in.
     pub groups: SmallVec<[u32; 2]>,
@@ -72,8 +72,5 @@ impl Attributes {
         self.dereferenceable = self.dereferenceable.max(other.dereferenceable);
         self.dereferenceable_or_null =
             self.dereferenceable_or_null.max(other.dereferenceable_or_null);
-        if self.vscale_range == (0, 0) {
-            self.vscale_range = other.vscale_range;
-        }
     }
 }

@@ -19,6 +19,11 @@ pub fn allowing_null(group: &str) -> String {
     format!("{group} allows null")
 }
 
+/// The same for one that has `vscale_range`.
+pub fn giving_vscale(group: &str) -> String {
+    format!("{group} gives vscale")
+}
+
 /// One top-level entity, with the comments before it.
 #[derive(Debug)]
 pub struct Item {

@@ -20,7 +20,7 @@ pub use function::{
 pub use instruction::{Bundle, Call, Detail, Instruction, Run};
 pub use item::{
     BlockAddress, DATA_LAYOUT, Entity, Global, GlobalKind, INTERPOSITION, Item, Linkage, Parameter,
-    Signature, TRIPLE, UnnamedAddr, UseOrder, allowing_null,
+    Signature, TRIPLE, UnnamedAddr, UseOrder, allowing_null, giving_vscale,
 };
 pub use layout::{DataLayout, PointerLayout};
 pub use opcode::{Flags, Intrinsic, Opcode};

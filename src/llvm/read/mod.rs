@@ -20,7 +20,8 @@ pub use split::item_length;
 pub use types::is_type_word;
 
 use super::ir::{
-    Attribute, DATA_LAYOUT, DataLayout, Entity, INTERPOSITION, Item, TRIPLE, allowing_null, name,
+    Attribute, DATA_LAYOUT, DataLayout, Entity, INTERPOSITION, Item, TRIPLE, allowing_null,
+    giving_vscale, name,
 };
 use crate::language::{Definition, Nesting, Summary};
 use crate::text::Span;
@@ -74,18 +75,12 @@ pub fn read(text: Arc<str>) -> (Item, Summary) {
         ..
     } = parser;
     let defined = name::canonical(&text[name]);
-    let announced = match &entity {
-        Entity::AttributeGroup(group) if group.has(Attribute::NullPointerIsValid) => {
-            Some(allowing_null(&defined).into())
-        }
-        Entity::Metadata(_) if turns_on_interposition(&text[span]) => Some(INTERPOSITION.into()),
-        _ => target.map(Into::into),
-    };
+    let announces = announcements(&entity, &text[span], &defined, target);
     let summary = Summary {
         defines: Vec::from_iter(
             (!defined.is_empty()).then(|| Definition { name: (*defined).into(), span: name }),
         ),
-        announces: Vec::from_iter(announced),
+        announces,
         interface,
         hides_definitions: has_rest || !errors.is_empty() && name.is_empty() || defined == "@\"\"",
         errors,
@@ -110,8 +105,22 @@ pub fn read(text: Arc<str>) -> (Item, Summary) {
     (item, summary)
 }
 
-fn turns_on_interposition(node: &str) -> bool {
-    node.ends_with('}') && node.contains(INTERPOSITION) && !node.ends_with(" 0}")
+/// What the whole module must know of an item. One that cannot be read is taken at its worst.
+fn announcements(entity: &Entity, code: &str, name: &str, target: Option<&str>) -> Vec<Arc<str>> {
+    let names = match entity {
+        Entity::AttributeGroup(group) => [
+            group.has(Attribute::NullPointerIsValid).then(|| allowing_null(name)),
+            (group.vscale_range != (0, 0)).then(|| giving_vscale(name)),
+        ],
+        Entity::Other if name.starts_with('#') => {
+            [allowing_null(name), giving_vscale(name)].map(Some)
+        }
+        Entity::Metadata(_) | Entity::Other if code.contains(INTERPOSITION) => {
+            [(!code.ends_with(" 0}")).then(|| INTERPOSITION.into()), None]
+        }
+        _ => [target.map(Into::into), None],
+    };
+    names.into_iter().flatten().map(Into::into).collect()
 }
 
 /// Whether these comments hold the line with which `split-file` begins another module.

@@ -8,7 +8,7 @@ use crate::language::{Context, limits};
 use crate::llvm::Llvm;
 use crate::llvm::ir::{
     Attribute, Attributes, DATA_LAYOUT, DataLayout, Entity, Global, INTERPOSITION, PointerLayout,
-    TRIPLE, Type, WrappedRange, allowing_null,
+    TRIPLE, Type, WrappedRange, allowing_null, giving_vscale,
 };
 
 /// The rest of the module, as one item sees it. What has a syntax error is not known.
@@ -82,6 +82,16 @@ impl<'a> ModuleView<'a> {
             }
         };
         attributes.has(Attribute::NullPointerIsValid) || attributes.groups.iter().any(may_allow)
+    }
+
+    /// Of several, LLVM takes the last.
+    pub fn vscale_range(&self, attributes: &Attributes) -> (u32, u32) {
+        let mut groups = attributes.groups.iter().rev();
+        match groups.find_map(|number| self.entity(&giving_vscale(&format!("#{number}")))) {
+            Some(Entity::AttributeGroup(group)) => group.vscale_range,
+            Some(_) => (0, 0),
+            None => attributes.vscale_range,
+        }
     }
 
     /// `attributes` with the groups that it names merged in.

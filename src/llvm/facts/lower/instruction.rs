@@ -116,15 +116,16 @@ impl Lowering<'_, '_> {
         const WIDTH: u32 = 64;
         let vscale = self.vscale.clone().unwrap_or_else(|| {
             let vscale = self.fresh(WIDTH);
-            let (least, most) = self.facts.view.attributes().vscale_range;
+            let view = self.facts.view;
+            let (least, most) = view.module.vscale_range(&view.signature.attributes);
             let number = |number: u32| Term::int(WIDTH, number.into());
             let mut parts = vec![vscale.compare(Pred::Uge, &number(least.max(1)))];
             if most >= least.max(1) {
                 parts.push(vscale.compare(Pred::Ule, &number(most)));
             }
             // Before LLVM 17 the attribute gave only the two ends.
-            let is_recent = !self.facts.view.function.has_typed_pointers
-                && (most == 0 || most.is_power_of_two());
+            let is_recent =
+                !view.function.has_typed_pointers && (most == 0 || most.is_power_of_two());
             if least.is_power_of_two() && is_recent {
                 parts.push(vscale.unary(UnOp::Ctpop, Flags::NONE).compare(Pred::Eq, &number(1)));
             }
