@@ -23,11 +23,12 @@ pub fn parse(text: Arc<str>, nesting: Nesting) -> (Tree, Vec<Finding>) {
         comments.splice(0..0, lex(&text[..start], 0, false).comments);
     }
     let end = tokens.len() as At - 1;
+    let lines = tokens.iter().filter(|token| token.starts_line).count();
     let tree = Tree {
         text,
         tokens,
         comments,
-        ops: Vec::new(),
+        ops: Vec::with_capacity(lines),
         regions: Vec::new(),
         labels: Vec::new(),
         definitions: Vec::new(),
@@ -108,7 +109,8 @@ impl Parser {
         let name = if is_cut_short { named - 1 } else { named };
         let known = match tree.kind(name) {
             _ if is_alias => Known::Alias,
-            Kind::Word | Kind::String => Known::named(tree.word(name).trim_matches('"')),
+            Kind::Word => Known::named(tree.word(name)),
+            Kind::String => Known::named(tree.word(name).trim_matches('"')),
             _ => Known::Unknown,
         };
         let is_generic = tree.kind(name) == Kind::String;
@@ -117,7 +119,9 @@ impl Parser {
         let end = match generic_end {
             Some(Ok(end)) => end,
             _ => (tree.outermost(name..limit).skip(1))
-                .find(|&at| tree.interrupts(first, name, at))
+                .find(|&at| {
+                    !matches!(tree.kind(at), Kind::Mark(_)) && tree.interrupts(first, name, at)
+                })
                 .unwrap_or(limit),
         };
         let owner = self.tree.region(region).owner;

@@ -2,19 +2,23 @@
 
 use std::ops::Range;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::{At, Definition, Kind, NONE, OpId, Origin, RegionId, Tree};
 use crate::mlir::dialect::Known;
 
+const FEW_ARGUMENTS: usize = 8;
+
 pub fn resolve(tree: &mut Tree) {
+    // Most operations have one result, and fewer than half the tokens are values.
+    let values = tree.ops.len() + FEW_ARGUMENTS;
     let mut resolver = Resolver {
         tree,
-        links: Vec::new(),
-        definitions: Vec::new(),
+        links: Vec::with_capacity(tree.tokens.len() / 2),
+        definitions: Vec::with_capacity(values),
         redefinitions: Vec::new(),
-        visible: FxHashMap::default(),
-        shadowed: Vec::new(),
+        visible: FxHashMap::with_capacity_and_hasher(values, FxBuildHasher),
+        shadowed: Vec::with_capacity(values),
         pending: Vec::new(),
         free: FxHashMap::default(),
         isolated_from: 0,
