@@ -33,8 +33,8 @@ fn a_file_that_cannot_be_read_gets_one_line_and_nothing_is_touched() {
 #[test]
 fn a_file_past_the_size_limit_is_refused() {
     let folder = Folder::with(&[]);
-    std::fs::File::create(folder.path("large.ll")).unwrap().set_len((256 << 20) + 1).unwrap();
-    refuses(&folder, "check large.ll", "larger than the limit of 256 MiB");
+    std::fs::File::create(folder.path("large.ll")).unwrap().set_len((1 << 30) + 1).unwrap();
+    refuses(&folder, "check large.ll", "larger than the limit of 1024 MiB");
 }
 
 #[test]

@@ -37,7 +37,7 @@ fn malformed_headers_are_answered_and_survived() {
     for (bytes, cause) in [
         ("Content-Type: text\r\n\r\n{}", "no valid Content-Length"),
         ("Content-Length: -5\r\n\r\n{}", "no valid Content-Length"),
-        ("Content-Length: 99999999999\r\n\r\n{}", "the limit of a message is 536870912 bytes"),
+        ("Content-Length: 99999999999\r\n\r\n{}", "the limit of a message is 2147483648 bytes"),
         ("Content-Length: 99999999999999999999999\r\n\r\n{}", "the limit of a message"),
         ("Content-Length: 3\r\n\r\n{\"cut\": \"short\"}", "EOF while parsing"),
     ] {
