@@ -78,11 +78,10 @@ impl<'a, L: Language> Grader<'a, L> {
     pub fn new(view: &'a View<'a, L>) -> Self {
         let version = view.version;
         let placed = || version.starts.iter().copied();
-        let notable = view.index.notable.iter().copied();
-        let silences_of = |index: usize| {
+        let silences_of = |&index: &usize| {
             view.index.items[index].silences.iter().map(move |at| version.starts[index] + at)
         };
-        let silences: Vec<u32> = notable.clone().flat_map(silences_of).collect();
+        let silences: Vec<u32> = view.index.notable.iter().flat_map(silences_of).collect();
         let first_code = || {
             version.items.iter().zip(placed()).find_map(|(item, start)| {
                 let tokens = L::tokens(item.tree());
@@ -92,7 +91,7 @@ impl<'a, L: Language> Grader<'a, L> {
         let is_on_top = |&offset: &u32| first_code().is_none_or(|code| offset < code);
         Self {
             view,
-            unreadable: notable.filter(|&index| version.items[index].is_unreadable()).collect(),
+            unreadable: version.unreadable().collect(),
             is_test: view.index.has_run_line(),
             is_file_silenced: silences.first().is_some_and(is_on_top),
             silenced_lines: silences.iter().map(|&at| version.source.line_of(at)).collect(),

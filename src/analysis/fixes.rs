@@ -64,15 +64,7 @@ fn quick_fixes<L: Language>(view: &View<'_, L>, span: Span) -> Vec<QuickFix> {
 
 fn fixed<L: Language>(original: &Version<L>, cancel: &Cancel) -> String {
     let mut version = original.clone();
-    let unreadable = |version: &Version<L>| {
-        version
-            .index()
-            .notable
-            .iter()
-            .filter(|&&index| version.items[index].is_unreadable())
-            .count()
-    };
-    let unreadable_before = unreadable(&version);
+    let unreadable_before = version.unreadable().count();
     for _ in 0..MOST_ROUNDS {
         let edits = round_of_edits(&View::new(&version, cancel));
         let before = version.source.text().to_owned();
@@ -81,7 +73,7 @@ fn fixed<L: Language>(original: &Version<L>, cancel: &Cancel) -> String {
             return before;
         }
         version.edit(Span::from(0..before.len()), &after);
-        if unreadable(&version) > unreadable_before {
+        if version.unreadable().count() > unreadable_before {
             tracing::error!("a fix would break the syntax, so fixing stopped early");
             return before;
         }

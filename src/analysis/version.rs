@@ -156,6 +156,11 @@ impl<L: Language> Version<L> {
         })
     }
 
+    /// The items with a syntax error, in order.
+    pub(super) fn unreadable(&self) -> impl Iterator<Item = usize> {
+        self.index().notable.iter().copied().filter(|&index| self.items[index].is_unreadable())
+    }
+
     fn earlier(&self) -> MutexGuard<'_, Earlier> {
         self.earlier.lock().unwrap_or_else(PoisonError::into_inner)
     }

@@ -45,7 +45,7 @@ impl Question {
             self.is_cut_short = true;
             return;
         }
-        fact.premise.constraints().for_each(|constraint| self.mention(&constraint.expr));
+        fact.exprs().for_each(|expr| self.mention(expr));
         self.has_path_facts |= matches!(fact.why, Why::Counts { .. });
         self.facts.push(fact.clone());
     }
@@ -55,8 +55,7 @@ impl Question {
     }
 
     pub fn constrains(&self, var: Var) -> bool {
-        let mut constraints = self.facts.iter().flat_map(|fact| fact.premise.constraints());
-        constraints.any(|constraint| constraint.expr.vars().contains(&var))
+        self.facts.iter().flat_map(Fact::exprs).any(|expr| expr.vars().contains(&var))
     }
 
     pub fn vars(&self) -> &[Var] {

@@ -209,10 +209,11 @@ impl Finder<'_> {
     ) -> Vec<Reason> {
         let tree = &self.body.tree;
         let mut needed = self.context.cached(wide.clone(), bits::Proof::needed_facts);
+        let flags = wide.needed_flags_under(&needed);
         needed.extend(self.context.cached(narrow, bits::Proof::needed_facts));
         needed.sort_unstable();
         needed.dedup();
-        let flags = wide.needed_flags().into_iter().filter_map(|(term, flags)| {
+        let flags = flags.into_iter().filter_map(|(term, flags)| {
             let index = lowered.cones[1].values.iter().position(|value| value.lanes[0] == term)?;
             let value = lowered.values[index].0;
             Some(Reason::at(
