@@ -11,6 +11,7 @@ mod language;
 mod llvm;
 mod mlir;
 mod prove;
+mod query;
 mod report;
 mod server;
 mod text;

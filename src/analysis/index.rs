@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::item::Outside;
 use super::quiet::Quiet;
-use crate::language::Nesting;
+use crate::language::{Nesting, Resolved};
 
 #[derive(Clone, Default)]
 pub struct Index {
@@ -34,7 +34,8 @@ struct Scope {
     opener: Option<usize>,
     closer: Option<usize>,
     chunk: u32,
-    first_definitions: FxHashMap<Arc<str>, u32>,
+    /// The item of each name's first definition, and whether there is another.
+    first_definitions: FxHashMap<Arc<str>, (u32, bool)>,
 }
 
 struct Chunk {
@@ -72,9 +73,16 @@ impl Index {
         self
     }
 
+    pub fn find(&self, from: usize, name: &str) -> Option<Resolved> {
+        let defined = self.scopes_around(from).find_map(|scope| scope.first_definitions.get(name));
+        let announced = || Some((*self.chunk_of(from).announced.get(name)?, false));
+        let (item, is_ambiguous) = defined.copied().or_else(announced)?;
+        Some(Resolved { item: item as usize, is_ambiguous })
+    }
+
+    /// The item with the first definition.
     pub fn resolve(&self, from: usize, name: &str) -> Option<usize> {
-        let found = self.scopes_around(from).find_map(|scope| scope.first_definitions.get(name));
-        found.or_else(|| self.chunk_of(from).announced.get(name)).map(|&index| index as usize)
+        self.find(from, name).map(|found| found.item)
     }
 
     pub fn chunk(&self, index: usize) -> Range<usize> {
@@ -125,7 +133,8 @@ impl Scopes {
             all.scope_of_item.push(current);
             let scope = &mut all.scopes[current as usize];
             for definition in &summary.defines {
-                scope.first_definitions.entry(definition.name.clone()).or_insert(index as u32);
+                let first = scope.first_definitions.entry(definition.name.clone());
+                first.and_modify(|first| first.1 = true).or_insert((index as u32, false));
             }
             let chunk = &mut all.chunks[scope.chunk as usize];
             chunk.items.end = index + 1;

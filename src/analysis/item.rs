@@ -7,8 +7,9 @@ use std::sync::{Arc, LazyLock, Mutex, MutexGuard, OnceLock, PoisonError};
 use memchr::memmem::Finder;
 
 use super::job::contained;
-use crate::language::{Analysis, Held, Language, Summary};
+use crate::language::{Analysis, Language, Summary};
 use crate::prove::Budget;
+use crate::query::Held;
 use crate::report::{Code, Finding, Scope, Symbol, TokenKind};
 use crate::text::Span;
 
@@ -62,6 +63,7 @@ pub struct Cached<L: Language> {
 pub struct Seen {
     pub interface: Arc<str>,
     pub order: Ordering,
+    pub is_ambiguous: bool,
 }
 
 impl<L: Language> Item<L> {

@@ -9,8 +9,9 @@ use super::index::Index;
 use super::item::Item;
 use super::job::contained;
 use super::{Settings, parallel};
+use crate::language::Language;
 use crate::language::limits::DOCUMENT_BYTES;
-use crate::language::{Language, Memo};
+use crate::query::Memo;
 use crate::text::{Source, Span};
 
 pub struct Version<L: Language> {

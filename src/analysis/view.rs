@@ -9,8 +9,9 @@ use super::item::{Cached, Seen};
 use super::job::contained;
 use super::parallel;
 use super::version::Version;
-use crate::language::{Analysis, Context, Language, Memo, Module, Placed};
+use crate::language::{Analysis, Context, Language, Module, Placed, Resolved};
 use crate::prove::{Budget, Cancel};
+use crate::query::Memo;
 use crate::report::Place;
 use crate::text::Span;
 
@@ -83,12 +84,14 @@ impl<'a, L: Language> View<'a, L> {
     }
 
     fn analyse(&self, index: usize) -> Analysed<L> {
-        self.stop_if_cancelled();
+        self.cancel.stop_if_cancelled();
         let item = &self.version.items[index];
         let _only_job = item.begin_analysing();
         if let Some(meanwhile) = self.known_analysis(index) {
             return meanwhile;
         }
+        let line = || self.version.source.line_of(self.version.starts[index]) + 1;
+        let _logged = tracing::debug_span!("item", line = line()).entered();
         let context = Context::new(self, index);
         let analysis = contained(|| self.cancel.watching(|| L::analyse(item.tree(), &context)));
         let mut analysis = analysis.unwrap_or_else(|message| {
@@ -115,8 +118,9 @@ impl<'a, L: Language> View<'a, L> {
     }
 
     fn see(&self, from: usize, name: &str) -> Option<Seen> {
-        let found = self.resolve(from, name)?;
-        Some(Seen { interface: self.index.items[found].interface.clone(), order: found.cmp(&from) })
+        let Resolved { item, is_ambiguous } = self.resolve(from, name)?;
+        let interface = self.index.items[item].interface.clone();
+        Some(Seen { interface, order: item.cmp(&from), is_ambiguous })
     }
 
     /// Where in the document a place named by item `index` is.
@@ -124,7 +128,7 @@ impl<'a, L: Language> View<'a, L> {
         match place {
             Place::Span(span) => Some(span.shifted(self.version.starts[index])),
             Place::Definition(name) => {
-                let Placed { summary, start, .. } = self.item(self.resolve(index, name)?);
+                let Placed { summary, start, .. } = self.item(self.resolve(index, name)?.item);
                 let definition = summary.defines.iter().find(|found| found.name == *name)?;
                 Some(definition.span.shifted(start))
             }
@@ -146,8 +150,8 @@ impl<L: Language> Module<L> for View<'_, L> {
         self.index.chunk(index)
     }
 
-    fn resolve(&self, from: usize, name: &str) -> Option<usize> {
-        self.index.resolve(from, name)
+    fn resolve(&self, from: usize, name: &str) -> Option<Resolved> {
+        self.index.find(from, name)
     }
 
     fn is_understood(&self, index: usize) -> bool {
@@ -160,9 +164,5 @@ impl<L: Language> Module<L> for View<'_, L> {
 
     fn memo(&self) -> &Memo {
         &self.version.memo
-    }
-
-    fn stop_if_cancelled(&self) {
-        self.cancel.stop_if_cancelled();
     }
 }

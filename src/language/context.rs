@@ -5,8 +5,9 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
-use super::{Held, Language, Memo, Summary};
+use super::{Language, Summary};
 use crate::prove::Budget;
+use crate::query::{Held, Memo, Queries};
 
 /// A whole document, for work that is done on demand and not cached.
 pub trait Module<L: Language> {
@@ -19,7 +20,7 @@ pub trait Module<L: Language> {
 
     /// The first item that defines `name` in the nearest scope around item `from`; else the last
     /// that announces it.
-    fn resolve(&self, from: usize, name: &str) -> Option<usize>;
+    fn resolve(&self, from: usize, name: &str) -> Option<Resolved>;
 
     /// Whether no item in the chunk of item `index` hides definitions.
     fn is_understood(&self, index: usize) -> bool;
@@ -27,9 +28,13 @@ pub trait Module<L: Language> {
     fn budget(&self) -> Budget;
 
     fn memo(&self) -> &Memo;
+}
 
-    /// Unwinds if the result is no longer wanted.
-    fn stop_if_cancelled(&self);
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Resolved {
+    pub item: usize,
+    /// The scope has another definition of the name.
+    pub is_ambiguous: bool,
 }
 
 pub struct Placed<'a, L: Language> {
@@ -52,6 +57,7 @@ pub struct Context<'a, L: Language> {
     module: &'a dyn Module<L>,
     index: usize,
     record: RefCell<Record>,
+    queries: Queries<'a>,
 }
 
 /// What an analysis asked of its document.
@@ -65,26 +71,46 @@ pub struct Record {
 
 impl<'a, L: Language> Context<'a, L> {
     pub fn new(module: &'a dyn Module<L>, index: usize) -> Self {
-        Self { module, index, record: RefCell::default() }
+        let queries = Queries::new(module.memo(), module.budget());
+        Self { module, index, record: RefCell::default(), queries }
     }
 
+    /// The one definition of `name`. Nothing follows from a name with two, so `None` does not
+    /// mean that the name is undefined.
     pub fn lookup(&self, name: &str) -> Option<Found<'a, L>> {
-        let asked = &mut self.record.borrow_mut().names;
-        if !asked.contains(name) {
-            asked.insert(name.into());
-        }
-        let index = self.module.resolve(self.index, name)?;
-        Some(Found { item: self.module.item(index).item, order: index.cmp(&self.index) })
+        self.resolve(name).filter(|found| !found.is_ambiguous).map(|found| self.found(found))
+    }
+
+    /// The first of the definitions of `name`, for names that may repeat and for reporting those
+    /// that may not. It is no source of facts.
+    pub fn first_definition(&self, name: &str) -> Option<Found<'a, L>> {
+        self.resolve(name).map(|found| self.found(found))
     }
 
     /// Whether `name` is surely undefined: nothing defines it, and every item is understood.
     pub fn is_undefined(&self, name: &str) -> bool {
-        self.lookup(name).is_none()
+        self.resolve(name).is_none()
             && *self.record.borrow_mut().understood.insert(self.module.is_understood(self.index))
+    }
+
+    fn resolve(&self, name: &str) -> Option<Resolved> {
+        let asked = &mut self.record.borrow_mut().names;
+        if !asked.contains(name) {
+            asked.insert(name.into());
+        }
+        self.module.resolve(self.index, name)
+    }
+
+    fn found(&self, Resolved { item, .. }: Resolved) -> Found<'a, L> {
+        Found { item: self.module.item(item).item, order: item.cmp(&self.index) }
     }
 
     pub fn budget(&self) -> Budget {
         self.module.budget()
+    }
+
+    pub fn queries(&self) -> &Queries<'a> {
+        &self.queries
     }
 
     /// Answers from the document's cache, or by `compute`. The question must hold all that the
@@ -94,16 +120,7 @@ impl<'a, L: Language> Context<'a, L> {
         Q: Eq + Hash + Send + Sync + 'static,
         A: Clone + Send + Sync + 'static,
     {
-        self.stop_if_cancelled();
-        let pair = self.module.memo().ask(question, compute);
-        let answer = pair.1.clone();
-        self.record.borrow_mut().answers.push(pair);
-        answer
-    }
-
-    /// Unwinds if the result is no longer wanted. Long loops call it, as `cached` does.
-    pub fn stop_if_cancelled(&self) {
-        self.module.stop_if_cancelled();
+        self.queries.cached(question, compute)
     }
 
     /// The whole document and this item's index. Nothing is recorded, so it is for hovers only.
@@ -112,6 +129,6 @@ impl<'a, L: Language> Context<'a, L> {
     }
 
     pub fn into_record(self) -> Record {
-        self.record.into_inner()
+        Record { answers: self.queries.into_held(), ..self.record.into_inner() }
     }
 }

@@ -6,14 +6,12 @@
 
 mod context;
 pub mod limits;
-mod memo;
 mod summary;
 
 use std::fmt::Debug;
 use std::sync::Arc;
 
-pub use context::{Context, Module, Placed};
-pub use memo::{Held, Memo};
+pub use context::{Context, Module, Placed, Resolved};
 pub use summary::{Definition, Nesting, Summary};
 
 use crate::report::{Fact, Finding, Hint, Hover, Names, Outline, Symbol, Token};

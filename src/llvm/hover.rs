@@ -160,7 +160,7 @@ fn block_definition(function: &Function, view: Option<&View<'_>>, block: BlockId
 
 fn module_name(module: &ModuleView<'_>, written: &str) -> Option<Vec<Block>> {
     let name = name::canonical(written);
-    let item = &module.context.lookup(&name)?.item.item;
+    let item = &module.context.first_definition(&name)?.item.item;
     let span = item.function().map_or(item.span, |function| function.header);
     let mut blocks = vec![Block::Code(excerpt(&item.text[span]))];
     let bytes = |count: u64| constant::bytes(count.into());

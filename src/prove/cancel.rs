@@ -46,8 +46,8 @@ impl Cancel {
     }
 }
 
-/// Each loop of a prover that a large budget makes long calls this.
-pub(super) fn checkpoint() {
+/// Unwinds if this thread's result is no longer wanted. Every loop that can run long calls it.
+pub fn checkpoint() {
     WATCHED.with_borrow(|watched| watched.iter().for_each(Cancel::stop_if_cancelled));
 }
 

@@ -4,7 +4,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::theory::{Claim, Row, Support, Theory, quotient_bounds};
 use crate::affine::polynomial::{Atom, Monomial, Poly};
-use crate::prove::integer::{Constraint, Int, Linear, Model, Steps, System, Tag, Variable};
+use crate::prove::Steps;
+use crate::prove::integer::{Constraint, Int, Linear, Model, System, Tag, Variable};
 
 /// How much of the theory goes into a system.
 #[derive(Clone, Copy, PartialEq)]
@@ -122,7 +123,7 @@ impl Linearized {
     }
 
     /// Spells out the least value of each factor, since only what is spelled out gets multiplied.
-    pub fn add_bounds_of_factors(&mut self, steps: &mut Steps) {
+    pub fn add_bounds_of_factors(&mut self, steps: &Steps) {
         let mut factors: Vec<Atom> =
             self.products.iter().flat_map(|m| m.atoms().to_vec()).collect();
         factors.sort_unstable();
@@ -137,7 +138,7 @@ impl Linearized {
 
     /// Where a >= 0 and b >= 0, a * b >= 0; and a * a >= 0 anywhere. A product that would bring in
     /// a new monomial is left out, as it could hardly help.
-    pub fn add_products(&mut self, steps: &mut Steps) {
+    pub fn add_products(&mut self, steps: &Steps) {
         let known = std::mem::take(&mut self.inequalities);
         for (index, (a, a_support)) in known.iter().enumerate() {
             for (b, b_support) in &known[..index] {

@@ -18,7 +18,8 @@ pub use theory::{Meaning, Theory};
 use super::flatten::{Flats, Flatten};
 use super::polynomial::Poly;
 use super::{Expr, Point, Premise, Range};
-use crate::prove::integer::{Int, Steps};
+use crate::prove::Steps;
+use crate::prove::integer::Int;
 use crate::prove::{Budget, GaveUp, Verdict};
 
 const STEPS: u64 = 200_000;
@@ -122,7 +123,11 @@ impl<G: Guide + Default> Prover<G> {
             return None;
         }
         let mut prover = Self {
-            theory: Theory::new(Steps::new(budget, STEPS + STEPS_FOR_EACH_NODE * size)),
+            theory: Theory::new(Steps::new(
+                "an affine proof",
+                budget,
+                STEPS + STEPS_FOR_EACH_NODE * size,
+            )),
             guide: G::default(),
             premise_count: premises.len(),
             assumptions: Vec::new(),

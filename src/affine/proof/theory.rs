@@ -7,7 +7,8 @@ use smallvec::{SmallVec, smallvec};
 
 use crate::affine::Var;
 use crate::affine::polynomial::{Atom, Poly};
-use crate::prove::integer::{Int, Steps};
+use crate::prove::Steps;
+use crate::prove::integer::Int;
 
 /// What a claim rests on: sorted numbers of premises and, after those, of assumptions.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

@@ -54,7 +54,7 @@ impl Rewrite {
 fn chunk_edits(module: &dyn Module<Llvm>, fixes: &[(usize, &Fix)]) -> Vec<Edit> {
     let (mut edits, mut effects) = (Vec::new(), Effects::default());
     for of_item in fixes.chunk_by(|a, b| a.0 == b.0) {
-        module.stop_if_cancelled();
+        crate::prove::checkpoint();
         let (index, mut rewrites) = (of_item[0].0, Vec::new());
         let placed = module.item(index);
         for (_, fix) in of_item {

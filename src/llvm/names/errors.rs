@@ -24,7 +24,7 @@ pub fn analyse(item: &Item, context: &Context<'_, Llvm>, analysis: &mut Analysis
     let own = item.name_at(item.name);
     if !item.name.is_empty()
         && !may_repeat(&own)
-        && context.lookup(&own).is_some_and(|first| first.order == Ordering::Less)
+        && context.first_definition(&own).is_some_and(|first| first.order == Ordering::Less)
     {
         analysis.report(duplicate(item.name, Place::Definition(own.into())));
     }

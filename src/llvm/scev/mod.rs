@@ -133,7 +133,7 @@ impl<'a> Evolution<'a> {
 /// Adds the hints for trip counts.
 pub fn analyse(evolution: &Evolution<'_>, analysis: &mut Analysis) {
     for id in evolution.flow.loops.ids() {
-        evolution.view.module.context.stop_if_cancelled();
+        crate::prove::checkpoint();
         analysis.hints.extend(evolution.hint(id));
     }
 }

@@ -98,7 +98,8 @@ impl<'a> ModuleView<'a> {
     pub fn with_groups(&self, attributes: &Attributes) -> Attributes {
         let mut merged = attributes.clone();
         for number in std::mem::take(&mut merged.groups) {
-            if let Some(Entity::AttributeGroup(group)) = self.entity(&format!("#{number}")) {
+            let first = self.context.first_definition(&format!("#{number}"));
+            if let Some(Entity::AttributeGroup(group)) = first.map(|it| &it.item.item.entity) {
                 merged.merge(group);
             }
         }

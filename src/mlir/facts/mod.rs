@@ -228,7 +228,7 @@ impl<'a> Knowledge<'a> {
         }
         let mut waiting = vec![(value, width)];
         while let Some(&(next, width)) = waiting.last() {
-            self.context.stop_if_cancelled();
+            crate::prove::checkpoint();
             let before = waiting.len();
             waiting.extend(
                 self.inputs(next)

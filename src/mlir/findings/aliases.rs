@@ -10,8 +10,12 @@ impl Finder<'_> {
     pub(super) fn duplicate_alias(&mut self, written: &Written) -> Option<()> {
         let Stands::AsAlias(id) = written.stands else { return None };
         let (tree, function) = (&self.body.tree, function_name(written)?);
-        let earlier =
-            &self.context.lookup(&function).filter(|found| found.order.is_lt())?.item.body;
+        let earlier = &self
+            .context
+            .first_definition(&function)
+            .filter(|found| found.order.is_lt())?
+            .item
+            .body;
         let (kept, into) = earlier.written.iter().find_map(|other| match other.stands {
             Stands::AsAlias(id) if function_name(other)? == function => {
                 Some((other.parsed.map(), earlier.tree.word(earlier.tree.op(id).name)))

@@ -32,7 +32,7 @@ pub fn judged(parsed: &Parsed, context: &Context<'_>) -> Option<SetVerdict> {
 
 impl Finder<'_> {
     pub(super) fn alone(&mut self, written: &Written) {
-        self.context.stop_if_cancelled();
+        crate::prove::checkpoint();
         let parsed = &written.parsed;
         for warning in parsed.warnings(&self.body.tree.text, self.context.budget()) {
             self.analysis.report(warning);

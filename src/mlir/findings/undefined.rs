@@ -131,7 +131,8 @@ impl Finder<'_> {
     }
 
     fn is_defined_earlier(&self, name: &Arc<str>) -> bool {
-        let Some(found) = self.context.lookup(name).filter(|found| found.order.is_lt()) else {
+        let Some(found) = self.context.first_definition(name).filter(|found| found.order.is_lt())
+        else {
             return false;
         };
         // That an unknown operation defines a symbol is only a guess.

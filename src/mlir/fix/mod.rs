@@ -100,7 +100,7 @@ pub fn edits(module: &dyn Module<Mlir>, fixes: &[(usize, &Fix)]) -> Vec<Edit> {
     let mut edits = Vec::new();
     let mut locals: Vec<(usize, &Local)> = Vec::new();
     for &(index, fix) in fixes {
-        module.stop_if_cancelled();
+        crate::prove::checkpoint();
         let wide = match &fix.0 {
             Change::Local(local) => {
                 let start = module.item(index).start;

@@ -54,7 +54,7 @@ impl<'a> Chunks<'a> {
         self.read.entry(items.start).or_insert_with(|| {
             let mut chunk = Chunk::default();
             for placed in items.map(|index| module.item(index)) {
-                module.stop_if_cancelled();
+                crate::prove::checkpoint();
                 chunk.add(&placed.item.body, placed.start);
             }
             chunk

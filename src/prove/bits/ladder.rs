@@ -5,7 +5,7 @@ use super::graph::{Graph, Id, Kind};
 use super::range::Ranges;
 use super::semantics::Algebra;
 use super::{BinOp, Input, Sign, linear};
-use crate::prove::integer::Steps;
+use crate::prove::Steps;
 use crate::prove::{Budget, GaveUp, Verdict};
 
 /// That a goal never holds, or an input on which it does.
@@ -131,7 +131,7 @@ impl Ladder<'_> {
                 Rung::Linear(steps) => linear::decide(
                     self.graph,
                     ranges,
-                    Steps::new(self.budget, steps),
+                    Steps::new("linear reasoning", self.budget, steps),
                     self.confirms,
                 ),
                 Rung::Amounts(cases) => self.by_amounts(ranges, self.budget.scale(cases)),

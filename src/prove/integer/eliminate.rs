@@ -1,8 +1,9 @@
 //! Decides a conjunction by eliminating one variable after another (Pugh's Omega test).
 
 use super::row::{Origins, Row, merge_parallel, tighten_all};
-use super::{Int, Linear, Model, Steps, Variable};
+use super::{Int, Linear, Model, Variable};
 use crate::prove::GaveUp;
+use crate::prove::Steps;
 
 /// How many case splits and inexact eliminations may lie inside one another.
 pub(super) const DEEPEST: u32 = 200;
@@ -22,7 +23,7 @@ enum Eliminated {
     Between(Bounds),
 }
 
-pub(super) fn solve(mut rows: Vec<Row>, steps: &mut Steps, depth: u32) -> Result<Outcome, GaveUp> {
+pub(super) fn solve(mut rows: Vec<Row>, steps: &Steps, depth: u32) -> Result<Outcome, GaveUp> {
     if depth > DEEPEST {
         return Err(GaveUp::OutOfBudget);
     }
@@ -61,7 +62,7 @@ pub(super) fn solve(mut rows: Vec<Row>, steps: &mut Steps, depth: u32) -> Result
 pub(super) fn relaxed_minimum(
     mut rows: Vec<Row>,
     objective: &Linear,
-    steps: &mut Steps,
+    steps: &Steps,
 ) -> Result<Option<(Int, Origins)>, GaveUp> {
     let last = rows.iter().map(|row| &row.linear).chain([objective]).filter_map(|l| l.terms.last());
     let ceiling = last.map(|term| term.0 + 1).max().unwrap_or(0);
@@ -79,7 +80,7 @@ pub(super) fn relaxed_minimum(
 fn remove_equalities(
     rows: &mut Vec<Row>,
     trail: &mut Vec<Eliminated>,
-    steps: &mut Steps,
+    steps: &Steps,
 ) -> Result<Option<Origins>, GaveUp> {
     loop {
         steps.spend(rows.len())?;
@@ -166,12 +167,7 @@ impl Bounds {
         bounds
     }
 
-    fn project(
-        &self,
-        rows: &mut Vec<Row>,
-        shadow: Shadow,
-        steps: &mut Steps,
-    ) -> Result<(), GaveUp> {
+    fn project(&self, rows: &mut Vec<Row>, shadow: Shadow, steps: &Steps) -> Result<(), GaveUp> {
         for (a, lower) in &self.lower {
             for (b, upper) in &self.upper {
                 let mut linear = lower.linear.combine(b, &upper.linear, a);
@@ -224,12 +220,12 @@ fn total(cases: &[Cases]) -> Int {
 fn solve_inexact(
     rows: Vec<Row>,
     variable: Variable,
-    steps: &mut Steps,
+    steps: &Steps,
     depth: u32,
 ) -> Result<Outcome, GaveUp> {
     let mut others = rows.clone();
     let bounds = Bounds::take(&mut others, variable);
-    let mut solve_shadow = |shadow| {
+    let solve_shadow = |shadow| {
         let mut projected = others.clone();
         bounds.project(&mut projected, shadow, steps)?;
         solve(projected, steps, depth)
@@ -268,7 +264,7 @@ fn solve_inexact(
 }
 
 /// A linear form with fewer than `limit` possible values.
-fn narrowest_band(rows: &[Row], limit: &Int, steps: &mut Steps) -> Result<Option<Cases>, GaveUp> {
+fn narrowest_band(rows: &[Row], limit: &Int, steps: &Steps) -> Result<Option<Cases>, GaveUp> {
     let band = |linear: Linear, width: Int, origins| Cases {
         row: Row::inequality(linear, origins),
         count: width + Int::ONE,

@@ -4,12 +4,10 @@ mod eliminate;
 mod int;
 mod linear;
 mod row;
-mod steps;
 mod system;
 #[cfg(test)]
 mod tests;
 
 pub use int::Int;
 pub use linear::{Linear, Model, Variable};
-pub use steps::Steps;
 pub use system::{Constraint, System, Tag};

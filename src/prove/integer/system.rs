@@ -1,6 +1,7 @@
 use super::eliminate::{self, DEEPEST, Outcome};
 use super::row::{Origins, Row};
-use super::{Int, Linear, Model, Steps};
+use super::{Int, Linear, Model};
+use crate::prove::Steps;
 use crate::prove::{GaveUp, Verdict};
 
 /// The caller's name for a constraint. Several may share one.
@@ -62,7 +63,7 @@ impl System {
     }
 
     /// Proves that there is no solution, or gives one, with values near 0.
-    pub fn refute(&self, steps: &mut Steps) -> Verdict<Conflict, Model> {
+    pub fn refute(&self, steps: &Steps) -> Verdict<Conflict, Model> {
         match self.solve(self.rows.clone(), steps, 0) {
             Ok(Outcome::Feasible(model)) => Verdict::Refuted(model),
             Ok(Outcome::Infeasible(origins)) => Verdict::Proved(Conflict(self.tags_of(&origins))),
@@ -72,7 +73,7 @@ impl System {
 
     /// The least value of `objective`. `None` if it has none, if there is no solution at all, or if
     /// no bound was found in time.
-    pub fn minimum(&self, objective: &Linear, steps: &mut Steps) -> Option<Bound> {
+    pub fn minimum(&self, objective: &Linear, steps: &Steps) -> Option<Bound> {
         let Ok(Outcome::Feasible(model)) = self.solve(self.rows.clone(), steps, 0) else {
             return None;
         };
@@ -93,12 +94,12 @@ impl System {
         Some(Bound { value: low, tags: self.tags_of(&origins) })
     }
 
-    pub fn maximum(&self, objective: &Linear, steps: &mut Steps) -> Option<Bound> {
+    pub fn maximum(&self, objective: &Linear, steps: &Steps) -> Option<Bound> {
         self.minimum(&-objective, steps).map(|bound| Bound { value: -bound.value, ..bound })
     }
 
     /// Splits only on a choice that the solution so far breaks.
-    fn solve(&self, rows: Vec<Row>, steps: &mut Steps, depth: u32) -> Result<Outcome, GaveUp> {
+    fn solve(&self, rows: Vec<Row>, steps: &Steps, depth: u32) -> Result<Outcome, GaveUp> {
         if self.choices.is_empty() {
             return eliminate::solve(rows, steps, depth);
         }
@@ -128,7 +129,7 @@ impl System {
         rows: Vec<Row>,
         next: usize,
         objective: &Linear,
-        steps: &mut Steps,
+        steps: &Steps,
     ) -> Option<(Option<Int>, Origins)> {
         if let Some((low, origins)) =
             eliminate::relaxed_minimum(rows.clone(), objective, steps).ok()?

@@ -8,7 +8,7 @@ use crate::prove::{Budget, GaveUp, Verdict};
 const REACH: i64 = 4;
 
 fn steps() -> Steps {
-    Steps::new(Budget::default(), 1_000_000)
+    Steps::new("a test", Budget::default(), 1_000_000)
 }
 
 fn linear(factors: &[i64], constant: i64) -> Linear {
@@ -22,7 +22,7 @@ fn system(constraints: impl IntoIterator<Item = Constraint>) -> System {
 }
 
 fn conflict(system: &System) -> Option<Vec<Tag>> {
-    match system.refute(&mut steps()) {
+    match system.refute(&steps()) {
         Verdict::Proved(conflict) => Some(conflict.tags().to_vec()),
         Verdict::Refuted(_) => None,
         Verdict::Unknown(reason) => panic!("{reason}"),
@@ -86,14 +86,14 @@ fn agrees_with_brute_force() {
         let least = |tags: &[Tag]| {
             points.iter().filter(|p| satisfies(tags, p)).map(|p| p.evaluate(&objective)).min()
         };
-        match system.refute(&mut steps()) {
+        match system.refute(&steps()) {
             Verdict::Proved(conflict) => {
                 infeasible += 1;
                 assert_eq!(least(conflict.tags()), None, "{premises:?}");
             }
             Verdict::Refuted(model) => {
                 assert!(satisfies(&all, &model), "{premises:?}");
-                let bound = system.minimum(&objective, &mut steps()).expect("the box bounds it");
+                let bound = system.minimum(&objective, &steps()).expect("the box bounds it");
                 assert_eq!(least(&all).as_ref(), Some(&bound.value), "{premises:?}");
                 assert_eq!(least(&bound.tags), Some(bound.value), "{premises:?}");
             }
@@ -109,7 +109,7 @@ fn without_a_box_finds_a_solution_whenever_the_box_holds_one() {
     for _ in 0..1000 {
         let all: Vec<_> =
             (0..rng.usize(1..5)).flat_map(|_| random_cases(&mut rng).remove(0)).collect();
-        match system(all.clone()).refute(&mut steps()) {
+        match system(all.clone()).refute(&steps()) {
             Verdict::Proved(_) => assert!(!points.iter().any(|p| all.iter().all(|c| holds(c, p)))),
             Verdict::Refuted(model) => assert!(all.iter().all(|c| holds(c, &model)), "{all:?}"),
             Verdict::Unknown(reason) => panic!("{reason}: {all:?}"),
@@ -145,7 +145,7 @@ fn coefficients_past_128_bits_are_exact() {
         ])
     };
     assert_eq!(conflict(&wraps_to_zero(12345)), Some(vec![0, 1, 2]));
-    let least = wraps_to_zero(12346).minimum(&Linear::variable(0), &mut steps());
+    let least = wraps_to_zero(12346).minimum(&Linear::variable(0), &steps());
     assert_eq!(least.map(|bound| bound.value), Some(Int::power_of_two(127)));
 }
 
@@ -153,15 +153,15 @@ fn coefficients_past_128_bits_are_exact() {
 fn an_unbounded_objective_has_no_bound() {
     let half_line = system([AtLeastZero(linear(&[3], -4))]);
     let x = Linear::variable(0);
-    assert_eq!(half_line.minimum(&x, &mut steps()), Some(Bound { value: 2.into(), tags: vec![0] }));
-    assert_eq!(half_line.maximum(&x, &mut steps()), None);
+    assert_eq!(half_line.minimum(&x, &steps()), Some(Bound { value: 2.into(), tags: vec![0] }));
+    assert_eq!(half_line.maximum(&x, &steps()), None);
 }
 
 #[test]
 fn a_dense_system_runs_out_of_steps() {
     let mut rng = Rng::with_seed(3);
     let rows = (0..60).map(|_| AtLeastZero(linear(&[(); 12].map(|()| rng.i64(-50..50)), 7)));
-    assert_eq!(system(rows).refute(&mut steps()), Verdict::Unknown(GaveUp::OutOfBudget));
+    assert_eq!(system(rows).refute(&steps()), Verdict::Unknown(GaveUp::OutOfBudget));
 }
 
 #[test]

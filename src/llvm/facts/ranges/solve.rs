@@ -146,7 +146,7 @@ impl Solver<'_, '_> {
     }
 
     fn sweep(&mut self, id: LoopId, depth: u32) {
-        self.facts.view.module.context.stop_if_cancelled();
+        crate::prove::checkpoint();
         let blocks = self.facts.view.flow.loops.blocks(id);
         self.visit(blocks[0], true);
         let mut next = 1;

@@ -18,7 +18,8 @@ use translate::Translation;
 use super::Input;
 use super::graph::Graph;
 use super::range::Ranges;
-use crate::prove::integer::{Constraint, Model, Steps, System};
+use crate::prove::Steps;
+use crate::prove::integer::{Constraint, Model, System};
 use crate::prove::{GaveUp, Verdict};
 
 /// The translation recurses along the graph.
@@ -144,7 +145,7 @@ impl Search<'_> {
             for (constraint, depth) in &self.assumed {
                 system.require((**constraint).clone(), Some(*depth));
             }
-            let model = match system.refute(&mut self.steps) {
+            let model = match system.refute(&self.steps) {
                 Verdict::Proved(conflict) => {
                     return Ok(Err(conflict
                         .tags()

@@ -1,0 +1,61 @@
+//! The query service: the one way from an analysis to a prover.
+//!
+//! An analysis gathers premises and asks; it never runs a prover itself. The service gives the
+//! question its [share](crate::prove::Share) of the budget, answers it once for each document, and
+//! applies one rule to contradictory facts: anything follows from them, so nothing that follows
+//! from them is a result, except that the place is never reached.
+//!
+//! An answer is a function of the query and the budget alone, and both are the key of the cache.
+//! Variables are numbered by first use, so a shape that recurs in many functions is one query.
+
+mod bits;
+mod memo;
+
+use std::cell::RefCell;
+use std::hash::Hash;
+
+pub use bits::Condition;
+pub use memo::{Held, Memo};
+
+use crate::prove::{Budget, checkpoint};
+
+/// A question that holds all that its answer depends on, but for the budget.
+trait Query: Eq + Hash + Send + Sync + 'static {
+    type Answer: Clone + Send + Sync + 'static;
+
+    fn answer(&self, budget: Budget) -> Self::Answer;
+}
+
+/// One item's access to the service.
+pub struct Queries<'a> {
+    memo: &'a Memo,
+    budget: Budget,
+    held: RefCell<Vec<Held>>,
+}
+
+impl<'a> Queries<'a> {
+    pub fn new(memo: &'a Memo, budget: Budget) -> Self {
+        Self { memo, budget, held: RefCell::default() }
+    }
+
+    /// The answers given so far. They stay in the memo for as long as these are kept.
+    pub fn into_held(self) -> Vec<Held> {
+        self.held.into_inner()
+    }
+
+    fn ask<Q: Query>(&self, query: Q) -> Q::Answer {
+        self.cached((query, self.budget), |(query, budget)| query.answer(*budget))
+    }
+
+    pub(crate) fn cached<Q, A>(&self, question: Q, compute: impl FnOnce(&Q) -> A) -> A
+    where
+        Q: Eq + Hash + Send + Sync + 'static,
+        A: Clone + Send + Sync + 'static,
+    {
+        checkpoint();
+        let pair = self.memo.ask(question, compute);
+        let answer = pair.1.clone();
+        self.held.borrow_mut().push(pair);
+        answer
+    }
+}
