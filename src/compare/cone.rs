@@ -2,7 +2,6 @@
 
 use smallvec::SmallVec;
 
-use crate::prove::Budget;
 use crate::prove::bits::{Op, Term, Var};
 
 /// One entry for each lane of a vector, or a single one for a scalar or for lanes that are alike.
@@ -11,7 +10,7 @@ pub type Lanes<T> = SmallVec<[T; 1]>;
 /// The most values that a cone may have.
 pub const MOST_VALUES: usize = 64;
 
-/// A value, with those that it is computed from. It holds all that an answer depends on.
+/// A value, with those that it is computed from.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Cone {
     /// Each after its operands; the root is the last. Constants are not listed.
@@ -21,7 +20,6 @@ pub struct Cone {
     /// The variables that may be another number at each use. None of them is under a `freeze`.
     pub undef: Vec<Var>,
     pub vocabulary: Vocabulary,
-    pub budget: Budget,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

@@ -16,7 +16,7 @@ const FEWEST_FORMS: u64 = 500;
 const FEW_VARIABLES: u32 = 4;
 
 pub struct Effort {
-    budget: Budget,
+    pub budget: Budget,
     forms: Cell<u64>,
     questions: Cell<u64>,
     /// For questions that samples and ranges do not settle. Each costs the square of its size.

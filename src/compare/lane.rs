@@ -70,8 +70,9 @@ impl<'a> Lane<'a> {
         };
         let used = form.values().into_iter().map(|index| &cone.values[index].lanes[self.index]);
         let inner: Vec<&Term> = used.filter(|term| term.depth() > 0).collect();
-        let is_safe =
-            |claim: &Claim, cut: &[(Term, Term)]| undef::survives(cone, self.index, claim, cut);
+        let is_safe = |claim: &Claim, cut: &[(Term, Term)]| {
+            undef::survives(cone, self.index, claim, cut, effort.budget)
+        };
         // With the inner values that the form uses taken to be anything, the proof is smaller.
         let in_general = || {
             let (general, cut) = claim.cut(&inner);

@@ -9,6 +9,7 @@ use super::points::{members, singleton};
 use super::pool::{Pool, Use};
 use super::table::Table;
 use super::{Cone, Form, MOST_VALUES, conditions, numbers, strangers, undef};
+use crate::prove::Budget;
 use crate::prove::bits::{BinOp, Flags, Int, Proof, Term};
 
 /// The most new instructions in a form.
@@ -27,12 +28,12 @@ pub struct Simplified {
 
 /// The form that leaves the fewest instructions alive, as far as the budget allows. Where none
 /// saves any, one with a shorter chain.
-pub fn simplify(cone: &Cone) -> Option<Simplified> {
+pub fn simplify(cone: &Cone, budget: Budget) -> Option<Simplified> {
     assert!(cone.values.len() <= MOST_VALUES, "sets of values are words");
     if strangers::are_joined(cone) {
         return None;
     }
-    let mut search = Search::new(cone);
+    let mut search = Search::new(cone, budget);
     search.try_constant();
     if search.best.is_none() && search.choose_lead() {
         let pool = Pool::new(cone, &search.table().program.supports());
@@ -72,13 +73,9 @@ impl Simplified {
         &self.evidence[0].proof
     }
 
-    /// The indices of the facts that it rests on. This proves again.
-    pub fn needed_facts(&self) -> Vec<usize> {
-        let mut facts: Vec<_> =
-            self.evidence.iter().flat_map(|it| it.proof.needed_facts()).collect();
-        facts.sort_unstable();
-        facts.dedup();
-        facts
+    /// One for each lane.
+    pub fn proofs(&self) -> impl Iterator<Item = &Proof> {
+        self.evidence.iter().map(|evidence| &evidence.proof)
     }
 
     /// As `Proof::needed_flags`, in the cone's own terms. This proves again.
@@ -108,12 +105,12 @@ pub struct Search<'a> {
 }
 
 impl<'a> Search<'a> {
-    fn new(cone: &'a Cone) -> Self {
+    fn new(cone: &'a Cone, budget: Budget) -> Self {
         Self {
             cone,
             lanes: (0..cone.lane_count()).map(|lane| Lane::new(cone, lane)).collect(),
             lead: 0,
-            effort: Effort::new(cone.budget, cone.lane_count()),
+            effort: Effort::new(budget, cone.lane_count()),
             root: Use::default(),
             cost: cone.cost(),
             steps: 0,

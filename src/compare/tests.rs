@@ -9,6 +9,10 @@ use crate::prove::Budget;
 use crate::prove::bits::{self, BinOp, Flags, Input, Int, Op, Pred, Sign, Term, Var};
 use crate::prove::bits::{post_order, variables};
 
+fn simplify(cone: &Cone) -> Option<Simplified> {
+    super::simplify(cone, Budget::default())
+}
+
 fn variable(number: u32, width: u32) -> Term {
     Term::variable(Var { number, width, may_be_poison: true })
 }
@@ -29,7 +33,6 @@ fn cone(root: &Term, facts: &[Term], has_undef: bool) -> Cone {
         facts: facts.to_vec(),
         undef: if has_undef { variables([root]) } else { Vec::new() },
         vocabulary: Vocabulary::ThreeWay,
-        budget: Budget::default(),
     }
 }
 
@@ -211,7 +214,7 @@ fn an_exact_set_is_exact() {
         let mut generator = Generator { rng: Rng::with_seed(seed), width: 5, variables: 1 };
         let root = generator.condition(2);
         let cone = cone(&root, &[], true);
-        match truth(&cone) {
+        match truth(&cone, Budget::default()) {
             Truth::Exactly { value, set, .. } => {
                 for input in generator.inputs() {
                     let Some(outcome) = input.evaluate(&root).int() else { continue };

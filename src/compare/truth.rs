@@ -7,8 +7,8 @@ use super::effort::Effort;
 use super::fit::Test;
 use super::lane::Lane;
 use super::{Cone, Form, Value};
-use crate::prove::GaveUp;
 use crate::prove::bits::{Flags, Input, Int, Op, Pred, Sign, Term, post_order};
+use crate::prove::{Budget, GaveUp};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Truth {
@@ -46,8 +46,8 @@ pub enum Set {
 }
 
 /// Describes the first lane of the root, which is a condition.
-pub fn truth(cone: &Cone) -> Truth {
-    let effort = Effort::new(cone.budget, 1);
+pub fn truth(cone: &Cone, budget: Budget) -> Truth {
+    let effort = Effort::new(budget, 1);
     let mut lane = Lane::new(cone, 0);
     let example = |lane: &Lane<'_>, outcome: bool| {
         let rows =
@@ -63,7 +63,7 @@ pub fn truth(cone: &Cone) -> Truth {
             }
         }
     }
-    let (why_open, effort) = (effort.why_open(), Effort::new(cone.budget, 1));
+    let (why_open, effort) = (effort.why_open(), Effort::new(budget, 1));
     // The fewer inputs are left open, the less of the set is a matter of choice.
     let as_written = Cone { facts: Vec::new(), undef: Vec::new(), ..cone.clone() };
     let plain = without_promises(&as_written);

@@ -7,8 +7,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::lane::Claim;
 use super::{Cone, Form};
-use crate::prove::Verdict;
 use crate::prove::bits::{Op, Pred, Samples, Term, Value, Var, post_order, variables};
+use crate::prove::{Budget, Verdict};
 
 /// The most ways in which the source's uses are matched with the target's.
 const MOST_MATCHES: usize = 81;
@@ -18,7 +18,13 @@ const MOST_CASES: usize = 4;
 const LARGEST_TREE: u32 = 200;
 
 /// `claim` has been proved for plain numbers, after the terms in `cut` became variables.
-pub fn survives(cone: &Cone, lane: usize, claim: &Claim, cut: &[(Term, Term)]) -> bool {
+pub fn survives(
+    cone: &Cone,
+    lane: usize,
+    claim: &Claim,
+    cut: &[(Term, Term)],
+    budget: Budget,
+) -> bool {
     let mut undef = Undef(cone.undef.iter().copied().collect());
     if undef.0.is_empty() || undef.with_cut(cut).repeated(&claim.target).is_empty() {
         return true;
@@ -27,7 +33,7 @@ pub fn survives(cone: &Cone, lane: usize, claim: &Claim, cut: &[(Term, Term)]) -
     let values = cone.terms(lane).map(|term| term.substitute(variable));
     let units = units(claim, &values.collect(), &undef);
     let (claim, cut) = claim.cut(&units.iter().collect::<Vec<_>>());
-    survives_split(cone, &claim, undef.with_cut(&cut))
+    survives_split(&claim, undef.with_cut(&cut), budget)
 }
 
 /// Lanes are proved apart, but one use chooses for all the lanes that it reaches. So where lanes share
@@ -104,7 +110,7 @@ fn units(claim: &Claim, values: &FxHashSet<Term>, undef: &Undef) -> Vec<Term> {
 
 /// Gives each use in the target a variable of its own, and proves that some choice among those for
 /// each use in the source has the same result.
-fn survives_split(cone: &Cone, claim: &Claim, undef: &Undef) -> bool {
+fn survives_split(claim: &Claim, undef: &Undef, budget: Budget) -> bool {
     let repeated = undef.repeated(&claim.target);
     let count_of = |var| repeated.iter().find(|entry| entry.0 == var).map(|entry| entry.1);
     let ways = |(var, uses)| count_of(var).map_or(1, |count| count.saturating_pow(uses));
@@ -139,11 +145,11 @@ fn survives_split(cone: &Cone, claim: &Claim, undef: &Undef) -> bool {
         };
         claim.substitute(in_copy).facts
     });
-    is_covered(cone, facts.collect(), &sources, target)
+    is_covered(facts.collect(), &sources, target, budget)
 }
 
 /// Proves that on each input `target` refines one of `sources`.
-fn is_covered(cone: &Cone, facts: Vec<Term>, sources: &[Term], target: Term) -> bool {
+fn is_covered(facts: Vec<Term>, sources: &[Term], target: Term, budget: Budget) -> bool {
     let mut samples = Samples::new(&facts, &sources.iter().chain([&target]).collect::<Vec<_>>());
     let (mut open, goal) = (samples.valid(), samples.column(&target));
     let mut left: Vec<(&Term, u64)> =
@@ -158,7 +164,7 @@ fn is_covered(cone: &Cone, facts: Vec<Term>, sources: &[Term], target: Term) -> 
             return false;
         };
         claim.source = source.clone();
-        let input = match claim.prove(cone.budget) {
+        let input = match claim.prove(budget) {
             Verdict::Refuted(input) => input,
             verdict => return verdict.is_proved(),
         };

@@ -9,6 +9,7 @@
 //! Variables are numbered by first use, so a shape that recurs in many functions is one query.
 
 mod bits;
+mod forms;
 mod memo;
 
 use std::cell::RefCell;

@@ -24,12 +24,9 @@ pub struct Question<'f, 'a> {
 }
 
 pub struct Answer {
-    pub simplified: Simplified,
+    pub simplified: Arc<Simplified>,
     needed_facts: Vec<usize>,
 }
-
-#[derive(PartialEq, Eq, Hash)]
-struct Simplifying(Arc<Cone>);
 
 impl<'f, 'a> Question<'f, 'a> {
     /// `None` if the instruction never runs, or the prover has no terms for it.
@@ -80,8 +77,8 @@ impl<'f, 'a> Question<'f, 'a> {
             true => Vocabulary::ThreeWay,
             false => Vocabulary::Intrinsics,
         };
-        let (facts, budget) = (Premise::terms(&premises), view.module.context.budget());
-        let cone = Arc::new(Cone { values, facts, undef, vocabulary, budget });
+        let facts = Premise::terms(&premises);
+        let cone = Arc::new(Cone { values, facts, undef, vocabulary });
         Some(Self { lowering, function, root, values: walk.values, cone, premises })
     }
 
@@ -103,24 +100,18 @@ impl<'f, 'a> Question<'f, 'a> {
     }
 
     fn search(&self, cone: Arc<Cone>) -> Option<Arc<Answer>> {
-        let context = self.lowering.facts.view.module.context;
-        context.cached(Simplifying(cone), |Simplifying(cone)| {
-            let simplified = compare::simplify(cone)?;
-            // Anything would follow in a place that is never reached.
-            if !cone.facts.is_empty() && simplified.proof().has_contradictory_facts() {
-                return None;
-            }
-            let needed_facts = simplified.needed_facts();
-            Some(Arc::new(Answer { simplified, needed_facts }))
-        })
+        let queries = self.lowering.facts.view.module.context.queries();
+        let simplified = queries.simplest_form(cone)?;
+        let mut needed_facts: Vec<_> =
+            simplified.proofs().flat_map(|proof| queries.needed_facts(proof)).collect();
+        needed_facts.sort_unstable();
+        needed_facts.dedup();
+        Some(Arc::new(Answer { simplified, needed_facts }))
     }
 
     /// Of the first lane of the root, which is a condition.
     pub fn truth(&self) -> Truth {
-        #[derive(PartialEq, Eq, Hash)]
-        struct Describing(Arc<Cone>);
-        let context = self.lowering.facts.view.module.context;
-        context.cached(Describing(self.cone.clone()), |Describing(cone)| compare::truth(cone))
+        self.lowering.facts.view.module.context.queries().truth(self.cone.clone())
     }
 
     pub fn reasons(&self, answer: &Answer) -> Vec<Reason> {

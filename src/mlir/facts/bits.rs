@@ -54,7 +54,7 @@ struct Lowering<'k, 'a> {
 impl Knowledge<'_> {
     /// `uses` tells how often a value is used.
     pub fn lowered(&mut self, id: OpId, uses: &dyn Fn(Value) -> u32) -> Option<Lowered> {
-        let (tree, budget) = (self.tree, self.context.budget());
+        let tree = self.tree;
         let mut lowering = Lowering {
             knowledge: self,
             nodes: Vec::new(),
@@ -88,7 +88,6 @@ impl Knowledge<'_> {
                 facts,
                 undef: Vec::new(),
                 vocabulary: Vocabulary::Plain,
-                budget,
             }
         };
         let (cones, values) =

@@ -3,12 +3,12 @@
 use super::steps::{Spelled, Speller};
 use super::{Finder, quoted};
 use crate::affine;
-use crate::compare::{self, Cone};
 use crate::mlir::dialect::{Arithmetic, Form, IntegerType, Width};
 use crate::mlir::facts::{Lowered, holds};
 use crate::mlir::fix::{Evidence, Fix};
 use crate::mlir::syntax::OpId;
-use crate::prove::bits::{self, BinOp, Decision, Prover, Term};
+use crate::prove::bits::{self, BinOp, Term};
+use crate::query::Condition;
 use crate::report::{Code, Finding, HintKind, Reason, prose};
 
 pub enum Outcome {
@@ -36,10 +36,6 @@ impl Proof {
 }
 
 impl Evidence for Proof {}
-
-/// Tells the cached decision on a cone from its cached simplest form.
-#[derive(PartialEq, Eq, Hash)]
-struct Decide(Cone);
 
 impl Finder<'_> {
     /// The type of a compare's result, or of logic over compares.
@@ -156,15 +152,8 @@ impl Finder<'_> {
     }
 
     fn decide_by_bits(&self, lowered: &Lowered) -> Option<Outcome> {
-        let decide = |Decide(cone): &Decide| match Prover::new(&cone.facts, cone.budget)
-            .decide(&cone.values.last()?.lanes[0])
-        {
-            Decision::Always(result, proof) if !proof.has_contradictory_facts() => {
-                Some((result, proof))
-            }
-            _ => None,
-        };
-        let (result, wide) = self.context.cached(Decide(lowered.cones[1].clone()), decide)?;
+        let decision = self.context.queries().decide(&lowered.cones[1].facts, lowered.root(1));
+        let Condition::Always(result, wide) = decision else { return None };
         let narrow = self.at_32_bits(lowered, &wide, &Term::bool(result))?;
         Some(Outcome::Decided {
             result,
@@ -174,11 +163,11 @@ impl Finder<'_> {
     }
 
     fn simplify_by_bits(&self, id: OpId, ty: IntegerType, lowered: &Lowered) -> Option<Outcome> {
-        let simpler = self.context.cached(lowered.cones[1].clone(), compare::simplify)?;
+        let simpler = self.context.queries().simplest_form(lowered.cones[1].clone())?;
         let spelled = Speller::new(self, id, ty).form(simpler.form(), lowered)?;
         let narrow = self.at_32_bits(lowered, simpler.proof(), &spelled.narrow)?;
         let name = |index: usize| self.body.tree.name_of(lowered.values[index].0);
-        (!simpler.proof().has_contradictory_facts()).then(|| Outcome::Simpler {
+        Some(Outcome::Simpler {
             notation: quoted(&simpler.form().notation(&lowered.cones[1], &name)),
             spelled,
             reasons: self.bit_reasons(lowered, simpler.proof(), narrow),
@@ -194,9 +183,9 @@ impl Finder<'_> {
         wide: &bits::Proof,
         target: &Term,
     ) -> Option<bits::Proof> {
-        let Cone { facts, budget, .. } = &lowered.cones[0];
+        let facts = &lowered.cones[0].facts;
         match lowered.has_index() {
-            true => Prover::new(facts, *budget).refines(lowered.root(0), target).proof(),
+            true => self.context.queries().refines(facts, lowered.root(0), target).proof(),
             false => Some(wide.clone()),
         }
     }

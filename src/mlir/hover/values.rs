@@ -292,7 +292,7 @@ impl Hoverer<'_> {
             assigned.collect::<Vec<_>>().join(", ")
         };
         let width = if lowered.has_index() { " with a 64-bit `index`" } else { "" };
-        let note = match compare::truth(cone) {
+        let note = match self.finder.context.queries().truth(cone.clone()) {
             Truth::Exactly { value, set, .. } => {
                 prose!("True exactly when `{}`", set.describe(&name_of(value)))
             }
