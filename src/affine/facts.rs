@@ -1,7 +1,8 @@
 //! Questions under premises.
 
-use super::propose::Engine;
-use super::{Constraint, Expr, Extremum, Point, Premise, Proof, Range, Simplified};
+use super::proof::Grounds;
+use super::propose::GuidedProver;
+use super::{Constraint, Expr, Extremum, Point, Premise, Proof, Range, Simplified, Statement};
 use crate::prove::{Budget, GaveUp, Verdict};
 
 /// Longer lists of results or constraints are not compared among themselves.
@@ -46,43 +47,53 @@ impl Facts {
     pub fn refute_with(&self, premise: &Premise) -> Verdict<Proof, Point> {
         let subjects: Vec<&Expr> =
             premise.constraints().map(|constraint| &constraint.expr).collect();
-        let Some(mut engine) = Engine::new(&self.premises, subjects, self.budget) else {
+        let Some(mut prover) = GuidedProver::new(&self.premises, subjects, self.budget) else {
             return Verdict::Unknown(GaveUp::Unsupported);
         };
-        match engine.refute(premise) {
+        match prover.refute(premise) {
             // What is never defined is neither true nor false.
-            Verdict::Proved(proof)
-                if !proof.assumptions().is_empty() && engine.theory.is_contradictory() =>
+            Verdict::Proved(grounds)
+                if !grounds.assumptions().is_empty() && prover.theory.is_contradictory() =>
             {
                 Verdict::Unknown(GaveUp::Unsupported)
             }
-            verdict => verdict,
+            Verdict::Proved(grounds) => {
+                let statement = Statement::Impossible(premise.clone());
+                Verdict::Proved(Proof::new(&self.premises, statement, grounds))
+            }
+            Verdict::Refuted(point) => Verdict::Refuted(point),
+            Verdict::Unknown(reason) => Verdict::Unknown(reason),
         }
     }
 
     pub fn range(&self, expr: &Expr) -> Range {
-        let engine = Engine::new(&self.premises, [expr], self.budget);
-        engine.and_then(|mut engine| engine.range(expr)).unwrap_or_default()
+        let prover = GuidedProver::new(&self.premises, [expr], self.budget);
+        prover.and_then(|mut prover| prover.range(expr)).unwrap_or_default()
     }
 
     /// Results that can all be dropped together, in order. Contradictory premises give none.
     pub fn never_winning(&self, extremum: Extremum, results: &[Expr]) -> Vec<(usize, Proof)> {
         let mut losers: Vec<(usize, Proof)> = Vec::new();
         let is_listed = (2..=MOST_COMPARED).contains(&results.len());
-        let Some(mut engine) =
-            is_listed.then(|| Engine::new(&self.premises, results, self.budget)).flatten()
+        let Some(mut prover) =
+            is_listed.then(|| GuidedProver::new(&self.premises, results, self.budget)).flatten()
         else {
             return losers;
         };
         for (index, result) in results.iter().enumerate().rev() {
             let stays =
                 |other: &usize| *other != index && losers.iter().all(|loser| loser.0 != *other);
-            let rivals = (0..results.len()).filter(stays).map(|other| &results[other]);
-            let wins =
-                Premise::all(rivals.flat_map(|rival| extremum.prefers(rival, result).denials()));
-            losers.extend(engine.refute(&wins).proof().map(|proof| (index, proof)));
+            let rivals: Vec<Expr> =
+                (0..results.len()).filter(stays).map(|other| results[other].clone()).collect();
+            let wins = Premise::all(
+                rivals.iter().flat_map(|rival| extremum.prefers(rival, result).denials()),
+            );
+            if let Some(grounds) = prover.refute(&wins).proof() {
+                let statement = Statement::NeverWins { extremum, loser: result.clone(), rivals };
+                losers.push((index, Proof::new(&self.premises, statement, grounds)));
+            }
         }
-        if !losers.is_empty() && engine.theory.is_contradictory() {
+        if !losers.is_empty() && prover.theory.is_contradictory() {
             losers.clear();
         }
         losers.reverse();
@@ -94,7 +105,10 @@ impl Facts {
         let mut changes = vec![None; constraints.len()];
         let is_decided = match self.refute_with(&Premise::all(constraints.to_vec())) {
             Verdict::Proved(_) if self.refute().is_proved() => return SetVerdict::Open(changes),
-            Verdict::Proved(proof) => return SetVerdict::Empty(proof),
+            Verdict::Proved(proof) => {
+                let never = [Constraint::constant(false)];
+                return SetVerdict::Empty(self.equivalence(constraints, &never, proof.grounds()));
+            }
             Verdict::Unknown(GaveUp::Unsupported) if self.refute().is_proved() => {
                 return SetVerdict::Open(changes);
             }
@@ -102,12 +116,13 @@ impl Facts {
         };
         let proofs: Vec<_> = constraints.iter().map(|goal| self.prove(goal).proof()).collect();
         if proofs.iter().all(Option::is_some) {
-            return SetVerdict::AlwaysTrue(
-                proofs.into_iter().flatten().fold(Proof::of_nothing(), Proof::and),
-            );
+            let grounds =
+                proofs.iter().flatten().map(Proof::grounds).fold(Grounds::default(), Grounds::and);
+            return SetVerdict::AlwaysTrue(self.equivalence(constraints, &[], grounds));
         }
-        for (change, proof) in changes.iter_mut().zip(proofs) {
-            *change = proof.map(|proof| Change::Redundant { proof, others: Vec::new() });
+        for (index, proof) in proofs.into_iter().enumerate() {
+            changes[index] =
+                proof.map(|proof| self.redundant(constraints, index, Vec::new(), proof.grounds()));
         }
         if is_decided && constraints.len() <= MOST_COMPARED {
             self.find_implied(constraints, &mut changes);
@@ -142,10 +157,23 @@ impl Facts {
             }
             let mut facts = self.clone();
             facts.premises.extend(others.iter().map(|&other| constraints[other].clone().into()));
-            let Some(mut proof) = facts.prove(&constraints[index]).proof() else { continue };
-            let used = proof.split_premises(self.premises.len());
+            let Some(proof) = facts.prove(&constraints[index]).proof() else { continue };
+            let mut grounds = proof.grounds();
+            let used = grounds.split_premises(self.premises.len());
             let others = used.into_iter().map(|used| others[used]).collect();
-            changes[index] = Some(Change::Redundant { proof, others });
+            changes[index] = Some(self.redundant(constraints, index, others, grounds));
         }
+    }
+
+    fn redundant(
+        &self,
+        constraints: &[Constraint],
+        index: usize,
+        others: Vec<usize>,
+        grounds: Grounds,
+    ) -> Change {
+        let all: Vec<_> =
+            others.iter().chain([&index]).map(|&at| constraints[at].clone()).collect();
+        Change::Redundant { proof: self.equivalence(&all, &all[..others.len()], grounds), others }
     }
 }

@@ -16,6 +16,11 @@ pub struct Constraint {
 }
 
 impl Constraint {
+    /// `0 == 0` or `1 == 0`.
+    pub fn constant(holds: bool) -> Self {
+        Self { expr: i64::from(!holds).into(), is_equality: true }
+    }
+
     pub fn at_least(left: Expr, right: impl Into<Expr>) -> Self {
         Self { expr: difference(left, right.into()), is_equality: false }
     }

@@ -16,11 +16,13 @@ mod print;
 mod proof;
 mod propose;
 mod range;
+mod refinement;
 mod sameness;
 mod simplify;
 mod syntax;
 #[cfg(test)]
 mod tests;
+mod theorem;
 mod written;
 
 pub use expr::{Expr, Kind, Op, Var};
@@ -28,9 +30,9 @@ pub use facts::{Change, Facts, SetVerdict};
 pub use map::{Constraint, Map};
 pub use premise::{Extremum, Point, Premise};
 pub use print::Naming;
-pub use proof::Proof;
 pub use propose::stays_plain;
 pub use range::Range;
 pub use simplify::{Simplified, simplify};
 pub use syntax::{Form, Parsed, Part, parse};
+pub use theorem::{Proof, Statement};
 pub use written::simplify_text;

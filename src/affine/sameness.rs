@@ -4,8 +4,9 @@ use std::hash::BuildHasher;
 
 use rustc_hash::FxBuildHasher;
 
-use super::propose::Engine;
-use super::{Expr, Map, Proof};
+use super::proof::Grounds;
+use super::propose::GuidedProver;
+use super::{Expr, Map, Proof, Statement};
 use crate::prove::Budget;
 use crate::prove::integer::Int;
 
@@ -25,10 +26,11 @@ impl Map {
         if signature(self) != signature(other) {
             return None;
         }
-        let refines = |a: &Expr, b: &Expr| Engine::new(&[], [a], budget)?.prove_equal(a, b);
+        let refines = |a: &Expr, b: &Expr| GuidedProver::new(&[], [a], budget)?.prove_equal(a, b);
         let mut differing = self.results.iter().zip(&other.results).filter(|(a, b)| a != b);
-        differing.try_fold(Proof::of_nothing(), |all, (a, b)| {
+        let grounds = differing.try_fold(Grounds::default(), |all, (a, b)| {
             Some(all.and(refines(a, b)?).and(refines(b, a)?))
-        })
+        })?;
+        Some(Proof::new(&[], Statement::SameFunction(self.clone(), other.clone()), grounds))
     }
 }

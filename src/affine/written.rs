@@ -1,6 +1,7 @@
 //! The simplifier and its warnings, for affine text that stands on its own.
 
 use super::propose::Identity;
+use super::simplify::Step;
 use super::{
     Change, Constraint, Expr, Facts, Form, Parsed, Premise, SetVerdict, Simplified, Var, parse,
 };
@@ -59,7 +60,7 @@ impl Parsed {
     }
 
     /// XLA's domain; premise `i` is `constraints[i]` for as far as those go.
-    pub fn domain(&self, budget: Budget) -> Facts {
+    pub fn domain_premises(&self) -> Vec<Premise> {
         let mut premises: Vec<Premise> = Vec::new();
         if self.form == Form::Xla {
             premises.extend(self.constraints.iter().map(|written| written.0.clone().into()));
@@ -67,24 +68,30 @@ impl Parsed {
                 premises.extend(Premise::extremum(&(*var).into(), *extremum, operands));
             }
         }
-        Facts { premises, budget }
+        premises
+    }
+
+    pub(super) fn domain(&self, budget: Budget) -> Facts {
+        Facts { premises: self.domain_premises(), budget }
     }
 
     /// Simplifies a result or a part; for XLA, within the domain.
     pub fn simplify(&self, expr: &Expr, budget: Budget) -> Option<Simplified> {
         let facts = self.domain(budget);
         let decided = self.decide_calls(expr, &facts);
-        match facts.simplify(decided.as_ref().map_or(expr, Simplified::expr), &[]) {
-            Some(simpler) => Some(simpler.after(decided)),
-            None => decided,
-        }
+        let start = decided.as_ref().map_or(expr, |step| &step.expr);
+        let last = match facts.simplest_step(start, &[]) {
+            Some(step) => step.after(decided),
+            None => decided?,
+        };
+        Some(last.conclude(|simpler, grounds| facts.refinement(expr, simpler, grounds)))
     }
 
     /// Replaces each `min` and `max` that the domain decides by the operand that wins.
-    fn decide_calls(&self, expr: &Expr, facts: &Facts) -> Option<Simplified> {
-        let mut result: Option<Simplified> = None;
+    fn decide_calls(&self, expr: &Expr, facts: &Facts) -> Option<Step> {
+        let mut result: Option<Step> = None;
         for (call, extremum, operands) in self.calls.iter().rev() {
-            let current = result.as_ref().map_or(expr, Simplified::expr);
+            let current = result.as_ref().map_or(expr, |step| &step.expr);
             if !current.vars().contains(call) {
                 continue;
             }
@@ -94,7 +101,7 @@ impl Parsed {
             let value =
                 |var: Var| if var == *call { operands[1 - loser].clone() } else { var.into() };
             let decided = current.substitute(&mut { value });
-            result = Some(Simplified::new(decided, proof, Identity::Extremum).after(result));
+            result = Some(Step::new(decided, proof.grounds(), Identity::Extremum).after(result));
         }
         result
     }

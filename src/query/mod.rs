@@ -8,6 +8,7 @@
 //! An answer is a function of the query and the budget alone, and both are the key of the cache.
 //! Variables are numbered by first use, so a shape that recurs in many functions is one query.
 
+mod affine;
 mod bits;
 mod forms;
 mod memo;
@@ -32,11 +33,12 @@ pub struct Queries<'a> {
     memo: &'a Memo,
     budget: Budget,
     held: RefCell<Vec<Held>>,
+    refinements: affine::Refinements,
 }
 
 impl<'a> Queries<'a> {
     pub fn new(memo: &'a Memo, budget: Budget) -> Self {
-        Self { memo, budget, held: RefCell::default() }
+        Self { memo, budget, held: RefCell::default(), refinements: Default::default() }
     }
 
     /// The answers given so far. They stay in the memo for as long as these are kept.

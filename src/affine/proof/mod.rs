@@ -1,4 +1,4 @@
-//! The prover for affine expressions, which alone can make a [`Proof`].
+//! The prover for affine expressions, which alone can make a [`Grounds`].
 //!
 //! An expression becomes a polynomial in variables and quotients, where a quotient `q` is defined
 //! by `0 <= n - d * q < d`. A [`Guide`] may suggest a simpler value for a quotient; the suggestion
@@ -26,13 +26,13 @@ const STEPS: u64 = 200_000;
 const STEPS_FOR_EACH_NODE: u64 = 40;
 
 /// What a result rests on.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Proof {
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Grounds {
     premises: Vec<usize>,
     assumptions: Vec<Expr>,
 }
 
-impl Proof {
+impl Grounds {
     /// Sorted indices into `Facts::premises`.
     pub fn premises(&self) -> &[usize] {
         &self.premises
@@ -43,12 +43,7 @@ impl Proof {
         &self.assumptions
     }
 
-    /// The proof of no claim at all.
-    pub(super) fn of_nothing() -> Self {
-        Self { premises: Vec::new(), assumptions: Vec::new() }
-    }
-
-    /// The proof of both claims.
+    /// The grounds of both results.
     pub fn and(mut self, other: Self) -> Self {
         self.premises.extend(other.premises);
         self.premises.sort_unstable();
@@ -152,7 +147,7 @@ impl<G: Guide + Default> Prover<G> {
 
 impl<G: Guide> Prover<G> {
     /// Proves that `after` is defined and the same wherever `before`, a subject, is defined.
-    pub fn prove_equal(&mut self, before: &Expr, after: &Expr) -> Option<Proof> {
+    pub fn prove_equal(&mut self, before: &Expr, after: &Expr) -> Option<Grounds> {
         self.start();
         let difference = &*self.flatten(before)? - &*self.flatten(after)?;
         if !difference.is_zero() {
@@ -163,19 +158,19 @@ impl<G: Guide> Prover<G> {
         let kept: FxHashSet<_> = after.divisions().into_iter().collect();
         let changed = before.divisions().into_iter().filter(|division| !kept.contains(division));
         let needed: FxHashSet<&Expr> = changed.map(|division| division.divisor).collect();
-        let mut proof = self.proof(&self.used);
-        proof.assumptions.retain(|divisor| needed.contains(divisor));
-        Some(proof)
+        let mut grounds = self.grounds(&self.used);
+        grounds.assumptions.retain(|divisor| needed.contains(divisor));
+        Some(grounds)
     }
 
     /// Proves that `premise` cannot hold along with the others, or gives a point where it does.
-    pub fn refute(&mut self, premise: &Premise) -> Verdict<Proof, Point> {
+    pub fn refute(&mut self, premise: &Premise) -> Verdict<Grounds, Point> {
         self.start();
         let Some(claim) = self.claim(premise, Support::default()) else {
             return Verdict::Unknown(GaveUp::Unsupported);
         };
         match self.theory.refute(&[claim], Scope::All) {
-            Verdict::Proved(support) => Verdict::Proved(self.proof(&support.with(&self.used))),
+            Verdict::Proved(support) => Verdict::Proved(self.grounds(&support.with(&self.used))),
             Verdict::Refuted(values) => Verdict::Refuted(self.point(values)),
             Verdict::Unknown(reason) => Verdict::Unknown(reason),
         }
@@ -200,7 +195,7 @@ impl<G: Guide> Prover<G> {
         } else if stride.is_positive() {
             offset = offset.modulo(&stride);
         }
-        Some(Range { low, high, stride, offset, premises: self.proof(&self.used).premises })
+        Some(Range { low, high, stride, offset, premises: self.grounds(&self.used).premises })
     }
 
     fn start(&mut self) {
@@ -279,10 +274,10 @@ impl<G: Guide> Prover<G> {
         lemmas
     }
 
-    fn proof(&self, support: &Support) -> Proof {
+    fn grounds(&self, support: &Support) -> Grounds {
         let numbers = support.0.iter().map(|&number| number as usize);
         let assumed = numbers.clone().filter_map(|number| number.checked_sub(self.premise_count));
-        Proof {
+        Grounds {
             premises: numbers.filter(|&number| number < self.premise_count).collect(),
             assumptions: assumed.map(|index| self.assumptions[index].clone()).collect(),
         }

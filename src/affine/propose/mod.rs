@@ -17,9 +17,9 @@ pub use quotients::{Algebra, Quotients};
 use super::proof::Prover;
 
 /// The prover, with the algebra of quotients as its guide.
-pub type Engine = Prover<Quotients>;
+pub type GuidedProver = Prover<Quotients>;
 
-impl Engine {
+impl GuidedProver {
     pub fn algebra(&mut self) -> Algebra<'_> {
         Algebra { theory: &mut self.theory, quotients: &mut self.guide }
     }
