@@ -5,9 +5,10 @@ use similar::{DiffTag, TextDiff};
 use super::diagnostics::Grader;
 use super::job::cancellable;
 use super::version::Version;
-use super::view::View;
+use super::view::{Analysed, View};
 use super::{Cancel, Cancelled, Diagnostic, Snapshot};
 use crate::language::Language;
+use crate::report::Severity;
 use crate::text::{Edit, Span, apply_edits};
 
 /// Making a fix's edits takes a pass over its item, and no menu shows more than this.
@@ -64,29 +65,38 @@ fn quick_fixes<L: Language>(view: &View<'_, L>, span: Span) -> Vec<QuickFix> {
 
 fn fixed<L: Language>(original: &Version<L>, cancel: &Cancel) -> String {
     let mut version = original.clone();
-    let unreadable_before = version.unreadable().count();
+    let mut accepted = (version.source.text().to_owned(), usize::MAX);
     for _ in 0..MOST_ROUNDS {
-        let edits = round_of_edits(&View::new(&version, cancel));
-        let before = version.source.text().to_owned();
-        let after = apply_edits(&before, &edits);
-        if after == before {
-            return before;
+        let view = View::new(&version, cancel);
+        let analyses = view.findings(&|_, _| {});
+        // The checker has read each edit back alone. This reads them all together, in their place.
+        let errors = error_count(&view, &analyses);
+        if errors > accepted.1 {
+            tracing::error!("a fix would add an error, so fixing stopped early");
+            return accepted.0;
         }
-        version.edit(Span::from(0..before.len()), &after);
-        if version.unreadable().count() > unreadable_before {
-            tracing::error!("a fix would break the syntax, so fixing stopped early");
-            return before;
+        accepted = (version.source.text().to_owned(), errors);
+        let after = apply_edits(&accepted.0, &round_of_edits(&view, &analyses));
+        if after == accepted.0 {
+            return after;
         }
+        version.edit(Span::from(0..accepted.0.len()), &after);
     }
     tracing::error!("the fixes did not settle in {MOST_ROUNDS} rounds");
-    version.source.text().to_owned()
+    accepted.0
 }
 
-fn round_of_edits<L: Language>(view: &View<'_, L>) -> Vec<Edit> {
+/// Errors count whatever the settings say of them.
+fn error_count<L: Language>(view: &View<'_, L>, analyses: &[(usize, Analysed<L>)]) -> usize {
+    let entries = analyses.iter().flat_map(|(_, analysis)| &analysis.entries);
+    let errors = entries.filter(|entry| entry.finding.code.default_severity() == Severity::Error);
+    view.version.unreadable().count() + errors.count()
+}
+
+fn round_of_edits<L: Language>(view: &View<'_, L>, analyses: &[(usize, Analysed<L>)]) -> Vec<Edit> {
     let grader = Grader::new(view);
-    let analyses = view.findings(&|_, _| {});
     let mut fixes = Vec::new();
-    for &(index, ref analysis) in &analyses {
+    for &(index, ref analysis) in analyses {
         let wanted =
             analysis.entries.iter().filter(|e| grader.severity(index, &e.finding).is_some());
         fixes.extend(wanted.filter_map(|entry| Some((index, &grader.fix(index, entry)?.1))));

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::item::Outside;
 use super::quiet::Quiet;
@@ -26,6 +26,7 @@ struct Scopes {
     scopes: Vec<Scope>,
     scope_of_item: Vec<u32>,
     chunks: Vec<Chunk>,
+    has_markers: bool,
 }
 
 struct Scope {
@@ -49,12 +50,12 @@ impl Index {
     /// they keep the scopes and the stamp, and touch no other item.
     pub fn spliced(mut self, old: Range<usize>, new: Vec<Arc<Outside>>) -> Self {
         static STAMPS: AtomicU64 = AtomicU64::new(1);
-        let all = |alike: fn(&Outside, &Outside) -> bool| {
+        let all = |alike: &dyn Fn(&Outside, &Outside) -> bool| {
             let mut pairs = self.items[old.clone()].iter().zip(&new);
             old.len() == new.len() && pairs.all(|(a, b)| Arc::ptr_eq(a, b) || alike(a, b))
         };
-        let same_names = all(define_alike);
-        let same_interfaces = same_names && all(|a, b| a.interface == b.interface);
+        let same_names = all(&define_alike) && (!self.scopes.has_markers || all(&need_alike));
+        let same_interfaces = same_names && all(&|a, b| a.interface == b.interface);
 
         let [from, to] = [old.start, old.end].map(|end| self.notable.partition_point(|&i| i < end));
         self.notable[to..].iter_mut().for_each(|index| *index = *index - old.len() + new.len());
@@ -74,9 +75,9 @@ impl Index {
     }
 
     pub fn find(&self, from: usize, name: &str) -> Option<Resolved> {
-        let defined = self.scopes_around(from).find_map(|scope| scope.first_definitions.get(name));
+        let defined = self.scopes.definition(from, name);
         let announced = || Some((*self.chunk_of(from).announced.get(name)?, false));
-        let (item, is_ambiguous) = defined.copied().or_else(announced)?;
+        let (item, is_ambiguous) = defined.or_else(announced)?;
         Some(Resolved { item: item as usize, is_ambiguous })
     }
 
@@ -103,29 +104,64 @@ impl Index {
     }
 
     fn chunk_of(&self, index: usize) -> &Chunk {
-        let scope = &self.scopes.scopes[self.scopes.scope_of_item[index] as usize];
-        &self.scopes.chunks[scope.chunk as usize]
-    }
-
-    fn scopes_around(&self, index: usize) -> impl Iterator<Item = &Scope> {
-        let scope = |id: u32| &self.scopes.scopes[id as usize];
-        let innermost = scope(self.scopes.scope_of_item[index]);
-        std::iter::successors(Some(innermost), move |inner| inner.parent.map(scope))
+        &self.scopes.chunks[self.scopes.scope_of(index).chunk as usize]
     }
 }
 
 fn define_alike(a: &Outside, b: &Outside) -> bool {
     let (a, b) = (&a.summary, &b.summary);
     (a.nesting, a.hides_definitions, &a.announces) == (b.nesting, b.hides_definitions, &b.announces)
+        && a.keys == b.keys
         && a.defines.iter().map(|d| &d.name).eq(b.defines.iter().map(|d| &d.name))
+}
+
+fn need_alike(a: &Outside, b: &Outside) -> bool {
+    let (a, b) = (&a.summary, &b.summary);
+    (&a.needs, a.splits_at_markers) == (&b.needs, b.splits_at_markers)
 }
 
 impl Scopes {
     fn new(items: &[Arc<Outside>]) -> Self {
+        let split = Self::build(items, true);
+        if split.is_valid_only_whole(items) { Self::build(items, false) } else { split }
+    }
+
+    /// `mlir-opt` splits at `// -----` only under `-split-input-file`. Where a text is valid both
+    /// ways, it is read as split, since a fix that stays within its chunk suits both readings.
+    fn is_valid_only_whole(&self, items: &[Arc<Outside>]) -> bool {
+        if !self.has_markers || items.iter().any(|item| item.summary.splits_at_markers) {
+            return false;
+        }
+        let is_outermost = |index: usize| self.scope_of(index).parent.is_none();
+        let outermost = items.iter().enumerate().filter(|&(index, _)| is_outermost(index));
+        let mut definitions = outermost.flat_map(|(_, item)| &item.summary.defines);
+        let mut names = FxHashSet::default();
+        definitions.all(|definition| names.insert(&definition.name))
+            && items.iter().enumerate().any(|(index, item)| {
+                let is_elsewhere =
+                    |name: &Arc<str>| names.contains(&name) && self.definition(index, name).is_none();
+                item.summary.needs.iter().any(is_elsewhere)
+            })
+    }
+
+    fn scope_of(&self, index: usize) -> &Scope {
+        &self.scopes[self.scope_of_item[index] as usize]
+    }
+
+    fn definition(&self, from: usize, name: &str) -> Option<(u32, bool)> {
+        let parent = |inner: &&Scope| inner.parent.map(|id| &self.scopes[id as usize]);
+        let mut around = std::iter::successors(Some(self.scope_of(from)), parent);
+        around.find_map(|scope| scope.first_definitions.get(name).copied())
+    }
+
+    fn build(items: &[Arc<Outside>], splits_at_markers: bool) -> Self {
         let mut all = Self::default();
         let mut current = 0;
         for (index, Outside { summary, .. }) in items.iter().map(Arc::as_ref).enumerate() {
-            if index == 0 || summary.nesting == Nesting::NewChunk {
+            let is_marker = summary.nesting == Nesting::Marker;
+            all.has_markers |= is_marker;
+            if index == 0 || summary.nesting == Nesting::NewChunk || is_marker && splits_at_markers
+            {
                 let announced = FxHashMap::default();
                 all.chunks.push(Chunk { items: index..index, is_understood: true, announced });
                 current = all.open(None, None);
@@ -135,6 +171,9 @@ impl Scopes {
             for definition in &summary.defines {
                 let first = scope.first_definitions.entry(definition.name.clone());
                 first.and_modify(|first| first.1 = true).or_insert((index as u32, false));
+            }
+            for key in &summary.keys {
+                scope.first_definitions.entry(key.clone()).or_insert((index as u32, false));
             }
             let chunk = &mut all.chunks[scope.chunk as usize];
             chunk.items.end = index + 1;
@@ -148,7 +187,7 @@ impl Scopes {
                     scope.closer = Some(index);
                     scope.parent.unwrap_or(current)
                 }
-                Nesting::Same | Nesting::NewChunk => current,
+                Nesting::Same | Nesting::NewChunk | Nesting::Marker => current,
             };
         }
         all

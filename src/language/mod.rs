@@ -22,7 +22,7 @@ pub trait Language: Sized + 'static {
     type State: Copy + Debug + Default + Eq + Send + Sync;
     /// An item as read.
     type Item: Send + Sync;
-    /// What a fix needs to make its edits. It holds the prover's proof.
+    /// A rewrite that the language's checker has proved. Nothing else can make one.
     type Fix: Send + Sync;
 
     /// The length (at least 1) of the item that begins `rest`, and the state after it.
@@ -44,8 +44,8 @@ pub trait Language: Sized + 'static {
 
     fn facts(item: &Self::Item, context: &Context<'_, Self>) -> Vec<Fact>;
 
-    /// The edits, at document offsets and without overlap, that apply the first of `fixes` and as
-    /// many of the others as go together with it. The rest are found again in the next round.
+    /// The edits, at document offsets and without overlap, that apply as many of `fixes` as go
+    /// together, and at least one if any can be applied. The rest are found again in the next round.
     /// `fixes` is in the order of the text, each with the index of its item in `module`.
     fn edits(module: &dyn Module<Self>, fixes: &[(usize, &Self::Fix)]) -> Vec<Edit>;
 

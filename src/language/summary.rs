@@ -8,6 +8,13 @@ use crate::text::Span;
 pub struct Summary {
     pub nesting: Nesting,
     pub defines: Vec<Definition>,
+    /// Names that no user can write, by which an item is found in its scope, such as the function
+    /// that a map is. Of several items with one key, the first counts.
+    pub keys: Vec<Arc<str>>,
+    /// Names that must be defined for the item to be valid. They decide what a marker means.
+    pub needs: Vec<Arc<str>>,
+    /// The item says that the document is split at its markers.
+    pub splits_at_markers: bool,
     /// Names that no user can write, which every item of the chunk sees, whatever its scope. Of
     /// several items that announce one name, the last counts.
     pub announces: Vec<Arc<str>>,
@@ -20,8 +27,7 @@ pub struct Summary {
     pub errors: Vec<Finding>,
 }
 
-/// A module-level name. A language may add names that no user can write, to find an item by
-/// something else, such as the function that a map is.
+/// A module-level name.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Definition {
     pub name: Arc<str>,
@@ -38,4 +44,6 @@ pub enum Nesting {
     Closes,
     /// Begins a chunk, which sees nothing of the others.
     NewChunk,
+    /// Begins a chunk, unless the document is valid only if its markers are mere comments.
+    Marker,
 }

@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use super::body::{Body, Stands, Written};
 use super::dialect::Known;
-use super::names::defined_symbol;
+use super::names::{defined_symbol, symbol_spelling};
 use super::split::{State, nesting_of};
-use super::syntax::Tree;
+use super::syntax::{At, Kind, Tree};
 use crate::affine::Form;
 use crate::language::{Definition, Summary};
 use crate::text::Span;
@@ -20,9 +20,17 @@ impl Item {
         let nesting = nesting_of(&text, state);
         let body = Body::read(text, nesting);
         let errors = body.errors.iter().filter(|error| error.code.is_unreadable());
+        let is_alias = |written: &&Written| matches!(written.stands, Stands::AsAlias(_));
         let summary = Summary {
             nesting,
             defines: definitions(&body),
+            keys: body.written.iter().filter(is_alias).filter_map(function_key).collect(),
+            needs: needs(&body.tree),
+            splits_at_markers: body
+                .tree
+                .comments
+                .iter()
+                .any(|&it| body.tree.text[it.range()].contains("-split-input-file")),
             announces: announcements(&body),
             interface: interface(&body.tree),
             hides_definitions: !body.is_readable(),
@@ -42,12 +50,25 @@ fn definitions(body: &Body) -> Vec<Definition> {
         }
         defines.extend(defined_symbol(tree, id).map(|(name, span)| Definition { name, span }));
     }
-    for written in &body.written {
-        if let (Stands::AsAlias(id), Some(name)) = (written.stands, function_name(written)) {
-            defines.push(Definition { name, span: tree.span(tree.op(id).name) });
-        }
-    }
     defines
+}
+
+/// The aliases that the item names, and the symbols that its calls and their kin refer to.
+fn needs(tree: &Tree) -> Vec<Arc<str>> {
+    let mut aliases: Vec<&str> = (0..tree.tokens.len() as At)
+        .filter(|&at| tree.is_alias_name(at))
+        .map(|at| tree.word(at))
+        .collect();
+    aliases.sort_unstable();
+    aliases.dedup();
+    let references = tree.op_ids().filter(|&id| tree.op(id).known == Known::Reference);
+    let symbols =
+        references.filter_map(|id| tree.own_tokens(id).find(|&at| tree.kind(at) == Kind::Symbol));
+    aliases
+        .into_iter()
+        .map(Arc::from)
+        .chain(symbols.map(|at| symbol_spelling(tree.word(at))))
+        .collect()
 }
 
 fn announcements(body: &Body) -> Vec<Arc<str>> {
@@ -70,7 +91,7 @@ pub fn typed_name(alias: &str) -> Arc<str> {
 }
 
 /// A name that no user can write, and that maps which are the same function share.
-pub fn function_name(written: &Written) -> Option<Arc<str>> {
+pub fn function_key(written: &Written) -> Option<Arc<str>> {
     (written.parsed.form == Form::Map)
         .then(|| format!("={:x}", written.parsed.map().fingerprint()).into())
 }

@@ -1,25 +1,33 @@
 //! MLIR: its reader, facts and findings.
 //!
 //! `split` and `syntax` read any dialect, and `dialect` the operations whose meaning is known.
-//! `facts` gathers what loops, guards and definitions say; `findings` and `hover` ask the provers.
+//! `facts` provides the premises that loops, guards and definitions give. `findings` proposes a
+//! `rewrite`, `write` puts it into words, `check` proves those words, and `round` applies the fixes.
 
 mod body;
+mod check;
+mod decide;
 mod dialect;
 mod facts;
 mod findings;
-mod fix;
 mod hover;
 mod item;
 mod names;
+mod rewrite;
+mod round;
+mod site;
 mod split;
+mod symbols;
 mod syntax;
+mod view;
+mod write;
 
 use std::sync::Arc;
 
 use crate::language::{Analysis, Language, Module, Summary};
 use crate::report::{Fact, Hover, Names, Outline, Symbol, Token};
 use crate::text::{Edit, Span};
-use fix::Fix;
+use check::{Fix, Reach};
 use item::Item;
 use split::State;
 
@@ -50,15 +58,15 @@ impl Language for Mlir {
     }
 
     fn facts(item: &Item, context: &Context<'_>) -> Vec<Fact> {
-        findings::decided_compares(&item.body, context)
+        findings::facts(&item.body, context)
     }
 
     fn edits(module: &dyn Module<Self>, fixes: &[(usize, &Fix)]) -> Vec<Edit> {
-        fix::edits(module, fixes)
+        round::edits(module, fixes)
     }
 
     fn needs_whole_chunk(fix: &Fix) -> bool {
-        fix.is_merge()
+        fix.reach() == Reach::Chunk
     }
 
     fn names(item: &Item) -> Names {

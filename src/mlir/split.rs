@@ -21,7 +21,7 @@ impl State {
             Nesting::Same => self.modules,
             Nesting::Opens => self.modules + 1,
             Nesting::Closes => self.modules - 1,
-            Nesting::NewChunk => 0,
+            Nesting::NewChunk | Nesting::Marker => 0,
         };
         Self { modules }
     }
@@ -36,7 +36,7 @@ pub fn next_item(rest: &str, state: State) -> (usize, Nesting) {
         let is_outside = matches!(first.start(text), Start::Alias | Start::End)
             || first.indent == 0 && first.start(text) == Start::Module;
         if state.modules == 0 || is_outside {
-            return (end, Nesting::NewChunk);
+            return (end, Nesting::Marker);
         }
     }
     let start = first.start(text);

@@ -182,7 +182,7 @@ fn an_open_compare() {
         expect![[r#"
             %o = %j <s %n
 
-        True for `%j = 1, %n = 4`, and false for `%j = 0, %n = 0` with a 64-bit `index`.
+        Whether it has one result is an open question: what is known here allows both.
     "#]],
     );
 }

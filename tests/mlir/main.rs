@@ -9,6 +9,7 @@ mod reading;
 mod rewrites;
 #[path = "../support/mod.rs"]
 mod support;
+mod verifier_rules;
 
 use expect_test::Expect;
 use support::MLIR;

@@ -149,7 +149,8 @@ fn a_map_that_may_size_a_linalg_loop_has_no_fix() {
     assert!(!is_fixed(format!("#in = {halves}\n#all = [#in]\n{}", used("linalg", "#all"))));
     assert!(is_fixed(format!("#in = {halves}\n{}", used("my", "[#in]"))));
     let twins = format!("#other = {halves}\n#in = {halves}\n{}", used("linalg", "[#in]"));
-    assert!(crate::support::MLIR.fix(&twins).contains(&format!("#in = {halves}")));
+    let merged = format!("#other = {halves}\n{}", used("linalg", "[#other]"));
+    assert_eq!(crate::support::MLIR.fix(&twins), merged);
 }
 
 #[test]

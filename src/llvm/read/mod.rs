@@ -89,6 +89,7 @@ pub fn read(text: Arc<str>) -> (Item, Summary) {
         } else {
             Nesting::Same
         },
+        ..Summary::default()
     };
     let item = Item {
         entity,

@@ -2,7 +2,7 @@
 
 use super::arithmetic::literal;
 use super::{Bounds, Fact, Knowledge, Why};
-use crate::affine::{Constraint, Expr, Facts, Kind, Op, Point, Premise, Proof, Var, stays_plain};
+use crate::affine::{Constraint, Expr, Kind, Op, Point, Premise, Proof, Var, stays_plain};
 use crate::compare::relation;
 use crate::mlir::dialect::Known;
 use crate::mlir::syntax::{OpId, RegionId};
@@ -165,16 +165,14 @@ impl Knowledge<'_> {
     }
 
     /// The facts of `question`, and after them `more`.
-    pub fn facts(&self, question: &Question, more: &[Premise]) -> Facts {
+    pub fn premises(&self, question: &Question, more: &[Premise]) -> Vec<Premise> {
         let all = question.facts.iter().map(|fact| &fact.premise).chain(more);
-        let premises =
-            all.map(|premise| premise.substitute(&mut |var| question.local(var).into())).collect();
-        Facts { premises, budget: self.context.budget() }
+        all.map(|premise| premise.substitute(&mut |var| question.local(var).into())).collect()
     }
 
     /// Proves that the facts and `more` cannot all hold, or gives a point where they do.
     pub fn refute(&self, question: &Question, more: &[Premise]) -> Verdict<Proof, Point> {
-        self.context.cached(self.facts(question, more), Facts::refute)
+        self.context.queries().affine_refute(&self.premises(question, more))
     }
 
     /// A proof that `claim` never holds, unless the facts contradict each other.

@@ -1,215 +1,165 @@
-//! Compares, and logic over compares, that are decided or have a simpler form.
+//! `compare-always-true`, `compare-always-false` and `compare-simplifies`, for compares and for
+//! logic over compares.
+//!
+//! ```mlir
+//! %low = arith.andi %x, %c7 : i32
+//! %small = arith.cmpi ult, %low, %c8 : i32   // always true
+//! ```
+//!
+//! A decided compare becomes a constant under the same name. A simpler one is written in its own
+//! dialect, without flags.
 
-use super::steps::{Spelled, Speller};
-use super::{Finder, quoted};
-use crate::affine;
-use crate::mlir::dialect::{Arithmetic, Form, IntegerType, Width};
-use crate::mlir::facts::{Lowered, holds};
-use crate::mlir::fix::{Evidence, Fix};
+use super::{Findings, quoted};
+use crate::compare;
+use crate::mlir::check::{BitProofs, Fix, check, check_computation};
+use crate::mlir::decide::{Linear, by_linear_reasoning};
+use crate::mlir::dialect::{Arithmetic, Form, Width};
+use crate::mlir::facts::Lowered;
+use crate::mlir::rewrite::{Computation, Rewrite};
 use crate::mlir::syntax::OpId;
-use crate::prove::bits::{self, BinOp, Term};
+use crate::mlir::view::View;
+use crate::prove::bits::{BinOp, Op, Term};
 use crate::query::Condition;
 use crate::report::{Code, Finding, HintKind, Reason, prose};
 
 pub enum Outcome {
-    Decided {
-        result: bool,
-        proof: Proof,
-        reasons: Vec<Reason>,
-    },
-    Simpler {
-        notation: String,
-        spelled: Spelled,
-        proof: bits::Proof,
-        reasons: Vec<Reason>,
-        is_slight: bool,
-    },
+    Decided { result: bool, reasons: Vec<Reason> },
+    Simpler { notation: String, fix: Fix, reasons: Vec<Reason>, is_slight: bool },
 }
 
-/// Of either prover.
-pub struct Proof(());
-
-impl Proof {
-    fn of(_: &impl Evidence) -> Self {
-        Self(())
-    }
+/// Whether the operation is a compare, or logic over compares.
+pub fn is_condition(view: &View<'_>, id: OpId) -> bool {
+    let logic_operands = |id: OpId| match *view.body.form(id) {
+        Form::Binary {
+            op: Arithmetic::Plain(BinOp::And | BinOp::Or | BinOp::Xor),
+            operands,
+            ty,
+            ..
+        } => (ty.width == Width::Bits(1)).then_some(operands),
+        _ => None,
+    };
+    let is_compare = |id: OpId| matches!(view.body.form(id), Form::Compare { .. });
+    let mut definers =
+        logic_operands(id).into_iter().flatten().filter_map(|at| view.knowledge.definer(id, at));
+    is_compare(id) || definers.any(|inner| is_compare(inner) || logic_operands(inner).is_some())
 }
 
-impl Evidence for Proof {}
-
-impl Finder<'_> {
-    /// The type of a compare's result, or of logic over compares.
-    pub fn condition_type(&self, id: OpId) -> Option<IntegerType> {
-        let is_logic = |form: &Form| matches!(form, Form::Binary { op: Arithmetic::Plain(BinOp::And | BinOp::Or | BinOp::Xor), ty, .. } if ty.width == Width::Bits(1));
-        let is_condition = |&at| {
-            let form = self.knowledge.definer(id, at).map(|operand| self.body.form(operand));
-            form.is_some_and(|form| matches!(form, Form::Compare { .. }) || is_logic(form))
-        };
-        match self.body.form(id) {
-            Form::Compare { ty, .. } => Some(ty.with(Width::Bits(1))),
-            form @ Form::Binary { operands, ty, .. }
-                if is_logic(form) && operands.iter().any(is_condition) =>
-            {
-                Some(*ty)
-            }
-            _ => None,
-        }
-    }
-
-    pub(super) fn compare(&mut self, id: OpId) -> Option<()> {
-        let (ty, tree) = (self.condition_type(id)?, &self.body.tree);
-        let span = tree.span_of(tree.without_location(id));
-        let is_compare = matches!(self.body.form(id), Form::Compare { .. });
-        match self.outcome(id)? {
-            Outcome::Decided { result, proof, reasons } => {
-                let code = match result {
-                    _ if !is_compare => Code::CompareSimplifies,
-                    true => Code::CompareAlwaysTrue,
-                    false => Code::CompareAlwaysFalse,
-                };
-                let what = if is_compare { "compare" } else { "condition" };
-                let finding = Finding::new(code, span, format!("this {what} is always {result}"))
-                    .because(reasons);
-                self.hint(HintKind::Compare, span.end, result.to_string());
-                match Speller::new(self, id, ty).constant(result) {
-                    Some((edits, uses)) => self.analysis.offer(
-                        finding,
-                        format!("Replace by `{result}`"),
-                        Fix::local(&proof, edits, uses),
-                    ),
-                    None => self.analysis.report(finding),
-                }
-            }
-            Outcome::Simpler { notation, spelled, proof, reasons, is_slight } => {
-                let finding = Finding::new(
-                    Code::CompareSimplifies,
-                    span,
-                    format!("this simplifies to `{notation}`"),
-                )
-                .because(reasons);
-                let (edits, uses) = spelled.rewrite;
-                let fix = if spelled.is_forwarded { Fix::scattered } else { Fix::local };
-                self.offer(
-                    finding,
-                    format!("Simplify to `{notation}`"),
-                    fix(&proof, edits, uses),
-                    is_slight,
-                );
-            }
-        }
-        Some(())
-    }
-
-    pub fn outcome(&mut self, id: OpId) -> Option<Outcome> {
-        let ty = self.condition_type(id)?;
-        let mut may_simplify = true;
-        if let &Form::Compare { pred, operands, ty } = self.body.form(id) {
-            let forms = operands
-                .map(|at| self.knowledge.definer(id, at).map(|definer| self.body.form(definer)));
-            let has_constant = forms.iter().any(|form| matches!(form, Some(Form::Constant { .. })));
-            may_simplify = forms.iter().any(|form| {
-                matches!(
-                    form,
-                    Some(
-                        Form::Binary { .. }
-                            | Form::Cast { .. }
-                            | Form::Select { .. }
-                            | Form::Compare { .. }
-                    )
-                )
-            });
-            let operands = operands.map(|at| self.knowledge.read(id, at, ty.width));
-            let question = self.knowledge.question(id, &operands);
-            let is_free = |operand: &affine::Expr| {
-                operand.as_var().is_some_and(|var| !question.constrains(var))
+pub(super) fn find(view: &mut View<'_>, found: &mut Findings, id: OpId) -> Option<()> {
+    let (outcome, tree) = (outcome(view, id)?, view.tree);
+    let span = tree.span_of(tree.without_location(id));
+    match outcome {
+        Outcome::Decided { result, reasons } => {
+            let (code, what) = match (view.body.form(id), result) {
+                (Form::Compare { .. }, true) => (Code::CompareAlwaysTrue, "compare"),
+                (Form::Compare { .. }, false) => (Code::CompareAlwaysFalse, "compare"),
+                _ => (Code::CompareSimplifies, "condition"),
             };
-            let is_open = operands[0] != operands[1] && operands.iter().any(is_free);
-            for (result, denial) in
-                [(true, pred.inverse()), (false, pred)].into_iter().filter(|_| !is_open)
-            {
-                if let Some(proof) = self
-                    .knowledge
-                    .rules_out(&question, &[holds(&operands[0], denial, &operands[1])])
-                {
-                    let reasons = self.knowledge.reasons(&question, proof.premises());
-                    return Some(Outcome::Decided { result, proof: Proof::of(&proof), reasons });
-                }
-            }
-            if !may_simplify && !has_constant
-                || !is_open && self.knowledge.refute(&question, &[]).is_proved()
-            {
-                return None;
-            }
+            let finding = Finding::new(code, span, format!("this {what} is always {result}"));
+            let fix = check(view, Rewrite::Compute { op: id, by: Computation::truth(result) });
+            found.offer(finding.because(reasons), format!("Replace by `{result}`"), fix);
+            found.hint(HintKind::Compare, span.end, result.to_string());
         }
-        let lowered = self.lowered(id)?;
-        self.decide_by_bits(&lowered)
-            .or_else(|| may_simplify.then(|| self.simplify_by_bits(id, ty, &lowered))?)
-    }
-
-    pub fn lowered(&mut self, id: OpId) -> Option<Lowered> {
-        let uses = self.uses.get_or_init(|| self.body.tree.uses());
-        self.knowledge.lowered(id, &|value| uses[value.definition as usize].len() as u32)
-    }
-
-    fn decide_by_bits(&self, lowered: &Lowered) -> Option<Outcome> {
-        let decision = self.context.queries().decide(&lowered.cones[1].facts, lowered.root(1));
-        let Condition::Always(result, wide) = decision else { return None };
-        let narrow = self.at_32_bits(lowered, &wide, &Term::bool(result))?;
-        Some(Outcome::Decided {
-            result,
-            proof: Proof::of(&wide),
-            reasons: self.bit_reasons(lowered, &wide, narrow),
-        })
-    }
-
-    fn simplify_by_bits(&self, id: OpId, ty: IntegerType, lowered: &Lowered) -> Option<Outcome> {
-        let simpler = self.context.queries().simplest_form(lowered.cones[1].clone())?;
-        let spelled = Speller::new(self, id, ty).form(simpler.form(), lowered)?;
-        let narrow = self.at_32_bits(lowered, simpler.proof(), &spelled.narrow)?;
-        let name = |index: usize| self.body.tree.name_of(lowered.values[index].0);
-        Some(Outcome::Simpler {
-            notation: quoted(&simpler.form().notation(&lowered.cones[1], &name)),
-            spelled,
-            reasons: self.bit_reasons(lowered, simpler.proof(), narrow),
-            proof: simpler.proof().clone(),
-            is_slight: simpler.saved() == 0,
-        })
-    }
-
-    /// Proves again with a narrow `index`, where the condition has one.
-    fn at_32_bits(
-        &self,
-        lowered: &Lowered,
-        wide: &bits::Proof,
-        target: &Term,
-    ) -> Option<bits::Proof> {
-        let facts = &lowered.cones[0].facts;
-        match lowered.has_index() {
-            true => self.context.queries().refines(facts, lowered.root(0), target).proof(),
-            false => Some(wide.clone()),
+        Outcome::Simpler { notation, fix, reasons, is_slight } => {
+            let message = format!("this simplifies to `{notation}`");
+            let finding = Finding::new(Code::CompareSimplifies, span, message).because(reasons);
+            found.offer_as(is_slight, finding, format!("Simplify to `{notation}`"), Some(fix));
         }
     }
+    Some(())
+}
 
-    fn bit_reasons(
-        &self,
-        lowered: &Lowered,
-        wide: &bits::Proof,
-        narrow: bits::Proof,
-    ) -> Vec<Reason> {
-        let tree = &self.body.tree;
-        let mut needed = self.context.cached(wide.clone(), bits::Proof::needed_facts);
-        let flags = wide.needed_flags_under(&needed);
-        needed.extend(self.context.cached(narrow, bits::Proof::needed_facts));
-        needed.sort_unstable();
-        needed.dedup();
-        let flags = flags.into_iter().filter_map(|(term, flags)| {
-            let index = lowered.cones[1].values.iter().position(|value| value.lanes[0] == term)?;
-            let value = lowered.values[index].0;
-            Some(Reason::at(
-                tree.span(tree.definition(value).at),
-                prose!("`{}` has the flag `{}`", tree.name_of(value), flags),
-            ))
-        });
-        needed.into_iter().map(|index| lowered.reasons[index].clone()).chain(flags).collect()
+pub fn outcome(view: &mut View<'_>, id: OpId) -> Option<Outcome> {
+    is_condition(view, id).then_some(())?;
+    match by_linear_reasoning(view, id) {
+        Linear::Always(result, question, proof) => {
+            let reasons = view.knowledge.reasons(&question, proof.premises());
+            return Some(Outcome::Decided { result, reasons });
+        }
+        Linear::Unreachable => return None,
+        Linear::Open => {}
     }
+    // A compare of two unknown values is as simple as can be.
+    let (mut is_computed, mut has_constant) = (true, false);
+    if let Form::Compare { operands, .. } = *view.body.form(id) {
+        let definers = operands.into_iter().filter_map(|at| view.knowledge.definer(id, at));
+        let is_constant = |it: OpId| matches!(view.body.form(it), Form::Constant { .. });
+        has_constant = definers.clone().any(is_constant);
+        is_computed =
+            definers.clone().any(|it| !is_constant(it) && view.integer_result(it).is_some());
+    }
+    let lowered = (is_computed || has_constant).then(|| view.lowered(id))??;
+    decided(view, &lowered).or_else(|| is_computed.then(|| simpler(view, id, &lowered))?)
+}
+
+fn decided(view: &View<'_>, lowered: &Lowered) -> Option<Outcome> {
+    let (queries, [narrow, wide]) = (view.queries(), &lowered.cones);
+    let Condition::Always(result, at_64) = queries.decide(&wide.facts, lowered.root(1)) else {
+        return None;
+    };
+    let at_32 = queries.refines(&narrow.facts, lowered.root(0), &Term::bool(result)).proof()?;
+    Some(Outcome::Decided { result, reasons: reasons(view, lowered, &[at_32, at_64]) })
+}
+
+fn simpler(view: &mut View<'_>, id: OpId, lowered: &Lowered) -> Option<Outcome> {
+    let simpler = view.queries().simplest_form(lowered.cones[1].clone())?;
+    let by = typed(simpler.form(), Width::Bits(1), lowered)?;
+    let (fix, proofs) = check_computation(view, id, by)?;
+    let name = |index: usize| view.tree.name_of(lowered.values[index].0);
+    Some(Outcome::Simpler {
+        notation: quoted(&simpler.form().notation(&lowered.cones[1], &name)),
+        fix,
+        reasons: reasons(view, lowered, &proofs),
+        is_slight: simpler.saved() == 0,
+    })
+}
+
+/// The search knows only bit widths. This gives a form MLIR's types, with `width` as its own.
+fn typed(form: &compare::Form, width: Width, lowered: &Lowered) -> Option<Computation> {
+    Some(match form {
+        compare::Form::Value(index) => {
+            let (value, ty) = lowered.values[*index];
+            (ty.width == width).then_some(Computation::Value(value, width))?
+        }
+        compare::Form::Constant(lanes) => (lanes[0].width() == width.bits(64))
+            .then_some(Computation::Constant(lanes[0], width))?,
+        compare::Form::Apply { op, operands, .. } => {
+            let from = match op {
+                Op::Binary(_) | Op::Select => width,
+                _ => operands.iter().find_map(|operand| width_of(operand, lowered))?,
+            };
+            let operand = |(position, operand)| {
+                let is_condition = *op == Op::Select && position == 0;
+                typed(operand, if is_condition { Width::Bits(1) } else { from }, lowered)
+            };
+            let operands = operands.iter().enumerate().map(operand).collect::<Option<_>>()?;
+            Computation::Operation { op: *op, width, operands }
+        }
+    })
+}
+
+/// `None` for a constant, which has the type of what stands beside it.
+fn width_of(form: &compare::Form, lowered: &Lowered) -> Option<Width> {
+    let of_any = |operands: &[compare::Form]| operands.iter().find_map(|it| width_of(it, lowered));
+    match form {
+        compare::Form::Value(index) => Some(lowered.values[*index].1.width),
+        compare::Form::Constant(_) => None,
+        compare::Form::Apply { op: Op::Binary(_), operands, .. } => of_any(operands),
+        compare::Form::Apply { op: Op::Select, operands, .. } => of_any(&operands[1..]),
+        compare::Form::Apply { width, .. } => Some(Width::Bits(*width)),
+    }
+}
+
+/// The premises and the flags that the proofs rest on.
+fn reasons(view: &View<'_>, lowered: &Lowered, proofs: &BitProofs) -> Vec<Reason> {
+    let (tree, queries) = (view.tree, view.queries());
+    let mut needed: Vec<usize> = proofs.iter().flat_map(|it| queries.needed_facts(it)).collect();
+    needed.sort_unstable();
+    needed.dedup();
+    let flags = queries.needed_flags(&proofs[1]).into_iter().filter_map(|(term, flags)| {
+        let index = lowered.cones[1].values.iter().position(|value| value.lanes[0] == term)?;
+        let value = lowered.values[index].0;
+        let text = prose!("`{}` has the flag `{}`", tree.name_of(value), flags);
+        Some(Reason::at(tree.span(tree.definition(value).at), text))
+    });
+    needed.into_iter().map(|index| lowered.reasons[index].clone()).chain(flags).collect()
 }

@@ -1,84 +1,113 @@
-//! What is worth telling about an item, with its fixes and inlay hints.
+//! What is worth telling about an item, with its fixes and inlay hints. Each file holds one rule.
+//!
+//! A rule finds something by a query, words the finding, and proposes a rewrite. The checker
+//! decides whether that becomes a fix, so a finding may come without one.
 
 mod accesses;
 mod aliases;
-mod alone;
 mod branches;
 mod compares;
-mod simpler;
-mod site;
-mod steps;
+mod extrema;
+mod loops;
+mod maps;
+mod maps_here;
+mod sets;
 mod trips;
 mod undefined;
 
-use std::cell::OnceCell;
 use std::sync::Arc;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
-use alone::simplified;
-pub use compares::Outcome;
-pub use simpler::simplest_here;
+pub use branches::decided_branch;
+pub use compares::{Outcome, is_condition, outcome};
+pub use maps_here::simplest_here;
 pub use trips::Trips;
 
 use super::Context;
 use super::body::Body;
-use super::dialect::{Access, Application, Expressions, Form, Known, Loop, Width};
-use super::facts::Knowledge;
-use super::fix::Fix;
+use super::check::Fix;
+use super::dialect::{Access, Form, Known};
+use super::facts::{Applied, Bound};
 use super::names::{defined_symbol, shorten};
-use super::syntax::{At, OpId};
-use crate::affine::Extremum;
+use super::site::{Site, entries, is_inline};
+use super::syntax::OpId;
+use super::view::View;
+use crate::affine::{self, Expr, Extremum};
 use crate::language::Analysis;
-use crate::report::{Fact, Hint, HintKind};
+use crate::prove::checkpoint;
+use crate::report::{Fact, Finding, Hint, HintKind, Reason, prose};
+use crate::text::Span;
 
-pub struct Finder<'a> {
-    pub body: &'a Arc<Body>,
-    pub context: &'a Context<'a>,
-    pub knowledge: Knowledge<'a>,
+/// The findings of one item, as the rules gather them.
+#[derive(Default)]
+struct Findings {
     analysis: Analysis<Fix>,
     /// The starts of the results and sets that have a finding in context, which says more.
     covered: FxHashSet<u32>,
-    uses: OnceCell<Vec<Vec<At>>>,
-    by_name: OnceCell<FxHashMap<&'a str, Vec<At>>>,
-    symbol_uses: OnceCell<Vec<bool>>,
-    asserts: OnceCell<bool>,
+}
+
+impl Findings {
+    fn report(&mut self, finding: Finding) {
+        self.analysis.report(finding);
+    }
+
+    fn offer(&mut self, finding: Finding, title: impl Into<String>, fix: Option<Fix>) {
+        match fix {
+            Some(fix) => self.analysis.offer(finding, title, fix),
+            None => self.analysis.report(finding),
+        }
+    }
+
+    /// A quiet finding is too slight for a diagnostic, so only its fix counts.
+    fn offer_as(&mut self, is_quiet: bool, finding: Finding, title: String, fix: Option<Fix>) {
+        match fix {
+            _ if !is_quiet => self.offer(finding, title, fix),
+            Some(fix) => self.analysis.offer_quietly(finding, title, fix),
+            None => {}
+        }
+    }
+
+    fn hint(&mut self, kind: HintKind, offset: u32, label: String) {
+        self.analysis.hints.push(Hint { kind, offset, label });
+    }
 }
 
 pub fn analyse(body: &Arc<Body>, context: &Context<'_>) -> Analysis<Fix> {
-    let mut finder = Finder::new(body, context);
+    let (mut view, mut findings) = (View::new(body, context), Findings::default());
+    let (view, found) = (&mut view, &mut findings);
     for error in body.errors.iter().filter(|error| !error.code.is_unreadable()) {
-        finder.analysis.report(error.clone());
+        found.report(error.clone());
     }
     if body.is_readable() {
-        finder.names();
+        undefined::find(view, found);
     }
-    if finder.has_context() {
-        body.tree.op_ids().for_each(|id| _ = finder.operation(id));
+    if view.has_context() {
+        body.tree.op_ids().for_each(|id| _ = in_operation(view, found, id));
     }
     for written in &body.written {
-        finder.alone(written);
-        finder.duplicate_alias(written);
+        checkpoint();
+        let warnings = view.queries().affine_warnings(&written.parsed, &body.tree.text);
+        warnings.into_iter().for_each(|warning| found.report(warning));
+        match written.parsed.form {
+            affine::Form::Set => sets::find(view, found, written),
+            _ => maps::find(view, found, written),
+        }
+        aliases::find(view, found, written);
     }
-    finder.analysis.entries.sort_by_key(|entry| entry.finding.span.start);
-    finder.analysis
+    findings.analysis.entries.sort_by_key(|entry| entry.finding.span.start);
+    findings.analysis
 }
 
-pub fn decided_compares(body: &Arc<Body>, context: &Context<'_>) -> Vec<Fact> {
-    let (mut finder, tree) = (Finder::new(body, context), &body.tree);
+pub fn facts(body: &Arc<Body>, context: &Context<'_>) -> Vec<Fact> {
+    let (mut view, tree) = (View::new(body, context), &body.tree);
     let fact = |id: OpId| {
         let is_scalar = matches!(body.form(id), Form::Compare { ty, .. } if ty.shaped.is_none());
-        let Outcome::Decided { result, .. } =
-            (is_scalar && finder.has_context()).then(|| finder.outcome(id))??
-        else {
-            return None;
-        };
-        let function = tree
-            .ancestors(id)
-            .find_map(|outer| defined_symbol(tree, outer))
-            .map(|(name, _)| name.to_string());
+        let outcome = (is_scalar && view.has_context()).then(|| outcome(&mut view, id))??;
+        let Outcome::Decided { result, .. } = outcome else { return None };
+        let function = tree.ancestors(id).find_map(|outer| defined_symbol(tree, outer));
         Some(Fact::Compare {
-            function,
+            function: function.map(|(name, _)| name.to_string()),
             value: tree.name_of(tree.result(id, 0)?),
             offset: tree.op_span(id).start,
             result,
@@ -87,112 +116,86 @@ pub fn decided_compares(body: &Arc<Body>, context: &Context<'_>) -> Vec<Fact> {
     tree.op_ids().filter_map(fact).collect()
 }
 
-impl<'a> Finder<'a> {
-    pub fn new(body: &'a Arc<Body>, context: &'a Context<'a>) -> Self {
-        let (analysis, covered, uses, by_name, symbol_uses, asserts) = Default::default();
-        let knowledge = Knowledge::new(body, context);
-        Self { body, context, knowledge, analysis, covered, uses, by_name, symbol_uses, asserts }
+fn in_operation(view: &mut View<'_>, found: &mut Findings, id: OpId) -> Option<()> {
+    match view.body.form(id) {
+        Form::Apply(_) => in_map(view, found, id, None),
+        Form::Extreme(which, _) => in_map(view, found, id, Some(*which)),
+        Form::Access(access) => in_access(view, found, id, access),
+        Form::Loop(nest) => loops::find(view, found, id, nest),
+        Form::AffineIf(_) => branches::find(view, found, id),
+        Form::Compare { .. } | Form::Binary { .. } => compares::find(view, found, id),
+        _ => None,
     }
+}
 
-    /// With a bracket missing or a name defined twice, what encloses what is only a guess.
-    pub fn has_context(&self) -> bool {
-        self.body.tree.is_balanced && self.body.tree.redefinitions.is_empty()
-    }
+fn in_map(
+    view: &mut View<'_>,
+    found: &mut Findings,
+    id: OpId,
+    which: Option<Extremum>,
+) -> Option<()> {
+    let (site, tree) = (Site::only(id), view.tree);
+    let applied = site.applied(view)?;
+    let results = match tree.op(id).known {
+        Known::ApplyIndexing => applied.exprs.clone(),
+        _ => maps_here::find(view, found, site, &applied),
+    };
+    let word = which.map_or("", |which| {
+        extrema::find(view, found, site, which, &applied);
+        if which == Extremum::Min { "min" } else { "max" }
+    });
+    let label = format!("= {}", shorten(view.knowledge.show_extreme(word, &results), false));
+    found.hint(HintKind::Map, tree.span_of(tree.without_location(id)).end, label);
+    Some(())
+}
 
-    /// The tokens that define each name, in order.
-    fn definitions_by_name(&self) -> &FxHashMap<&'a str, Vec<At>> {
-        let tree = &self.body.tree;
-        self.by_name.get_or_init(|| {
-            let mut all: FxHashMap<&str, Vec<At>> = FxHashMap::default();
-            for definition in &tree.definitions {
-                all.entry(tree.bare_name(definition.at)).or_default().push(definition.at);
-            }
-            all.values_mut().for_each(|same| same.sort_unstable());
-            all
-        })
+fn in_access(view: &mut View<'_>, found: &mut Findings, id: OpId, access: &Access) -> Option<()> {
+    for list in 0..access.subscripts.len() {
+        let site = Site { op: id, list };
+        let applied = site.applied(view)?;
+        maps_here::find(view, found, site, &applied);
+        access.element_of.and_then(|ty| accesses::find(view, found, id, ty, &applied.exprs));
     }
-
-    fn hint(&mut self, kind: HintKind, offset: u32, label: String) {
-        self.analysis.hints.push(Hint { kind, offset, label });
-    }
-
-    fn operation(&mut self, id: OpId) -> Option<()> {
-        match self.body.form(id) {
-            Form::Apply(used) => self.computation(id, used, None),
-            Form::Extreme(which, used) => self.computation(id, used, Some(*which)),
-            Form::Access(access) => self.access(id, access),
-            Form::Loop(nest) => self.nest(id, nest),
-            Form::AffineIf(used) => self.condition(id, used),
-            Form::Compare { .. } | Form::Binary { .. } => self.compare(id),
-            _ => None,
-        }
-    }
-
-    fn computation(&mut self, id: OpId, used: &Application, which: Option<Extremum>) -> Option<()> {
-        let (applied, tree) = (self.knowledge.application(id, used)?, &self.body.tree);
-        let results = match tree.op(id).known {
-            Known::ApplyIndexing => applied.exprs.clone(),
-            _ => self.simpler_here(id, &applied),
-        };
-        let word = match which {
-            Some(which) => {
-                self.never_winning(id, which, &applied);
-                if which == Extremum::Min { "min" } else { "max" }
-            }
-            None => "",
-        };
-        let label = format!("= {}", shorten(self.knowledge.show_extreme(word, &results), false));
-        self.hint(HintKind::Map, tree.span_of(tree.without_location(id)).end, label);
-        Some(())
-    }
-
-    fn access(&mut self, id: OpId, access: &Access) -> Option<()> {
-        for subscripts in &access.subscripts {
-            let applied = self.knowledge.applied(id, subscripts, Width::Index)?;
-            self.simpler_here(id, &applied);
-            access.element_of.and_then(|ty| self.out_of_bounds(id, ty, &applied.exprs));
-        }
-        Some(())
-    }
-
-    fn nest(&mut self, id: OpId, nest: &Loop) -> Option<()> {
-        let mut trips = Vec::new();
-        for counter in &nest.counters {
-            let bounds = self.knowledge.bounds(id, nest, counter)?;
-            if self.never_runs(id, counter.variable, &bounds) {
-                return None;
-            }
-            for (side, which) in [(&counter.lower, Extremum::Max), (&counter.upper, Extremum::Min)]
-            {
-                if counter.shared.is_none() && !matches!(side, Expressions::Plain(_)) {
-                    let applied = self.knowledge.applied(id, side, nest.width)?;
-                    self.simpler_here(id, &applied);
-                    self.never_winning(id, which, &applied);
-                }
-            }
-            let count = Trips::of(&mut self.knowledge, &bounds, self.context.budget());
-            trips.push(count.map(|count| count.show(&self.knowledge)));
-        }
-        let trips = trips
-            .into_iter()
-            .collect::<Option<Vec<String>>>()
-            .filter(|all| !all.is_empty())?
-            .join(" x ");
-        let label = format!(
-            "{} {}",
-            shorten(trips.clone(), false),
-            if trips == "1" { "iteration" } else { "iterations" }
-        );
-        self.hint(
-            HintKind::TripCount,
-            self.body.tree.span(self.body.tree.header(id).end).end,
-            label,
-        );
-        Some(())
-    }
+    Some(())
 }
 
 /// An expression as a message quotes it.
 fn quoted(text: &str) -> String {
     shorten(text.split_whitespace().collect::<Vec<_>>().join(" "), false)
+}
+
+/// The results or constraints at a site as they are written; none for bare names and numbers.
+fn written_at(applied: &Applied) -> Vec<(Expr, Span)> {
+    applied.source.as_ref().map_or_else(Vec::new, |source| entries(source.parsed()))
+}
+
+/// Where a finding on one entry is shown: at the entry, or at the alias.
+fn place(view: &View<'_>, applied: &Applied, index: usize) -> Span {
+    match &applied.application {
+        Some(used) if !is_inline(view, applied) => view.tree.span(used.map),
+        _ => written_at(applied)[index].1,
+    }
+}
+
+/// An expression of the map with its operands' names, those of constants too.
+fn with_operand_names(view: &View<'_>, applied: &Applied, written: &Expr) -> String {
+    let operand = |var| applied.operands.iter().find(|operand| operand.var == var);
+    quoted(&written.show(&|var| operand(var).map_or("", |it| view.tree.word(it.at)).to_owned()))
+}
+
+/// The definitions of the constants among the operands that these expressions of the map use.
+fn constant_operands<'e>(
+    view: &View<'_>,
+    applied: &Applied,
+    written: impl IntoIterator<Item = &'e Expr>,
+) -> Vec<Reason> {
+    let (tree, vars) = (view.tree, written.into_iter().flat_map(Expr::vars).collect::<Vec<_>>());
+    let reason = |operand: &Bound| {
+        let text = prose!("`{} = {}`", tree.word(operand.at), operand.expr.as_constant()?);
+        Some(Reason::at(tree.span(tree.definition_of(operand.at).at), text))
+    };
+    let used = applied.operands.iter().filter(|operand| vars.contains(&operand.var));
+    let mut reasons: Vec<Reason> = used.filter_map(reason).collect();
+    reasons.dedup();
+    reasons
 }

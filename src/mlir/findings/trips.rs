@@ -1,8 +1,8 @@
 //! How often a loop runs.
 
-use crate::affine::{Constraint, Expr, Op, simplify};
+use crate::affine::{Constraint, Expr, Op};
 use crate::mlir::facts::{Bounds, Knowledge};
-use crate::prove::Budget;
+use crate::mlir::view::View;
 use crate::prove::bits::Sign;
 
 pub enum Trips {
@@ -13,7 +13,8 @@ pub enum Trips {
 }
 
 impl Trips {
-    pub fn of(knowledge: &mut Knowledge<'_>, bounds: &Bounds, budget: Budget) -> Option<Self> {
+    pub fn of(view: &mut View<'_>, bounds: &Bounds) -> Option<Self> {
+        let (queries, knowledge) = (view.queries(), &mut view.knowledge);
         (bounds.sign == Sign::Signed).then_some(())?;
         let mut distances = Vec::new();
         for (lower, upper) in bounds
@@ -27,8 +28,9 @@ impl Trips {
                 continue;
             }
             let composed = knowledge.composed(&distance, true).expr;
-            let simpler =
-                simplify(&composed, budget).map_or(composed, |simpler| simpler.expr().clone());
+            let simpler = queries
+                .affine_simplify(&[], &composed, &[])
+                .map_or(composed, |simpler| simpler.expr().clone());
             distances.push(if simpler.cost() <= distance.cost() { simpler } else { distance });
         }
         let limits = distances

@@ -1,43 +1,50 @@
-//! Names that are undefined or defined twice, where every definition in scope is understood.
+//! `undefined-name` and `duplicate-name`, where every definition in scope is understood.
 
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Finder;
+use super::Findings;
 use crate::mlir::dialect::Known;
 use crate::mlir::names::{defined_symbol, symbol_spelling};
 use crate::mlir::syntax::{At, Kind, OpId, Origin};
+use crate::mlir::view::View;
 use crate::report::{Code, Finding, Place, Reason, prose};
 use crate::text::Span;
 
-impl Finder<'_> {
-    pub(super) fn names(&mut self) {
-        self.values();
-        self.blocks();
-        self.aliases();
-        self.symbols();
-    }
+pub(super) fn find(view: &View<'_>, found: &mut Findings) {
+    let mut names = NameCheck { view, found };
+    names.values();
+    names.blocks();
+    names.aliases();
+    names.symbols();
+}
 
+struct NameCheck<'c, 'a> {
+    view: &'c View<'a>,
+    found: &'c mut Findings,
+}
+
+impl NameCheck<'_, '_> {
     fn undefined(&mut self, at: At) {
-        let tree = &self.body.tree;
+        let tree = self.view.tree;
         let message = format!("`{}` is not defined", tree.word(at));
-        self.analysis.report(Finding::new(Code::UndefinedName, tree.span(at), message));
+        self.found.report(Finding::new(Code::UndefinedName, tree.span(at), message));
     }
 
     fn duplicate(&mut self, span: Span, name: &str, first: Place) {
         let reason = Reason { place: first, text: prose!("`{}` is first defined here", name) };
         let finding =
             Finding::new(Code::DuplicateName, span, format!("`{name}` is already defined"));
-        self.analysis.report(finding.because([reason]));
+        self.found.report(finding.because([reason]));
     }
 
     fn is_understood(&self, id: OpId) -> bool {
-        self.body.tree.op(id).known != Known::Unknown || self.body.tree.is_generic(id)
+        self.view.tree.op(id).known != Known::Unknown || self.view.tree.is_generic(id)
     }
 
     fn values(&mut self) {
-        let tree = &self.body.tree;
+        let tree = self.view.tree;
         for &(at, first) in &tree.redefinitions {
             self.duplicate(tree.span(at), tree.bare_name(at), Place::Span(tree.span(first)));
         }
@@ -62,7 +69,7 @@ impl Finder<'_> {
             .collect();
         for at in certain {
             if !doubtful.contains(tree.bare_name(at))
-                && self.context.is_undefined(tree.bare_name(at))
+                && self.view.context.is_undefined(tree.bare_name(at))
             {
                 self.undefined(at);
             }
@@ -70,7 +77,7 @@ impl Finder<'_> {
     }
 
     fn blocks(&mut self) {
-        let tree = &self.body.tree;
+        let tree = self.view.tree;
         let mut defined = FxHashMap::default();
         for label in &tree.labels {
             let at = label.tokens.start;
@@ -96,7 +103,7 @@ impl Finder<'_> {
     }
 
     fn aliases(&mut self) {
-        let tree = &self.body.tree;
+        let tree = self.view.tree;
         // A dialect reads what is between its own angle brackets as it likes.
         let mut foreign_end = 0;
         for at in 0..tree.tokens.len() as At {
@@ -105,14 +112,14 @@ impl Finder<'_> {
             }
             if tree.kind(at + 1) == Kind::Open(b'<') {
                 foreign_end = tree.after(at + 1);
-            } else if tree.is_alias_name(at) && self.context.is_undefined(tree.word(at)) {
+            } else if tree.is_alias_name(at) && self.view.context.is_undefined(tree.word(at)) {
                 self.undefined(at);
             }
         }
     }
 
     fn symbols(&mut self) {
-        let tree = &self.body.tree;
+        let tree = self.view.tree;
         for id in tree.op_ids() {
             let op = tree.op(id);
             let defined = match op.known {
@@ -131,7 +138,8 @@ impl Finder<'_> {
     }
 
     fn is_defined_earlier(&self, name: &Arc<str>) -> bool {
-        let Some(found) = self.context.first_definition(name).filter(|found| found.order.is_lt())
+        let Some(found) =
+            self.view.context.first_definition(name).filter(|found| found.order.is_lt())
         else {
             return false;
         };
@@ -141,11 +149,11 @@ impl Finder<'_> {
     }
 
     fn reference(&mut self, id: OpId) {
-        let tree = &self.body.tree;
+        let tree = self.view.tree;
         let may_be_table = |outer| matches!(tree.op(outer).known, Known::Unknown | Known::Module);
         let symbol = tree.own_tokens(id).find(|&at| tree.kind(at) == Kind::Symbol);
         if let Some(at) = symbol.filter(|_| !tree.ancestors(id).any(may_be_table))
-            && self.context.is_undefined(&symbol_spelling(tree.word(at)))
+            && self.view.context.is_undefined(&symbol_spelling(tree.word(at)))
         {
             self.undefined(at);
         }

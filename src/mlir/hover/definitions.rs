@@ -42,7 +42,7 @@ impl Hoverer<'_> {
 
     pub(super) fn alias(&self, at: At) -> Option<Vec<Block>> {
         if let Some(source) = self.source(at) {
-            return Some(source.parsed().hover(source.text(), self.context.budget()));
+            return Some(self.context.queries().affine_hover(source.parsed(), source.text()));
         }
         let (body, id) = alias(self.body.tree.word(at), self.context)?;
         Some(vec![Block::Code(header(&body.tree, id))])

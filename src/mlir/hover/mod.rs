@@ -1,5 +1,6 @@
 //! What is known about the place under the cursor.
 
+mod conditions;
 mod definitions;
 mod values;
 
@@ -7,19 +8,19 @@ use std::sync::Arc;
 
 use super::Context;
 use super::body::{Body, Source};
-use super::findings::Finder;
 use super::syntax::{At, Kind};
+use super::view::View;
 use crate::report::Hover;
 
 struct Hoverer<'a> {
     body: &'a Arc<Body>,
     context: &'a Context<'a>,
-    finder: Finder<'a>,
+    view: View<'a>,
 }
 
 pub fn hover(body: &Arc<Body>, context: &Context<'_>, offset: u32) -> Option<Hover> {
     let (mut hoverer, tree) =
-        (Hoverer { body, context, finder: Finder::new(body, context) }, &body.tree);
+        (Hoverer { body, context, view: View::new(body, context) }, &body.tree);
     let token = tree.token_at(offset);
     if token.is_none_or(|at| tree.kind(at) != Kind::Value)
         && let Some(hover) = hoverer.affine_text(offset)
@@ -45,7 +46,7 @@ pub fn hover(body: &Arc<Body>, context: &Context<'_>, offset: u32) -> Option<Hov
 
 impl Hoverer<'_> {
     fn affine_text(&self, offset: u32) -> Option<Hover> {
-        let (tree, budget) = (&self.body.tree, self.context.budget());
+        let (tree, queries) = (&self.body.tree, self.context.queries());
         let last =
             self.body.written.partition_point(|written| tree.span(written.first).start <= offset);
         let written =
@@ -53,11 +54,11 @@ impl Hoverer<'_> {
         Some(match written.parsed.part_at(offset) {
             Some(part) => Hover {
                 span: part.span,
-                blocks: written.parsed.hover_part(&tree.text, part, budget),
+                blocks: queries.affine_hover_part(&written.parsed, &tree.text, part),
             },
             None => Hover {
                 span: written.span.join(tree.span(written.first)),
-                blocks: written.parsed.hover(&tree.text, budget),
+                blocks: queries.affine_hover(&written.parsed, &tree.text),
             },
         })
     }

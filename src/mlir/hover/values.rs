@@ -1,13 +1,11 @@
 //! What an operation computes, and what is known of a value at a place.
 
-use super::Hoverer;
+use super::{Hoverer, conditions};
 use crate::affine::{Expr, Extremum};
-use crate::compare::{self, Truth};
 use crate::mlir::dialect::{Access, Counter, Form, Loop, Width, type_of};
-use crate::mlir::findings::{Outcome, Trips, simplest_here};
+use crate::mlir::findings::{Outcome, Trips, decided_branch, is_condition, outcome, simplest_here};
 use crate::mlir::names::shorten;
 use crate::mlir::syntax::{At, OpId, Origin, Value};
-use crate::prove::bits::{Input, Sign};
 use crate::report::{Block, Place, Prose, Reason, prose};
 
 const MOST_RESULTS: u32 = 16;
@@ -49,9 +47,8 @@ impl Hoverer<'_> {
         answer.code.push(
             ty.as_ref().map_or(tree.name_of(value), |ty| format!("{} : {ty}", tree.name_of(value))),
         );
-        let user = tree
-            .op_at(at)
-            .filter(|_| self.finder.has_context() && definition.origin != Origin::Free);
+        let user =
+            tree.op_at(at).filter(|_| self.view.has_context() && definition.origin != Origin::Free);
         let is_described = match (user, definition.origin) {
             (Some(_), Origin::Result(_)) if definition.at == at => {
                 self.describe(definition.op, &mut answer).is_some()
@@ -67,7 +64,7 @@ impl Hoverer<'_> {
         if let Some((user, width)) =
             user.zip(ty.and_then(|ty| Width::named(&ty))).filter(|_| !is_described)
         {
-            let knowledge = &mut self.finder.knowledge;
+            let knowledge = &mut self.view.knowledge;
             let variable = if tree.is_use(at) {
                 knowledge.read(user, at, width)
             } else {
@@ -92,7 +89,7 @@ impl Hoverer<'_> {
 
     pub(super) fn operation(&mut self, id: OpId) -> Option<Vec<Block>> {
         let mut answer = Answer::default();
-        self.finder.has_context().then(|| self.describe(id, &mut answer))??;
+        self.view.has_context().then(|| self.describe(id, &mut answer))??;
         Some(answer.into_blocks()).filter(|blocks| !blocks.is_empty())
     }
 
@@ -102,13 +99,13 @@ impl Hoverer<'_> {
             Form::Apply(_) | Form::Linearize { .. } | Form::Delinearize { .. } => {
                 for position in 0..tree.result_count(id).min(MOST_RESULTS) {
                     let value = tree.result(id, position)?;
-                    let variable = self.finder.knowledge.variable(value, Width::Index);
+                    let variable = self.view.knowledge.variable(value, Width::Index);
                     let simplest = self.equation(id, &tree.name_of(value), &variable, answer);
                     self.range(id, &tree.name_of(value), &simplest, answer);
                 }
             }
             Form::Extreme(which, used) => {
-                let results = self.finder.knowledge.application(id, used)?.exprs;
+                let results = self.view.knowledge.application(id, used)?.exprs;
                 self.extreme(id, tree.result(id, 0)?, *which, &results, answer);
             }
             Form::Access(access) => self.subscripts(id, access, answer)?,
@@ -116,20 +113,20 @@ impl Hoverer<'_> {
                 nest.counters.iter().for_each(|counter| _ = self.counter(id, nest, counter, answer))
             }
             Form::AffineIf(used) => {
-                let knowledge = &mut self.finder.knowledge;
+                let knowledge = &mut self.view.knowledge;
                 let constraints = knowledge.application(id, used)?.constraints();
                 answer.code.extend(
                     constraints
                         .iter()
                         .map(|constraint| constraint.show(&|var| knowledge.name(var))),
                 );
-                let (outcome, reasons) = self.finder.set_outcome(id, used)?;
+                let (outcome, reasons) = decided_branch(&mut self.view, id).unzip();
                 answer.notes.push(match outcome {
                     Some(true) => prose!("The condition always holds here."),
                     Some(false) => prose!("The condition never holds here."),
                     None => prose!("The first branch runs where all of these hold."),
                 });
-                answer.because(reasons);
+                answer.because(reasons.unwrap_or_default());
             }
             _ => self.condition(id, answer)?,
         }
@@ -138,13 +135,18 @@ impl Hoverer<'_> {
 
     /// Adds `name = ` with the composed form of `expr`, and with the simplest, which it gives.
     fn equation(&mut self, id: OpId, name: &str, expr: &Expr, answer: &mut Answer) -> Expr {
-        let knowledge = &mut self.finder.knowledge;
+        let knowledge = &mut self.view.knowledge;
         let composed = knowledge.composed(expr, false).expr;
         answer.code.push(format!("{name} = {}", knowledge.show(&composed)));
-        let Some(here) = simplest_here(knowledge, self.context, id, &composed, &[]) else {
+        let Some(here) = simplest_here(&mut self.view, id, &composed, &[]) else {
             return composed;
         };
-        answer.code.push(format!("{:1$} = {2}", "", name.len(), knowledge.show(&here.expr)));
+        answer.code.push(format!(
+            "{:1$} = {2}",
+            "",
+            name.len(),
+            self.view.knowledge.show(&here.expr)
+        ));
         answer.notes.extend(
             here.assumptions
                 .into_iter()
@@ -155,11 +157,12 @@ impl Hoverer<'_> {
     }
 
     fn range(&mut self, id: OpId, name: &str, expr: &Expr, answer: &mut Answer) {
-        let question = self.finder.knowledge.question(id, [expr]);
-        let range = self.finder.knowledge.facts(&question, &[]).range(&question.inward(expr));
+        let question = self.view.knowledge.question(id, [expr]);
+        let premises = self.view.knowledge.premises(&question, &[]);
+        let range = self.view.queries().affine_range(&premises, &question.inward(expr));
         if let Some(words) = range.describe() {
             answer.notes.push(prose!("`{}` is ", name).then(words).then(prose!(".")));
-            answer.because(self.finder.knowledge.reasons(&question, &range.premises));
+            answer.because(self.view.knowledge.reasons(&question, &range.premises));
         }
     }
 
@@ -171,7 +174,7 @@ impl Hoverer<'_> {
         results: &[Expr],
         answer: &mut Answer,
     ) {
-        let (knowledge, name) = (&mut self.finder.knowledge, self.body.tree.name_of(value));
+        let (knowledge, name) = (&mut self.view.knowledge, self.body.tree.name_of(value));
         let word = if which == Extremum::Min { "min" } else { "max" };
         let composed: Vec<Expr> =
             results.iter().map(|result| knowledge.composed(result, false).expr).collect();
@@ -179,8 +182,12 @@ impl Hoverer<'_> {
         let question = knowledge.question(id, &composed);
         let inward: Vec<Expr> = composed.iter().map(|result| question.inward(result)).collect();
         let mut simplest = composed.clone();
-        for (index, proof) in
-            knowledge.facts(&question, &[]).never_winning(which, &inward).into_iter().rev()
+        for (index, proof) in self
+            .context
+            .queries()
+            .never_winning(&knowledge.premises(&question, &[]), which, &inward)
+            .into_iter()
+            .rev()
         {
             if proof.assumptions().is_empty() {
                 simplest.remove(index);
@@ -188,13 +195,14 @@ impl Hoverer<'_> {
             }
         }
         for result in &mut simplest {
-            if let Some(here) = simplest_here(knowledge, self.context, id, result, &[])
+            if let Some(here) = simplest_here(&mut self.view, id, result, &[])
                 .filter(|here| here.assumptions.is_empty())
             {
                 *result = here.expr;
                 answer.because(here.reasons);
             }
         }
+        let knowledge = &mut self.view.knowledge;
         if simplest != composed {
             answer.code.push(format!(
                 "{:1$} = {2}",
@@ -212,7 +220,7 @@ impl Hoverer<'_> {
     fn subscripts(&mut self, id: OpId, access: &Access, answer: &mut Answer) -> Option<()> {
         let mut all = Vec::new();
         for list in &access.subscripts {
-            all.extend(self.finder.knowledge.applied(id, list, Width::Index)?.exprs);
+            all.extend(self.view.knowledge.applied(id, list, Width::Index)?.exprs);
         }
         for (dimension, subscript) in all.iter().enumerate().take(MOST_RESULTS as usize) {
             let name = format!("index[{dimension}]");
@@ -231,14 +239,15 @@ impl Hoverer<'_> {
         counter: &Counter,
         answer: &mut Answer,
     ) -> Option<()> {
-        let (knowledge, name) = (&mut self.finder.knowledge, self.body.tree.word(counter.variable));
+        let (knowledge, name) = (&mut self.view.knowledge, self.body.tree.word(counter.variable));
         let bounds = knowledge.bounds(id, nest, counter)?;
         answer.code.push(format!(
             "{}, step {}",
             knowledge.show_bounds(name, &bounds),
             knowledge.show(&bounds.step)
         ));
-        answer.notes.push(match Trips::of(knowledge, &bounds, self.context.budget())? {
+        let (trips, knowledge) = (Trips::of(&mut self.view, &bounds)?, &self.view.knowledge);
+        answer.notes.push(match trips {
             trips @ Trips::Formula(_) => {
                 prose!("The trip count of `{}` is `{}`.", name, trips.show(knowledge))
             }
@@ -249,12 +258,17 @@ impl Hoverer<'_> {
 
     fn condition(&mut self, id: OpId, answer: &mut Answer) -> Option<()> {
         let tree = &self.body.tree;
-        self.finder.condition_type(id)?;
+        is_condition(&self.view, id).then_some(())?;
         let name = tree.name_of(tree.result(id, 0)?);
-        let (form, reasons) = match self.finder.outcome(id) {
+        let (form, reasons) = match outcome(&mut self.view, id) {
             Some(Outcome::Decided { result, reasons, .. }) => (result.to_string(), reasons),
             Some(Outcome::Simpler { notation, reasons, .. }) => (notation, reasons),
-            None => return self.open_condition(id, &name, answer),
+            None => {
+                let (formula, note) = conditions::describe(&mut self.view, id)?;
+                answer.code.push(format!("{name} = {formula}"));
+                answer.notes.push(note);
+                return Some(());
+            }
         };
         answer.code.push(format!("{name} = {form}"));
         answer.notes.push(if reasons.is_empty() {
@@ -263,48 +277,6 @@ impl Hoverer<'_> {
             prose!("Proved here, since:")
         });
         answer.because(reasons);
-        Some(())
-    }
-
-    /// When a condition holds that neither is decided nor has a simpler form.
-    fn open_condition(&mut self, id: OpId, name: &str, answer: &mut Answer) -> Option<()> {
-        let (tree, lowered) = (&self.body.tree, self.finder.lowered(id)?);
-        let cone = &lowered.cones[1];
-        let name_of = |index: usize| tree.name_of(lowered.values[index].0);
-        let leaf = |term: &_| {
-            cone.values
-                .iter()
-                .position(|value| value.operands.is_empty() && value.lanes[0] == *term)
-                .map(name_of)
-        };
-        let notation =
-            compare::notation(lowered.root(1), &|term| term.as_variable().and_then(|_| leaf(term)));
-        answer.code.push(format!(
-            "{name} = {}",
-            notation.unwrap_or_else(|| tree.one_line(tree.without_location(id)))
-        ));
-        let example = |input: &Input| {
-            let assigned = cone.values.iter().enumerate().filter_map(|(index, value)| {
-                let number = input.get(value.lanes[0].as_variable()?)?;
-                let sign = if number.width() == 1 { Sign::Unsigned } else { Sign::Signed };
-                Some(format!("{} = {}", name_of(index), number.to_i128(sign)?))
-            });
-            assigned.collect::<Vec<_>>().join(", ")
-        };
-        let width = if lowered.has_index() { " with a 64-bit `index`" } else { "" };
-        let note = match self.finder.context.queries().truth(cone.clone()) {
-            Truth::Exactly { value, set, .. } => {
-                prose!("True exactly when `{}`", set.describe(&name_of(value)))
-            }
-            Truth::Varies { when_true, when_false } => prose!(
-                "True for `{}`, and false for `{}`",
-                example(&when_true),
-                example(&when_false)
-            ),
-            Truth::Constant => prose!("It has one outcome at most"),
-            Truth::Unknown(why) => prose!("The prover gave up, since {}", why),
-        };
-        answer.notes.push(note.then(Prose::fill(width, &[])).then(prose!(".")));
         Some(())
     }
 }

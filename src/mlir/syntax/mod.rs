@@ -227,7 +227,7 @@ impl Tree {
     }
 
     pub fn is_linalg(&self, id: OpId) -> bool {
-        self.op_name(id).starts_with("linalg.")
+        self.op_name(id).split('.').next().is_some_and(|dialect| dialect.contains("linalg"))
     }
 
     pub fn is_generic(&self, id: OpId) -> bool {

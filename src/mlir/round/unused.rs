@@ -4,12 +4,12 @@ use std::ops::Range;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Local, erase};
 use crate::mlir::syntax::{At, OpId, Origin, Tree};
+use crate::mlir::write::{Patch, erase};
 use crate::text::{Edit, Span};
 
 /// The edits of `fixes`, which do not overlap, and those that remove what they leave unused.
-pub fn with_removals(tree: &Tree, fixes: &[&Local]) -> Vec<Edit> {
+pub fn with_removals(tree: &Tree, fixes: &[&Patch]) -> Vec<Edit> {
     let mut uses = Uses::new(tree);
     let mut inside: FxHashMap<OpId, Vec<usize>> = FxHashMap::default();
     let mut is_void = vec![false; fixes.len()];

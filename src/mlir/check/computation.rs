@@ -1,0 +1,117 @@
+//! Checks that new integer operations, or a value that exists, refine an operation's result.
+
+use super::{Checked, Reach, Refusal, UNPROVED, UNREADABLE, read_back, require};
+use crate::mlir::decide::by_linear_reasoning;
+use crate::mlir::dialect::{Form, IntegerType, Width};
+use crate::mlir::facts::Lowered;
+use crate::mlir::rewrite::Computation;
+use crate::mlir::syntax::{OpId, Origin, Value};
+use crate::mlir::view::View;
+use crate::mlir::write::Patch;
+use crate::prove::bits::{Proof, Term};
+
+/// With `index` at 32 and at 64 bits.
+pub type BitProofs = [Proof; 2];
+
+const MAY_CLASH: Refusal = Refusal("a name might mean another value there");
+
+/// Gives no proofs where the linear prover has decided a compare.
+pub fn check(
+    view: &mut View<'_>,
+    id: OpId,
+    by: &Computation,
+    patch: &Patch,
+) -> Checked<(Reach, Option<BitProofs>)> {
+    let ty = view.integer_result(id).ok_or(UNREADABLE)?;
+    if let Computation::Value(value, _) = *by {
+        let original = view.lowered(id).ok_or(UNREADABLE)?;
+        let terms = forwarded(view, id, ty, value, &original)?;
+        return Ok((Reach::Scattered, Some(refines(view, &original, &terms)?)));
+    }
+    let body = read_back::operation(view.tree, id, &patch.edits)?;
+    let mut after = View::new(&body, view.context);
+    let last = body.tree.op_ids().last().ok_or(UNREADABLE)?;
+    // Other items may define names of the top level.
+    require(last == 0 || view.tree.op(id).region != 0, MAY_CLASH)?;
+    require(body.tree.op_ids().all(|new| after.integer_result(new).is_some()), UNREADABLE)?;
+    let new_type = after.integer_result(last).map(|ty| ty.text(&body.tree));
+    require(new_type == Some(ty.text(view.tree)), UNREADABLE)?;
+
+    let reach = Reach::Within(patch.span());
+    let constant = match *body.form(last) {
+        Form::Constant { value, .. } => Some(value),
+        _ => None,
+    };
+    if let Some(value) = constant
+        && by_linear_reasoning(view, id).result() == Some(value != 0)
+    {
+        return Ok((reach, None));
+    }
+    let original = view.lowered(id).ok_or(UNREADABLE)?;
+    let terms = match constant {
+        Some(value) => Width::OF_INDEX.map(|index| Term::int(ty.width.bits(index), value)),
+        None => over_original(view, &original, &mut after, last)?,
+    };
+    Ok((reach, Some(refines(view, &original, &terms)?)))
+}
+
+/// The terms of the value of the original cone that has this name and this type.
+fn terms_of(view: &View<'_>, original: &Lowered, name: &str, ty: &str) -> Checked<[Term; 2]> {
+    let operands = &original.values[..original.values.len() - 1];
+    let is_meant = |(value, own): &(Value, IntegerType)| {
+        view.tree.name_of(*value) == name && own.text(view.tree) == ty
+    };
+    let index = operands.iter().position(is_meant).ok_or(UNREADABLE)?;
+    Ok([0, 1].map(|width| original.cones[width].values[index].lanes[0].clone()))
+}
+
+fn forwarded(
+    view: &View<'_>,
+    id: OpId,
+    ty: IntegerType,
+    value: Value,
+    original: &Lowered,
+) -> Checked<[Term; 2]> {
+    let tree = view.tree;
+    // In the header of an unknown operation, a use may look like a definition.
+    let may_be_hidden = |value: Value| {
+        let same = view.definitions_named(tree.bare_name(tree.definition(value).at));
+        same.iter().any(|&at| tree.definition_of(at).origin == Origin::Guessed)
+    };
+    let root = tree.result(id, 0).ok_or(UNREADABLE)?;
+    require(tree.op(id).region != 0 && !may_be_hidden(value) && !may_be_hidden(root), MAY_CLASH)?;
+    terms_of(view, original, &tree.name_of(value), &ty.text(tree))
+}
+
+/// Lowers the new operations, with the original's terms for the values that they use.
+fn over_original(
+    view: &View<'_>,
+    original: &Lowered,
+    after: &mut View<'_>,
+    last: OpId,
+) -> Checked<[Term; 2]> {
+    let new = after.lowered(last).ok_or(UNREADABLE)?;
+    let mut leaves = Vec::new();
+    for (index, &(value, ty)) in new.values.iter().enumerate() {
+        if new.cones[1].values[index].lanes[0].as_variable().is_some() {
+            require(after.tree.definition(value).origin == Origin::Free, UNREADABLE)?;
+            let (name, ty) = (after.tree.name_of(value), ty.text(after.tree));
+            leaves.push((index, terms_of(view, original, &name, &ty)?));
+        }
+    }
+    Ok([0, 1].map(|width| {
+        new.root(width).substitute(|term| {
+            let is_leaf = |leaf: &&(usize, _)| new.cones[width].values[leaf.0].lanes[0] == *term;
+            leaves.iter().find(is_leaf).map(|(_, terms)| terms[width].clone())
+        })
+    }))
+}
+
+fn refines(view: &View<'_>, original: &Lowered, terms: &[Term; 2]) -> Checked<BitProofs> {
+    let at = |width: usize| {
+        let facts = &original.cones[width].facts;
+        let verdict = view.queries().refines(facts, original.root(width), &terms[width]);
+        verdict.proof().ok_or(UNPROVED)
+    };
+    Ok([at(0)?, at(1)?])
+}

@@ -1,0 +1,175 @@
+//! `map-simplifies-here`: a result or a subscript is simpler for the operands that it is given.
+//!
+//! ```mlir
+//! affine.for %j = 0 to 8 {
+//!   %v = affine.load %A[%j mod 8] : memref<8xf32>   // is `%j`
+//! }
+//! ```
+//!
+//! The form holds only under the premises of this operation, so the fix writes it there, and
+//! leaves an alias as it is.
+
+use super::{Findings, constant_operands, place, quoted, with_operand_names, written_at};
+use crate::affine::{Expr, Simplified, Var};
+use crate::mlir::check::check;
+use crate::mlir::facts::{Applied, Bound};
+use crate::mlir::rewrite::{Change, Rewrite};
+use crate::mlir::site::{Site, is_symbol, operand_for};
+use crate::mlir::syntax::OpId;
+use crate::mlir::view::View;
+use crate::report::{Code, Finding, Prose, Reason, prose};
+
+/// For a dearer result, the search in context goes on from the simplest form without context,
+/// since searching the written form a second time is most of the cost.
+const MOST_COST_RETRIED: u32 = 8;
+
+/// A form that holds at one operation.
+pub struct Here {
+    /// Over values.
+    pub expr: Expr,
+    pub simplified: Simplified,
+    pub reasons: Vec<Reason>,
+    pub assumptions: Vec<Prose>,
+}
+
+/// The simplest form of `expr` where `id` runs. It may use `operands`, in their roles.
+pub fn simplest_here(
+    view: &mut View<'_>,
+    id: OpId,
+    expr: &Expr,
+    operands: &[Bound],
+) -> Option<Here> {
+    let (queries, knowledge) = (view.queries(), &mut view.knowledge);
+    // Premises help only with divisions.
+    let mut question =
+        if expr.has_division() { knowledge.question(id, [expr]) } else { Default::default() };
+    question.mention(expr);
+    if knowledge.leaves_plain(&question, expr) {
+        return None;
+    }
+    let role = |var: Var| operand_for(operands, var).map(|operand| operand.var);
+    let usable: Vec<Var> =
+        question.vars().iter().copied().filter(|&it| role(it).is_some()).collect();
+    question.symbols =
+        usable.iter().copied().filter(|&it| role(it).is_some_and(is_symbol)).collect();
+    let usable: Vec<Var> = usable.into_iter().map(|var| question.local(var)).collect();
+    let premises = knowledge.premises(&question, &[]);
+    let simplified = queries.affine_simplify(&premises, &question.inward(expr), &usable)?;
+    let name = |var: Var| knowledge.show(&question.outward(&var.into()));
+    Some(Here {
+        expr: question.outward(simplified.expr()),
+        reasons: knowledge.reasons(&question, simplified.proof().premises()),
+        assumptions: simplified.assumptions(&name).collect(),
+        simplified,
+    })
+}
+
+/// Reports the results that are simpler here, and gives each result's simplest form.
+pub(super) fn find(
+    view: &mut View<'_>,
+    found: &mut Findings,
+    site: Site,
+    applied: &Applied,
+) -> Vec<Expr> {
+    let written = written_at(applied);
+    let simplest = |(index, (written, _)): (usize, &(Expr, _))| {
+        let entry = Entry { site, applied, index, written };
+        entry.find(view, found).unwrap_or_else(|| applied.exprs[index].clone())
+    };
+    written.iter().enumerate().map(simplest).collect()
+}
+
+/// One result at a site.
+struct Entry<'e> {
+    site: Site,
+    applied: &'e Applied,
+    index: usize,
+    written: &'e Expr,
+}
+
+/// A simpler form, with the `affine.apply` operations that were put in to find it.
+type Candidate = (Here, Vec<OpId>);
+
+impl Entry<'_> {
+    fn find(&self, view: &mut View<'_>, found: &mut Findings) -> Option<Expr> {
+        if self.written.cost() == 0 {
+            return None;
+        }
+        let parsed = self.applied.source.as_ref()?.parsed();
+        let without_context = view.queries().simplify_written(parsed, self.written);
+        let alone = without_context.as_ref().map(|simpler| self.applied.put_in(simpler.expr()));
+        let cost = alone.as_ref().map_or(self.written.cost(), Expr::cost);
+        let candidates = [self.direct(view, without_context.as_ref()), self.composed(view)];
+        let mut candidates: Vec<Candidate> = candidates.into_iter().flatten().collect();
+        candidates.retain(|(here, _)| here.expr.cost() < cost);
+        candidates.sort_by_key(|(here, _)| here.expr.cost());
+        candidates.into_iter().find_map(|candidate| self.offer(view, found, candidate)).or(alone)
+    }
+
+    fn direct(
+        &self,
+        view: &mut View<'_>,
+        without_context: Option<&Simplified>,
+    ) -> Option<Candidate> {
+        let (id, own) = (self.site.op, &self.applied.exprs[self.index]);
+        let has_context = own.has_division() && view.knowledge.question(id, [own]).fact_count() > 0
+            || own.vars().len() < self.written.vars().len();
+        has_context.then_some(())?;
+        let Some(simpler) = without_context.filter(|_| self.written.cost() > MOST_COST_RETRIED)
+        else {
+            return Some((simplest_here(view, id, own, &self.applied.operands)?, Vec::new()));
+        };
+        let start = self.applied.put_in(simpler.expr());
+        let mut here = simplest_here(view, id, &start, &self.applied.operands)?;
+        let name = |var: Var| view.knowledge.show(&self.applied.put_in(&var.into()));
+        let assumed: Vec<Prose> = simpler.assumptions(&name).collect();
+        here.assumptions.retain(|assumption| !assumed.contains(assumption));
+        here.assumptions.extend(assumed);
+        Some((here, Vec::new()))
+    }
+
+    fn composed(&self, view: &mut View<'_>) -> Option<Candidate> {
+        let composed = view.knowledge.composed(&self.applied.exprs[self.index], true);
+        (!composed.through.is_empty()).then_some(())?;
+        let own = &self.applied.operands;
+        let is_new =
+            |it: &&Bound| it.expr.as_var().is_some_and(|var| operand_for(own, var).is_none());
+        let operands: Vec<Bound> =
+            own.iter().chain(composed.operands.iter().filter(is_new)).cloned().collect();
+        Some((simplest_here(view, self.site.op, &composed.expr, &operands)?, composed.through))
+    }
+
+    /// A form that cannot be written here is not worth a finding.
+    fn offer(
+        &self,
+        view: &mut View<'_>,
+        found: &mut Findings,
+        (here, through): Candidate,
+    ) -> Option<Expr> {
+        let change = Change::Replace { index: self.index, by: here.expr.clone() };
+        let is_composed = !through.is_empty();
+        let fix = check(view, Rewrite::AtSite { site: self.site, change, is_composed })?;
+        let text = quoted(&view.knowledge.show(&here.expr));
+        let before = with_operand_names(view, self.applied, self.written);
+        let mut message = format!("here `{before}` is `{text}`");
+        here.assumptions.iter().for_each(|assumption| message += &format!("; {assumption}"));
+        let definitions: Vec<_> =
+            through.iter().rev().filter_map(|&id| definition(view, id)).collect();
+        let span = place(view, self.applied, self.index);
+        found.covered.insert(span.start);
+        let finding = Finding::new(Code::MapSimplifiesHere, span, message)
+            .because(definitions)
+            .because(constant_operands(view, self.applied, [self.written]))
+            .because(here.reasons);
+        let is_quiet = here.simplified.is_quiet() && here.expr.as_constant().is_none();
+        found.offer_as(is_quiet, finding, format!("Simplify to `{text}`"), Some(fix));
+        Some(here.expr)
+    }
+}
+
+fn definition(view: &mut View<'_>, id: OpId) -> Option<Reason> {
+    let formula = Site::only(id).applied(view)?.exprs.pop()?;
+    let (tree, name) = (view.tree, view.tree.results(id).next()?);
+    let text = prose!("`{} = {}`", tree.word(name), quoted(&view.knowledge.show(&formula)));
+    Some(Reason::at(tree.span(name), text))
+}

@@ -1,0 +1,88 @@
+//! The rule of `affine.apply` that a symbol operand is not a dimension.
+//!
+//! MLIR classes each `index` value as a valid symbol, as only a valid dimension, or as neither.
+//! Most affine operations ask for at least a dimension, so a fix that makes a value more valid is
+//! harmless to them. But `affine.apply` takes a symbol operand that is neither, and refuses one
+//! that is only a dimension. Making a value more valid can therefore break a distant operation.
+//!
+//! A value is only a dimension if it is the variable of an affine loop, or is computed from one by
+//! `affine.apply`, `affine.linearize_index` and `affine.delinearize_index`. A fix may also turn
+//! `affine.min` and `affine.max` into `affine.apply`. So the operands at risk are those that such a
+//! chain joins to a loop variable, and their class depends only on the values behind them.
+
+use std::sync::Arc;
+
+use super::Context;
+use super::body::Body;
+use super::dialect::{Form, Known};
+use super::syntax::{At, OpId, Origin, Tree};
+
+pub struct SymbolRule {
+    /// For each definition, whether it is, or may become, only a dimension.
+    follows_loop: Vec<bool>,
+    /// For each definition, whether a symbol operand at risk is computed from it.
+    is_pinned: Vec<bool>,
+}
+
+impl SymbolRule {
+    pub fn new(body: &Arc<Body>, context: &Context<'_>) -> Self {
+        let tree = &body.tree;
+        let is_loop = |id: OpId| {
+            let known = tree.ops.get(id as usize).map(|op| op.known);
+            matches!(known, Some(Known::AffineFor | Known::AffineParallel))
+        };
+        let is_variable = |origin, op| !matches!(origin, Origin::Result(_)) && is_loop(op);
+        let mut rule = Self {
+            follows_loop: tree.definitions.iter().map(|it| is_variable(it.origin, it.op)).collect(),
+            is_pinned: vec![false; tree.definitions.len()],
+        };
+        let mut at_risk = Vec::new();
+        for id in tree.op_ids() {
+            let known = tree.op(id).known;
+            let is_link = matches!(
+                known,
+                Known::Apply | Known::Extreme(_) | Known::Linearize | Known::Delinearize
+            );
+            if is_link && operands(tree, id).any(|at| rule.may_be_dimension(tree, at)) {
+                tree.results(id).for_each(|at| rule.follows_loop[definition(tree, at)] = true);
+            }
+            if known == Known::Apply {
+                let symbols = operands(tree, id).skip(dimension_count(body, context, id));
+                at_risk.extend(symbols.filter(|&at| rule.may_be_dimension(tree, at)));
+            }
+        }
+        while let Some(at) = at_risk.pop() {
+            let defined = tree.definition_of(at);
+            if !std::mem::replace(&mut rule.is_pinned[definition(tree, at)], true)
+                && matches!(defined.origin, Origin::Result(_))
+            {
+                at_risk.extend(operands(tree, defined.op));
+            }
+        }
+        rule
+    }
+
+    /// Whether the value at `at` might be refused as a symbol of `affine.apply`.
+    pub fn may_be_dimension(&self, tree: &Tree, at: At) -> bool {
+        self.follows_loop[definition(tree, at)] || tree.definition_of(at).at > at
+    }
+
+    /// Whether the operation must keep its name, its operands and its place.
+    pub fn pins(&self, tree: &Tree, id: OpId) -> bool {
+        tree.results(id).any(|at| self.is_pinned[definition(tree, at)])
+    }
+}
+
+fn definition(tree: &Tree, at: At) -> usize {
+    tree.token(at).link as usize
+}
+
+fn operands(tree: &Tree, id: OpId) -> impl Iterator<Item = At> {
+    tree.own_tokens(id).filter(|&at| tree.is_use(at))
+}
+
+/// Where the map is not known, every operand may be a symbol.
+fn dimension_count(body: &Arc<Body>, context: &Context<'_>, id: OpId) -> usize {
+    let Form::Apply(used) = body.form(id) else { return 0 };
+    body.source(used.map, context).map_or(0, |source| source.parsed().dims.len())
+}

@@ -1,0 +1,194 @@
+//! Writes changes to maps, sets and subscripts.
+
+use super::Patch;
+use super::text::{erase_entries, replace};
+use crate::affine::{Constraint, Expr, Form, Naming, Parsed, Var};
+use crate::mlir::body::Source;
+use crate::mlir::dialect::Application;
+use crate::mlir::facts::{Applied, Bound};
+use crate::mlir::rewrite::Change;
+use crate::mlir::site::{Site, entries, is_inline, is_symbol, operand_for};
+use crate::mlir::syntax::Tree;
+use crate::mlir::view::View;
+use crate::text::{Edit, Span};
+
+/// Changes the text where it stands, in its own names.
+pub fn everywhere(source: &Source, change: &Change) -> Option<Patch> {
+    let (tree, parsed) = (&source.body.tree, source.parsed());
+    let spans: Vec<Span> = entries(parsed).into_iter().map(|entry| entry.1).collect();
+    Some(match *change {
+        Change::Replace { index, ref by } => {
+            let text = match parsed.form {
+                Form::Set => entry_text(parsed, index, by, &|var| parsed.name(&tree.text, var)),
+                _ => parsed.show(&tree.text, by),
+            };
+            let named = if parsed.form == Form::Subscripts { by.vars() } else { Vec::new() };
+            let value = |var| tree.value(tree.first_token_from(parsed.declaration(var).start));
+            let uses = named.into_iter().map(value).collect();
+            Patch { edits: vec![replace(tree, spans[index], text)], uses }
+        }
+        Change::Remove { index } => Patch::of(erase_entries(tree, &spans, |it| it == index)),
+        Change::Decide(outcome) => {
+            let all = spans.into_iter().reduce(Span::join)?;
+            Patch::of(vec![replace(tree, all, constant_constraint(outcome).into())])
+        }
+    })
+}
+
+/// A result, or the constraint at `index` with `expr` as its left side.
+pub fn entry_text(parsed: &Parsed, index: usize, expr: &Expr, name: Naming<'_>) -> String {
+    match parsed.constraints.get(index) {
+        Some((written, _)) => Constraint { expr: expr.clone(), ..*written }.show(name),
+        None => expr.show(name),
+    }
+}
+
+fn constant_constraint(outcome: bool) -> &'static str {
+    if outcome { "0 == 0" } else { "1 == 0" }
+}
+
+pub fn at_site(
+    view: &mut View<'_>,
+    site: Site,
+    change: &Change,
+    is_composed: bool,
+) -> Option<Patch> {
+    let applied = site.applied(view)?;
+    let source = applied.source.as_ref()?;
+    let writer = Writer { tree: view.tree, applied: &applied, source };
+    match *change {
+        Change::Decide(outcome) => Some(writer.constant(applied.application.as_ref()?, outcome)),
+        Change::Remove { .. } if is_inline(view, &applied) => everywhere(source, change),
+        Change::Remove { index } => {
+            let kept = writer.written().into_iter().filter(|entry| entry.0 != index);
+            writer.inlined(&kept.collect::<Vec<_>>(), None)
+        }
+        Change::Replace { index, ref by } => {
+            let inner = match is_composed {
+                true => view.knowledge.composed(&applied.exprs[index], true).operands,
+                false => Vec::new(),
+            };
+            writer.replaced(index, by, &inner, is_inline(view, &applied))
+        }
+    }
+}
+
+struct Writer<'a> {
+    tree: &'a Tree,
+    applied: &'a Applied,
+    source: &'a Source,
+}
+
+impl Writer<'_> {
+    /// Each entry with its position.
+    fn written(&self) -> Vec<(usize, Expr)> {
+        entries(self.source.parsed()).into_iter().map(|entry| entry.0).enumerate().collect()
+    }
+
+    /// `by` is over values. Those of `inner` may become operands.
+    fn replaced(&self, index: usize, by: &Expr, inner: &[Bound], is_inline: bool) -> Option<Patch> {
+        let mut operands = self.applied.operands.to_vec();
+        for var in by.vars() {
+            if operand_for(&operands, var).is_none() {
+                let (found, fresh) = (operand_for(inner, var)?, operands.len() as u32);
+                let var = if is_symbol(found.var) { Var::Symbol(fresh) } else { Var::Dim(fresh) };
+                operands.push(Bound { var, ..found.clone() });
+            }
+        }
+        let by =
+            by.substitute(&mut |var| operand_for(&operands, var).map_or(var, |it| it.var).into());
+        let has_new_operands = operands.len() > self.applied.operands.len();
+        if self.source.parsed().form == Form::Subscripts {
+            return Some(self.subscript(index, &by, &operands));
+        }
+        if is_inline && !has_new_operands {
+            return everywhere(self.source, &Change::Replace { index, by });
+        }
+        let mut written = self.written();
+        written[index].1 = by;
+        operands
+            .retain(|operand| written.iter().any(|entry| entry.1.vars().contains(&operand.var)));
+        self.inlined(&written, has_new_operands.then_some(&operands))
+    }
+
+    fn subscript(&self, index: usize, by: &Expr, operands: &[Bound]) -> Patch {
+        let tree = self.tree;
+        let token = |var| operands.iter().find(|it| it.var == var).map_or(0, |it| it.at);
+        let name = |var| match is_symbol(var) {
+            true => format!("symbol({})", tree.word(token(var))),
+            false => tree.word(token(var)).to_owned(),
+        };
+        let span = self.source.parsed().results[index].span;
+        let uses = by.vars().into_iter().map(|var| tree.value(token(var))).collect();
+        Patch { edits: vec![replace(tree, span, by.show(&name))], uses }
+    }
+
+    /// Writes the whole map in the place where it is used, and with it any `new_operands`.
+    fn inlined(&self, kept: &[(usize, Expr)], new_operands: Option<&[Bound]>) -> Option<Patch> {
+        let (tree, parsed, used) =
+            (self.tree, self.source.parsed(), self.applied.application.as_ref()?);
+        let operands = new_operands.unwrap_or(&self.applied.operands);
+        let names = self.names(operands)?;
+        let name = |var| {
+            let position = operands.iter().position(|operand| operand.var == var);
+            position.map_or(String::new(), |position| names[position].clone())
+        };
+        let texts: Vec<String> =
+            kept.iter().map(|(index, expr)| entry_text(parsed, *index, expr, &name)).collect();
+        let (keyword, joint) =
+            if parsed.form == Form::Set { ("affine_set", ":") } else { ("affine_map", "->") };
+        let declared = lists(operands, |position| &names[position]);
+        let map = format!("{keyword}<{declared} {joint} ({})>", texts.join(", "));
+        if new_operands.is_none() {
+            return Some(Patch::of(vec![replace(tree, tree.span_of(tree.type_at(used.map)), map)]));
+        }
+        let text = map + &lists(operands, |position| tree.word(operands[position].at));
+        let edit = replace(tree, tree.span_of(used.map..used.list.as_ref()?.end), text);
+        let uses = operands.iter().map(|operand| tree.value(operand.at)).collect();
+        Some(Patch { edits: vec![edit], uses })
+    }
+
+    /// The map's own name for each operand that it had, and a fresh one for each other.
+    fn names(&self, operands: &[Bound]) -> Option<Vec<String>> {
+        let own = |operand: &Bound| {
+            let is_old = self.applied.operands.iter().any(|old| old.var == operand.var);
+            is_old.then(|| self.source.parsed().name(self.source.text(), operand.var))
+        };
+        let mut names: Vec<Option<String>> = operands.iter().map(own).collect();
+        for (position, operand) in operands.iter().enumerate() {
+            if names[position].is_none() {
+                let letter = if is_symbol(operand.var) { 's' } else { 'd' };
+                let mut numbered = (0..).map(|number| Some(format!("{letter}{number}")));
+                names[position] = numbered.find(|name| !names.contains(name))?;
+            }
+        }
+        names.into_iter().collect()
+    }
+
+    fn constant(&self, used: &Application, outcome: bool) -> Patch {
+        let (tree, constraint) = (self.tree, constant_constraint(outcome));
+        let edit: Edit = match &used.list {
+            Some(list) => {
+                let text = format!("affine_set<() : ({constraint})>()");
+                replace(tree, tree.span_of(used.map..list.end), text)
+            }
+            // The generic form lists the operands elsewhere, so they stay.
+            None => {
+                let dims: Vec<String> = (0..used.operands.len()).map(|n| format!("d{n}")).collect();
+                let text = format!("affine_set<({}) : ({constraint})>", dims.join(", "));
+                replace(tree, tree.span_of(tree.type_at(used.map)), text)
+            }
+        };
+        Patch::of(vec![edit])
+    }
+}
+
+/// `(dimensions)[symbols]`, with a word for the operand at each position.
+fn lists<'w>(operands: &[Bound], word: impl Fn(usize) -> &'w str) -> String {
+    let [dims, symbols] = [false, true].map(|are_symbols| {
+        let positions =
+            (0..operands.len()).filter(|&it| is_symbol(operands[it].var) == are_symbols);
+        positions.map(&word).collect::<Vec<_>>().join(", ")
+    });
+    if symbols.is_empty() { format!("({dims})") } else { format!("({dims})[{symbols}]") }
+}
