@@ -1,11 +1,16 @@
 //! Bit-vector terms with poison and undefined behaviour, and their prover.
+//!
+//! `semantics` defines the operators. `prover` turns a claim into *goals*, the conditions under which
+//! it would fail, as nodes of a `graph`. `range` narrows each goal, and `portfolio` runs the tactics
+//! that show it unsatisfiable: `linear` and those of `circuit`. `sample` only looks for
+//! counterexamples, and `eval` confirms each one.
 
 mod circuit;
 mod eval;
 mod graph;
 mod int;
-mod ladder;
 mod linear;
+mod portfolio;
 mod proof;
 mod prover;
 mod range;

@@ -1,7 +1,16 @@
+//! Refinement, as the unsatisfiability of a few goals.
+//!
+//! The target fails to refine the source on an input where the facts hold, the source is a number,
+//! and the target is either no number or another one. [`failures`] splits that condition into goals
+//! that together cover it, so the claim is proved once each goal is shown never to hold.
+//!
+//! A proof is as sound as the tactic that gave it, and nothing checks it again. A counterexample does
+//! not depend on any tactic, since it is evaluated on the original terms before it is returned.
+
 use std::sync::Arc;
 
 use super::graph::{Graph, Id};
-use super::ladder::{self, Ladder};
+use super::portfolio::{self, Portfolio};
 use super::range::Ranges;
 use super::semantics::Algebra;
 use super::{Bounds, Input, Pred, Proof, Samples, Term};
@@ -91,7 +100,7 @@ impl Prover {
         let mut graph = Graph::new();
         let goals = failures(&mut graph, &self.facts, source, target);
         let open: Vec<Ranges> =
-            goals.into_iter().filter_map(|goal| ladder::narrow(&mut graph, goal)).collect();
+            goals.into_iter().filter_map(|goal| portfolio::narrow(&mut graph, goal)).collect();
         let confirms = |input: &Input| {
             let expected = input.evaluate(source);
             expected.int().is_some()
@@ -104,11 +113,11 @@ impl Prover {
         {
             return Verdict::Refuted(input);
         }
-        let mut ladder =
-            Ladder { graph: &mut graph, budget: self.budget, confirms: &confirms, hunt };
+        let mut portfolio =
+            Portfolio { graph: &mut graph, budget: self.budget, confirms: &confirms, hunt };
         for ranges in &open {
-            let rungs = ladder::rungs(ladder.graph, ranges);
-            match ladder.climb(ranges, rungs) {
+            let schedule = portfolio::schedule(portfolio.graph, ranges);
+            match portfolio.run(ranges, schedule) {
                 Verdict::Proved(()) => {}
                 Verdict::Refuted(input) => return Verdict::Refuted(input),
                 Verdict::Unknown(why) => return Verdict::Unknown(why),

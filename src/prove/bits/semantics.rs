@@ -74,7 +74,8 @@ pub struct Meaning<W> {
 }
 
 impl<W: Clone> Meaning<W> {
-    pub fn plain(algebra: &mut impl Algebra<Word = W>, bits: W) -> Self {
+    /// Never poison, and never undefined behaviour.
+    pub fn well_defined(algebra: &mut impl Algebra<Word = W>, bits: W) -> Self {
         Self { bits, poison: algebra.truth(false), undefined: algebra.truth(false) }
     }
 
@@ -104,7 +105,7 @@ pub fn apply<A: Algebra>(
         _ => None,
     };
     if let Some(bits) = observed {
-        return Meaning::plain(algebra, bits);
+        return Meaning::well_defined(algebra, bits);
     }
     let bits = bits(algebra, op, width, args);
     let mut poison = poison(algebra, op, args);

@@ -1,12 +1,15 @@
 //! Binary decision diagrams. Sums, compares, masks and counts stay small at any width, where a SAT
 //! solver has to learn every carry.
+//!
+//! The diagram is reduced and ordered, with complemented edges, and each gate becomes an if-then-else
+//! of its operands' diagrams. Each edge denotes exactly its gate's function, so an output that is the
+//! edge `FALSE` is never true. The form is canonical, so any other edge has a path to `TRUE`.
 
 use rustc_hash::FxHashMap;
 
 use super::Outcome;
 use super::gates::{Circuit, Gate, Wire};
-use crate::prove::cancel::checkpoint_between;
-use crate::prove::{GaveUp, Verdict};
+use crate::prove::{Cap, GaveUp, Steps, Verdict};
 
 /// Twice the index of a node, plus one if it is negated.
 type Edge = u32;
@@ -15,7 +18,7 @@ const FALSE: Edge = 0;
 const TRUE: Edge = 1;
 
 /// The recursion is as deep as there are inputs.
-const MOST_INPUTS: usize = 2048;
+const INPUTS: Cap = Cap::new(2048, "inputs of a decision diagram");
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct Node {
@@ -25,29 +28,32 @@ struct Node {
     set: Edge,
 }
 
-struct Diagram {
+struct Diagram<'a> {
     nodes: Vec<Node>,
     unique: FxHashMap<Node, Edge>,
     computed: FxHashMap<[Edge; 3], Edge>,
-    steps_left: u64,
+    steps: &'a Steps,
 }
 
-/// Inputs are tested in the order of their numbers.
-pub fn decide(circuit: &Circuit, most_steps: u64) -> Outcome {
+/// Inputs are tested in the order of their numbers. A step is an if-then-else that is new.
+pub fn decide(circuit: &Circuit, steps: &Steps) -> Outcome {
+    if let Err(why) = INPUTS.check(circuit.inputs().count()) {
+        return Verdict::Unknown(why);
+    }
     let mut diagram = Diagram {
         nodes: vec![Node { input: u32::MAX, clear: FALSE, set: FALSE }],
         unique: FxHashMap::with_capacity_and_hasher(2 * circuit.gates.len(), Default::default()),
         computed: FxHashMap::with_capacity_and_hasher(2 * circuit.gates.len(), Default::default()),
-        steps_left: most_steps,
+        steps,
     };
-    match (circuit.inputs().count() <= MOST_INPUTS).then(|| diagram.build(circuit)).flatten() {
+    match diagram.build(circuit) {
         None => Verdict::Unknown(GaveUp::OutOfBudget),
         Some(FALSE) => Verdict::Proved(()),
         Some(output) => Verdict::Refuted(diagram.least_path(output)),
     }
 }
 
-impl Diagram {
+impl Diagram<'_> {
     fn build(&mut self, circuit: &Circuit) -> Option<Edge> {
         let mut edges: Vec<Edge> = Vec::with_capacity(circuit.gates.len());
         let read = |edges: &[Edge], wire: Wire| edges[wire.gate()] ^ Edge::from(wire.is_negated());
@@ -120,8 +126,7 @@ impl Diagram {
         if let Some(edge) = self.computed.get(&[condition, yes, no]) {
             return Some(edge ^ negation);
         }
-        self.steps_left = self.steps_left.checked_sub(1)?;
-        checkpoint_between(self.steps_left + 1, self.steps_left);
+        self.steps.spend(1).ok()?;
         let input = self.top(condition).min(self.top(yes)).min(self.top(no));
         let (c, y, n) =
             (self.halves(condition, input), self.halves(yes, input), self.halves(no, input));

@@ -1,11 +1,13 @@
 //! Tries every input, hundreds at a time. Nothing is faster for small products and quotients.
+//!
+//! The points are numbered, and input `i` of the circuit takes bit `i` of the point's number, so the
+//! blocks together hold every assignment. It starts only if there are steps for all of them.
 
 use std::array::from_fn;
 
 use super::Outcome;
 use super::gates::{Circuit, Gate, Wire};
-use crate::prove::cancel::checkpoint;
-use crate::prove::{GaveUp, Verdict};
+use crate::prove::{Steps, Verdict, checkpoint};
 
 const WORDS: usize = 8;
 /// The inputs that vary within a block.
@@ -18,11 +20,12 @@ pub fn steps(inputs: usize, gates: usize) -> u64 {
     (gates as u64).saturating_mul(1 << inputs.saturating_sub(INNER).min(63))
 }
 
-pub fn decide(circuit: &Circuit, most_steps: u64) -> Outcome {
+pub fn decide(circuit: &Circuit, allowed: &Steps) -> Outcome {
     let inputs: Vec<u32> = circuit.inputs().collect();
     let outer = inputs.len().saturating_sub(INNER);
-    if steps(inputs.len(), circuit.gates.len()) > most_steps {
-        return Verdict::Unknown(GaveUp::OutOfBudget);
+    let needed = usize::try_from(steps(inputs.len(), circuit.gates.len())).unwrap_or(usize::MAX);
+    if let Err(why) = allowed.spend(needed) {
+        return Verdict::Unknown(why);
     }
     let mut values: Vec<Block> = vec![[0; WORDS]; circuit.gates.len()];
     let read = |values: &[Block], wire: Wire| -> Block {

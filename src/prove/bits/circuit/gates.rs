@@ -32,7 +32,7 @@ impl Wire {
         Self(self.0 ^ u32::from(negate))
     }
 
-    fn plain(self) -> Self {
+    fn without_negation(self) -> Self {
         Self(self.0 & !1)
     }
 }
@@ -104,12 +104,12 @@ impl Gates {
     }
 
     pub fn xor(&mut self, a: Wire, b: Wire) -> Wire {
-        let plain = match (a.min(b).plain(), a.max(b).plain()) {
+        let gate = match (a.min(b).without_negation(), a.max(b).without_negation()) {
             (Wire::FALSE, b) => b,
             (a, b) if a == b => Wire::FALSE,
             (a, b) => self.add(Gate::Xor([a, b])),
         };
-        plain.negated_if(a.is_negated() != b.is_negated())
+        gate.negated_if(a.is_negated() != b.is_negated())
     }
 
     pub fn mux(&mut self, condition: Wire, yes: Wire, no: Wire) -> Wire {

@@ -1,4 +1,16 @@
 //! A goal as a circuit on single bits, and three ways to decide one.
+//!
+//! # Model
+//!
+//! The circuit has an input for each bit of a variable that the ranges leave unknown, and one output,
+//! which is true exactly where the goal holds. `words` builds each total operator from gates.
+//!
+//! # Why it is sound
+//!
+//! The ranges hold on every input that meets the goal, so fixing a variable's known bits loses no
+//! such input. A known bit of any other node becomes a constant for its users, and the output demands
+//! that the gates really compute it, so no input is gained either. A circuit whose output is never
+//! true therefore shows that the goal never holds.
 
 pub mod diagram;
 pub mod exhaust;
@@ -17,7 +29,7 @@ use words::Word;
 use super::graph::{Graph, Id, Kind};
 use super::range::Ranges;
 use super::{BinOp, Input, Int, Var};
-use crate::prove::Verdict;
+use crate::prove::{Steps, Verdict};
 
 /// That the output is never true, or the inputs to set so that it is.
 pub type Outcome = Verdict<(), Vec<u32>>;
@@ -34,9 +46,9 @@ pub struct Blasted {
 type Pin = (Var, Option<u32>);
 
 impl Blasted {
-    /// The circuit that is true on the inputs where the goal of `ranges` holds. `None` if it takes
-    /// more than `most_gates`.
-    pub fn new(graph: &Graph, ranges: &Ranges, most_gates: usize) -> Option<Self> {
+    /// The circuit that is true on the inputs where the goal of `ranges` holds. Each gate takes a
+    /// step, and the result is `None` if they run out.
+    pub fn new(graph: &Graph, ranges: &Ranges, steps: &Steps) -> Option<Self> {
         let (pins, fixed) = pins(graph, ranges);
         let mut gates = Gates::new();
         let mut words = vec![Word::new(); graph.len()];
@@ -50,7 +62,7 @@ impl Blasted {
         for (&(id, bit), number) in pins.iter().zip(0..) {
             words[id.index()][bit as usize] = gates.add(Gate::Input(number));
         }
-        let mut output = Wire::TRUE;
+        let (mut output, mut counted) = (Wire::TRUE, 0);
         for &id in ranges.cone() {
             let node = &graph[id];
             if let Kind::Bits(_) | Kind::IsPoison(_) = node.kind {
@@ -66,9 +78,8 @@ impl Blasted {
                 *wire = Wire::constant(ones.bit(bit));
             }
             words[id.index()] = word;
-            if gates.len() > most_gates {
-                return None;
-            }
+            steps.spend(gates.len() - counted).ok()?;
+            counted = gates.len();
         }
         let pin = |(id, bit): (Id, u32)| match graph[id].kind {
             Kind::Bits(var) => (var, Some(bit)),

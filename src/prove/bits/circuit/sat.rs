@@ -1,11 +1,14 @@
 //! The last resort: a SAT solver on the circuit's clauses.
+//!
+//! Tseitin's encoding gives each gate a variable, with clauses that make it the gate's output, and one
+//! more clause asserts the circuit's output. So the clauses are unsatisfiable exactly if that output
+//! is never true. The solver, batsat, is trusted when it says so: no certificate is checked.
 
 use batsat::{Callbacks, ClauseKind, Lit, Solver, SolverInterface, SolverOpts, lbool};
 
 use super::Outcome;
 use super::gates::{Circuit, Gate, Wire};
-use crate::prove::cancel::checkpoint;
-use crate::prove::{GaveUp, Verdict};
+use crate::prove::{Steps, Verdict, checkpoint};
 
 /// Conflicts between two looks at the work done, unless the circuit is large.
 const SLICE: u64 = 100;
@@ -30,7 +33,7 @@ impl Callbacks for Pause {
 }
 
 /// A step is a propagation, which takes much the same time in a circuit of any size.
-pub fn decide(circuit: &Circuit, most_steps: u64) -> Outcome {
+pub fn decide(circuit: &Circuit, steps: &Steps) -> Outcome {
     let options = SolverOpts { min_learnts_lim: 5000, ..SolverOpts::default() };
     let mut solver = Solver::new(options, Pause::default());
     let vars: Vec<_> = circuit.gates.iter().map(|_| solver.new_var_default()).collect();
@@ -45,9 +48,15 @@ pub fn decide(circuit: &Circuit, most_steps: u64) -> Outcome {
     for (gate, &var) in circuit.gates.iter().zip(&vars).rev() {
         define(gate, Lit::new(var, true), literal, &mut add);
     }
-    while solver.num_propagations() + CONFLICT_COST * solver.num_conflicts() < most_steps {
+    let (slice, mut counted) = (SLICE.min(1 + steps.left() / circuit.gates.len() as u64), 0);
+    loop {
+        let done = solver.num_propagations() + CONFLICT_COST * solver.num_conflicts();
+        if let Err(why) = steps.spend((done - counted) as usize) {
+            return Verdict::Unknown(why);
+        }
+        counted = done;
         checkpoint();
-        solver.cb_mut().conflicts_left = SLICE.min(1 + most_steps / circuit.gates.len() as u64);
+        solver.cb_mut().conflicts_left = slice;
         let result = solver.solve_limited(&[]);
         if result == lbool::FALSE || !solver.is_ok() {
             return Verdict::Proved(());
@@ -60,7 +69,6 @@ pub fn decide(circuit: &Circuit, most_steps: u64) -> Outcome {
             return Verdict::Refuted(set.collect());
         }
     }
-    Verdict::Unknown(GaveUp::OutOfBudget)
 }
 
 /// The clauses that make `out` the output of `gate`.

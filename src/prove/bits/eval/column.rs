@@ -12,7 +12,7 @@ pub struct Column(Meaning<Lanes>);
 impl Column {
     pub fn constant(value: Int) -> Self {
         let bits = Batch.constant(value);
-        Self(Meaning::plain(&mut Batch, bits))
+        Self(Meaning::well_defined(&mut Batch, bits))
     }
 
     /// `None` is poison.

@@ -1,5 +1,13 @@
 //! One question as a graph of total operators, in which poison and undefined behaviour have become
 //! conditions like any other. Nodes are simplified and shared as they are made.
+//!
+//! # Why it is sound
+//!
+//! A node denotes a function of the variables that is defined on every input, a division by zero
+//! included. Making a node returns one that denotes the same function: `rewrite` applies identities
+//! that hold for all operands, and `ring` shares nodes that are one polynomial modulo 2^width. No
+//! simplification assumes a fact, so a node means the same in every goal. Only `specialize` uses what
+//! a goal implies, and it builds a new goal that still demands all that it used.
 
 mod rewrite;
 mod ring;

@@ -1,16 +1,21 @@
 //! Polynomials modulo 2^width. Nodes with the same polynomial are one node, and so are equations
 //! that differ by a common operand or an odd factor.
+//!
+//! Words of one width form a commutative ring, in which any other node is an indeterminate. Equal
+//! polynomials are equal functions, and an odd number has an inverse, so scaling an equation by one
+//! keeps its solutions. Different polynomials may be equal functions too, which only loses a proof.
 
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
 use super::{Graph, Id, Kind, Node};
+use crate::prove::Cap;
 use crate::prove::bits::semantics::Algebra;
 use crate::prove::bits::{BinOp, Int, Sign};
 
 /// A larger polynomial is not kept: its node is an unknown like any other.
-const MOST_TERMS: usize = 12;
-const HIGHEST_DEGREE: usize = 4;
+const TERMS: Cap = Cap::new(12, "terms in a polynomial");
+const DEGREE: Cap = Cap::new(4, "factors in a term of a polynomial");
 
 /// Sorted factors, which are nodes with no polynomial of their own.
 type Monomial = SmallVec<[Id; 4]>;
@@ -61,7 +66,7 @@ impl Polynomial {
     }
 
     fn is_small(&self) -> bool {
-        self.0.len() <= MOST_TERMS && self.0.iter().all(|term| term.0.len() <= HIGHEST_DEGREE)
+        TERMS.admits(self.0.len()) && self.0.iter().all(|term| DEGREE.admits(term.0.len()))
     }
 
     /// The constant term, and the others.

@@ -3,12 +3,13 @@
 use super::formula::{Formula, Number};
 use super::problem::limits;
 use super::translate::Translation;
+use crate::prove::Cap;
 use crate::prove::bits::graph::Id;
 use crate::prove::bits::{BinOp, Int, Sign, UnOp};
 use crate::prove::integer::Int as Integer;
 
 /// A mask with more changes between 0 and 1 than this is treated like a variable.
-const MOST_MASK_EDGES: u32 = 4;
+const MASK_EDGES: Cap = Cap::new(4, "edges of a mask in linear reasoning");
 
 impl Translation<'_> {
     /// `x | y = x + y - (x & y)` and `x ^ y = x + y - 2 (x & y)`.
@@ -18,7 +19,9 @@ impl Translation<'_> {
         if op == BinOp::Xor && mask.is_some_and(Int::is_all_ones) {
             return y.minus(&x);
         }
-        let both = match mask.filter(|&mask| (mask ^ mask.shl(1)).count_ones() <= MOST_MASK_EDGES) {
+        let both = match mask
+            .filter(|&mask| MASK_EDGES.admits((mask ^ mask.shl(1)).count_ones() as usize))
+        {
             Some(mask) => self.masked(&x, mask, sign),
             None => self.conjunction(a, b, sign),
         };

@@ -1,5 +1,19 @@
 //! Word-level reasoning, whose cost does not grow with the width: the goal as linear constraints on
 //! integers, split into cases only where a solution so far breaks one.
+//!
+//! # Model
+//!
+//! A word is an integer within the range of its width, read as unsigned or as signed. Wrapping
+//! subtracts a multiple of 2^width, and a division has a quotient and a remainder variable. A product
+//! of variables, a power of two and a bitwise `and` are fresh variables, bound only by lemmas.
+//!
+//! # Why it is sound
+//!
+//! Every input that meets the goal gives a solution of the problem, in which each fresh variable has
+//! the true value of what it stands for; each lemma holds of those true values. So a problem without
+//! solutions shows that the goal never holds. The search closes a choice only when the exact integer
+//! solver has refuted each of its cases, or has refuted one without using it. The problem may have
+//! further solutions, so a solution counts as a counterexample only once it has been evaluated.
 
 mod bitwise;
 mod formula;
@@ -18,14 +32,15 @@ use translate::Translation;
 use super::Input;
 use super::graph::Graph;
 use super::range::Ranges;
-use crate::prove::Steps;
 use crate::prove::integer::{Constraint, Model, System};
-use crate::prove::{GaveUp, Verdict};
+use crate::prove::{Cap, GaveUp, Steps, Verdict};
 
 /// The translation recurses along the graph.
-const MOST_NODES: usize = 600;
+const NODES: Cap = Cap::new(600, "operators in linear reasoning");
 /// Lemmas about one value of a factor that has many. They help to find solutions, not proofs.
-const MOST_GUESSES: u32 = 3;
+const GUESSES: Cap = Cap::new(3, "guesses at the value of a factor");
+/// Each depth is a bit of `Depths`.
+const DEPTH: Cap = Cap::new(Depths::BITS as usize - 2, "nested cases in linear reasoning");
 
 /// Longer ones seldom recur.
 const LONGEST_DEAD_END: usize = 5;
@@ -40,8 +55,8 @@ pub fn decide(
     steps: Steps,
     confirms: &dyn Fn(&Input) -> bool,
 ) -> Verdict<(), Input> {
-    if ranges.cone().len() > MOST_NODES {
-        return Verdict::Unknown(GaveUp::OutOfBudget);
+    if let Err(why) = NODES.check(ranges.cone().len()) {
+        return Verdict::Unknown(why);
     }
     let translation = Translation::new(graph, ranges);
     let root = Formula::all(translation.problem.required.iter().cloned());
@@ -93,7 +108,7 @@ struct Search<'a> {
     assumed: Vec<(Rc<Constraint>, u32)>,
     choices: Vec<Choice>,
     lemmas: Vec<Choice>,
-    guesses: u32,
+    guesses: usize,
     /// The cases taken, from depth 1 on.
     path: Vec<Case>,
     /// For a case, the sets of other cases with which it has no solution.
@@ -107,9 +122,7 @@ fn depth_set(depth: u32) -> Depths {
 impl Search<'_> {
     /// Shows that `formula` has no solution in the current case, and tells which depths that rests on.
     fn case(&mut self, formula: &Formula, depth: u32) -> Result<Depths, Stop> {
-        if depth + 1 >= Depths::BITS {
-            return Err(GaveUp::OutOfBudget.into());
-        }
+        DEPTH.check(depth as usize)?;
         let (outer_choices, outer_constraints) = (self.choices.len(), self.assumed.len());
         let closed =
             if self.assume(formula, depth)? { self.close(depth)? } else { depth_set(depth) };
@@ -118,7 +131,7 @@ impl Search<'_> {
         Ok(closed)
     }
 
-    /// False if `formula` is plainly so.
+    /// False if `formula` is, or requires, the constant false.
     fn assume(&mut self, formula: &Formula, depth: u32) -> Result<bool, GaveUp> {
         self.steps.spend(1)?;
         match formula {
@@ -240,12 +253,13 @@ impl Search<'_> {
         self.steps.spend(50 + 20 * (problem.products.len() + problem.powers.len()).pow(2))?;
         let lemma = problem.broken_lemma(model, false).or_else(|| {
             self.guesses += 1;
-            problem.broken_lemma(model, self.guesses <= MOST_GUESSES)
+            problem.broken_lemma(model, GUESSES.admits(self.guesses))
         });
-        let cases = match lemma.ok_or(GaveUp::Unsupported)? {
-            Formula::Any(cases) => cases,
-            only => Rc::from([only]),
-        };
+        let cases =
+            match lemma.ok_or_else(|| GaveUp::Unsupported.log("a goal that is not linear"))? {
+                Formula::Any(cases) => cases,
+                only => Rc::from([only]),
+            };
         self.lemmas.push((cases.clone(), 0));
         Ok((cases, 0))
     }

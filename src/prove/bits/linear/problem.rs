@@ -6,13 +6,14 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::formula::{Formula, Number};
+use crate::prove::Cap;
 use crate::prove::bits::Sign;
 use crate::prove::integer::{Constraint, Int as Integer, Linear, Variable};
 
 /// Up to this many quotients are separate cases, which keeps huge coefficients out of the solver.
 const FEW_QUOTIENTS: i64 = 4;
 /// A product with more terms than this is not multiplied out.
-const MOST_PRODUCT_TERMS: usize = 9;
+const PRODUCT_TERMS: Cap = Cap::new(9, "terms of a product in linear reasoning");
 
 type Monomial = SmallVec<[Variable; 4]>;
 
@@ -238,7 +239,7 @@ impl Problem {
 
     /// With a variable for each monomial, distributivity is linear reasoning.
     fn multiplied_out(&mut self, a: &Linear, b: &Linear) -> Linear {
-        if a.terms().len() * b.terms().len() > MOST_PRODUCT_TERMS {
+        if !PRODUCT_TERMS.admits(a.terms().len() * b.terms().len()) {
             return Linear::variable(self.variable());
         }
         let mut terms = Vec::new();

@@ -1,4 +1,16 @@
 //! Ranges and known bits, carried from operands to results and back.
+//!
+//! # Model
+//!
+//! [`Bounds`] is a set of words: an interval in each sign half, and bits that are known to be 0 or 1.
+//! `Ranges` has one for each node, which holds the node's value on every input that meets the goal.
+//!
+//! # Why it is sound
+//!
+//! At first only the goal and the constants are bounded. `forward` gives a superset of an operator's
+//! results, and `backward` a superset of the operands that can give a result. Each step intersects a
+//! node's bounds with such a set, so it never removes a value that occurs, and stopping early is safe.
+//! If some node is left with no value, no input meets the goal.
 
 mod backward;
 mod forward;

@@ -3,11 +3,12 @@
 use std::ops::Index;
 
 use super::{Bounds, Draft, backward, forward};
+use crate::prove::Cap;
 use crate::prove::bits::graph::{Graph, Id, Kind, Node};
 use crate::prove::bits::{BinOp, Int, Pred};
 
 /// Ranges can shrink by one a round for ever, as in `x < y, y < x`.
-const MOST_ROUNDS: u32 = 6;
+const ROUNDS: Cap = Cap::new(6, "rounds of narrowing ranges");
 
 #[derive(Clone)]
 pub struct Ranges {
@@ -53,7 +54,7 @@ impl Ranges {
     }
 
     fn propagate(mut self, graph: &Graph) -> Option<Self> {
-        for _ in 0..MOST_ROUNDS {
+        for _ in ROUNDS.take(0..) {
             let before = self.clock;
             for place in (0..self.cone.len()).rev() {
                 let id = self.cone[place];

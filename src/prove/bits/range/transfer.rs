@@ -134,7 +134,7 @@ impl Bounds {
             }
             _ => {
                 let args: SmallVec<[_; 3]> =
-                    args.iter().map(|&&arg| Meaning::plain(&mut Abstract, arg)).collect();
+                    args.iter().map(|&&arg| Meaning::well_defined(&mut Abstract, arg)).collect();
                 Some(semantics::bits(&mut Abstract, op, width, &args))
             }
         }

@@ -1,4 +1,7 @@
 //! Sample points, which refute nearly every wrong claim before a prover sees it.
+//!
+//! Samples prove nothing. Steering only guesses where to move a point, and what the point then gives
+//! is evaluated, so a bad guess costs time and never an answer.
 
 mod draw;
 mod steer;

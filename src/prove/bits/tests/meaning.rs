@@ -1,4 +1,4 @@
-//! Values, poison and undefined behaviour, against plain arithmetic and worked examples.
+//! Values, poison and undefined behaviour, against native arithmetic and worked examples.
 
 use fastrand::Rng;
 

@@ -2,5 +2,5 @@ mod answers;
 mod meaning;
 mod parse;
 mod random;
-mod rungs;
+mod tactics;
 mod theorems;

@@ -1,12 +1,15 @@
-//! The order in which the ways to decide a goal are tried: cheap and likely ones first.
+//! Runs tactics on a goal by a schedule, cheap and likely ones first, until one decides it.
+//!
+//! Each tactic is sound alone, and none uses what another left unfinished, so the schedule decides
+//! only how fast an answer comes. A split on a shift amount is sound because its cases cover every
+//! value that the amount can have where the goal holds.
 
 use super::circuit::{self, Blasted, diagram, exhaust, sat};
 use super::graph::{Graph, Id, Kind};
 use super::range::Ranges;
 use super::semantics::Algebra;
 use super::{BinOp, Input, Sign, linear};
-use crate::prove::Steps;
-use crate::prove::{Budget, GaveUp, Verdict};
+use crate::prove::{Budget, GaveUp, Steps, Verdict};
 
 /// That a goal never holds, or an input on which it does.
 pub type Outcome = Verdict<(), Input>;
@@ -15,7 +18,7 @@ const GAVE_UP: Outcome = Verdict::Unknown(GaveUp::OutOfBudget);
 
 /// A way to decide a goal, with its steps under the default budget.
 #[derive(Clone, Copy, Debug)]
-pub enum Rung {
+pub enum Tactic {
     /// Rounds of steering samples towards a counterexample.
     Samples(u64),
     Linear(u64),
@@ -23,50 +26,51 @@ pub enum Rung {
     Diagram(u64),
     Sat(u64),
     /// A case for each value of a shift amount, if there are at most this many.
-    Amounts(u64),
+    SplitOnAmount(u64),
 }
 
-const MOST_GATES: u64 = 60_000;
+/// The gates of a circuit under the default budget.
+const GATES: u64 = 60_000;
 
-const FOR_ARITHMETIC: &[Rung] = &[
-    Rung::Exhaust(4_000),
-    Rung::Linear(8_000),
-    Rung::Exhaust(200_000),
-    Rung::Samples(4),
-    Rung::Linear(30_000),
-    Rung::Diagram(12_000),
-    Rung::Linear(150_000),
-    Rung::Exhaust(4_000_000),
-    Rung::Sat(300_000),
+const FOR_ARITHMETIC: &[Tactic] = &[
+    Tactic::Exhaust(4_000),
+    Tactic::Linear(8_000),
+    Tactic::Exhaust(200_000),
+    Tactic::Samples(4),
+    Tactic::Linear(30_000),
+    Tactic::Diagram(12_000),
+    Tactic::Linear(150_000),
+    Tactic::Exhaust(4_000_000),
+    Tactic::Sat(300_000),
 ];
 
 /// For products and quotients of wide variables, whose circuits are dear even to build.
-const FOR_PRODUCTS: &[Rung] = &[
-    Rung::Linear(8_000),
-    Rung::Samples(24),
-    Rung::Linear(150_000),
-    Rung::Diagram(5_000),
-    Rung::Sat(150_000),
+const FOR_PRODUCTS: &[Tactic] = &[
+    Tactic::Linear(8_000),
+    Tactic::Samples(24),
+    Tactic::Linear(150_000),
+    Tactic::Diagram(5_000),
+    Tactic::Sat(150_000),
 ];
 
-const FOR_BITS: &[Rung] = &[
-    Rung::Exhaust(30_000),
-    Rung::Linear(3_000),
-    Rung::Diagram(10_000),
-    Rung::Exhaust(500_000),
-    Rung::Samples(8),
-    Rung::Linear(15_000),
-    Rung::Sat(15_000),
-    Rung::Amounts(130),
-    Rung::Exhaust(4_000_000),
-    Rung::Linear(100_000),
-    Rung::Sat(100_000),
-    Rung::Diagram(100_000),
-    Rung::Sat(300_000),
+const FOR_BITS: &[Tactic] = &[
+    Tactic::Exhaust(30_000),
+    Tactic::Linear(3_000),
+    Tactic::Diagram(10_000),
+    Tactic::Exhaust(500_000),
+    Tactic::Samples(8),
+    Tactic::Linear(15_000),
+    Tactic::Sat(15_000),
+    Tactic::SplitOnAmount(130),
+    Tactic::Exhaust(4_000_000),
+    Tactic::Linear(100_000),
+    Tactic::Sat(100_000),
+    Tactic::Diagram(100_000),
+    Tactic::Sat(300_000),
 ];
 
 /// For one of many cases.
-const FOR_A_CASE: &[Rung] = &[Rung::Sat(2_000), Rung::Diagram(3_000), Rung::Linear(15_000)];
+const FOR_A_CASE: &[Tactic] = &[Tactic::Sat(2_000), Tactic::Diagram(3_000), Tactic::Linear(15_000)];
 
 /// Bounds on the inputs where `goal` holds, on a graph simplified by them. `None` if there are none.
 pub fn narrow(graph: &mut Graph, goal: Id) -> Option<Ranges> {
@@ -77,8 +81,8 @@ pub fn narrow(graph: &mut Graph, goal: Id) -> Option<Ranges> {
     }
 }
 
-/// The rungs that suit a goal.
-pub fn rungs(graph: &Graph, ranges: &Ranges) -> &'static [Rung] {
+/// The tactics that suit a goal, in order.
+pub fn schedule(graph: &Graph, ranges: &Ranges) -> &'static [Tactic] {
     // More cells than a product of two i16 has.
     const LARGE_PRODUCT: u32 = 17 * 17;
     let (mut mixes_bits, mut has_large_product) = (false, false);
@@ -104,7 +108,7 @@ pub fn rungs(graph: &Graph, ranges: &Ranges) -> &'static [Rung] {
     }
 }
 
-pub struct Ladder<'a> {
+pub struct Portfolio<'a> {
     pub graph: &'a mut Graph,
     pub budget: Budget,
     /// Whether an input is really what is looked for. No other is given as an answer.
@@ -113,43 +117,54 @@ pub struct Ladder<'a> {
     pub hunt: &'a mut dyn FnMut(u32) -> Option<Input>,
 }
 
-impl Ladder<'_> {
+impl Portfolio<'_> {
     /// Decides the goal of `ranges`.
-    pub fn climb(&mut self, ranges: &Ranges, rungs: &[Rung]) -> Outcome {
+    pub fn run(&mut self, ranges: &Ranges, schedule: &[Tactic]) -> Outcome {
         if self.budget == Budget::percent(0) {
-            return GAVE_UP;
+            return Verdict::Unknown(GaveUp::OutOfBudget.log("a goal that ranges leave open"));
         }
         let mut blasted = None;
         let mut is_beyond_linear = false;
-        for &rung in rungs {
-            let outcome = match rung {
-                Rung::Samples(rounds) => {
+        for &tactic in schedule {
+            let outcome = match tactic {
+                Tactic::Samples(rounds) => {
                     let found = (self.hunt)(self.budget.scale(rounds) as u32);
                     found.filter(self.confirms).map_or(GAVE_UP, Verdict::Refuted)
                 }
-                Rung::Linear(_) if is_beyond_linear => continue,
-                Rung::Linear(steps) => linear::decide(
+                Tactic::Linear(_) if is_beyond_linear => continue,
+                Tactic::Linear(steps) => linear::decide(
                     self.graph,
                     ranges,
-                    Steps::new("linear reasoning", self.budget, steps),
+                    self.steps("linear reasoning", steps),
                     self.confirms,
                 ),
-                Rung::Amounts(cases) => self.by_amounts(ranges, self.budget.scale(cases)),
-                Rung::Exhaust(steps) if !self.may_exhaust(ranges, steps) => continue,
-                Rung::Exhaust(steps) => {
-                    self.on_circuit(ranges, &mut blasted, exhaust::decide, steps)
+                Tactic::SplitOnAmount(cases) => {
+                    self.split_on_amount(ranges, self.budget.scale(cases))
                 }
-                Rung::Diagram(steps) => {
-                    self.on_circuit(ranges, &mut blasted, diagram::decide, steps)
+                Tactic::Exhaust(steps) if !self.may_exhaust(ranges, steps) => continue,
+                Tactic::Exhaust(steps) => {
+                    let steps = self.steps("trying every input", steps);
+                    self.on_circuit(ranges, &mut blasted, exhaust::decide, &steps)
                 }
-                Rung::Sat(steps) => self.on_circuit(ranges, &mut blasted, sat::decide, steps),
+                Tactic::Diagram(steps) => {
+                    let steps = self.steps("a decision diagram", steps);
+                    self.on_circuit(ranges, &mut blasted, diagram::decide, &steps)
+                }
+                Tactic::Sat(steps) => {
+                    let steps = self.steps("the SAT solver", steps);
+                    self.on_circuit(ranges, &mut blasted, sat::decide, &steps)
+                }
             };
             match outcome {
                 Verdict::Unknown(why) => is_beyond_linear |= why == GaveUp::Unsupported,
                 decided => return decided,
             }
         }
-        GAVE_UP
+        Verdict::Unknown(GaveUp::OutOfBudget.log("a goal that no tactic decides"))
+    }
+
+    fn steps(&self, work: &'static str, default: u64) -> Steps {
+        Steps::new(work, self.budget, default)
     }
 
     /// Spares building a circuit that has too many inputs.
@@ -163,12 +178,12 @@ impl Ladder<'_> {
         &self,
         ranges: &Ranges,
         blasted: &mut Option<Option<Blasted>>,
-        decide: fn(&circuit::Circuit, u64) -> circuit::Outcome,
-        steps: u64,
+        decide: fn(&circuit::Circuit, &Steps) -> circuit::Outcome,
+        steps: &Steps,
     ) -> Outcome {
-        let blast = || Blasted::new(self.graph, ranges, self.budget.scale(MOST_GATES) as usize);
+        let blast = || Blasted::new(self.graph, ranges, &self.steps("building a circuit", GATES));
         let Some(blasted) = blasted.get_or_insert_with(blast) else { return GAVE_UP };
-        match decide(&blasted.circuit, self.budget.scale(steps)) {
+        match decide(&blasted.circuit, steps) {
             Verdict::Proved(()) => Verdict::Proved(()),
             Verdict::Refuted(set) => {
                 let input = blasted.input(&set);
@@ -181,7 +196,7 @@ impl Ladder<'_> {
     }
 
     /// With its amount fixed, a shift is mere wiring, and a product with a constant.
-    fn by_amounts(&mut self, ranges: &Ranges, most_cases: u64) -> Outcome {
+    fn split_on_amount(&mut self, ranges: &Ranges, most_cases: u64) -> Outcome {
         let Some(amount) = steering_amount(self.graph, ranges, most_cases) else { return GAVE_UP };
         let (least, most) =
             (ranges[amount].min(Sign::Unsigned), ranges[amount].max(Sign::Unsigned));
@@ -190,7 +205,7 @@ impl Ladder<'_> {
         for value in values.filter(|&value| ranges[amount].contains(value)) {
             let is_value = self.graph.equal_to(amount, value);
             let goal = self.graph.and(&ranges.goal(), &is_value);
-            match narrow(self.graph, goal).map(|ranges| self.climb(&ranges, FOR_A_CASE)) {
+            match narrow(self.graph, goal).map(|ranges| self.run(&ranges, FOR_A_CASE)) {
                 None | Some(Verdict::Proved(())) => {}
                 Some(outcome) => return outcome,
             }

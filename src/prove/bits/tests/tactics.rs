@@ -1,8 +1,8 @@
-//! The whole prover, and each rung alone, against exhaustive evaluation.
+//! The whole prover, and each tactic alone, against exhaustive evaluation.
 
 use super::random::{Terms, on_every_input};
 use crate::prove::bits::graph::Graph;
-use crate::prove::bits::ladder::{self, Ladder, Rung};
+use crate::prove::bits::portfolio::{self, Portfolio, Tactic};
 use crate::prove::bits::prover::failures;
 use crate::prove::bits::range::Ranges;
 use crate::prove::bits::{BinOp, Column, Decision, Flags, Input, Pred, Prover, Samples, Term};
@@ -69,20 +69,21 @@ impl Question {
             && input.evaluate(&self.target) != expected
     }
 
-    /// Whether it holds by one rung, if that decides it. `weakly` withholds most of what ranges know.
-    fn by_rung(&self, rung: Rung, weakly: bool) -> Option<bool> {
+    /// Whether it holds by one tactic, if that decides it. `weakly` withholds most of what ranges know.
+    fn by_tactic(&self, tactic: Tactic, weakly: bool) -> Option<bool> {
         let mut graph = Graph::new();
         let mut holds = Some(true);
         for goal in failures(&mut graph, &self.facts, &self.source, &self.target) {
             let ranges = if weakly {
                 Ranges::unpropagated(&graph, goal, &[])
             } else {
-                ladder::narrow(&mut graph, goal)
+                portfolio::narrow(&mut graph, goal)
             };
             let Some(ranges) = ranges else { continue };
             let (budget, confirms) = (Budget::default(), &|input: &Input| self.fails_on(input));
-            let mut ladder = Ladder { graph: &mut graph, budget, confirms, hunt: &mut |_| None };
-            match ladder.climb(&ranges, &[rung]) {
+            let mut portfolio =
+                Portfolio { graph: &mut graph, budget, confirms, hunt: &mut |_| None };
+            match portfolio.run(&ranges, &[tactic]) {
                 Verdict::Proved(()) => {}
                 Verdict::Refuted(_) => return Some(false),
                 Verdict::Unknown(_) => holds = None,
@@ -93,26 +94,27 @@ impl Question {
 }
 
 #[test]
-fn each_rung_agrees_with_exhaustive_evaluation() {
+fn each_tactic_agrees_with_exhaustive_evaluation() {
     let (mut true_ones, mut by_linear) = (0, 0);
     for seed in seeds(1200) {
         let question = Question::random(seed);
         let holds = question.counterexamples() == 0;
         true_ones += u64::from(holds);
         for weakly in [false, true] {
-            for rung in [Rung::Exhaust(1 << 20), Rung::Diagram(1 << 20), Rung::Sat(1 << 20)] {
+            for tactic in [Tactic::Exhaust(1 << 20), Tactic::Diagram(1 << 20), Tactic::Sat(1 << 20)]
+            {
                 assert_eq!(
-                    question.by_rung(rung, weakly),
+                    question.by_tactic(tactic, weakly),
                     Some(holds),
-                    "{rung:?} on {seed}: {question:?}"
+                    "{tactic:?} on {seed}: {question:?}"
                 );
             }
             assert_ne!(
-                question.by_rung(Rung::Amounts(8), weakly),
+                question.by_tactic(Tactic::SplitOnAmount(8), weakly),
                 Some(!holds),
                 "cases on {seed}: {question:?}"
             );
-            let answer = question.by_rung(Rung::Linear(20_000), weakly);
+            let answer = question.by_tactic(Tactic::Linear(20_000), weakly);
             assert_ne!(answer, Some(!holds), "linear on {seed}: {question:?}");
             by_linear += u64::from(weakly && answer == Some(true));
         }
@@ -169,7 +171,7 @@ fn the_prover_decides_every_narrow_question_rightly() {
 
 /// No exhaustion is possible here, so each question is built around a known counterexample.
 #[test]
-fn no_rung_proves_a_wide_question_that_has_a_counterexample() {
+fn no_tactic_proves_a_wide_question_that_has_a_counterexample() {
     let mut asked = 0;
     for seed in seeds(200) {
         let width = [16, 33, 64, 65, 128][seed as usize % 5];
@@ -188,13 +190,15 @@ fn no_rung_proves_a_wide_question_that_has_a_counterexample() {
         let Some(source) = facts.pop() else { continue };
         let question = Question { facts, source, target: Term::bool(false) };
         asked += 1;
-        for (rung, weakly) in
-            [(Rung::Linear(5000), true), (Rung::Linear(5000), false), (Rung::Diagram(2000), false)]
-        {
+        for (tactic, weakly) in [
+            (Tactic::Linear(5000), true),
+            (Tactic::Linear(5000), false),
+            (Tactic::Diagram(2000), false),
+        ] {
             assert_ne!(
-                question.by_rung(rung, weakly),
+                question.by_tactic(tactic, weakly),
                 Some(true),
-                "{rung:?} on {seed}: {question:?}"
+                "{tactic:?} on {seed}: {question:?}"
             );
         }
     }
