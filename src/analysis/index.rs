@@ -37,6 +37,7 @@ struct Scope {
     chunk: u32,
     /// The item of each name's first definition, and whether there is another.
     first_definitions: FxHashMap<Arc<str>, (u32, bool)>,
+    redefinitions: FxHashMap<Arc<str>, Vec<u32>>,
 }
 
 struct Chunk {
@@ -79,6 +80,11 @@ impl Index {
         let announced = || Some((*self.chunk_of(from).announced.get(name)?, false));
         let (item, is_ambiguous) = defined.or_else(announced)?;
         Some(Resolved { item: item as usize, is_ambiguous })
+    }
+
+    pub fn redefinitions(&self, from: usize, name: &str) -> &[u32] {
+        let scope = self.scopes_around(from).find(|it| it.first_definitions.contains_key(name));
+        scope.and_then(|scope| scope.redefinitions.get(name)).map_or(&[], Vec::as_slice)
     }
 
     /// The item with the first definition.
@@ -170,7 +176,13 @@ impl Scopes {
             let scope = &mut all.scopes[current as usize];
             for definition in &summary.defines {
                 let first = scope.first_definitions.entry(definition.name.clone());
-                first.and_modify(|first| first.1 = true).or_insert((index as u32, false));
+                if first.and_modify(|first| first.1 = true).or_insert((index as u32, false)).1 {
+                    scope
+                        .redefinitions
+                        .entry(definition.name.clone())
+                        .or_default()
+                        .push(index as u32);
+                }
             }
             for key in &summary.keys {
                 scope.first_definitions.entry(key.clone()).or_insert((index as u32, false));
@@ -201,6 +213,7 @@ impl Scopes {
             closer: None,
             chunk,
             first_definitions: FxHashMap::default(),
+            redefinitions: FxHashMap::default(),
         });
         self.scopes.len() as u32 - 1
     }

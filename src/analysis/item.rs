@@ -63,7 +63,8 @@ pub struct Cached<L: Language> {
 pub struct Seen {
     pub interface: Arc<str>,
     pub order: Ordering,
-    pub is_ambiguous: bool,
+    /// A hash of the interfaces of the name's later definitions, if it has any.
+    pub redefinitions: Option<u64>,
 }
 
 impl<L: Language> Item<L> {

@@ -1,5 +1,6 @@
 //! A version as one job sees it, and the rule for when an item's analysis still holds.
 
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -120,7 +121,14 @@ impl<'a, L: Language> View<'a, L> {
     fn see(&self, from: usize, name: &str) -> Option<Seen> {
         let Resolved { item, is_ambiguous } = self.resolve(from, name)?;
         let interface = self.index.items[item].interface.clone();
-        Some(Seen { interface, order: item.cmp(&from), is_ambiguous })
+        let redefinitions = is_ambiguous.then(|| {
+            let mut hasher = DefaultHasher::new();
+            for &later in self.index.redefinitions(from, name) {
+                self.index.items[later as usize].interface.hash(&mut hasher);
+            }
+            hasher.finish()
+        });
+        Some(Seen { interface, order: item.cmp(&from), redefinitions })
     }
 
     /// Where in the document a place named by item `index` is.
@@ -152,6 +160,10 @@ impl<L: Language> Module<L> for View<'_, L> {
 
     fn resolve(&self, from: usize, name: &str) -> Option<Resolved> {
         self.index.find(from, name)
+    }
+
+    fn redefinitions(&self, from: usize, name: &str) -> &[u32] {
+        self.index.redefinitions(from, name)
     }
 
     fn is_understood(&self, index: usize) -> bool {

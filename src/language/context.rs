@@ -22,6 +22,9 @@ pub trait Module<L: Language> {
     /// that announces it.
     fn resolve(&self, from: usize, name: &str) -> Option<Resolved>;
 
+    /// The items after the first that define `name` in that scope, in order.
+    fn redefinitions(&self, from: usize, name: &str) -> &[u32];
+
     /// Whether no item in the chunk of item `index` hides definitions.
     fn is_understood(&self, index: usize) -> bool;
 
@@ -81,10 +84,16 @@ impl<'a, L: Language> Context<'a, L> {
         self.resolve(name).filter(|found| !found.is_ambiguous).map(|found| self.found(found))
     }
 
-    /// The first of the definitions of `name`, for names that may repeat and for reporting those
-    /// that may not. It is no source of facts.
+    /// The first of the definitions of `name`, for reporting the others. It is no source of facts.
     pub fn first_definition(&self, name: &str) -> Option<Found<'a, L>> {
         self.resolve(name).map(|found| self.found(found))
+    }
+
+    /// Every definition of `name`, in order, for names whose definitions add up.
+    pub fn definitions(&self, name: &str) -> impl Iterator<Item = &'a L::Item> + use<'a, L> {
+        let (module, first) = (self.module, self.resolve(name).map(|found| found.item));
+        let later = module.redefinitions(self.index, name).iter().map(|&item| item as usize);
+        first.into_iter().chain(later).map(move |item| module.item(item).item)
     }
 
     /// Whether `name` is surely undefined: nothing defines it, and every item is understood.

@@ -16,7 +16,7 @@ pub fn hover(unit: &Unit, context: &Context<'_, Llvm>, offset: u32) -> Option<Ho
     let (item, module) = (&unit.item, ModuleView::new(context));
     let mut names = item.references.iter().chain([&item.name]);
     if let Some(&span) = names.find(|span| span.contains(offset))
-        && let Some(blocks) = module_name(&module, &item.text[span])
+        && let Some(blocks) = module_name(&module, item, span)
     {
         return Some(Hover { span, blocks });
     }
@@ -158,11 +158,27 @@ fn block_definition(function: &Function, view: Option<&View<'_>>, block: BlockId
     Block::Code(format!("{}:{comment}", &function.block_name(block)[1..]))
 }
 
-fn module_name(module: &ModuleView<'_>, written: &str) -> Option<Vec<Block>> {
-    let name = name::canonical(written);
-    let item = &module.context.first_definition(&name)?.item.item;
-    let span = item.function().map_or(item.span, |function| function.header);
-    let mut blocks = vec![Block::Code(excerpt(&item.text[span]))];
+/// Of the name at `span` in `user`. Where that is a definition, it stands for itself.
+fn module_name(module: &ModuleView<'_>, user: &Item, span: Span) -> Option<Vec<Block>> {
+    const MOST_LISTED: usize = 4;
+    let name = name::canonical(&user.text[span]);
+    let definitions: Vec<&Item> = match span == user.name {
+        true => vec![user],
+        false => module.context.definitions(&name).map(|unit| &unit.item).collect(),
+    };
+    let code = |item: &&Item| {
+        let span = item.function().map_or(item.span, |function| function.header);
+        Block::Code(excerpt(&item.text[span]))
+    };
+    let mut blocks: Vec<_> = definitions.iter().take(MOST_LISTED).map(code).collect();
+    let item = definitions.first()?;
+    if let count @ 2.. = definitions.len() {
+        blocks.push(Block::Paragraph(match item.entity {
+            Entity::AttributeGroup(_) => prose!("The {} definitions of `{}` add up.", count, name),
+            _ => prose!("`{}` has {} definitions, so nothing follows from it.", name, count),
+        }));
+        return Some(blocks);
+    }
     let bytes = |count: u64| constant::bytes(count.into());
     let size = match &item.entity {
         Entity::Type(Some(ty)) => module

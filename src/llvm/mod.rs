@@ -32,16 +32,16 @@ use view::{ModuleView, Unit, View};
 pub struct Llvm;
 
 impl Language for Llvm {
-    type State = ();
+    type State = read::Mode;
     type Item = Unit;
     type Fix = Fix;
 
-    fn split(rest: &str, (): ()) -> (usize, ()) {
-        (read::item_length(rest), ())
+    fn split(rest: &str, mode: read::Mode) -> (usize, read::Mode) {
+        read::split(rest, mode)
     }
 
-    fn read(text: Arc<str>, (): ()) -> (Unit, Summary) {
-        let (item, summary) = read::read(text);
+    fn read(text: Arc<str>, mode: read::Mode) -> (Unit, Summary) {
+        let (item, summary) = read::read(text, mode);
         (Unit::new(item), summary)
     }
 

@@ -66,7 +66,8 @@ fn vscale_keeps_to_its_range() {
     let module = "define void @f() vscale_range(1,16) { | %v = call i32 @llvm.vscale.i32() | %q = icmp ugt i32 %v, 16 | ret void | }";
     decides("", module, false, &[("1,16", "1,32"), ("1,16", "1,0")]);
     let odd = module.replace("ugt i32 %v, 16", "eq i32 %v, 3");
-    decides("", &odd, false, &[("1,16", "1,12"), ("@f()", "@f(i8* %typed)")]);
+    let recent = odd.replace("@f()", "@f(ptr captures(none) %p)");
+    decides("", &recent, false, &[("1,16", "1,12"), ("captures(none)", "nocapture")]);
 }
 
 #[test]

@@ -68,3 +68,42 @@ fn the_parts_of_a_split_file_are_modules() {
     assert!(LLVM.codes(&parts(";--- part.ll")).is_empty());
     assert_eq!(LLVM.codes(&parts(";--- globals ---")), ["duplicate-name"]);
 }
+
+#[test]
+fn nothing_follows_from_a_name_with_two_definitions() {
+    let compare = |value: &str| {
+        format!(
+            "define i1 @f(ptr %p) {{\n  %v = {value}\n  %c = icmp ult i8 %v, 9\n  ret i1 %c\n}}"
+        )
+    };
+    let size = "@s = global i8 ptrtoint (ptr getelementptr (%t, ptr null, i32 1) to i8)";
+    let uses = [
+        ("!0 = !{i8 0, i8 9}", compare("load i8, ptr %p, !range !0")),
+        (
+            "@g = constant [1 x i8] [i8 1]",
+            compare("getelementptr i8, ptr @g, i64 0\n  %w = load i8, ptr %v")
+                .replace("i8 %v,", "i8 %w,"),
+        ),
+        ("declare range(i8 0, 9) i8 @g()", compare("call i8 @g()")),
+        ("%t = type { i8 }", size.into()),
+    ];
+    for (definition, user) in uses {
+        assert_eq!(LLVM.codes(&format!("{definition}\n{user}")).len(), 1, "{user}");
+        let twice = format!("{definition}\n{definition}\n{user}");
+        assert_eq!(LLVM.codes(&twice), ["duplicate-name"]);
+        assert_eq!(LLVM.fix(&twice), twice);
+    }
+}
+
+#[test]
+fn a_second_definition_has_its_own_header() {
+    let function = |attribute| {
+        format!("define i1 @f(i8 {attribute} %x) {{\n  %c = icmp ult i8 %x, 9\n  ret i1 %c\n}}\n")
+    };
+    let [first, second] = ["range(i8 0, 9)", "signext"].map(function);
+    assert_eq!(LLVM.codes(&[&*first, &second].concat()), ["compare-always-true", "duplicate-name"]);
+    let hover = LLVM.hover(&[&*first, &second.replace("@f", "$0@f")].concat());
+    assert_eq!(hover.trim(), "define i1 @f(i8 signext %x)");
+    let hover = LLVM.hover(&format!("{first}{second}@p = global ptr $0@f"));
+    assert!(hover.contains("`@f` has 2 definitions"), "{hover}");
+}

@@ -107,3 +107,63 @@ define <2 x i1> @f(i1 HOLE %x, <2 x i1> noundef %a, <2 x i1> noundef %b) {
     assert!(splits("noundef"));
     assert!(!splits(""));
 }
+
+#[test]
+fn a_replaceable_alias_has_no_known_address() {
+    let text = "HOLE\ndefine i1 @f() {\n  %c = icmp eq ptr @a, @t\n  ret i1 %c\n}\n";
+    let chain = |[a, b, t]: [&str; 3]| {
+        format!("@t = {t} global i8 0\n@b = {b} alias i8, ptr @t\n@a = {a} alias i8, ptr @b")
+    };
+    let fixed = chain(["", "private", "internal"]);
+    for linkage in ["weak", "weak_odr", "linkonce", "linkonce_odr", "available_externally"] {
+        for linkages in [[linkage, "", ""], ["", linkage, ""], ["", "", linkage]] {
+            depends(text, &fixed, &chain(linkages));
+        }
+    }
+    let flag =
+        |value| format!("{fixed}\n!0 = !{{i32 1, ! \"SemanticInterposition\", i32 {value} }}");
+    depends(text, &flag(0), &flag(1));
+    depends(text, &fixed, "define ptr @t() {\n  ret ptr null\n}\n@a = ifunc void (), ptr @t");
+}
+
+#[test]
+fn a_non_integral_pointer_has_no_stable_integer() {
+    let address = "i64 ptrtoint (ptr addrspace(1) @g to i64)";
+    for operator in ["sub", "xor"] {
+        let text = format!(
+            "target datalayout = \"HOLE\"\n@g = addrspace(1) global i8 0\n@d = global i64 {operator} ({address}, {address})\n"
+        );
+        depends(&text, "ni:2", "ni:1");
+    }
+}
+
+#[test]
+fn an_empty_layout_undoes_an_earlier_one() {
+    let text = "target triple = \"x86_64\"\ntarget datalayout = \"p:32:32\"\nHOLE
+@size = global i64 ptrtoint (ptr getelementptr (ptr, ptr null, i32 1) to i64)\n";
+    depends(text, "", "target datalayout = \"\"");
+}
+
+#[test]
+fn attribute_groups_of_one_number_add_up() {
+    let text = "define i1 @f() #0 {\n  %p = alloca i8\n  %c = icmp eq ptr %p, null\n  ret i1 %c\n}
+attributes #0 = { cold }\nattributes #0 = { HOLE }\nattributes #0 = { nounwind }\n";
+    depends(text, "nofree", "null_pointer_is_valid");
+}
+
+#[test]
+fn what_is_not_modelled_is_opaque() {
+    let text = "define i1 @f(ptr noundef %p, ptr %slot) {
+  store ptr %p, ptr %slot
+  %q = HOLE
+  %c = icmp eq ptr %q, %p
+  ret i1 %c
+}
+!0 = !{i64 8}
+";
+    depends(text, "load ptr, ptr %slot", "load ptr, ptr %slot, !align !0");
+    depends(text, "load ptr, ptr %slot, !other !0", "load ptr, ptr %slot, !alig\\6E !0");
+    let call = |attribute| format!("call ptr @llvm.ptrmask.p0.i64(ptr {attribute} %p, i64 -1)");
+    depends(text, &call("nofree"), &call("novel"));
+    depends(text, &call(""), &(call("") + " [ \"tag\"() ]"));
+}

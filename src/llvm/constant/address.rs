@@ -67,7 +67,7 @@ pub(super) fn of_integer(module: &ModuleView<'_>, integer: &Constant) -> Option<
         |inner, by: Int| of_integer(module, inner).map(|(base, offset)| (base, offset + by));
     match (opcode, integer.parts()) {
         (Opcode::PtrToInt | Opcode::PtrToAddr, [pointer]) => {
-            // An offset wraps at the index width, so it is no plain sum in more bits.
+            // An offset wraps at the index width, so it is no sum in more bits than that.
             module.pointer(&pointer.ty).filter(|it| it.is_integral && width <= it.index_width)?;
             let Address { base, offset, .. } = of_folded(module, pointer)?;
             Some((base?, Int::from_i128(width, offset)))

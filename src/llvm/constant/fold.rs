@@ -3,9 +3,10 @@
 use super::{address, scalars};
 use crate::llvm::ir::{Constant, ConstantKind, Flags, Form, Opcode, Type};
 use crate::llvm::view::ModuleView;
+use crate::prove::Cap;
 
 /// A vector of more lanes folds only if it is a splat.
-const MOST_LANES: u32 = 4096;
+const LANES: Cap = Cap::new(4096, "lanes in a constant");
 
 /// The simplest constant that may stand for `constant`: the same wherever that is not poison.
 pub fn fold(module: &ModuleView<'_>, constant: &Constant) -> Constant {
@@ -68,7 +69,8 @@ fn step(module: &ModuleView<'_>, form: &Form, whole: &Constant) -> Option<Consta
 }
 
 pub(super) fn by_lanes(ty: &Type, lane: impl FnMut(u32) -> Option<Constant>) -> Option<Constant> {
-    let vector = ty.vector().filter(|vector| !vector.is_scalable && vector.lanes <= MOST_LANES)?;
+    let vector =
+        ty.vector().filter(|vector| !vector.is_scalable && LANES.admits(vector.lanes as usize))?;
     Some(Constant::from_lanes(ty, (0..vector.lanes).map(lane).collect::<Option<_>>()?))
 }
 

@@ -61,13 +61,13 @@ fn repeating_phis(function: &Function) -> Vec<Span> {
     phis.filter(repeats).map(|phi| function[phi].span).collect()
 }
 
-/// Of the innermost compound constant at `offset`. In a function, a plain vector is left to its
+/// Of the innermost compound constant at `offset`. In a function, a vector literal is left to its
 /// instruction.
 pub fn hover(module: &ModuleView<'_>, item: &Item, offset: u32) -> Option<Hover> {
-    let is_plain =
+    let is_vector_literal =
         |site: &ConstantSite| site.node.ty.vector().is_some() && !site.node.form.is_expression();
     let mut sites = item.constants.iter().filter(|site| site.span.contains(offset));
-    let site = sites.find(|site| item.function().is_none() || !is_plain(site))?;
+    let site = sites.find(|site| item.function().is_none() || !is_vector_literal(site))?;
     let constant = site.constant();
     let folded = fold(module, &constant);
     let (answer, about) = describe(module, &folded, &item.text[site.span], folded == constant);

@@ -4,7 +4,10 @@ use super::address::{self, Address};
 use super::{floats, fold::by_lanes};
 use crate::llvm::ir::{Constant, ConstantKind, Form, Opcode, Type};
 use crate::llvm::view::ModuleView;
+use crate::prove::Cap;
 use crate::prove::bits::{BinOp, Flags, Int, MAX_WIDTH, Op, Pred, Sign, Value};
+
+const BITCAST_BITS: Cap = Cap::new(1 << 16, "bits in a constant `bitcast`");
 
 pub fn apply(
     module: &ModuleView<'_>,
@@ -66,7 +69,7 @@ fn symbolic(
         return Some(Constant::from_bits(a - b));
     }
     // x - x = x ^ x = 0
-    if left == right && matches!(op, Sub | Xor) {
+    if left == right && matches!(op, Sub | Xor) && !left.any(&|part| is_unstable(module, part)) {
         return Some(Constant::zero(&left.ty));
     }
     let (x, number) = match left.to_bits() {
@@ -81,6 +84,22 @@ fn symbolic(
         Or if number.is_all_ones() => Some(Constant::from_bits(number)),
         _ => None,
     }
+}
+
+/// Whether it converts a pointer that may be non-integral, and so may differ each time. No layout
+/// can make address space 0 so.
+fn is_unstable(module: &ModuleView<'_>, constant: &Constant) -> bool {
+    let converts = constant.as_compound().is_some_and(|node| {
+        matches!(
+            node.form,
+            Form::Operation(Opcode::PtrToInt | Opcode::PtrToAddr | Opcode::IntToPtr, _)
+        )
+    });
+    let may_be_non_integral = |it: &Constant| {
+        it.ty.scalar().address_space().is_some_and(|space| space != 0)
+            && !module.pointer(&it.ty).is_some_and(|layout| layout.is_integral)
+    };
+    converts && constant.parts().iter().chain([constant]).any(may_be_non_integral)
 }
 
 fn compare_addresses(
@@ -155,9 +174,9 @@ pub fn reinterpret(module: &ModuleView<'_>, operand: &Constant, to: &Type) -> Op
         ConstantKind::Zero | ConstantKind::Int(0) => return Some(Constant::zero(to)),
         _ => {}
     }
-    let total = module
-        .bits(to)
-        .filter(|&bits| bits <= 1 << 16 && Some(bits) == module.bits(&operand.ty))?;
+    let total = module.bits(to).filter(|&bits| {
+        BITCAST_BITS.admits(bits as usize) && Some(bits) == module.bits(&operand.ty)
+    })?;
     let lane_width = |ty: &Type| module.bits(ty.scalar()).filter(|width| *width <= 128);
     let (from_width, to_width) = (lane_width(&operand.ty)?, lane_width(to)?);
     let is_big_endian = module.layout()?.is_big_endian;

@@ -13,7 +13,7 @@ use std::cmp::Reverse;
 use rustc_hash::FxHashSet;
 
 use super::Llvm;
-use super::ir::{Constant, Item};
+use super::ir::{Constant, FRAGMENT, Item};
 use super::rewrite::{Fix, Rewrite};
 use super::view::View;
 use crate::language::Module;
@@ -102,7 +102,9 @@ fn function_edits(
     let mut declarations = Vec::new();
     for (name, declaration) in writer.intrinsics {
         effects.touch(&Constant::global(&name));
-        if module.resolve(index, &name).is_none() && effects.intrinsics.insert(name) {
+        // A fragment of a module has no place for declarations.
+        let is_missing = |name| module.resolve(index, name).is_none();
+        if is_missing(&name) && is_missing(FRAGMENT) && effects.intrinsics.insert(name) {
             declarations.push(declaration);
         }
     }

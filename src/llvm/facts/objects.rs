@@ -1,4 +1,22 @@
 //! Allocated objects: how large they are, and which of them cannot overlap.
+//!
+//! # Model
+//!
+//! An [`Object`] is a lower bound on the bytes that lie at some address: those of an `alloca`, of a
+//! global, or of a `dereferenceable` or `byval` parameter. No object wraps around the address space,
+//! and none holds null unless null is valid there.
+//!
+//! # Why it is sound
+//!
+//! LLVM gives two objects different bytes only if both are alive at one moment and neither is empty.
+//! So two are called disjoint only where that is sure:
+//!
+//! - Lifetime markers and `llvm.stackrestore` let two `alloca`s share a slot, so they must be seen
+//!   alive together. A call may free what a parameter points at, so the `alloca` must precede it.
+//! - A global with `unnamed_addr` may be merged with another, and an interposable one may be replaced
+//!   by an alias. Two globals that other modules may define could be aliases of each other.
+//! - An alias, an ifunc, an `extern_weak` or absolute symbol, and a name with two definitions are no
+//!   objects at all. A size is exact only if no other definition can take this one's place.
 
 use std::cell::OnceCell;
 use std::sync::Arc;
@@ -7,9 +25,10 @@ use super::Facts;
 use crate::llvm::ir::{
     Attribute, BlockId, Detail, Global, GlobalKind, Linkage, Opcode, Type, UnnamedAddr, ValueId,
 };
+use crate::prove::Cap;
 
-/// The instructions or users that are searched for lifetime markers.
-const MOST_SCANNED: usize = 1024;
+const SCANNED: Cap = Cap::new(1024, "instructions to search for lifetime markers");
+const STARTS: Cap = Cap::new(4, "starts of the lifetime of one `alloca`");
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Identity {
@@ -174,12 +193,14 @@ impl Facts<'_> {
             first < second
                 && function[first].block == function[second].block
                 && self.view.is_available(second, at)
-                && (second.0 - first.0) as usize <= MOST_SCANNED
+                && SCANNED.admits((second.0 - first.0) as usize)
                 && !(first.0..second.0).map(ValueId).any(ends)
         };
-        let mut starts = a_markers.iter().copied().filter(is_start).take(4);
+        let mut starts = STARTS.take(a_markers.iter().copied().filter(is_start));
         starts.any(|first| {
-            b_markers.iter().copied().filter(is_start).take(4).any(|second| follows(first, second))
+            STARTS
+                .take(b_markers.iter().copied().filter(is_start))
+                .any(|second| follows(first, second))
         })
     }
 
@@ -190,7 +211,7 @@ impl Facts<'_> {
         while let Some(pointer) = pointers.pop() {
             let users = self.view.users(pointer);
             scanned += users.len();
-            for &user in Some(users).filter(|_| scanned <= MOST_SCANNED)? {
+            for &user in Some(users).filter(|_| SCANNED.admits(scanned))? {
                 match function[user].opcode {
                     // Before LLVM 22, a marker could name the object through these.
                     Opcode::BitCast
@@ -242,5 +263,5 @@ fn is_restore(callee: &str) -> bool {
 fn has_own_size(global: &Global) -> bool {
     global.is_definition
         && matches!(global.kind, GlobalKind::Variable { .. })
-        && matches!(global.linkage, Linkage::External | Linkage::Local)
+        && !global.is_replaceable()
 }

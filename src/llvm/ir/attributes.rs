@@ -21,6 +21,10 @@ pub enum Attribute {
     ReadNone,
     /// `readonly`, or a `memory(...)` that writes nothing. `ReadNone` sets it too.
     ReadOnly,
+    /// A `memory(...)` that writes. On the same function or call it may override `ReadOnly`.
+    MayWrite,
+    /// A word that LLVM 22 does not have as an attribute, such as a calling convention.
+    Unknown,
     /// A `range` that is empty, or too wide to keep.
     OpaqueRange,
 }
@@ -36,7 +40,7 @@ pub struct WrappedRange {
 /// The attributes of a function, a result or a parameter. Those not listed here are ignored.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Attributes {
-    plain: u16,
+    valueless: u16,
     pub range: Option<Box<WrappedRange>>,
     /// In bytes, like the next two; 0 where it is absent.
     pub align: u64,
@@ -57,16 +61,20 @@ impl WrappedRange {
 
 impl Attributes {
     pub fn has(&self, attribute: Attribute) -> bool {
-        self.plain >> attribute as u16 & 1 == 1
+        self.valueless >> attribute as u16 & 1 == 1
     }
 
     pub fn add(&mut self, attribute: Attribute) {
-        self.plain |= 1 << attribute as u16;
+        self.valueless |= 1 << attribute as u16;
+    }
+
+    pub fn remove(&mut self, attribute: Attribute) {
+        self.valueless &= !(1 << attribute as u16);
     }
 
     /// Adds the promises of `other`. Of two ranges the first stays.
     pub fn merge(&mut self, other: &Self) {
-        self.plain |= other.plain;
+        self.valueless |= other.valueless;
         self.range = self.range.take().or_else(|| other.range.clone());
         self.align = self.align.max(other.align);
         self.dereferenceable = self.dereferenceable.max(other.dereferenceable);

@@ -100,6 +100,7 @@ pub struct Function {
     /// Signs of the version of LLVM that it is written for.
     pub(in crate::llvm) has_typed_pointers: bool,
     pub(in crate::llvm) has_splats: bool,
+    pub(in crate::llvm) needs_llvm_17: bool,
     pub(in crate::llvm) uses_three_way_compare: bool,
 }
 

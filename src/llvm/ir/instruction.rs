@@ -4,6 +4,9 @@ use super::{Attributes, BlockId, Flags, Intrinsic, Opcode, Type};
 use crate::prove::bits::Pred;
 use crate::text::Span;
 
+/// Stands for the number of a metadata node that is written in place, or whose meaning is not modelled.
+pub const UNKNOWN_NODE: u32 = u32::MAX;
+
 /// Its operands, targets, type and name are asked of the function.
 #[derive(Clone, Debug)]
 pub struct Instruction {
@@ -15,7 +18,8 @@ pub struct Instruction {
     /// From the opcode to the last operand or option: what a finding underlines.
     pub body: Span,
     pub detail: Detail,
-    /// The number of the node that is attached as `!range`.
+    /// The number of the node that is attached as `!range`. With `UNKNOWN_NODE`, the result may be
+    /// poison anywhere.
     pub range_metadata: Option<u32>,
     pub(in crate::llvm) operands: Run,
     pub(in crate::llvm) targets: Run,

@@ -13,16 +13,8 @@ pub const DATA_LAYOUT: &str = "target datalayout";
 pub const TRIPLE: &str = "target triple";
 /// The same for the module flag that lets a definition be replaced unless it is `dso_local`.
 pub const INTERPOSITION: &str = "!\"SemanticInterposition\"";
-
-/// The same for an attribute group that has `null_pointer_is_valid`.
-pub fn allowing_null(group: &str) -> String {
-    format!("{group} allows null")
-}
-
-/// The same for one that has `vscale_range`.
-pub fn giving_vscale(group: &str) -> String {
-    format!("{group} gives vscale")
-}
+/// The same for the banner of a dump that leaves out the rest of its module.
+pub const FRAGMENT: &str = "*** IR Dump";
 
 /// One top-level entity, with the comments before it.
 #[derive(Debug)]
@@ -68,6 +60,8 @@ pub enum Entity {
     /// With the ranges that it holds, if it is a list of integer pairs.
     Metadata(Box<[WrappedRange]>),
     DataLayout(Arc<DataLayout>),
+    /// A `target` line with an empty string, which undoes those before it.
+    EmptyTarget,
     /// Anything else, and what cannot be read.
     Other,
 }
@@ -180,6 +174,12 @@ impl Global {
     /// Whether the linker may put something else in its place.
     pub fn is_interposable(&self) -> bool {
         matches!(self.linkage, Linkage::Interposable | Linkage::ExternWeak | Linkage::Appending)
+    }
+
+    /// Whether the linker may take another module's definition, if only an equivalent one. That one
+    /// lies at another address than this module's.
+    pub fn is_replaceable(&self) -> bool {
+        !matches!(self.linkage, Linkage::External | Linkage::Local)
     }
 
     /// Whether it is an object or a function whose address differs from null.

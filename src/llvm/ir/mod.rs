@@ -1,4 +1,4 @@
-//! LLVM IR as read, as plain data. Spans are relative to the item's text.
+//! LLVM IR as read, without any analysis. Spans are relative to the item's text.
 
 mod attributes;
 mod constant;
@@ -17,10 +17,10 @@ pub use function::{
     BasicBlock, BlockId, Flaw, Function, Local, Mention, Name, OperandPlace, Value, ValueId,
     ValueKind,
 };
-pub use instruction::{Bundle, Call, Detail, Instruction, Run};
+pub use instruction::{Bundle, Call, Detail, Instruction, Run, UNKNOWN_NODE};
 pub use item::{
-    BlockAddress, DATA_LAYOUT, Entity, Global, GlobalKind, INTERPOSITION, Item, Linkage, Parameter,
-    Signature, TRIPLE, UnnamedAddr, UseOrder, allowing_null, giving_vscale,
+    BlockAddress, DATA_LAYOUT, Entity, FRAGMENT, Global, GlobalKind, INTERPOSITION, Item, Linkage,
+    Parameter, Signature, TRIPLE, UnnamedAddr, UseOrder,
 };
 pub use layout::{DataLayout, PointerLayout};
 pub use opcode::{Flags, Intrinsic, Opcode};

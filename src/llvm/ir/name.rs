@@ -15,6 +15,12 @@ pub fn number(bare: &str) -> Option<u32> {
 /// The one spelling of a name that is given with its sigil.
 pub fn canonical(written: &str) -> Cow<'_, str> {
     let Some((sigil, bare)) = written.split_at_checked(1) else { return written.into() };
+    // White space or a comment may stand between `!` and a node's number.
+    if sigil == "!" && bare.bytes().next().is_some_and(|byte| byte <= b' ' || b";/".contains(&byte))
+    {
+        let before = bare.trim_end_matches(|it: char| it.is_ascii_digit());
+        return [sigil, &canonical_bare(&bare[before.len()..])].concat().into();
+    }
     match canonical_bare(bare) {
         Cow::Borrowed(same) if same.len() == bare.len() => written.into(),
         other => [sigil, &other].concat().into(),
@@ -71,6 +77,14 @@ pub fn spell(bytes: &[u8]) -> String {
         }
     }
     spelled + quote
+}
+
+/// `text` with its escapes resolved, for comparing it with a keyword.
+pub fn unescaped(text: &str) -> Cow<'_, str> {
+    match text.contains('\\') {
+        true => String::from_utf8_lossy(&unescape(text.as_bytes())).into_owned().into(),
+        false => text.into(),
+    }
 }
 
 /// The bytes that the contents of a string stand for.

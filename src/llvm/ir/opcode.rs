@@ -210,10 +210,13 @@ keywords! {
 impl Intrinsic {
     /// The intrinsic that a name such as `@llvm.umin.i8` means.
     pub fn from_name(name: &str) -> Option<Self> {
-        let mut rest = name.strip_prefix("@llvm.")?;
+        const PREFIX: &str = "@llvm.";
+        let mut rest = name.strip_prefix(PREFIX)?;
         loop {
             if let Some(intrinsic) = Self::from_word(rest) {
-                return Some(intrinsic);
+                let is_overloaded = !matches!(intrinsic, Self::Assume | Self::Guard);
+                return (is_overloaded || rest.len() == name.len() - PREFIX.len())
+                    .then_some(intrinsic);
             }
             let (stem, suffix) = rest.rsplit_once('.')?;
             let is_type = suffix.starts_with(['i', 'v', 'n', 'p'])

@@ -1,10 +1,11 @@
 //! Attributes, linkage, calling conventions: the open-ended words around a type or a name.
 
 use super::constants::is_constant_word;
+use super::keywords::is_known_attribute;
 use super::lexer::Kind;
 use super::parser::{Parsed, Parser};
 use super::types::is_type_word;
-use crate::llvm::ir::{Attribute, Attributes, Linkage, Opcode, UnnamedAddr, WrappedRange};
+use crate::llvm::ir::{Attribute, Attributes, Linkage, Opcode, UnnamedAddr, WrappedRange, name};
 use crate::text::Span;
 
 /// What such words say of a global.
@@ -17,13 +18,13 @@ pub struct Modifiers {
     pub is_externally_initialized: bool,
 }
 
-/// Where a list of attributes ends, apart from at a word that has another meaning.
+/// Where a list of attributes ends at a word that LLVM does not know. Valid text has none.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Until {
     Anything,
-    /// A word that begins a line is the next instruction.
+    /// Such a word that begins a line is the next instruction.
     NextLine,
-    /// A word in the first column is the next item, half typed.
+    /// Such a word in the first column is the next item, half typed.
     FirstColumn,
 }
 
@@ -47,7 +48,7 @@ fn ends_attributes(word: &str) -> bool {
         || Opcode::from_word(word).is_some()
 }
 
-fn plain_attribute(word: &str) -> Option<Attribute> {
+fn valueless_attribute(word: &str) -> Option<Attribute> {
     Some(match word {
         "noundef" => Attribute::NoUndef,
         "nonnull" => Attribute::NonNull,
@@ -106,7 +107,7 @@ impl Parser<'_> {
                     attributes.groups.extend(self.source(span)[1..].parse::<u32>());
                 }
                 Kind::String => {
-                    if self.string()? == "null-pointer-is-valid" {
+                    if name::unescaped(self.string()?) == "null-pointer-is-valid" {
                         attributes.add(Attribute::NullPointerIsValid);
                     }
                     if self.eat(b'=') {
@@ -127,7 +128,8 @@ impl Parser<'_> {
                 Until::NextLine => true,
                 Until::FirstColumn => self.text[..start].ends_with(['\n', '\r']),
             };
-        plain_attribute(word).is_some() || !is_beyond && !ends_attributes(word)
+        valueless_attribute(word).is_some()
+            || !ends_attributes(word) && (!is_beyond || is_known_attribute(word))
     }
 
     fn attribute(&mut self, attributes: &mut Attributes, modifiers: &mut Modifiers) -> Parsed<()> {
@@ -140,19 +142,27 @@ impl Parser<'_> {
                 attributes.dereferenceable_or_null = self.bytes_in_parentheses()?;
             }
             "addrspace" => modifiers.address_space = self.address_space()?,
-            "range" => match self.range()? {
-                Some(range) => attributes.range = Some(Box::new(range)),
-                None => attributes.add(Attribute::OpaqueRange),
-            },
+            "range" => {
+                (attributes.range, self.needs_llvm_17) = (self.range()?.map(Box::new), true);
+                if attributes.range.is_none() {
+                    attributes.add(Attribute::OpaqueRange);
+                }
+            }
+            "captures" | "initializes" | "nofpclass" => {
+                self.needs_llvm_17 = true;
+                self.skip_parentheses()?;
+            }
+            "writeonly" => attributes.add(Attribute::MayWrite),
             "vscale_range" => attributes.vscale_range = self.vscale_range()?,
             "memory" => self.memory(attributes)?,
             "cc" => _ = self.number::<u32>("a calling convention")?,
             // Alone, it means the comdat with the global's own name.
             "comdat" if !self.at(b'(') => self.references.push(Span::at(end)),
             _ => {
-                match plain_attribute(word) {
+                match valueless_attribute(word) {
                     Some(attribute) => attributes.add(attribute),
-                    None => modifiers.add(word),
+                    None if is_known_attribute(word) => modifiers.add(word),
+                    None => attributes.add(Attribute::Unknown),
                 }
                 if self.at(b'(') {
                     self.skip_parentheses()?;
@@ -205,6 +215,9 @@ impl Parser<'_> {
         self.list(b')', |parser| {
             if parser.token.kind == Kind::Label {
                 parser.bump();
+            } else if parser.peek().kind == Kind::Sign(b':') {
+                parser.bump();
+                parser.bump();
             }
             touches |= parser.word() != "none";
             writes |= !matches!(parser.word(), "none" | "read");
@@ -213,7 +226,7 @@ impl Parser<'_> {
         match (touches, writes) {
             (false, _) => attributes.add(Attribute::ReadNone),
             (_, false) => attributes.add(Attribute::ReadOnly),
-            _ => {}
+            _ => attributes.add(Attribute::MayWrite),
         }
         Ok(())
     }

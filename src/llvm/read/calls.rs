@@ -6,13 +6,20 @@ use smallvec::SmallVec;
 
 use super::attributes::{Modifiers, Until};
 use super::instructions::Reading;
-use super::lexer::Kind;
+use super::lexer::{Kind, respaced};
 use super::parser::{Parsed, Parser};
 use crate::llvm::ir::{
-    Bundle, Call, Compound, Constant, Detail, Form, FunctionType, Intrinsic, Opcode, OperandPlace,
-    Run, Type, name,
+    Attribute, Bundle, Call, Compound, Constant, Detail, Form, FunctionType, Intrinsic, Opcode,
+    OperandPlace, Run, Type, name,
 };
 use crate::text::Span;
+
+/// An attribute that is not known may make poison, and a bundle may add any effect.
+fn is_modelled(call: &Call, intrinsic: Intrinsic) -> bool {
+    let mut attributes = call.arguments.iter().chain([&call.result, &call.attributes]);
+    !attributes.any(|it| it.has(Attribute::Unknown))
+        && (call.bundles.is_empty() || matches!(intrinsic, Intrinsic::Assume | Intrinsic::Guard))
+}
 
 impl Parser<'_> {
     pub fn call(&mut self, it: &mut Reading) -> Parsed<Type> {
@@ -53,12 +60,12 @@ impl Parser<'_> {
             let parameters = arguments.iter().map(|argument| argument.0.clone()).collect();
             let signature = FunctionType { result: result.clone(), parameters, is_variadic: false };
             self.set_assembly(it, span, pointer, signature);
-        } else if callee.kind == Kind::Global && it.opcode == Opcode::Call {
+        } else if callee.kind == Kind::Global && it.opcode == Opcode::Call && !it.is_must_tail {
             call.intrinsic = Intrinsic::from_name(&name::canonical(self.source(callee.span)))
                 .filter(|known| {
                     let types: SmallVec<[_; 4]> =
                         arguments.iter().map(|it| (&it.0, it.1)).collect();
-                    known.accepts(result, &types)
+                    known.accepts(result, &types) && is_modelled(&call, *known)
                 });
             self.body().function.uses_three_way_compare |=
                 matches!(call.intrinsic, Some(Intrinsic::SCmp | Intrinsic::UCmp));
@@ -72,7 +79,9 @@ impl Parser<'_> {
     fn callee(&mut self, pointer: &Type) -> Parsed<Option<Span>> {
         let start = self.token.span.start;
         if self.eat_word("asm") {
-            while self.token.kind == Kind::Word && !self.token.starts_line {
+            while matches!(self.word(), "sideeffect" | "alignstack" | "inteldialect" | "unwind")
+                || self.token.kind == Kind::Word && !self.token.starts_line
+            {
                 self.bump();
             }
             self.string()?;
@@ -89,7 +98,8 @@ impl Parser<'_> {
     }
 
     fn set_assembly(&mut self, it: &Reading, span: Span, ty: Type, signature: FunctionType) {
-        let (text, signature) = (self.source(span).into(), Type::Function(Arc::new(signature)));
+        let (text, signature) =
+            (respaced(self.source(span)).into(), Type::Function(Arc::new(signature)));
         let form = Form::InlineAsm { text, signature };
         let constant = self.intern(Compound::new(ty, form, Vec::new()), span);
         let body = self.body();

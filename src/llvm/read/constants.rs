@@ -1,6 +1,6 @@
 use ethnum::U256;
 
-use super::lexer::{Kind, Lexer};
+use super::lexer::{Kind, Lexer, respaced};
 use super::parser::{Parsed, Parser};
 use crate::intern::Interned;
 use crate::llvm::ir::{
@@ -92,7 +92,7 @@ impl Parser<'_> {
             (Kind::Word, "poison") => (of_kind(ConstantKind::Poison), true),
             (Kind::Word, "blockaddress" | "dso_local_equivalent" | "no_cfi") => {
                 self.code_address(written)?;
-                let constant = of_kind(ConstantKind::Other(self.source(self.since(start)).into()));
+                let constant = of_kind(ConstantKind::Other(self.respaced_since(start).into()));
                 return self.checked(constant, is_pointer, ty, start);
             }
             _ => {
@@ -116,7 +116,7 @@ impl Parser<'_> {
             Type::Unknown => Ok(constant),
             _ if fits && constant.ty == *ty => Ok(constant),
             _ if is_open(ty) => {
-                let kind = ConstantKind::Other(self.source(self.since(start)).into());
+                let kind = ConstantKind::Other(self.respaced_since(start).into());
                 Ok(Constant { ty: ty.clone(), kind })
             }
             _ => self.expected_at(self.since(start), &format!("a value of type `{ty}`")),
@@ -136,7 +136,7 @@ impl Parser<'_> {
         constant
     }
 
-    fn code_address(&mut self, keyword: &str) -> Parsed<()> {
+    pub fn code_address(&mut self, keyword: &str) -> Parsed<()> {
         self.bump();
         if keyword != "blockaddress" {
             return self.expect_kind(Kind::Global, "a function").map(drop);
@@ -242,7 +242,7 @@ impl Parser<'_> {
         })?;
         let (form, ty) = match (opcode, predicate) {
             (Opcode::FCmp | Opcode::ExtractValue | Opcode::InsertValue | Opcode::FNeg, _) => {
-                (Form::Other { head: head.into(), indices }, Some(declared.clone()))
+                (Form::Other { head: respaced(head).into(), indices }, Some(declared.clone()))
             }
             (_, Some(predicate)) => (Form::ICmp(predicate), result_type(opcode, &operands)),
             _ => (Form::Operation(opcode, flags), result_type(opcode, &operands)),
@@ -256,7 +256,7 @@ impl Parser<'_> {
         let mut in_range = None;
         if self.eat_word("inrange") {
             self.skip_parentheses()?;
-            in_range = Some(self.source(self.since(start)).into());
+            in_range = Some(self.respaced_since(start).into());
         }
         self.expect(b'(')?;
         let source = self.ty()?;

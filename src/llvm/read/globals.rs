@@ -63,9 +63,7 @@ impl Parser<'_> {
                 _ => return self.expected("a property such as `align 4`"),
             }
         }
-        if matches!(self.token.kind, Kind::Group | Kind::String) || !self.token.starts_line {
-            self.attributes(Until::NextLine)?;
-        }
+        self.attributes(Until::NextLine)?;
         global.align = attributes.align;
         Ok(global)
     }
@@ -135,6 +133,8 @@ impl Parser<'_> {
         let mut function = self.body.take().map(|body| body.finish()).unwrap_or_default();
         function.has_splats = self.constants.iter().any(ConstantSite::is_splat);
         function.has_typed_pointers = self.has_typed_pointers;
+        function.needs_llvm_17 =
+            self.needs_llvm_17 || function.has_splats || function.uses_three_way_compare;
         function
     }
 }

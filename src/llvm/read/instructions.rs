@@ -13,6 +13,7 @@ use crate::text::Span;
 pub struct Reading {
     pub opcode: Opcode,
     pub flags: Flags,
+    pub is_must_tail: bool,
     pub ty: Type,
     pub detail: Detail,
     pub first_operand: u32,
@@ -24,11 +25,20 @@ impl Reading {
         Self {
             opcode: Opcode::Opaque,
             flags: Flags::NONE,
+            is_must_tail: false,
             ty: Type::Unknown,
             detail: Detail::None,
             first_operand: body.function.operands.len() as u32,
             first_target: body.function.target_spans.len() as u32,
         }
+    }
+}
+
+/// Whether one of `flags` came to `opcode` after LLVM 17.
+fn has_recent_flag(opcode: Opcode, flags: Flags) -> bool {
+    match opcode {
+        Opcode::GetElementPtr => flags != Flags::INBOUNDS | Flags::NUSW,
+        _ => opcode.is_cast() || matches!(opcode, Opcode::Or | Opcode::ICmp),
     }
 }
 
@@ -44,7 +54,8 @@ impl Parser<'_> {
 
     pub fn operand(&mut self, ty: &Type, ty_span: Span) -> Parsed<()> {
         let start = self.token.span.start;
-        if self.token.kind == Kind::Local && *ty != Type::Label {
+        // After `metadata`, a local name is the type of the value that follows it.
+        if self.token.kind == Kind::Local && !matches!(ty, Type::Label | Type::Metadata) {
             let place = OperandPlace { span: self.bump(), ty: ty_span };
             self.body().add_named_operand(ty.clone(), place);
             return Ok(());
@@ -105,6 +116,7 @@ impl Parser<'_> {
     /// From the opcode to the last operand.
     pub fn operation(&mut self, it: &mut Reading) -> Parsed<()> {
         if matches!(self.word(), "tail" | "musttail" | "notail") {
+            it.is_must_tail = self.word() == "musttail";
             self.bump();
             if self.word() != "call" {
                 return self.expected("`call`");
@@ -119,6 +131,7 @@ impl Parser<'_> {
             return Ok(());
         }
         it.opcode = opcode;
+        self.needs_llvm_17 |= it.flags != Flags::NONE && has_recent_flag(opcode, it.flags);
         it.ty = match opcode {
             Opcode::Call | Opcode::Invoke | Opcode::CallBr => self.call(it)?,
             _ if opcode.only_computes() => self.computation(it)?,

@@ -63,6 +63,12 @@ static IS_NAME_BYTE: [bool; 256] = {
     table
 };
 
+static IS_KEYWORD_BYTE: [bool; 256] = {
+    let mut table = IS_NAME_BYTE;
+    (table[b'-' as usize], table[b'$' as usize], table[b'.' as usize]) = (false, false, false);
+    table
+};
+
 impl<'a> Lexer<'a> {
     pub fn new(text: &'a str, at: usize) -> Self {
         Self { bytes: text.as_bytes(), at }
@@ -104,7 +110,7 @@ impl<'a> Lexer<'a> {
         };
         let (mut kind, mut end) = match first {
             b'%' => match self.name(Kind::Local, start) {
-                (Kind::Local, end) if self.byte(self.after_blanks(end)) == b'=' => {
+                (Kind::Local, end) if self.byte(after_trivia(self.bytes, end)) == b'=' => {
                     (Kind::Assigned, end)
                 }
                 other => other,
@@ -127,6 +133,7 @@ impl<'a> Lexer<'a> {
                     None => (Kind::Unclosed, self.bytes.len()),
                 }
             }
+            b'a'..=b'z' => (Kind::Word, self.keyword_end(start)),
             _ if IS_NAME_BYTE[first as usize] => (Kind::Word, self.name_end(start)),
             b'+' if self.byte(start + 1).is_ascii_digit() => (Kind::Word, self.name_end(start + 1)),
             0x80.. => (Kind::Sign(b'?'), self.end_of(start, |byte| byte >= 0x80)),
@@ -159,6 +166,16 @@ impl<'a> Lexer<'a> {
         self.end_of(at, |byte| IS_NAME_BYTE[byte as usize])
     }
 
+    /// A label may hold `-`, `$` and `.`, but they end a keyword: `double-1.0` is two tokens.
+    #[inline(always)]
+    fn keyword_end(&self, start: usize) -> usize {
+        let end = self.end_of(start, |byte| IS_KEYWORD_BYTE[byte as usize]);
+        if !IS_NAME_BYTE[self.byte(end) as usize] {
+            return end;
+        }
+        Some(self.name_end(end)).filter(|&label_end| self.byte(label_end) == b':').unwrap_or(end)
+    }
+
     fn digits_end(&self, at: usize) -> usize {
         self.end_of(at, |byte| byte.is_ascii_digit())
     }
@@ -181,41 +198,111 @@ impl<'a> Lexer<'a> {
             return (Kind::Node, self.digits_end(sigil + 1));
         }
         let end = self.end_of(sigil + 1, |byte| IS_NAME_BYTE[byte as usize] || byte == b'\\');
-        (if end == sigil + 1 { Kind::Sign(b'!') } else { Kind::MetadataName }, end)
+        if end > sigil + 1 {
+            return (Kind::MetadataName, end);
+        }
+        // To LLVM the sign and the number are two tokens.
+        match after_trivia(self.bytes, end) {
+            number if self.byte(number).is_ascii_digit() => (Kind::Node, self.digits_end(number)),
+            _ => (Kind::Sign(b'!'), end),
+        }
     }
 
-    /// A string may span lines, but one that is left open must not swallow the next item.
+    /// A string may span lines, but one that is left open must not swallow the items after it. So
+    /// once it has passed a line that looks like an item, its quote must look like a closing one
+    /// and come before the next such line. A quoted name is held to that from its first line break.
     fn string(&self, kind: Kind, quote: usize) -> (Kind, usize) {
-        let mut at = quote + 1;
+        let is_name = !matches!(kind, Kind::String | Kind::Bytes);
+        let (mut at, mut is_doubtful, mut has_passed_item) = (quote + 1, false, false);
         while let Some(length) = memchr3(b'"', b'\n', b'\r', &self.bytes[at..]) {
             at += length + 1;
             if self.bytes[at - 1] == b'"' {
+                if is_doubtful && !self.looks_like_closing_quote(at - 1) {
+                    break;
+                }
                 return (kind, at);
             }
-            let is_text = matches!(kind, Kind::String | Kind::Bytes);
-            if !is_text
-                || self.byte(at) == b'}'
-                || begins_item(&self.bytes[self.after_blanks(at)..])
-            {
+            let line = &self.bytes[self.after_blanks(at)..];
+            let is_item = begins_item(line);
+            if has_passed_item && (is_item || line.starts_with(b";")) {
                 break;
             }
+            has_passed_item |= is_item;
+            is_doubtful |= is_item || is_name;
         }
         (Kind::Unclosed, line_end(self.bytes, quote))
+    }
+
+    fn looks_like_closing_quote(&self, quote: usize) -> bool {
+        let next = self.byte(quote + 1);
+        (next.is_ascii_whitespace() || b",:=()]}".contains(&next))
+            && !matches!(self.bytes[..quote], [.., b'!' | b'@' | b'%' | b'='] | [.., b' ', b'c'])
     }
 
     fn word_or_number(&self, start: usize, end: usize) -> (Kind, usize) {
         let digits = match self.bytes[start..end] {
             [b'0', b'x', _, ..] => return (Kind::Float, end),
             [b'u' | b's', b'0', b'x', _, ..] => return (Kind::Integer, end),
+            [b'i', b'0'..=b'9', ..] => return (Kind::Word, self.digits_end(start + 1)),
             [b'0'..=b'9', ..] => start,
             [b'-' | b'+', b'0'..=b'9', ..] => start + 1,
             _ => return (Kind::Word, end),
         };
         let whole = self.digits_end(digits);
-        match self.byte(whole) {
-            b'.' if self.byte(end) == b'+' => (Kind::Float, self.digits_end(end + 1)),
-            b'.' => (Kind::Float, end),
-            _ => (Kind::Integer, whole),
+        if self.byte(whole) != b'.' {
+            return (Kind::Integer, whole);
+        }
+        let fraction = self.digits_end(whole + 1);
+        let end = match self.bytes[fraction..] {
+            [b'e' | b'E', b'0'..=b'9', ..] | [b'e' | b'E', b'+' | b'-', b'0'..=b'9', ..] => {
+                self.digits_end(fraction + 2)
+            }
+            _ => fraction,
+        };
+        (Kind::Float, end)
+    }
+}
+
+#[inline]
+pub fn after_white_space(bytes: &[u8], mut at: usize) -> usize {
+    while matches!(bytes.get(at), Some(b' ' | b'\t' | b'\n' | b'\r' | 0)) {
+        at += 1;
+    }
+    at
+}
+
+/// Past the comment that begins at `at`, if one does and it is closed.
+#[inline]
+pub fn after_comment(bytes: &[u8], at: usize) -> Option<usize> {
+    match &bytes[at..] {
+        [b';', ..] => Some(line_end(bytes, at)),
+        [b'/', b'*', rest @ ..] => Some(at + memmem::find(rest, b"*/")? + 4),
+        _ => None,
+    }
+}
+
+/// Past white space and comments: where the next token begins.
+#[inline]
+pub fn after_trivia(bytes: &[u8], at: usize) -> usize {
+    let mut at = after_white_space(bytes, at);
+    while let Some(end) = after_comment(bytes, at) {
+        at = after_white_space(bytes, end);
+    }
+    at
+}
+
+/// The tokens of `text`, spaced in one way and without comments.
+pub fn respaced(text: &str) -> String {
+    let (mut lexer, mut spaced) = (Lexer::new(text, 0), String::with_capacity(text.len()));
+    loop {
+        let Token { kind, span, .. } = lexer.token();
+        let is_tight = matches!(kind, Kind::Sign(b'(' | b')' | b']' | b'>' | b',' | b'*'))
+            || spaced.is_empty()
+            || spaced.ends_with(['(', '[', '<']);
+        match kind {
+            Kind::End => return spaced,
+            _ if is_tight => spaced.push_str(&text[span]),
+            _ => spaced.extend([" ", &text[span]]),
         }
     }
 }

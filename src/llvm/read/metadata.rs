@@ -1,12 +1,14 @@
 //! Metadata. Only the names in it and lists of ranges mean something here.
 
+use std::borrow::Cow;
+
 use smallvec::SmallVec;
 
 use super::lexer::Kind;
 use super::parser::{Parsed, Parser};
-use crate::llvm::ir::{Constant, Type, WrappedRange};
+use crate::llvm::ir::{Constant, Type, WrappedRange, name};
 
-impl Parser<'_> {
+impl<'a> Parser<'a> {
     /// What follows `!0 =`, and the ranges that it lists.
     pub fn metadata_definition(&mut self) -> Parsed<Box<[WrappedRange]>> {
         self.eat_word("distinct");
@@ -45,7 +47,7 @@ impl Parser<'_> {
             Kind::Sign(b'!') => {
                 self.bump();
                 match self.token.kind {
-                    Kind::String | Kind::Integer => _ = self.bump(),
+                    Kind::String => _ = self.bump(),
                     _ => elements(self, b'{', b'}')?,
                 }
             }
@@ -72,20 +74,21 @@ impl Parser<'_> {
     }
 
     /// `!kind !0`. Gives the kind, and the node's number if it has one.
-    pub fn attachment(&mut self) -> Parsed<(&str, Option<u32>)> {
+    pub fn attachment(&mut self) -> Parsed<(Cow<'a, str>, Option<u32>)> {
         let kind = self.expect_kind(Kind::MetadataName, "attached metadata")?;
         let node = self.token;
         if !matches!(node.kind, Kind::Node | Kind::MetadataName | Kind::Sign(b'!')) {
             return self.expected("a metadata node");
         }
         self.metadata()?;
-        let number = self.source(node.span)[1..].parse().ok();
-        Ok((self.source(kind), number))
+        let number = name::canonical(self.source(node.span))[1..].parse().ok();
+        Ok((name::unescaped(self.source(kind)), number))
     }
 
     /// `#dbg_value(...)` and its like.
     pub fn debug_record(&mut self) -> Parsed<()> {
         self.bump();
+        self.needs_llvm_17 = true;
         self.expect(b'(')?;
         self.list(b')', |parser| parser.metadata().map(drop))
     }

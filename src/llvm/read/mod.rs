@@ -6,26 +6,29 @@ mod calls;
 mod constants;
 mod globals;
 mod instructions;
+mod keywords;
 mod lexer;
+mod log;
 mod metadata;
 mod parser;
 mod split;
 mod statements;
 mod types;
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
+
+use memchr::memmem::Finder;
 
 pub use lexer::{Kind, Lexer, after_line_break, line_end};
-pub use split::item_length;
+pub use log::Mode;
+pub use split::split;
 pub use types::is_type_word;
 
-use super::ir::{
-    Attribute, DATA_LAYOUT, DataLayout, Entity, INTERPOSITION, Item, TRIPLE, allowing_null,
-    giving_vscale, name,
-};
+use super::ir::{DATA_LAYOUT, DataLayout, Entity, FRAGMENT, INTERPOSITION, Item, TRIPLE, name};
 use crate::language::{Definition, Nesting, Summary};
 use crate::text::Span;
 use attributes::Until;
+use log::Marker;
 use parser::{Parsed, Parser};
 
 /// What is known of an item before it is read to its end.
@@ -36,7 +39,10 @@ struct Heading {
     target: Option<&'static str>,
 }
 
-pub fn read(text: Arc<str>) -> (Item, Summary) {
+pub fn read(text: Arc<str>, mode: Mode) -> (Item, Summary) {
+    if let Some((marker, _)) = log::marker(&text, mode) {
+        return read_marker(text, marker);
+    }
     let mut parser = Parser::new(&text);
     let start = parser.token.span.start;
     let mut heading =
@@ -45,7 +51,8 @@ pub fn read(text: Arc<str>) -> (Item, Summary) {
     let has_rest = entity.is_ok() && parser.token.kind != Kind::End;
     let is_cut_short = has_rest && !parser.token.starts_line;
     let mut entity = entity.unwrap_or(Entity::Other);
-    if has_rest {
+    // In a log, a message of the compiler may follow on any line.
+    if is_cut_short || has_rest && mode == Mode::Module {
         let _ = parser.unexpected_rest::<()>();
     }
     let mut span = parser.since(start);
@@ -75,7 +82,9 @@ pub fn read(text: Arc<str>) -> (Item, Summary) {
         ..
     } = parser;
     let defined = name::canonical(&text[name]);
-    let announces = announcements(&entity, &text[span], &defined, target);
+    let may_be_flag = matches!(entity, Entity::Metadata(_) | Entity::Other);
+    let interposes = may_be_flag && allows_interposition(&text[span]);
+    let announces = Vec::from_iter(target.or(interposes.then_some(INTERPOSITION)).map(Arc::from));
     let summary = Summary {
         defines: Vec::from_iter(
             (!defined.is_empty()).then(|| Definition { name: (*defined).into(), span: name }),
@@ -106,22 +115,33 @@ pub fn read(text: Arc<str>) -> (Item, Summary) {
     (item, summary)
 }
 
-/// What the whole module must know of an item. One that cannot be read is taken at its worst.
-fn announcements(entity: &Entity, code: &str, name: &str, target: Option<&str>) -> Vec<Arc<str>> {
-    let names = match entity {
-        Entity::AttributeGroup(group) => [
-            group.has(Attribute::NullPointerIsValid).then(|| allowing_null(name)),
-            (group.vscale_range != (0, 0)).then(|| giving_vscale(name)),
-        ],
-        Entity::Other if name.starts_with('#') => {
-            [allowing_null(name), giving_vscale(name)].map(Some)
-        }
-        Entity::Metadata(_) | Entity::Other if code.contains(INTERPOSITION) => {
-            [(!code.ends_with(" 0}")).then(|| INTERPOSITION.into()), None]
-        }
-        _ => [target.map(Into::into), None],
+fn read_marker(text: Arc<str>, marker: Marker) -> (Item, Summary) {
+    let summary = Summary {
+        nesting: if marker == Marker::Foreign { Nesting::Same } else { Nesting::NewChunk },
+        announces: Vec::from_iter((marker == Marker::BeginsFragment).then(|| FRAGMENT.into())),
+        hides_definitions: marker != Marker::BeginsModule,
+        ..Summary::default()
     };
-    names.into_iter().flatten().map(Into::into).collect()
+    let item = Item {
+        entity: Entity::Other,
+        span: Span::default(),
+        name: Span::default(),
+        references: Box::default(),
+        constants: Box::default(),
+        block_addresses: Box::default(),
+        use_orders: Box::default(),
+        has_typed_pointers: false,
+        has_errors: false,
+        text,
+    };
+    (item, summary)
+}
+
+/// Whether a node, even one that cannot be read, may set the module flag `SemanticInterposition`.
+fn allows_interposition(code: &str) -> bool {
+    static FLAG: LazyLock<Finder> = LazyLock::new(|| Finder::new("\"SemanticInterposition\""));
+    FLAG.find(name::unescaped(code).as_bytes()).is_some()
+        && !lexer::respaced(code).ends_with(" i32 0 }")
 }
 
 /// Whether these comments hold the line with which `split-file` begins another module.
@@ -172,11 +192,10 @@ impl Parser<'_> {
             "attributes" => return self.attribute_group(heading),
             "module" => self.expect_word("asm")?,
             "target" => {
-                heading.target = Some(match self.word() {
-                    "datalayout" => DATA_LAYOUT,
-                    "triple" => TRIPLE,
-                    _ => return self.expected("`triple` or `datalayout`"),
-                });
+                heading.target = Some(if self.word() == "triple" { TRIPLE } else { DATA_LAYOUT });
+                if !matches!(self.word(), "triple" | "datalayout") {
+                    return self.expected("`triple` or `datalayout`");
+                }
                 self.bump();
                 self.expect(b'=')?;
             }
@@ -186,12 +205,12 @@ impl Parser<'_> {
             return self.list(b']', |parser| parser.string().map(drop)).map(|()| Entity::Other);
         }
         let contents = self.string()?;
-        // An empty layout is as good as none.
-        if contents.is_empty() {
-            heading.target = None;
+        if contents.is_empty() && heading.target.is_some() {
+            return Ok(Entity::EmptyTarget);
         }
-        let layout =
-            (heading.target == Some(DATA_LAYOUT)).then(|| DataLayout::parse(contents)).flatten();
+        let layout = (heading.target == Some(DATA_LAYOUT))
+            .then(|| DataLayout::parse(&name::unescaped(contents)))
+            .flatten();
         Ok(layout.map_or(Entity::Other, |layout| Entity::DataLayout(Arc::new(layout))))
     }
 

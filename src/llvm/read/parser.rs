@@ -1,7 +1,7 @@
 //! The cursor over an item's tokens, and its errors.
 
 use super::body::Body;
-use super::lexer::{Kind, Lexer, Token, line_end};
+use super::lexer::{Kind, Lexer, Token, line_end, respaced};
 use crate::language::limits::NESTING;
 use crate::llvm::ir::{BlockAddress, ConstantSite, UseOrder, excerpt};
 use crate::report::{Code, Finding};
@@ -27,6 +27,8 @@ pub struct Parser<'a> {
     pub block_addresses: Vec<BlockAddress>,
     pub use_orders: Vec<UseOrder>,
     pub has_typed_pointers: bool,
+    /// Some syntax has been read that no earlier version accepts.
+    pub needs_llvm_17: bool,
     /// Present while a function's body is read.
     pub body: Option<Box<Body<'a>>>,
 }
@@ -47,6 +49,7 @@ impl<'a> Parser<'a> {
             block_addresses: Vec::new(),
             use_orders: Vec::new(),
             has_typed_pointers: false,
+            needs_llvm_17: false,
             body: None,
         }
     }
@@ -72,6 +75,11 @@ impl<'a> Parser<'a> {
 
     pub fn source(&self, span: Span) -> &'a str {
         &self.text[span]
+    }
+
+    /// The tokens from `start` on, as a text that does not depend on their white space.
+    pub fn respaced_since(&self, start: u32) -> String {
+        respaced(self.source(self.since(start)))
     }
 
     /// The token if it is a word; else empty.
@@ -168,6 +176,10 @@ impl<'a> Parser<'a> {
                 Kind::Sign(b'(') => depth += 1,
                 Kind::Sign(b')') => depth -= 1,
                 Kind::Local => self.references.push(self.token.span),
+                Kind::Word if self.word() == "blockaddress" => {
+                    self.code_address("blockaddress")?;
+                    continue;
+                }
                 Kind::End | Kind::Unclosed | Kind::Assigned => return self.expected("`)`"),
                 _ => {}
             }

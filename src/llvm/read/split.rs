@@ -1,12 +1,26 @@
 //! Finds where an item ends, also when its brackets do not match.
+//!
+//! In valid text only the tokens decide: an item ends before the first token that can only begin
+//! another. Lines and columns guide the recovery from an error, and nothing else.
 
 use memchr::memchr;
 
-use super::lexer::{Kind, Lexer, Token, after_line_break, line_end};
+use super::lexer::{Kind, Lexer, Token, after_line_break, after_trivia, line_end};
+use super::log::{self, Marker, Mode};
+use super::types::is_type_word;
 use crate::llvm::ir::name::is_name_byte;
 
+/// The length of the item that begins `text`, and the mode after it.
+pub fn split(text: &str, mode: Mode) -> (usize, Mode) {
+    match log::marker(text, mode) {
+        Some((Marker::Foreign, length)) => (length, mode),
+        Some((_, length)) => (length, Mode::Log),
+        None => (item_length(text), mode),
+    }
+}
+
 /// The length of the comments, the entity and the rest of its last line, which begin `text`.
-pub fn item_length(text: &str) -> usize {
+fn item_length(text: &str) -> usize {
     let bytes = text.as_bytes();
     let mut lexer = Lexer::new(text, 0);
     let first = lexer.token();
@@ -35,13 +49,15 @@ pub fn begins_item(bytes: &[u8]) -> bool {
         _ => bytes.iter().take_while(|&&byte| is_name_byte(byte) || byte == b'\\').count(),
     };
     let is_word = |bytes: &[u8], word: &[u8]| {
-        let ends = |byte: &u8| !is_name_byte(*byte) && *byte != b':';
-        bytes.strip_prefix(word).is_some_and(|rest| rest.first().is_none_or(ends))
+        bytes.strip_prefix(word).is_some_and(|rest| {
+            !rest.first().copied().is_some_and(is_name_byte) && !next_token(rest).starts_with(b":")
+        })
     };
     match bytes {
         [sigil @ (b'@' | b'!' | b'$' | b'^' | b'%'), rest @ ..] => {
-            match after_blanks(&rest[name_length(rest)..]) {
-                [b'=', rest @ ..] => *sigil != b'%' || is_word(after_blanks(rest), b"type"),
+            let rest = if *sigil == b'!' { next_token(rest) } else { rest };
+            match next_token(&rest[name_length(rest)..]) {
+                [b'=', rest @ ..] => *sigil != b'%' || is_word(next_token(rest), b"type"),
                 _ => false,
             }
         }
@@ -51,7 +67,7 @@ pub fn begins_item(bytes: &[u8]) -> bool {
         [b'm', ..] => is_word(bytes, b"module"),
         [b'u', ..] => is_word(bytes, b"uselistorder_bb"),
         // `target("name")` is a type.
-        [b't', ..] => is_word(bytes, b"target") && !after_blanks(&bytes[6..]).starts_with(b"("),
+        [b't', ..] => is_word(bytes, b"target") && !next_token(&bytes[6..]).starts_with(b"("),
         _ => false,
     }
 }
@@ -60,13 +76,33 @@ fn after_blanks(bytes: &[u8]) -> &[u8] {
     &bytes[bytes.iter().take_while(|byte| matches!(byte, b' ' | b'\t')).count()..]
 }
 
-fn is_next_entity(text: &str, token: Token) -> bool {
+#[inline]
+fn next_token(bytes: &[u8]) -> &[u8] {
+    &bytes[after_trivia(bytes, 0)..]
+}
+
+/// The next token, or else the banner that a comment before it is.
+#[inline]
+fn token_or_banner(text: &str, lexer: &mut Lexer<'_>) -> Token {
+    loop {
+        let token = lexer.token_or_comment();
+        let is_banner = || log::is_banner(&text.as_bytes()[token.span.start as usize..]);
+        if token.kind != Kind::Comment || token.starts_line && is_banner() {
+            return token;
+        }
+    }
+}
+
+/// `token` is from `token_or_banner`.
+fn is_next_item(text: &str, token: Token) -> bool {
     let rest = &text.as_bytes()[token.span.start as usize..];
     match token.kind {
-        Kind::End | Kind::Assigned => true,
+        Kind::End | Kind::Assigned | Kind::Comment => true,
+        Kind::Sign(b'*' | b'#') => log::is_banner(rest),
+        Kind::Word | Kind::Label if log::is_progress_message(rest) => true,
         Kind::Word => begins_item(rest) || &text[token.span] == "uselistorder",
         Kind::Global | Kind::Comdat | Kind::Node | Kind::MetadataName | Kind::Summary => {
-            after_blanks(&rest[token.span.len() as usize..]).starts_with(b"=")
+            next_token(&rest[token.span.len() as usize..]).starts_with(b"=")
         }
         _ => false,
     }
@@ -74,31 +110,35 @@ fn is_next_entity(text: &str, token: Token) -> bool {
 
 fn entity_end(text: &str, mut lexer: Lexer<'_>, mut last: Token) -> usize {
     if last.kind == Kind::Node
-        && let Some(end) = plain_node_end(text, last.span.end as usize)
+        && let Some(end) = one_line_node_end(text, last.span.end as usize)
     {
         return end;
     }
     loop {
-        let token = lexer.token();
-        if is_next_entity(text, token) {
+        let token = token_or_banner(text, &mut lexer);
+        if is_next_item(text, token) {
             return last.span.end as usize + usize::from(last.kind == Kind::Label);
         }
         last = token;
     }
 }
 
-const LONGEST_PLAIN_NODE: usize = 1024;
+const LONGEST_ONE_LINE_NODE: usize = 1024;
 
-/// Debug information is mostly lines of one node each, and those need no tokens.
-fn plain_node_end(text: &str, from: usize) -> Option<usize> {
+/// Debug information is mostly lines of one node each, and those need no tokens. A second entity on
+/// the line would have an `=` or an `@`, or be a `uselistorder` with braces of its own.
+fn one_line_node_end(text: &str, from: usize) -> Option<usize> {
     let bytes = text.as_bytes();
-    let end = line_end(&bytes[..bytes.len().min(from + LONGEST_PLAIN_NODE)], from);
-    let count = |wanted: u8| memchr::memchr_iter(wanted, &bytes[from..end]).count();
-    let is_plain = bytes[from..end].ends_with(b")") || bytes[from..end].ends_with(b"}");
-    let is_plain =
-        is_plain && end - from < LONGEST_PLAIN_NODE && count(b'=') == 1 && count(b'"') % 2 == 0;
-    let has_comment = memchr::memchr2(b';', b'*', &bytes[from..end]).is_some();
-    (is_plain && !has_comment && begins_item(&bytes[after_line_break(bytes, end)..])).then_some(end)
+    let end = line_end(&bytes[..bytes.len().min(from + LONGEST_ONE_LINE_NODE)], from);
+    let line = &bytes[from..end];
+    let count = |wanted: u8| memchr::memchr_iter(wanted, line).count();
+    let is_one_node = (line.ends_with(b")")
+        || line.ends_with(b"}") && count(b'{') + count(b'(') == 1)
+        && line.len() < LONGEST_ONE_LINE_NODE
+        && count(b'=') == 1
+        && count(b'"') % 2 == 0
+        && memchr::memchr3(b';', b'*', b'@', line).is_none();
+    (is_one_node && begins_item(&bytes[after_line_break(bytes, end)..])).then_some(end)
 }
 
 static ENDS_RUN: [bool; 256] = {
@@ -113,7 +153,7 @@ static ENDS_RUN: [bool; 256] = {
 /// After the brace that closes the body; if that is missing, after the last code before the next item.
 fn function_end(text: &str, mut at: usize) -> usize {
     let bytes = text.as_bytes();
-    let (mut depth, mut code_end) = (0_u32, at);
+    let (mut depth, mut code_end, mut is_in_header) = (0_u32, at, false);
     loop {
         let start = at;
         while at < bytes.len() && !ENDS_RUN[bytes[at] as usize] {
@@ -127,7 +167,7 @@ fn function_end(text: &str, mut at: usize) -> usize {
             None => return code_end,
             Some(b'\n' | b'\r') => {
                 let line = after_blanks(&bytes[at + 1..]);
-                if begins_item(line) {
+                if begins_item(line) || !line.starts_with(b";") && log::is_banner(line) {
                     return code_end;
                 }
                 at = bytes.len() - line.len();
@@ -140,10 +180,13 @@ fn function_end(text: &str, mut at: usize) -> usize {
                 at = token.span.end as usize;
                 code_end = if token.kind == Kind::Comment { code_end } else { at };
                 match token.kind {
+                    Kind::Sign(b'{') if depth == 0 => {
+                        (depth, is_in_header) = (1, !begins_statement(text, lexer.token()));
+                    }
                     Kind::Sign(b'{') => depth += 1,
                     Kind::Sign(b'}') if depth > 1 => depth -= 1,
-                    Kind::Sign(b'}') if closes_body(text, lexer) => return at,
-                    Kind::Sign(b'}') => depth = 0,
+                    Kind::Sign(b'}') if closes_body(text, lexer, is_in_header) => return at,
+                    Kind::Sign(b'}') => (depth, is_in_header) = (0, false),
                     _ => {}
                 }
             }
@@ -151,16 +194,20 @@ fn function_end(text: &str, mut at: usize) -> usize {
     }
 }
 
-/// A header has braces too, in types and constants.
-fn closes_body(text: &str, mut rest: Lexer<'_>) -> bool {
-    let next = rest.token();
-    match next.kind {
-        _ if is_next_entity(text, next) => true,
-        Kind::Sign(b'{') => false,
-        Kind::Global => rest.token().kind != Kind::Sign(b'('),
-        _ => {
-            next.starts_line
-                && matches!(text.as_bytes()[next.span.start as usize - 1], b'\n' | b'\r')
-        }
+/// A header has braces too, but those hold types, constants or metadata.
+fn begins_statement(text: &str, token: Token) -> bool {
+    let word = &text[token.span];
+    match token.kind {
+        Kind::Label | Kind::Assigned | Kind::Record => true,
+        Kind::Word => !is_type_word(word) && !matches!(word, "null" | "distinct"),
+        _ => false,
     }
+}
+
+/// Whether an outermost closing brace ends the function.
+fn closes_body(text: &str, mut rest: Lexer<'_>, is_in_header: bool) -> bool {
+    let next = token_or_banner(text, &mut rest);
+    // Anything but an item after a body is an error, and there the first column is a good guess.
+    is_next_item(text, next)
+        || !is_in_header && matches!(text.as_bytes()[next.span.start as usize - 1], b'\n' | b'\r')
 }

@@ -4,7 +4,9 @@ use super::body::Body;
 use super::instructions::Reading;
 use super::lexer::Kind;
 use super::parser::{Parsed, Parser};
-use crate::llvm::ir::{Detail, Flags, Instruction, Opcode, OperandPlace, Run, Type, UseOrder};
+use crate::llvm::ir::{
+    Detail, Flags, Instruction, Opcode, OperandPlace, Run, Type, UNKNOWN_NODE, UseOrder,
+};
 use crate::report::Code;
 use crate::text::Span;
 
@@ -103,14 +105,22 @@ impl<'a> Parser<'a> {
             self.options(&mut reading)?;
             body = self.since(body.start);
             while self.eat(b',') {
-                match self.attachment()? {
-                    // A node that is written in place gets a number that names none.
-                    ("!range", number) => range_metadata = number.or(Some(u32::MAX)),
-                    ("!llvm.loop", Some(node)) if matches!(reading.detail, Detail::None) => {
+                let (kind, number) = self.attachment()?;
+                let (opcode, node) = (reading.opcode, number.unwrap_or(UNKNOWN_NODE));
+                // Of two attachments of one kind, the last counts.
+                match (&*kind, opcode) {
+                    ("!range", Opcode::Load | Opcode::Call | Opcode::Invoke) => {
+                        range_metadata = Some(node);
+                    }
+                    // These make poison under a condition that is not modelled.
+                    ("!range", _) | ("!align", Opcode::Load) => range_metadata = Some(UNKNOWN_NODE),
+                    ("!llvm.loop", _)
+                        if matches!(reading.detail, Detail::None | Detail::Loop(_)) =>
+                    {
                         reading.detail = Detail::Loop(node);
                     }
-                    ("!nonnull", _) => reading.flags |= Flags::NONNULL,
-                    ("!noundef", _) => reading.flags |= Flags::NOUNDEF,
+                    ("!nonnull", Opcode::Load) => reading.flags |= Flags::NONNULL,
+                    ("!noundef", Opcode::Load) => reading.flags |= Flags::NOUNDEF,
                     _ => {}
                 }
             }
@@ -128,7 +138,7 @@ impl<'a> Parser<'a> {
             let _ = self.fail::<()>(Code::Syntax, name, message);
             reading.ty = Type::Unknown;
         }
-        let (span, Reading { opcode, flags, ty, detail, first_operand, first_target }) =
+        let (span, Reading { opcode, flags, ty, detail, first_operand, first_target, .. }) =
             (self.since(start), reading);
         let built = self.body();
         let operands = Run { start: first_operand, end: built.function.operands.len() as u32 };

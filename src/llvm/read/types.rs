@@ -89,7 +89,7 @@ impl Parser<'_> {
             if self.eat(b'{') { self.struct_type(true) } else { self.vector_type() }
         } else if self.eat_word("target") {
             self.skip_parentheses()?;
-            Ok(Type::Other(Arc::new(self.source(self.since(start)).into())))
+            Ok(Type::Other(Arc::new(self.respaced_since(start))))
         } else {
             self.expected("a type")
         }

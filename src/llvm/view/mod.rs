@@ -1,4 +1,22 @@
 //! What the analyses see: one function that is known to be well formed, and the module around it.
+//!
+//! # Model
+//!
+//! A [`View`] is one function in SSA form. Each instruction means what the Language Reference says of
+//! its opcode and flags. One that the reader does not understand is `Opcode::Opaque`: its result is
+//! any value, and it may do anything. Attributes and metadata are promises, whose breach is poison or
+//! undefined behaviour.
+//!
+//! # Why it is sound
+//!
+//! - A function has a view only if `verify` accepts it, so an analysis never reasons about text to
+//!   which LLVM gives no meaning.
+//! - The header and the body come from the same item, so a second definition of a name never gets
+//!   the attributes of the first.
+//! - A callee's promises count only if the call has the callee's own types. Its function attributes
+//!   count only if the call has no operand bundle, which could add effects.
+//! - All else comes through [`ModuleView`], which gives nothing where the module is in doubt. Each of
+//!   its lookups is recorded, so no result outlives the definition on which it rests.
 
 mod module;
 mod sizes;
@@ -13,8 +31,9 @@ use super::Llvm;
 use super::flow::{self, Flow, Lists};
 use super::ir::{
     Attribute, Attributes, BlockId, Detail, Flags, Flaw, Function, Intrinsic, Item, Opcode,
-    Signature, ValueId, WrappedRange,
+    Signature, ValueId, WrappedRange, name,
 };
+use super::read::{Kind, Lexer};
 use crate::language::Context;
 
 /// An item, with what follows from its text alone once that has been asked for.
@@ -153,11 +172,13 @@ impl<'a> View<'a> {
     /// Whether the `!llvm.loop` of a terminator lists `llvm.loop.mustprogress`.
     pub fn must_progress(&self, terminator: ValueId) -> bool {
         let Detail::Loop(number) = self.function[terminator].detail else { return false };
-        let node = |name: &str| Some(&self.module.context.lookup(name)?.item.item);
-        node(&format!("!{number}")).is_some_and(|list| {
-            let mut entries = list.references.iter().filter_map(|&span| node(&list.text[span]));
-            entries.any(|it| it.text[it.span].ends_with("!{!\"llvm.loop.mustprogress\"}"))
-        })
+        let node = |name: &str| {
+            let item = &self.module.context.lookup(&name::canonical(name))?.item.item;
+            (!item.has_errors).then(|| tuple_entries(item))
+        };
+        let is_property = |entries: Vec<&str>| entries == ["!", "\"llvm.loop.mustprogress\""];
+        let entries = node(&format!("!{number}")).unwrap_or_default();
+        entries.into_iter().filter(|entry| entry.starts_with('!')).filter_map(node).any(is_property)
     }
 
     /// One step for each index of a `getelementptr`, that is for each operand after the first.
@@ -187,6 +208,23 @@ impl<'a> View<'a> {
             opcode => !opcode.is_terminator() && !instruction.flags.has(Flags::VOLATILE),
         }
     }
+}
+
+/// The tokens of a metadata tuple, without those in nested nodes.
+fn tuple_entries(item: &Item) -> Vec<&str> {
+    let (mut entries, mut depth) = (Vec::new(), 0_u32);
+    for token in Lexer::new(&item.text, item.span.start as usize).all() {
+        match token.kind {
+            Kind::Sign(b'{') => depth += 1,
+            Kind::Sign(b'}') => depth = depth.saturating_sub(1),
+            Kind::Sign(b'(') => depth += 2,
+            Kind::Sign(b')') => depth = depth.saturating_sub(2),
+            Kind::Comment => {}
+            _ if depth == 1 => entries.push(&item.text[token.span]),
+            _ => {}
+        }
+    }
+    entries
 }
 
 fn is_marker(callee: &str) -> bool {

@@ -1,3 +1,11 @@
+//! The rest of the module, as one item sees it.
+//!
+//! A name gives `None` if it has no definition, two of them, or one that cannot be read. Callers take
+//! that as "nothing is known". That is sound for a promise, such as `!range` or a callee's
+//! `willreturn`, since fewer promises allow more behaviours. Three things are defaults instead, which
+//! a missing line could overturn, so they are taken only where the line is surely absent: the data
+//! layout, the lack of semantic interposition, and what an attribute group does not say.
+
 use std::cell::{OnceCell, RefCell};
 use std::sync::{Arc, LazyLock};
 
@@ -7,11 +15,14 @@ use super::sizes::Size;
 use crate::language::{Context, limits};
 use crate::llvm::Llvm;
 use crate::llvm::ir::{
-    Attribute, Attributes, DATA_LAYOUT, DataLayout, Entity, Global, INTERPOSITION, PointerLayout,
-    TRIPLE, Type, WrappedRange, allowing_null, giving_vscale,
+    Attribute, Attributes, DATA_LAYOUT, DataLayout, Entity, FRAGMENT, Global, INTERPOSITION,
+    PointerLayout, TRIPLE, Type, UNKNOWN_NODE, WrappedRange,
 };
+use crate::prove::Cap;
 
-/// The rest of the module, as one item sees it. What has a syntax error is not known.
+const TYPE_ALIASES: Cap =
+    Cap::new(limits::NESTING as usize, "named types that stand for each other");
+
 pub struct ModuleView<'a> {
     pub context: &'a Context<'a, Llvm>,
     layout: OnceCell<Option<Arc<DataLayout>>>,
@@ -27,21 +38,33 @@ impl<'a> ModuleView<'a> {
         Some(&self.context.lookup(name)?.item.item.entity)
     }
 
-    /// The default one if the module names none. `None` if it names one that is not understood, or
-    /// only a triple, from which LLVM's tools take the layout.
+    /// What the last `target` line of this kind says, unless that is nothing.
+    fn target(&self, name: &str) -> Option<&'a Entity> {
+        self.entity(name).filter(|entity| !matches!(entity, Entity::EmptyTarget))
+    }
+
+    /// Whether the item is in a dump that leaves out the rest of its module.
+    fn is_fragment(&self) -> bool {
+        self.entity(FRAGMENT).is_some()
+    }
+
+    /// The default one if the module names none. `None` in a fragment, and if the module names one
+    /// that is not understood, or only a triple, from which LLVM's tools take the layout.
     pub fn layout(&self) -> Option<&DataLayout> {
         static DEFAULT: LazyLock<Arc<DataLayout>> = LazyLock::new(Arc::default);
-        let layout = self.layout.get_or_init(|| match self.entity(DATA_LAYOUT) {
+        let layout = self.layout.get_or_init(|| match self.target(DATA_LAYOUT) {
             Some(Entity::DataLayout(layout)) => Some(Arc::clone(layout)),
             Some(_) => None,
-            None => self.entity(TRIPLE).is_none().then(|| Arc::clone(&DEFAULT)),
+            None => {
+                (self.target(TRIPLE).is_none() && !self.is_fragment()).then(|| Arc::clone(&DEFAULT))
+            }
         });
         layout.as_deref()
     }
 
     /// Whether some answer so far has rested on the data layout, and the module names none.
     pub fn has_used_default_layout(&self) -> bool {
-        self.layout.get().is_some_and(Option::is_some) && self.entity(DATA_LAYOUT).is_none()
+        self.layout.get().is_some_and(Option::is_some) && self.target(DATA_LAYOUT).is_none()
     }
 
     /// Of a pointer type, or of the lanes of a vector of pointers.
@@ -55,7 +78,7 @@ impl<'a> ModuleView<'a> {
     where
         'a: 't,
     {
-        for _ in 0..limits::NESTING {
+        for _ in TYPE_ALIASES.take(0..) {
             let Type::Named(name) = ty else { return Some(ty) };
             let Entity::Type(body) = self.entity(name)? else { return None };
             ty = body.as_ref()?;
@@ -64,44 +87,45 @@ impl<'a> ModuleView<'a> {
     }
 
     /// A variable, function or alias, by its name with `@`. `None` also for a definition that a
-    /// module flag lets the dynamic linker replace.
+    /// module flag may let the dynamic linker replace.
     pub fn global(&self, name: &str) -> Option<&'a Global> {
         let global = self.context.lookup(name)?.item.item.global()?;
         let is_exposed = global.is_definition && !global.is_dso_local;
-        (!is_exposed || self.entity(INTERPOSITION).is_none()).then_some(global)
+        let may_interpose = || self.entity(INTERPOSITION).is_some() || self.is_fragment();
+        (!is_exposed || !may_interpose()).then_some(global)
     }
 
-    /// Whether a function with these attributes may have `null_pointer_is_valid`. Groups of one
-    /// number add up, and one that cannot be read may hold anything.
+    /// Whether a function with these attributes may have `null_pointer_is_valid`.
     pub fn may_allow_null(&self, attributes: &Attributes) -> bool {
-        let may_allow = |number: &u32| {
-            let name = format!("#{number}");
-            match self.entity(&name) {
-                Some(Entity::AttributeGroup(_)) => self.entity(&allowing_null(&name)).is_some(),
-                _ => !self.context.is_undefined(&name),
-            }
-        };
-        attributes.has(Attribute::NullPointerIsValid) || attributes.groups.iter().any(may_allow)
+        self.with_groups(attributes).has(Attribute::NullPointerIsValid)
     }
 
-    /// Of several, LLVM takes the last.
     pub fn vscale_range(&self, attributes: &Attributes) -> (u32, u32) {
-        let mut groups = attributes.groups.iter().rev();
-        match groups.find_map(|number| self.entity(&giving_vscale(&format!("#{number}")))) {
-            Some(Entity::AttributeGroup(group)) => group.vscale_range,
-            Some(_) => (0, 0),
-            None => attributes.vscale_range,
-        }
+        self.with_groups(attributes).vscale_range
     }
 
-    /// `attributes` with the groups that it names merged in.
+    /// `attributes` with the groups that it names merged in. As in LLVM, the definitions of one
+    /// number add up, the last `vscale_range` counts, and a group that is surely undefined is empty.
     pub fn with_groups(&self, attributes: &Attributes) -> Attributes {
         let mut merged = attributes.clone();
         for number in std::mem::take(&mut merged.groups) {
-            let first = self.context.first_definition(&format!("#{number}"));
-            if let Some(Entity::AttributeGroup(group)) = first.map(|it| &it.item.item.entity) {
-                merged.merge(group);
+            let name = format!("#{number}");
+            let mut is_defined = false;
+            for definition in self.context.definitions(&name) {
+                is_defined = true;
+                match &definition.item.entity {
+                    Entity::AttributeGroup(group) => add_group(&mut merged, group),
+                    _ => add_unknown_group(&mut merged),
+                }
             }
+            if !is_defined && !self.context.is_undefined(&name) {
+                add_unknown_group(&mut merged);
+            }
+        }
+        // One `memory(...)` replaces another, in an order that has changed between versions.
+        if merged.has(Attribute::MayWrite) {
+            merged.remove(Attribute::ReadNone);
+            merged.remove(Attribute::ReadOnly);
         }
         merged
     }
@@ -109,8 +133,22 @@ impl<'a> ModuleView<'a> {
     /// The ranges in metadata node `number`; empty if it is not a list of ranges.
     pub fn ranges(&self, number: u32) -> &'a [WrappedRange] {
         match self.entity(&format!("!{number}")) {
-            Some(Entity::Metadata(ranges)) => ranges,
+            Some(Entity::Metadata(ranges)) if number != UNKNOWN_NODE => ranges,
             _ => &[],
         }
     }
+}
+
+fn add_group(attributes: &mut Attributes, group: &Attributes) {
+    attributes.merge(group);
+    if group.vscale_range != (0, 0) {
+        attributes.vscale_range = group.vscale_range;
+    }
+}
+
+/// A group that is missing or cannot be read may hold anything that takes a promise back.
+fn add_unknown_group(attributes: &mut Attributes) {
+    attributes.add(Attribute::NullPointerIsValid);
+    attributes.add(Attribute::MayWrite);
+    attributes.vscale_range = (0, 0);
 }

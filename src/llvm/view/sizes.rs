@@ -5,6 +5,9 @@ use smallvec::SmallVec;
 use super::ModuleView;
 use crate::language::limits;
 use crate::llvm::ir::{Global, GlobalKind, StructType, Type};
+use crate::prove::Cap;
+
+const TYPE_DEPTH: Cap = Cap::new(4 * limits::NESTING as usize, "levels in a type");
 
 /// In bytes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -88,7 +91,7 @@ impl ModuleView<'_> {
     }
 
     fn size_at(&self, ty: &Type, depth: u32) -> Option<Size> {
-        let layout = self.layout().filter(|_| depth < 4 * limits::NESTING)?;
+        let layout = self.layout().filter(|_| TYPE_DEPTH.admits(depth as usize + 1))?;
         let scalar = |align: &dyn Fn(u64) -> u64| self.bits(ty).map(|n| (n.div_ceil(8), align(n)));
         let (stored, align) = match ty {
             Type::Int(_) => scalar(&|bits| layout.integer_align(bits))?,

@@ -1,4 +1,13 @@
 //! The rules of LLVM's verifier on which the analyses rely.
+//!
+//! The analyses take three things for granted: a value has one definition and one type; a
+//! definition dominates its uses, so what is known of it there holds at each use; and the edges of
+//! the flow graph are all the ways in which control moves between blocks. This module checks those,
+//! and the shapes of the operands that lowering indexes without a look.
+//!
+//! It may refuse a valid function, which costs only findings. It may also accept one that breaks
+//! another rule of LLVM's, since no analysis rests on such a rule. An opaque instruction that names a
+//! block, or ends one, is refused, because its edges are not known.
 
 use smallvec::SmallVec;
 

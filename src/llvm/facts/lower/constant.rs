@@ -58,7 +58,7 @@ impl Lowering<'_, '_> {
         // An alias has its aliasee's address, unless it may be replaced or only its contents count.
         let alias = self.facts.view.module.global(name).filter(|global| {
             matches!(global.kind, GlobalKind::Alias)
-                && !global.is_interposable()
+                && !global.is_replaceable()
                 && global.unnamed_addr == UnnamedAddr::No
         });
         if let Some(aliasee) = alias.and_then(|alias| alias.initializer.as_ref())
@@ -76,7 +76,7 @@ impl Lowering<'_, '_> {
     /// An alias of such a global keeps pointing at this module's copy of it.
     fn is_replaceable(&self, constant: &Constant) -> bool {
         let ConstantKind::Global(name) = &constant.kind else { return false };
-        self.facts.view.module.global(name).is_none_or(|global| global.is_interposable())
+        self.facts.view.module.global(name).is_none_or(|global| global.is_replaceable())
     }
 
     fn expression(&mut self, node: &Compound, width: u32) -> Option<Term> {

@@ -124,8 +124,7 @@ impl Lowering<'_, '_> {
                 parts.push(vscale.compare(Pred::Ule, &number(most)));
             }
             // Before LLVM 17 the attribute gave only the two ends.
-            let is_recent =
-                !view.function.has_typed_pointers && (most == 0 || most.is_power_of_two());
+            let is_recent = view.function.needs_llvm_17 && (most == 0 || most.is_power_of_two());
             if least.is_power_of_two() && is_recent {
                 parts.push(vscale.unary(UnOp::Ctpop, Flags::NONE).compare(Pred::Eq, &number(1)));
             }

@@ -1,0 +1,111 @@
+//! What the log of a pass pipeline holds beside IR: banners, and text that is not read.
+//!
+//! Each banner begins a chunk. A dump is a whole module only if it begins with `; ModuleID`, which
+//! LLVM prints exactly then. Any other is a *fragment*, whose module is not known.
+
+use super::lexer::{after_comment, after_line_break, after_white_space, line_end};
+use super::split::begins_item;
+
+/// What kind of text an item is in.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Mode {
+    #[default]
+    Module,
+    /// After the first banner.
+    Log,
+}
+
+/// An item that is no IR.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Marker {
+    BeginsModule,
+    BeginsFragment,
+    /// The blocks of a loop, machine IR, a diff, or a message of the compiler.
+    Foreign,
+}
+
+const MODULE_ID: &[u8] = b"; ModuleID = ";
+
+/// How the lines of `-print-pass-numbers`, `-debug-pass-manager` and `-opt-bisect-limit` begin.
+const PROGRESS_MESSAGES: [&str; 7] = [
+    "Running pass",
+    "Running analysis",
+    "Skipping pass",
+    "Invalidating analysis",
+    "Clearing all analysis",
+    "BISECT: running pass",
+    "BISECT: NOT running pass",
+];
+
+/// The marker that begins `text`, and its length with the comments before it.
+pub fn marker(text: &str, mode: Mode) -> Option<(Marker, usize)> {
+    let bytes = text.as_bytes();
+    let next_line = |at| after_line_break(bytes, line_end(bytes, at));
+    let mut at = after_white_space(bytes, 0);
+    loop {
+        let rest = &bytes[at..];
+        if is_banner(rest) {
+            let below = after_white_space(bytes, next_line(at));
+            return Some(match bytes[below..].starts_with(MODULE_ID) {
+                true => (Marker::BeginsModule, next_line(below)),
+                false => (Marker::BeginsFragment, next_line(at)),
+            });
+        }
+        // The output of `opt -S` follows the last dump without a banner.
+        if mode == Mode::Log && rest.starts_with(MODULE_ID) {
+            return Some((Marker::BeginsModule, next_line(at)));
+        }
+        match after_comment(bytes, at) {
+            Some(end) => at = after_white_space(bytes, end),
+            None => break,
+        }
+    }
+    let rest = Some(&bytes[at..]).filter(|rest| !rest.is_empty())?;
+    let is_entity = || begins_item(rest) || rest.starts_with(b"uselistorder");
+    if !is_progress_message(rest) && (mode == Mode::Module || is_entity()) {
+        return None;
+    }
+    let ends_foreign_text = |line: &[u8]| {
+        line.is_empty()
+            || begins_item(line)
+            || line.starts_with(MODULE_ID)
+            || is_banner(line.trim_ascii_start())
+    };
+    let mut lines = std::iter::successors(Some(next_line(at)), |&at| Some(next_line(at)));
+    let is_blank = |at: usize| matches!(bytes.get(at), Some(b'\n' | b'\r'));
+    Some((Marker::Foreign, lines.find(|&at| !is_blank(at) && ends_foreign_text(&bytes[at..]))?))
+}
+
+/// Whether a banner of either pass manager begins here: bare, or after `;` or machine IR's `#`.
+#[inline]
+pub fn is_banner(rest: &[u8]) -> bool {
+    match rest {
+        [b';' | b'#', b' ', title @ ..] => title.starts_with(b"*** ") && is_title(title),
+        // A diff names each function in a line of this form, which a comment might have too.
+        [b'*', ..] => is_title(rest) || rest.starts_with(b"*** IR for function "),
+        _ => false,
+    }
+}
+
+fn is_title(rest: &[u8]) -> bool {
+    const OF_DUMPS: [&str; 6] = [
+        "IR Dump After",
+        "IR Dump Before",
+        "IR Dump At Start",
+        "IR Deleted After",
+        "Dump of IR Before",
+        "Dump of Module IR Before",
+    ];
+    const OF_SKIPPED_PASSES: [&str; 3] = [" ignored ***", " invalidated ***", " filtered out ***"];
+    let Some(title) = rest.strip_prefix(b"*** ") else { return false };
+    let line = || title[..line_end(title, 0)].trim_ascii_end();
+    OF_DUMPS.iter().any(|start| title.starts_with(start.as_bytes()))
+        || title.starts_with(b"IR Pass ")
+            && OF_SKIPPED_PASSES.iter().any(|end| line().ends_with(end.as_bytes()))
+}
+
+#[inline]
+pub fn is_progress_message(rest: &[u8]) -> bool {
+    rest.first().is_some_and(u8::is_ascii_uppercase)
+        && PROGRESS_MESSAGES.iter().any(|start| rest.starts_with(start.as_bytes()))
+}
