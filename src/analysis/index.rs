@@ -144,8 +144,9 @@ impl Scopes {
         let mut names = FxHashSet::default();
         definitions.all(|definition| names.insert(&definition.name))
             && items.iter().enumerate().any(|(index, item)| {
-                let is_elsewhere =
-                    |name: &Arc<str>| names.contains(&name) && self.definition(index, name).is_none();
+                let is_elsewhere = |name: &Arc<str>| {
+                    names.contains(&name) && self.definition(index, name).is_none()
+                };
                 item.summary.needs.iter().any(is_elsewhere)
             })
     }

@@ -218,3 +218,22 @@ fn every_feature_works_on_text_that_is_cut_short() {
         exercise::every_feature(LanguageId::Llvm, &text);
     }
 }
+
+#[test]
+fn facts_follow_edits_of_a_later_definition_of_a_group() {
+    let text = "define i1 @f() #0 {
+  %p = alloca i8
+  %c = icmp eq ptr %p, null
+  ret i1 %c
+}
+attributes #0 = { cold }
+attributes #0 = { nounwind }
+";
+    let mut document = open(text);
+    let count = |document: &Document| {
+        document.snapshot().diagnostics(&Cancel::default(), &|_, _| {}).map(|found| found.len())
+    };
+    assert_eq!(count(&document), Ok(1));
+    document.edit(Span::at(offset(text, "nounwind")), "null_pointer_is_valid ");
+    assert_eq!(count(&document), Ok(0));
+}

@@ -70,6 +70,18 @@ fn the_parts_of_a_split_file_are_modules() {
 }
 
 #[test]
+fn a_part_marker_may_be_a_mere_comment() {
+    let text = "target datalayout = \"p:32:32\"
+@p = global ptr @size
+;--- rest.ll
+@size = global i64 ptrtoint (ptr getelementptr (ptr, ptr null, i32 1) to i64)
+";
+    assert_eq!(LLVM.findings(text), "");
+    let split = format!("; RUN: split-file %s %t\n{text}");
+    assert_eq!(LLVM.codes(&split), ["undefined-name", "constant-folds"]);
+}
+
+#[test]
 fn nothing_follows_from_a_name_with_two_definitions() {
     let compare = |value: &str| {
         format!(

@@ -13,8 +13,8 @@ pub const DATA_LAYOUT: &str = "target datalayout";
 pub const TRIPLE: &str = "target triple";
 /// The same for the module flag that lets a definition be replaced unless it is `dso_local`.
 pub const INTERPOSITION: &str = "!\"SemanticInterposition\"";
-/// The same for the banner of a dump that leaves out the rest of its module.
-pub const FRAGMENT: &str = "*** IR Dump";
+/// The same for a chunk that may leave out the rest of its module, such as the dump of a function.
+pub const FRAGMENT: &str = "a fragment";
 
 /// One top-level entity, with the comments before it.
 #[derive(Debug)]
@@ -132,6 +132,22 @@ pub enum UnnamedAddr {
 }
 
 impl Item {
+    /// Text that is no IR, such as a banner.
+    pub fn without_entity(text: Arc<str>) -> Self {
+        Self {
+            text,
+            entity: Entity::Other,
+            span: Span::default(),
+            name: Span::default(),
+            references: Box::default(),
+            constants: Box::default(),
+            block_addresses: Box::default(),
+            use_orders: Box::default(),
+            has_typed_pointers: false,
+            has_errors: false,
+        }
+    }
+
     /// The one spelling of its name, or of one of its references.
     pub fn name_at(&self, span: Span) -> Cow<'_, str> {
         match name::canonical(&self.text[if span.is_empty() { self.name } else { span }]) {

@@ -3,12 +3,12 @@
 mod attributes;
 mod body;
 mod calls;
+mod chunks;
 mod constants;
 mod globals;
 mod instructions;
 mod keywords;
 mod lexer;
-mod log;
 mod metadata;
 mod parser;
 mod split;
@@ -19,8 +19,8 @@ use std::sync::{Arc, LazyLock};
 
 use memchr::memmem::Finder;
 
+pub use chunks::Mode;
 pub use lexer::{Kind, Lexer, after_line_break, line_end};
-pub use log::Mode;
 pub use split::split;
 pub use types::is_type_word;
 
@@ -28,7 +28,7 @@ use super::ir::{DATA_LAYOUT, DataLayout, Entity, FRAGMENT, INTERPOSITION, Item, 
 use crate::language::{Definition, Nesting, Summary};
 use crate::text::Span;
 use attributes::Until;
-use log::Marker;
+use chunks::Marker;
 use parser::{Parsed, Parser};
 
 /// What is known of an item before it is read to its end.
@@ -40,9 +40,24 @@ struct Heading {
 }
 
 pub fn read(text: Arc<str>, mode: Mode) -> (Item, Summary) {
-    if let Some((marker, _)) = log::marker(&text, mode) {
-        return read_marker(text, marker);
+    let marker = chunks::marker(&text, mode).map(|(marker, _)| marker);
+    let (item, mut summary) = match marker {
+        Some(_) => (Item::without_entity(text), Summary::default()),
+        None => read_entity(text, mode),
+    };
+    let begins_fragment = mode == Mode::AfterFragment || marker == Some(Marker::BeginsFragment);
+    if begins_fragment || marker == Some(Marker::BeginsModule) {
+        summary.nesting = Nesting::NewChunk;
     }
+    if begins_fragment || marker == Some(Marker::EndsFragment) {
+        summary.announces.push(FRAGMENT.into());
+        summary.hides_definitions = true;
+    }
+    summary.hides_definitions |= marker == Some(Marker::Foreign);
+    (item, summary)
+}
+
+fn read_entity(text: Arc<str>, mode: Mode) -> (Item, Summary) {
     let mut parser = Parser::new(&text);
     let start = parser.token.span.start;
     let mut heading =
@@ -52,7 +67,7 @@ pub fn read(text: Arc<str>, mode: Mode) -> (Item, Summary) {
     let is_cut_short = has_rest && !parser.token.starts_line;
     let mut entity = entity.unwrap_or(Entity::Other);
     // In a log, a message of the compiler may follow on any line.
-    if is_cut_short || has_rest && mode == Mode::Module {
+    if is_cut_short || has_rest && mode != Mode::Log {
         let _ = parser.unexpected_rest::<()>();
     }
     let mut span = parser.since(start);
@@ -93,12 +108,7 @@ pub fn read(text: Arc<str>, mode: Mode) -> (Item, Summary) {
         interface,
         hides_definitions: has_rest || !errors.is_empty() && name.is_empty() || defined == "@\"\"",
         errors,
-        nesting: if begins_part(&text[..start as usize]) {
-            Nesting::NewChunk
-        } else {
-            Nesting::Same
-        },
-        ..Summary::default()
+        nesting: Nesting::Same,
     };
     let item = Item {
         entity,
@@ -115,39 +125,11 @@ pub fn read(text: Arc<str>, mode: Mode) -> (Item, Summary) {
     (item, summary)
 }
 
-fn read_marker(text: Arc<str>, marker: Marker) -> (Item, Summary) {
-    let summary = Summary {
-        nesting: if marker == Marker::Foreign { Nesting::Same } else { Nesting::NewChunk },
-        announces: Vec::from_iter((marker == Marker::BeginsFragment).then(|| FRAGMENT.into())),
-        hides_definitions: marker != Marker::BeginsModule,
-        ..Summary::default()
-    };
-    let item = Item {
-        entity: Entity::Other,
-        span: Span::default(),
-        name: Span::default(),
-        references: Box::default(),
-        constants: Box::default(),
-        block_addresses: Box::default(),
-        use_orders: Box::default(),
-        has_typed_pointers: false,
-        has_errors: false,
-        text,
-    };
-    (item, summary)
-}
-
 /// Whether a node, even one that cannot be read, may set the module flag `SemanticInterposition`.
 fn allows_interposition(code: &str) -> bool {
     static FLAG: LazyLock<Finder> = LazyLock::new(|| Finder::new("\"SemanticInterposition\""));
     FLAG.find(name::unescaped(code).as_bytes()).is_some()
         && !lexer::respaced(code).ends_with(" i32 0 }")
-}
-
-/// Whether these comments hold the line with which `split-file` begins another module.
-fn begins_part(comments: &str) -> bool {
-    let mut names = comments.split(['\n', '\r']).filter_map(|line| line.strip_prefix(";--- "));
-    names.any(|name| name.ends_with(".ll") && !name.contains(' '))
 }
 
 impl Parser<'_> {

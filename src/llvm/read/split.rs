@@ -5,18 +5,15 @@
 
 use memchr::memchr;
 
+use super::chunks::{self, Mode};
 use super::lexer::{Kind, Lexer, Token, after_line_break, after_trivia, line_end};
-use super::log::{self, Marker, Mode};
 use super::types::is_type_word;
 use crate::llvm::ir::name::is_name_byte;
 
 /// The length of the item that begins `text`, and the mode after it.
 pub fn split(text: &str, mode: Mode) -> (usize, Mode) {
-    match log::marker(text, mode) {
-        Some((Marker::Foreign, length)) => (length, mode),
-        Some((_, length)) => (length, Mode::Log),
-        None => (item_length(text), mode),
-    }
+    let (marker, length) = chunks::marker(text, mode).unzip();
+    (length.unwrap_or_else(|| item_length(text)), mode.after(marker))
 }
 
 /// The length of the comments, the entity and the rest of its last line, which begin `text`.
@@ -86,7 +83,7 @@ fn next_token(bytes: &[u8]) -> &[u8] {
 fn token_or_banner(text: &str, lexer: &mut Lexer<'_>) -> Token {
     loop {
         let token = lexer.token_or_comment();
-        let is_banner = || log::is_banner(&text.as_bytes()[token.span.start as usize..]);
+        let is_banner = || chunks::is_banner(&text.as_bytes()[token.span.start as usize..]);
         if token.kind != Kind::Comment || token.starts_line && is_banner() {
             return token;
         }
@@ -98,8 +95,8 @@ fn is_next_item(text: &str, token: Token) -> bool {
     let rest = &text.as_bytes()[token.span.start as usize..];
     match token.kind {
         Kind::End | Kind::Assigned | Kind::Comment => true,
-        Kind::Sign(b'*' | b'#') => log::is_banner(rest),
-        Kind::Word | Kind::Label if log::is_progress_message(rest) => true,
+        Kind::Sign(b'*' | b'#') => chunks::is_banner(rest),
+        Kind::Word | Kind::Label if chunks::is_progress_message(rest) => true,
         Kind::Word => begins_item(rest) || &text[token.span] == "uselistorder",
         Kind::Global | Kind::Comdat | Kind::Node | Kind::MetadataName | Kind::Summary => {
             next_token(&rest[token.span.len() as usize..]).starts_with(b"=")
@@ -167,7 +164,7 @@ fn function_end(text: &str, mut at: usize) -> usize {
             None => return code_end,
             Some(b'\n' | b'\r') => {
                 let line = after_blanks(&bytes[at + 1..]);
-                if begins_item(line) || !line.starts_with(b";") && log::is_banner(line) {
+                if begins_item(line) || !line.starts_with(b";") && chunks::is_banner(line) {
                     return code_end;
                 }
                 at = bytes.len() - line.len();

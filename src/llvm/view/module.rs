@@ -43,7 +43,7 @@ impl<'a> ModuleView<'a> {
         self.entity(name).filter(|entity| !matches!(entity, Entity::EmptyTarget))
     }
 
-    /// Whether the item is in a dump that leaves out the rest of its module.
+    /// Whether the item is in a chunk that may leave out the rest of its module.
     fn is_fragment(&self) -> bool {
         self.entity(FRAGMENT).is_some()
     }

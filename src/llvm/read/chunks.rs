@@ -1,7 +1,10 @@
-//! What the log of a pass pipeline holds beside IR: banners, and text that is not read.
+//! What a file holds beside IR: the lines that part it into chunks, and text that is not read.
 //!
-//! Each banner begins a chunk. A dump is a whole module only if it begins with `; ModuleID`, which
-//! LLVM prints exactly then. Any other is a *fragment*, whose module is not known.
+//! Each banner of a log begins a chunk. A dump is a whole module only if it begins with `; ModuleID`,
+//! which LLVM prints exactly then. Any other is a *fragment*, whose module is not known.
+//!
+//! A line `;--- name.ll` begins a chunk too. Unless a `RUN:` line calls `split-file`, it may be a mere
+//! comment in one module, so the chunks on both sides of it are fragments.
 
 use super::lexer::{after_comment, after_line_break, after_white_space, line_end};
 use super::split::begins_item;
@@ -13,6 +16,10 @@ pub enum Mode {
     Module,
     /// After the first banner.
     Log,
+    /// After a `RUN:` line that calls `split-file`.
+    SplitFile,
+    /// Directly after a `Marker::EndsFragment`. The item begins the next fragment.
+    AfterFragment,
 }
 
 /// An item that is no IR.
@@ -20,8 +27,24 @@ pub enum Mode {
 pub enum Marker {
     BeginsModule,
     BeginsFragment,
+    EndsFragment,
+    CallsSplitFile,
     /// The blocks of a loop, machine IR, a diff, or a message of the compiler.
     Foreign,
+}
+
+impl Mode {
+    /// The mode after an item, which may be a marker.
+    pub fn after(self, marker: Option<Marker>) -> Self {
+        match (self, marker) {
+            (Self::SplitFile, Some(Marker::BeginsModule)) => self,
+            (_, Some(Marker::BeginsModule | Marker::BeginsFragment)) => Self::Log,
+            (_, Some(Marker::EndsFragment)) => Self::AfterFragment,
+            (_, Some(Marker::CallsSplitFile)) => Self::SplitFile,
+            (Self::AfterFragment, _) => Self::Module,
+            _ => self,
+        }
+    }
 }
 
 const MODULE_ID: &[u8] = b"; ModuleID = ";
@@ -55,14 +78,19 @@ pub fn marker(text: &str, mode: Mode) -> Option<(Marker, usize)> {
         if mode == Mode::Log && rest.starts_with(MODULE_ID) {
             return Some((Marker::BeginsModule, next_line(at)));
         }
-        match after_comment(bytes, at) {
-            Some(end) => at = after_white_space(bytes, end),
-            None => break,
+        let Some(end) = after_comment(bytes, at) else { break };
+        let is_line_comment = rest.starts_with(b";");
+        if mode != Mode::Log
+            && is_line_comment
+            && let Some(marker) = split_file_marker(&text[at..end], mode)
+        {
+            return Some((marker, next_line(at)));
         }
+        at = after_white_space(bytes, end);
     }
     let rest = Some(&bytes[at..]).filter(|rest| !rest.is_empty())?;
     let is_entity = || begins_item(rest) || rest.starts_with(b"uselistorder");
-    if !is_progress_message(rest) && (mode == Mode::Module || is_entity()) {
+    if !is_progress_message(rest) && (mode != Mode::Log || is_entity()) {
         return None;
     }
     let ends_foreign_text = |line: &[u8]| {
@@ -74,6 +102,18 @@ pub fn marker(text: &str, mode: Mode) -> Option<(Marker, usize)> {
     let mut lines = std::iter::successors(Some(next_line(at)), |&at| Some(next_line(at)));
     let is_blank = |at: usize| matches!(bytes.get(at), Some(b'\n' | b'\r'));
     Some((Marker::Foreign, lines.find(|&at| !is_blank(at) && ends_foreign_text(&bytes[at..]))?))
+}
+
+fn split_file_marker(comment: &str, mode: Mode) -> Option<Marker> {
+    match comment.strip_prefix(";--- ") {
+        Some(name) if name.ends_with(".ll") && !name.contains(' ') => {
+            Some(if mode == Mode::SplitFile { Marker::BeginsModule } else { Marker::EndsFragment })
+        }
+        _ => {
+            let command = comment.trim_start_matches([';', ' ']).strip_prefix("RUN:")?;
+            command.contains("split-file").then_some(Marker::CallsSplitFile)
+        }
+    }
 }
 
 /// Whether a banner of either pass manager begins here: bare, or after `;` or machine IR's `#`.
