@@ -83,7 +83,7 @@ impl Index {
     }
 
     pub fn redefinitions(&self, from: usize, name: &str) -> &[u32] {
-        let scope = self.scopes_around(from).find(|it| it.first_definitions.contains_key(name));
+        let scope = self.scopes.around(from).find(|it| it.first_definitions.contains_key(name));
         scope.and_then(|scope| scope.redefinitions.get(name)).map_or(&[], Vec::as_slice)
     }
 
@@ -155,10 +155,14 @@ impl Scopes {
         &self.scopes[self.scope_of_item[index] as usize]
     }
 
-    fn definition(&self, from: usize, name: &str) -> Option<(u32, bool)> {
+    /// The scopes that item `from` is in, from the innermost out.
+    fn around(&self, from: usize) -> impl Iterator<Item = &Scope> {
         let parent = |inner: &&Scope| inner.parent.map(|id| &self.scopes[id as usize]);
-        let mut around = std::iter::successors(Some(self.scope_of(from)), parent);
-        around.find_map(|scope| scope.first_definitions.get(name).copied())
+        std::iter::successors(Some(self.scope_of(from)), parent)
+    }
+
+    fn definition(&self, from: usize, name: &str) -> Option<(u32, bool)> {
+        self.around(from).find_map(|scope| scope.first_definitions.get(name).copied())
     }
 
     fn build(items: &[Arc<Outside>], splits_at_markers: bool) -> Self {

@@ -53,6 +53,9 @@ fn tokens_need_no_space_between_them() {
     let text =
         "@d=global double-1.5e3@e=global[1x i8][i8-1]define i1@f(){%c=icmp eq i8-1,255ret i1%c}";
     assert_eq!(LLVM.codes(text), ["compare-always-true"]);
+    assert!(LLVM.fix(text).ends_with("{ret i1 true}"));
+    let text = "define i1@f(i8%x){%y=add i8%x,%x%c=icmp ule i8%x,-1ret i1%c}";
+    assert!(LLVM.fix(text).ends_with("%x ret i1 true}"));
 }
 
 #[test]

@@ -6,6 +6,7 @@
 pub mod layout;
 pub mod numbering;
 mod plan;
+mod spacing;
 mod writer;
 
 use std::cmp::Reverse;
@@ -80,7 +81,7 @@ fn chunk_edits(module: &dyn Module<Llvm>, fixes: &[(usize, &Fix)]) -> Vec<Edit> 
         edits
             .extend(stale.chain(effects.blocks.edits(item)).map(|edit| edit.shifted(placed.start)));
     }
-    without_enclosed(edits)
+    spacing::keep_tokens_apart(module.text(), without_enclosed(edits))
 }
 
 fn function_edits(

@@ -108,7 +108,7 @@ fn read_entity(text: Arc<str>, mode: Mode) -> (Item, Summary) {
         interface,
         hides_definitions: has_rest || !errors.is_empty() && name.is_empty() || defined == "@\"\"",
         errors,
-        nesting: Nesting::Same,
+        ..Summary::default()
     };
     let item = Item {
         entity,

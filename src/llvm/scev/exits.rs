@@ -184,7 +184,8 @@ impl Evolution<'_> {
 
     /// Whether nothing but its exits can leave it: no call that throws or does not return.
     fn keeps_control(&self, id: LoopId) -> bool {
-        self.instructions_of(id).is_some_and(|mut all| all.all(|it| self.view.passes_on(it)))
+        self.instructions_of(id)
+            .is_some_and(|mut all| all.all(|it| self.view.transfers_execution(it)))
     }
 
     /// Whether each iteration surely gets to a latch or an exit.

@@ -121,7 +121,7 @@ impl Evolution<'_> {
                 true => self
                     .function
                     .instructions_in(test.block)
-                    .all(|it| it <= value || self.view.passes_on(it)),
+                    .all(|it| it <= value || self.view.transfers_execution(it)),
                 false => exits.is_only(test) && self.runs_through(id),
             };
             !nexts.is_empty() && nexts.iter().all(|next| sources.contains(next))

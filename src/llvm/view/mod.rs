@@ -191,8 +191,9 @@ impl<'a> View<'a> {
     }
 
     /// Whether the next instruction surely runs after this one, unless its behaviour is undefined.
-    /// A terminator passes on if it surely goes to one of its targets.
-    pub fn passes_on(&self, value: ValueId) -> bool {
+    /// A terminator must surely go to one of its targets. This is LLVM's
+    /// `isGuaranteedToTransferExecutionToSuccessor`.
+    pub fn transfers_execution(&self, value: ValueId) -> bool {
         let instruction = &self.function[value];
         match instruction.opcode {
             Opcode::Call => match instruction.intrinsic() {

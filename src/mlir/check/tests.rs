@@ -36,6 +36,10 @@ impl Module<Mlir> for OneItem {
         None
     }
 
+    fn redefinitions(&self, _: usize, _: &str) -> &[u32] {
+        &[]
+    }
+
     fn is_understood(&self, _: usize) -> bool {
         true
     }

@@ -172,8 +172,9 @@ impl Lowering<'_, '_> {
         if ahead.peek().is_none() || self.feeds_assumption(self.at, 4) {
             return SmallVec::new();
         }
-        let is_sure =
-            |&id: &GuardId| (self.at.0..guards[id].source.0).all(|it| view.passes_on(ValueId(it)));
+        let is_sure = |&id: &GuardId| {
+            (self.at.0..guards[id].source.0).all(|it| view.transfers_execution(ValueId(it)))
+        };
         ahead.take_while(is_sure).collect()
     }
 
