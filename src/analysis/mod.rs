@@ -25,6 +25,7 @@ mod item;
 mod job;
 mod navigation;
 pub mod parallel;
+mod paths;
 mod quiet;
 mod settings;
 mod structure;

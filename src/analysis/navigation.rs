@@ -1,5 +1,6 @@
 //! Definition, references and rename, from the names that each language resolves within an item.
 
+use super::paths::{Declared, Member, Paths};
 use super::version::Version;
 use super::view::View;
 use super::{Cancel, Snapshot, parallel};
@@ -52,14 +53,39 @@ impl<'a, L: Language> Target<'a, L> {
         // The innermost one: a global's name may stand inside a constant expression.
         let found = (names.occurrences.iter())
             .filter(|found| !found.span.is_empty() && found.span.touches(offset))
-            .min_by_key(|found| (found.span.len(), !found.span.contains(offset)))?;
+            .min_by_key(|found| (found.span.len(), !found.span.contains(offset)));
+        let Some(found) = found else { return Self::in_path(version, item, offset) };
         let (symbol, span) = (found.symbol as usize, found.span.shifted(start));
         Some(Self { version, item, names, symbol, span })
     }
 
+    /// The symbol that a later part of a nested reference names. `offset` is within `item`.
+    fn in_path(version: &'a Version<L>, item: usize, offset: u32) -> Option<Self> {
+        let mut paths = Paths::new(version);
+        let (span, Member::Found(Declared { item: definer, symbol })) =
+            paths.part_at(item, offset)?
+        else {
+            return None;
+        };
+        let names = Names::clone(&paths.names(definer));
+        Some(Self {
+            version,
+            item: definer,
+            names,
+            symbol,
+            span: span.shifted(version.starts[item]),
+        })
+    }
+
     fn renamable(version: &'a Version<L>, offset: u32) -> Result<Self, String> {
         let target = Self::at(version, offset).filter(|t| t.symbol().kind != SymbolKind::Constant);
-        let target = target.ok_or("there is no name here")?;
+        let target = target.ok_or_else(|| {
+            let part = |item| Paths::new(version).part_at(item, offset - version.starts[item]);
+            match version.item_at(offset).and_then(part) {
+                Some(_) => "this nested reference leads to no symbol in this file",
+                None => "there is no name here",
+            }
+        })?;
         match target.definition() {
             Some(_) => Ok(target),
             None => Err(format!("`{}` is not defined in this file", target.symbol().name)),
@@ -113,6 +139,20 @@ impl<'a, L: Language> Target<'a, L> {
         Some(found.span.shifted(self.version.starts[item]))
     }
 
+    /// The later parts of nested references that name the symbol, or may: each with its item, its
+    /// span there, and whether it surely does.
+    fn nested_uses(&self) -> Vec<(usize, Span, bool)> {
+        let Some(definer) = self.definer().filter(|_| self.symbol().kind.is_symbol()) else {
+            return Vec::new();
+        };
+        let mut paths = Paths::new(self.version);
+        let target = match self.symbol().scope {
+            Scope::Local(_) => Some(Declared { item: definer, symbol: self.symbol }),
+            Scope::Module => paths.declared_in(definer, &self.symbol().name),
+        };
+        target.map_or_else(Vec::new, |target| paths.uses_of(target))
+    }
+
     fn references(&self) -> Vec<Reference> {
         let placed = self.in_each_item(|item, names| {
             let mut found = self.occurrences(names);
@@ -122,8 +162,31 @@ impl<'a, L: Language> Target<'a, L> {
             found
         });
         let mut all: Vec<_> = placed.into_iter().flatten().filter(|r| !r.span.is_empty()).collect();
+        let nested = self.nested_uses().into_iter().filter(|&(.., is_sure)| is_sure);
+        all.extend(nested.map(|(item, span, _)| Reference {
+            span: span.shifted(self.version.starts[item]),
+            is_definition: false,
+        }));
         all.sort_by_key(|reference| reference.span);
         all
+    }
+
+    fn has_two_definitions(&self) -> bool {
+        let Symbol { name, kind, scope, .. } = self.symbol();
+        // LLVM's attribute groups and named metadata may be given in several parts.
+        let may_repeat = matches!(kind, SymbolKind::AttributeGroup | SymbolKind::Metadata);
+        !may_repeat
+            && match scope {
+                Scope::Module => self
+                    .version
+                    .index()
+                    .find(self.item, name)
+                    .is_some_and(|found| found.is_ambiguous),
+                Scope::Local(_) => {
+                    self.occurrences(&self.names).iter().filter(|found| found.is_definition).count()
+                        > 1
+                }
+            }
     }
 
     fn rename(&self, typed: &str) -> Result<Vec<Edit>, String> {
@@ -131,6 +194,12 @@ impl<'a, L: Language> Target<'a, L> {
         let new_name = L::new_name(symbol, typed)?;
         if new_name == symbol.name {
             return Ok(Vec::new());
+        }
+        if self.has_two_definitions() {
+            return Err(format!(
+                "`{}` has two definitions, so its uses are ambiguous",
+                symbol.name
+            ));
         }
         let per_item = self.in_each_item(|item, names| {
             let clashes =
@@ -148,6 +217,18 @@ impl<'a, L: Language> Target<'a, L> {
             Ok(edits.into_iter().map(|edit| edit.shifted(self.version.starts[item])).collect())
         });
         let mut edits = per_item.into_iter().collect::<Result<Vec<Vec<Edit>>, String>>()?.concat();
+        for (item, span, is_sure) in self.nested_uses() {
+            let start = self.version.starts[item];
+            if !is_sure {
+                let line = self.version.source.line_of(start + span.start) + 1;
+                return Err(format!(
+                    "the nested reference on line {line} may name `{}`, but cannot be resolved",
+                    symbol.name
+                ));
+            }
+            let own = L::rename(self.version.items[item].tree(), symbol, &[span], &new_name);
+            edits.extend(own.into_iter().map(|edit| edit.shifted(start)));
+        }
         let never = Cancel::default();
         let view = View::new(self.version, &never);
         let definer = self.definer().unwrap_or(self.item);

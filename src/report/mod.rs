@@ -11,6 +11,8 @@ pub use code::{Code, Severity};
 pub use fact::Fact;
 pub use finding::{Finding, Hint, HintKind, Place, Reason};
 pub use hover::{Block, Hover};
-pub use names::{Names, Occurrence, Outline, Scope, Symbol, SymbolKind, Token, TokenKind};
+pub use names::{
+    Names, Occurrence, Outline, Scope, Symbol, SymbolKind, SymbolPath, Token, TokenKind,
+};
 pub(crate) use prose::prose;
 pub use prose::{Piece, Prose};

@@ -7,6 +7,18 @@ use crate::text::Span;
 pub struct Names {
     pub symbols: Vec<Symbol>,
     pub occurrences: Vec<Occurrence>,
+    /// Pairs of a symbol that is a symbol table, and a symbol that the item defines directly in it.
+    pub members: Vec<(u32, u32)>,
+    pub paths: Vec<SymbolPath>,
+}
+
+/// A nested reference, such as `@kernels::@fill`. Only its root is among the occurrences, since the
+/// other parts may lead into other items.
+#[derive(Clone, Debug)]
+pub struct SymbolPath {
+    /// An index into `Names::symbols`; `None` where the text does not tell in which table it is.
+    pub root: Option<u32>,
+    pub parts: Vec<(Arc<str>, Span)>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -44,6 +56,13 @@ pub enum SymbolKind {
     Dimension,
     /// A constant expression. Its name is a canonical text, its scope the module, and it has uses only.
     Constant,
+}
+
+impl SymbolKind {
+    /// Whether its name begins with `@`.
+    pub fn is_symbol(self) -> bool {
+        matches!(self, Self::Module | Self::Function | Self::Global)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

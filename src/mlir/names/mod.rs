@@ -14,7 +14,7 @@ use super::body::{Body, Written};
 use super::dialect::{Known, type_of};
 use super::syntax::{At, Kind, NONE, OpId, Origin, RegionId, Tree, Value};
 use crate::affine::Form;
-use crate::report::{Names, Occurrence, Scope, Symbol, SymbolKind};
+use crate::report::{Names, Occurrence, Scope, Symbol, SymbolKind, SymbolPath};
 use crate::text::Span;
 
 /// The symbol that an operation defines, and where its name stands.
@@ -24,7 +24,9 @@ pub fn defined_symbol(tree: &Tree, id: OpId) -> Option<(Arc<str>, Span)> {
         _ if tree.is_generic(id) => tree.attribute(id, "sym_name")?.start,
         Known::Function | Known::Module | Known::Global => tree.symbol_name(id)?,
         // Inside a function, an operation is more likely to use the symbol.
-        Known::Unknown if is_in_symbol_table(tree, id) => tree.symbol_name(id)?,
+        Known::Unknown if is_in_symbol_table(tree, id) => {
+            tree.symbol_name(id).filter(|&at| !tree.is_nested_reference(at + 3))?
+        }
         _ => return None,
     };
     matches!(tree.kind(at), Kind::Symbol | Kind::String)
@@ -151,6 +153,7 @@ impl Table<'_> {
             let symbol = self.entry(label.region, tree.word(at).into(), SymbolKind::Block, detail);
             self.occurs(tree.span(at), symbol, true);
         }
+        let mut defined = FxHashMap::default();
         for id in tree.op_ids() {
             let op = tree.op(id);
             let alias =
@@ -159,7 +162,25 @@ impl Table<'_> {
                 let symbol =
                     self.entry(op.region, name, symbol_kind(tree, id), detail(tree, id, span));
                 self.occurs(span, symbol, true);
+                defined.insert(id, symbol);
+                let table = tree.parent(id).and_then(|owner| defined.get(&owner));
+                self.names.members.extend(table.map(|&table| (table, symbol)));
             }
+        }
+    }
+
+    /// Records the parts of a nested reference after its root, which stands at `at`.
+    fn path(&mut self, at: At, root: u32) {
+        let tree = self.tree;
+        let parts: Vec<_> = (at + 3..)
+            .step_by(3)
+            .take_while(|&part| tree.kind(part) == Kind::Symbol && tree.is_nested_reference(part))
+            .map(|part| (symbol_spelling(tree.word(part)), tree.span(part)))
+            .collect();
+        // A reference in an alias is resolved wherever the alias is used.
+        let is_placed = tree.op_at(at).is_some_and(|id| tree.op(id).known != Known::Alias);
+        if !parts.is_empty() {
+            self.names.paths.push(SymbolPath { root: is_placed.then_some(root), parts });
         }
     }
 
@@ -192,6 +213,7 @@ impl Table<'_> {
             if tree.labels.binary_search_by_key(&at, |label| label.tokens.start).is_err() {
                 let symbol = self.entry(region.unwrap_or(0), name, kind, String::new());
                 self.occurs(tree.span(at), symbol, false);
+                self.path(at, symbol);
             }
         }
     }
