@@ -5,15 +5,15 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::Context;
-use super::dialect::{Expressions, Form, Known};
+use super::dialect::{Expressions, Form, Known, ValueTypes};
 use super::syntax::{At, Kind, OpId, Tree, parse};
 use crate::affine::{self, Parsed};
 use crate::language::Nesting;
+use crate::prove::Cap;
 use crate::report::{Code, Finding};
 use crate::text::Span;
 
-/// An alias of an alias is followed this far.
-const MOST_ALIAS_STEPS: usize = 16;
+const ALIAS_CHAIN: Cap = Cap::new(16, "aliases that stand for one another");
 
 pub struct Body {
     pub tree: Tree,
@@ -76,8 +76,10 @@ impl Body {
             Self { tree, forms, written, typed_aliases, indexing_aliases: Vec::new(), errors };
         let mut reported: Vec<u32> = body.errors.iter().map(|error| error.span.start).collect();
         reported.sort_unstable();
+        let is_ambiguous = body.tree.has_redefinition();
+        let mut types = ValueTypes::new(&body.tree);
         for id in body.tree.op_ids() {
-            let form = Form::read(&body.tree, id).unwrap_or_else(|error| {
+            let form = Form::read(&body.tree, id, &mut types).unwrap_or_else(|error| {
                 let span = body.tree.op_span(id);
                 let next = reported.get(reported.partition_point(|&start| start < span.start));
                 let is_echo =
@@ -85,6 +87,8 @@ impl Body {
                 body.errors.extend((!is_echo).then_some(error));
                 Form::Opaque
             });
+            // A use of a name with two definitions could mean either.
+            let form = if is_ambiguous { Form::Opaque } else { form };
             for expressions in form.expressions() {
                 if let Expressions::Named(list) = expressions {
                     let span = body.tree.span_of(list.clone());
@@ -202,7 +206,7 @@ impl Body {
     /// The affine text that begins at a token, or that the alias there stands for.
     pub fn source(self: &Arc<Self>, at: At, context: &Context<'_>) -> Option<Source> {
         let (mut body, mut at) = (Arc::clone(self), at);
-        for _ in 0..MOST_ALIAS_STEPS {
+        for _ in ALIAS_CHAIN.take(0..) {
             if !body.tree.is_alias_name(at) {
                 return body.inline(at);
             }

@@ -8,7 +8,7 @@ use super::names::{defined_symbol, symbol_spelling};
 use super::split::{State, nesting_of};
 use super::syntax::{At, Kind, Tree};
 use crate::affine::Form;
-use crate::language::{Definition, Summary};
+use crate::language::{Definition, Nesting, Summary};
 use crate::text::Span;
 
 pub struct Item {
@@ -33,7 +33,8 @@ impl Item {
                 .any(|&it| body.tree.text[it.range()].contains("-split-input-file")),
             announces: announcements(&body),
             interface: interface(&body.tree),
-            hides_definitions: !body.is_readable(),
+            // A dump may leave out the aliases and symbols that it uses.
+            hides_definitions: !body.is_readable() || nesting == Nesting::NewChunk,
             errors: errors.cloned().collect(),
         };
         (Self { body: Arc::new(body) }, summary)

@@ -1,18 +1,23 @@
-//! Finds where items end, from brackets and the first words of lines alone.
+//! Finds where items end, from brackets and the first words of operations alone.
 //!
-//! An item may hold several operations, so the splitter cuts only where it is sure. It also cuts
-//! inside open brackets, before a line that can only be the next function or alias: that keeps a
-//! missing bracket from swallowing the rest of the file.
+//! An item may hold several operations, so the splitter cuts only where it is sure: outside all
+//! brackets, before something that can only begin an operation or an alias. Layout plays no part in
+//! that. It also cuts inside open brackets, before a function or an alias that cannot stand there.
+//! Such text has a syntax error, and indentation then tells where the missing bracket belongs.
 
-use memchr::memchr2;
+use smallvec::SmallVec;
 
-use super::syntax::{is_name_byte, is_word_byte, string_end};
+use super::dialect::Known;
+use super::syntax::gap::{Gap, Start, count, next_banner, past_line};
+use super::syntax::{At, Kind, parse, string_end};
 use crate::language::{Nesting, limits};
 
-/// How many wrapping modules are open.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct State {
-    pub modules: u32,
+    /// How many wrapping modules are open.
+    modules: u32,
+    /// A banner has been seen, so the text is a log.
+    is_log: bool,
 }
 
 impl State {
@@ -23,133 +28,66 @@ impl State {
             Nesting::Closes => self.modules - 1,
             Nesting::NewChunk | Nesting::Marker => 0,
         };
-        Self { modules }
+        Self { modules, is_log: self.is_log || nesting == Nesting::NewChunk }
     }
 }
 
 /// The length of the item that begins `rest`, and what it does to the scope.
 pub fn next_item(rest: &str, state: State) -> (usize, Nesting) {
     let text = rest.as_bytes();
-    let first = Line::after_trivia(text, if rest.starts_with('\u{feff}') { 3 } else { 0 });
+    let first = Gap::at(text, if rest.starts_with('\u{feff}') { 3 } else { 0 }, true);
+    let start = first.start(text);
+    if matches!(start, Start::Banner | Start::Message) {
+        // A compiler's messages quote pieces of IR, so they go with the banner that follows.
+        return match next_banner(text, first.end) {
+            Some(banner) => (past_line(text, banner), Nesting::NewChunk),
+            None if state.is_log => (text.len(), Nesting::NewChunk),
+            None => (text.len(), Nesting::Same),
+        };
+    }
     if let Some(end) = first.marker_end {
         // Inside a module the marker is a mere comment, unless what follows cannot be inside.
-        let is_outside = matches!(first.start(text), Start::Alias | Start::End)
-            || first.indent == 0 && first.start(text) == Start::Module;
-        if state.modules == 0 || is_outside {
+        if state.modules == 0 || matches!(start, Start::Alias | Start::End) {
             return (end, Nesting::Marker);
         }
     }
-    let start = first.start(text);
-    let closes = state.modules > 0 && text.get(first.at) == Some(&b'}');
+    let closes = state.modules > 0 && text.get(first.end) == Some(&b'}');
     let scanner = Scanner {
-        text,
+        text: rest,
         state,
         start,
         indent: first.indent,
         braces: 0,
-        others: 0,
-        has_body: false,
-        has_module: false,
+        brackets: SmallVec::new(),
+        holds_symbols: false,
     };
-    let (end, nesting) = scanner.run(first.at + usize::from(closes));
+    let (end, nesting) = scanner.run(first.end + usize::from(closes));
     (end, if closes { Nesting::Closes } else { nesting })
 }
 
 /// The second part of `next_item`, which needs no scan for most items.
 pub fn nesting_of(item: &str, state: State) -> Nesting {
-    let first = Line::after_trivia(item.as_bytes(), 0);
-    let is_plain = first.marker_end.is_none()
+    let first = Gap::at(item.as_bytes(), 0, true);
+    let is_ordinary = first.marker_end.is_none()
         && matches!(first.start(item.as_bytes()), Start::Alias | Start::Function);
-    if is_plain { Nesting::Same } else { next_item(item, state).1 }
-}
-
-/// What the first words of a line say about it.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Start {
-    Alias,
-    Function,
-    Module,
-    Operation,
-    Other,
-    End,
-}
-
-/// A line that is neither blank nor a comment.
-struct Line {
-    at: usize,
-    indent: usize,
-    /// The end of the first `// -----` line before it.
-    marker_end: Option<usize>,
-}
-
-impl Line {
-    fn after_trivia(text: &[u8], mut at: usize) -> Self {
-        let mut marker_end = None;
-        loop {
-            let indent = count(text, at, |byte| matches!(byte, b' ' | b'\t'));
-            at += indent;
-            match &text[at..] {
-                [b'\n' | b'\r', ..] => at += 1,
-                [b'/', b'/', ..] => {
-                    let end = line_end(text, at);
-                    if marker_end.is_none() && text[at..end].trim_ascii_end() == b"// -----" {
-                        marker_end = Some(past_line_break(text, end));
-                    }
-                    at = end;
-                }
-                _ => return Self { at, indent, marker_end },
-            }
-        }
-    }
-
-    fn start(&self, text: &[u8]) -> Start {
-        let next = |at: usize| text.get(at + count(text, at, |byte| byte == b' ' || byte == b'\t'));
-        let name_end = || self.at + 1 + count(text, self.at + 1, is_name_byte);
-        let word = match text.get(self.at) {
-            None => return Start::End,
-            Some(b'#' | b'!') if next(name_end()) == Some(&b'=') => return Start::Alias,
-            Some(b'%') if matches!(next(name_end()), Some(b'=' | b',' | b':')) => {
-                return Start::Operation;
-            }
-            Some(b'{') if text[self.at..].starts_with(b"{-#") => return Start::Operation,
-            Some(b'"') => match string_end(text, self.at) {
-                Ok(end) if next(end) == Some(&b'(') => &text[self.at + 1..end - 1],
-                _ => return Start::Other,
-            },
-            Some(byte) if byte.is_ascii_alphabetic() => {
-                let end = self.at + count(text, self.at, is_word_byte);
-                if matches!(next(end), Some(b'=' | b',')) {
-                    return Start::Other;
-                }
-                &text[self.at..end]
-            }
-            Some(_) => return Start::Other,
-        };
-        match word {
-            b"module" | b"builtin.module" | b"gpu.module" => Start::Module,
-            _ if word == b"func" || word.ends_with(b".func") => Start::Function,
-            _ if word.contains(&b'.') || text[self.at] == b'"' => Start::Operation,
-            _ => Start::Other,
-        }
-    }
+    if is_ordinary { Nesting::Same } else { next_item(item, state).1 }
 }
 
 struct Scanner<'a> {
-    text: &'a [u8],
+    text: &'a str,
     state: State,
     start: Start,
     indent: usize,
     braces: u32,
-    /// Open parentheses, square and angle brackets outside all braces.
-    others: u32,
-    /// Some line ends with a brace, so the item may hold functions.
-    has_body: bool,
-    has_module: bool,
+    /// The open parentheses, square and angle brackets outside all braces.
+    brackets: SmallVec<[u8; 16]>,
+    /// A function or a module has been found to be rightly inside the item.
+    holds_symbols: bool,
 }
 
 impl Scanner<'_> {
     fn run(mut self, mut at: usize) -> (usize, Nesting) {
-        let text = self.text;
+        let text = self.text.as_bytes();
         let first = at;
         loop {
             if self.braces > 0 {
@@ -159,71 +97,92 @@ impl Scanner<'_> {
             match byte {
                 b'"' => at = string_end(text, at).unwrap_or_else(|end| end) - 1,
                 b'/' if text.get(at + 1) != Some(&b'/') => {}
-                b'/' | b'\n' | b'\r' => {
-                    let code = text[first..at].trim_ascii_end();
-                    let end = past_line_break(text, line_end(text, at));
-                    if self.opens_module(code) {
-                        return (end, Nesting::Opens);
+                b' ' | b'\t' if !self.brackets.is_empty() => {}
+                b'/' | b'\n' | b'\r' | b' ' | b'\t' => {
+                    let gap = Gap::at(text, at, false);
+                    if self.ends_before(&gap, &self.text[first..at]) {
+                        return (gap.next_line.unwrap_or(gap.end), Nesting::Same);
                     }
-                    let next = Line::after_trivia(text, end);
-                    if self.ends_before(&next, code) {
-                        return (end, Nesting::Same);
-                    }
-                    at = next.at;
+                    at = gap.end;
                     continue;
+                }
+                b'{' if self.opens_module(&text[first..at]) => {
+                    let gap = Gap::at(text, at + 1, false);
+                    return (gap.next_line.unwrap_or(gap.end), Nesting::Opens);
                 }
                 b'{' => self.braces += 1,
                 b'}' if self.braces == 0 && self.state.modules > 0 => return (at, Nesting::Same),
                 b'}' => self.braces = self.braces.saturating_sub(1),
-                b'(' | b'[' | b'<' => self.others += 1,
-                b'>' if at > 0 && text[at - 1] == b'-' || text.get(at + 1) == Some(&b'=') => {}
-                b')' | b']' | b'>' => self.others = self.others.saturating_sub(1),
+                b'-' if text.get(at + 1) == Some(&b'>') => at += 1,
+                b'<' if text.get(at + 1) == Some(&b'=') => {}
+                b'(' | b'[' | b'<' => self.brackets.push(byte),
+                b'>' if self.brackets.last() == Some(&b'<') => _ = self.brackets.pop(),
+                // Any `<` that is still open inside these was an operator.
+                b')' | b']' => while self.brackets.pop() == Some(b'<') {},
                 _ => {}
             }
             at += 1;
         }
     }
 
-    /// Whether `code`, the item so far, is a module's header up to the brace of its body.
-    fn opens_module(&self, code: &[u8]) -> bool {
-        let is_candidate = self.start == Start::Module && self.braces == 1;
-        let Some(header) = code.strip_suffix(b"{").filter(|_| is_candidate) else { return false };
-        let header = header.trim_ascii_end();
-        let is_body = match code[0] {
-            b'"' => header.ends_with(b"("),
-            _ => self.others == 0 && !header.ends_with(b"attributes"),
-        };
-        is_body && self.state.modules < limits::NESTING
+    /// Whether `header`, the item so far, is a module's up to the brace of its body.
+    fn opens_module(&self, header: &[u8]) -> bool {
+        self.start == Start::Module
+            && self.braces == 0
+            && self.state.modules < limits::NESTING
+            && match header[0] {
+                b'"' => self.brackets[..] == *b"(",
+                _ => self.brackets.is_empty() && !header.trim_ascii_end().ends_with(b"attributes"),
+            }
     }
 
-    fn ends_before(&mut self, next: &Line, code: &[u8]) -> bool {
-        self.has_body |= code.ends_with(b"{");
-        let is_open = self.braces > 0 || self.others > 0;
-        if is_open && next.indent > self.indent {
-            let word = &self.text[next.at..];
-            self.has_module |= word.starts_with(b"module") || word.starts_with(b"builtin.module");
-            return false;
+    /// Whether the item ends at a gap, before which it has `code`.
+    fn ends_before(&mut self, gap: &Gap, code: &str) -> bool {
+        let is_open = self.braces > 0 || !self.brackets.is_empty();
+        if is_open && gap.indent > self.indent {
+            return gap.is_before_banner;
         }
-        let start = next.start(self.text);
-        let is_after_marker = next.marker_end.is_some();
-        match start {
-            Start::Alias | Start::End => true,
-            Start::Function | Start::Module if !is_open || is_after_marker => true,
-            Start::Module if self.has_body => {
-                self.has_module = true;
-                false
+        let text = self.text.as_bytes();
+        let last = code.bytes().next_back();
+        let wants_type = last == Some(b':') || code.ends_with("->");
+        let wants_more = wants_type || matches!(last, Some(b',' | b'='));
+        match gap.start(text) {
+            Start::Banner | Start::End => true,
+            Start::Message => self.state.is_log,
+            Start::Alias => !wants_type,
+            Start::Function | Start::Module if self.braces == 0 => {
+                !(wants_more && code.starts_with('%'))
             }
-            Start::Function | Start::Module => {
-                !self.has_module && (self.start == Start::Function || !self.has_body)
+            start @ (Start::Function | Start::Module) => {
+                let is_cut_off = gap.marker_end.is_some() && self.start == Start::Function;
+                self.holds_symbols = self.holds_symbols || !is_cut_off && may_hold(code, start);
+                !self.holds_symbols
             }
             _ if is_open => false,
-            _ if is_after_marker || self.text[next.at] == b'}' => true,
-            Start::Operation => {
-                !matches!(code, [.., b',' | b':' | b'='] | [.., b'-', b'>']) || code.is_empty()
+            _ if gap.marker_end.is_some() || text[gap.end] == b'}' => true,
+            // An operation may take a string and then parentheses, as `llvm.call_intrinsic` does.
+            Start::Operation if text[gap.end] == b'"' && gap.next_line.is_none() => {
+                matches!(last, None | Some(b')' | b'}' | b'>')) && !wants_more
             }
+            Start::Operation => !wants_more,
             Start::Other => false,
         }
     }
+}
+
+/// Whether a function or a module may stand in the innermost braces that `code` leaves open. A
+/// function needs a symbol table around it, which of the known operations only a module is.
+fn may_hold(code: &str, start: Start) -> bool {
+    let (tree, _) = parse(code.into(), Nesting::Opens);
+    let is_left_open =
+        |&at: &At| tree.kind(at) == Kind::Open(b'{') && tree.kind(tree.token(at).link) == Kind::End;
+    let brace = (0..tree.tokens.len() as At).rfind(is_left_open);
+    let region =
+        tree.regions.iter().rfind(|region| Some(region.content.start) == brace.map(|at| at + 1));
+    region.is_some_and(|region| {
+        start == Start::Module
+            || matches!(tree.op(region.owner).known, Known::Unknown | Known::Module)
+    })
 }
 
 const MATTERS_IN_BRACES: [bool; 256] = {
@@ -235,15 +194,3 @@ const MATTERS_IN_BRACES: [bool; 256] = {
     }
     table
 };
-
-fn count(text: &[u8], from: usize, holds: impl Fn(u8) -> bool) -> usize {
-    text[from..].iter().position(|&byte| !holds(byte)).unwrap_or(text.len() - from)
-}
-
-fn line_end(text: &[u8], from: usize) -> usize {
-    memchr2(b'\n', b'\r', &text[from..]).map_or(text.len(), |found| from + found)
-}
-
-fn past_line_break(text: &[u8], end: usize) -> usize {
-    text.len().min(end + if text[end..].starts_with(b"\r\n") { 2 } else { 1 })
-}

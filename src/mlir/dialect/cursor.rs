@@ -1,16 +1,15 @@
-//! Steps through the tokens of one operation.
+//! Steps through a range of tokens, and finds the parts that all operations share.
 
 use std::ops::Range;
 
 use super::Operand;
 use crate::mlir::syntax::{At, Kind, OpId, Tree};
 
+/// Why an operation is opaque.
 pub enum Mismatch {
-    Expected {
-        what: &'static str,
-        at: At,
-    },
-    /// It may well be valid, but nothing is known of it.
+    /// The text departs from the grammar. If it is not `certain`, another release may allow it.
+    Expected { what: &'static str, at: At, is_certain: bool },
+    /// It is malformed, or has something that the table does not model.
     NotUnderstood,
 }
 
@@ -20,26 +19,20 @@ pub fn understood<T>(option: Option<T>) -> Read<T> {
     option.ok_or(Mismatch::NotUnderstood)
 }
 
+pub fn require(holds: bool) -> Read<()> {
+    understood(holds.then_some(()))
+}
+
+#[derive(Clone, Copy)]
 pub struct Cursor<'a> {
     pub tree: &'a Tree,
-    pub id: OpId,
     pub at: At,
     pub end: At,
-    /// From here on the grammar is the same in every release, so any mismatch is an error.
-    pub is_strict: bool,
 }
 
 impl<'a> Cursor<'a> {
-    pub fn new(tree: &'a Tree, id: OpId) -> Self {
-        Self { tree, id, at: tree.op(id).name + 1, end: tree.op(id).end, is_strict: false }
-    }
-
-    pub fn is_generic(&self) -> bool {
-        self.tree.is_generic(self.id)
-    }
-
-    pub fn is_in(&self, dialect: &str) -> bool {
-        self.tree.op_name(self.id).starts_with(dialect)
+    pub fn new(tree: &'a Tree, tokens: Range<At>) -> Self {
+        Self { tree, at: tokens.start, end: tokens.end }
     }
 
     pub fn kind(&self) -> Kind {
@@ -47,7 +40,7 @@ impl<'a> Cursor<'a> {
     }
 
     pub fn fail<T>(&self, what: &'static str) -> Read<T> {
-        Err(Mismatch::Expected { what, at: self.at })
+        Err(Mismatch::Expected { what, at: self.at, is_certain: false })
     }
 
     /// Takes a token, or all up to its partner.
@@ -67,114 +60,70 @@ impl<'a> Cursor<'a> {
 
     /// `quoted` is the word between backticks.
     pub fn expect_word(&mut self, quoted: &'static str) -> Read<()> {
-        if self.take_word(quoted.trim_matches('`')) { Ok(()) } else { self.fail(quoted) }
-    }
-
-    pub fn value(&mut self) -> Read<At> {
-        self.expect(Kind::Value, "an operand")
-    }
-
-    /// `%a, %b`
-    pub fn values<const N: usize>(&mut self) -> Read<[At; N]> {
-        let mut values = [0; N];
-        for (index, value) in values.iter_mut().enumerate() {
-            if index > 0 {
-                self.expect(Kind::Mark(b','), "`,` and another operand")?;
-            }
-            *value = self.value()?;
-        }
-        Ok(values)
+        if self.take_word(&quoted[1..quoted.len() - 1]) { Ok(()) } else { self.fail(quoted) }
     }
 
     /// The tokens between the next brackets.
     pub fn group(&mut self, bracket: u8) -> Read<Range<At>> {
-        let what = if bracket == b'(' { "`(`" } else { "`[`" };
+        let what = match bracket {
+            b'(' => "`(`",
+            b'[' => "`[`",
+            b'{' => "`{`",
+            _ => "`<`",
+        };
         Ok(self.tree.inside(self.expect(Kind::Open(bracket), what)?))
     }
 
-    pub fn operand(&mut self) -> Read<Operand> {
-        if let Some(at) = self.take(Kind::Value) {
-            return Ok(Operand::Value(at));
+    /// Like `group`, as a cursor.
+    pub fn enter(&mut self, bracket: u8) -> Read<Self> {
+        Ok(Self::new(self.tree, self.group(bracket)?))
+    }
+
+    /// Takes all the remaining tokens.
+    pub fn rest(&mut self) -> Range<At> {
+        std::mem::replace(&mut self.at, self.end)..self.end
+    }
+
+    /// Reads the remaining tokens as a list between commas.
+    pub fn each(&mut self, mut entry: impl FnMut(&mut Self) -> Read<()>) -> Read<()> {
+        if self.at >= self.end {
+            return Ok(());
         }
+        loop {
+            entry(self)?;
+            if self.take(Kind::Mark(b',')).is_none() {
+                return self.finish();
+            }
+        }
+    }
+
+    /// An integer literal with its sign.
+    pub fn integer(&mut self) -> Read<i128> {
         let start = self.at;
         self.take(Kind::Mark(b'-'));
-        self.expect(Kind::Number, "a number or an operand")?;
-        understood(self.tree.operand(start..self.at))
+        self.expect(Kind::Number, "a number")?;
+        understood(self.tree.integer(start))
     }
 
-    pub fn operands_in(&self, list: Range<At>) -> Read<Vec<Operand>> {
-        understood(self.tree.list(list).map(|part| self.tree.operand(part)).collect())
-    }
-
-    pub fn values_in<C: FromIterator<At>>(&self, list: Range<At>) -> Read<C> {
-        let value = |part: Range<At>| {
-            (part.len() == 1 && self.tree.kind(part.start) == Kind::Value).then_some(part.start)
-        };
-        understood(self.tree.list(list).map(value).collect())
-    }
-
-    /// `{attributes} : type`, giving the type's first token.
-    pub fn colon_type(&mut self) -> Read<At> {
-        self.take(Kind::Open(b'{'));
-        self.expect(Kind::Mark(b':'), "`:` and a type")?;
-        self.ty()
-    }
-
+    /// Takes a type, and gives its first token.
     pub fn ty(&mut self) -> Read<At> {
-        let at = self.take(Kind::Type).map_or_else(|| self.expect(Kind::Word, "a type"), Ok)?;
-        self.take(Kind::Open(b'<'));
+        let at = self.at;
+        if !matches!(self.kind(), Kind::Word | Kind::Type | Kind::Open(b'(')) {
+            return self.fail("a type");
+        }
+        self.at = self.tree.type_at(at).end;
         Ok(at)
     }
 
-    /// Nothing may follow but attributes and a location.
-    pub fn finish<T>(&mut self, result: T) -> Read<T> {
-        self.take(Kind::Open(b'{'));
-        if self.take_word("loc") {
+    pub fn skip_location(&mut self) {
+        if self.tree.kind(self.at + 1) == Kind::Open(b'(') && self.take_word("loc") {
             self.take(Kind::Open(b'('));
         }
-        understood((self.at >= self.end).then_some(result))
     }
 
-    pub fn attribute(&self, name: &str) -> Read<Range<At>> {
-        understood(self.tree.attribute(self.id, name))
-    }
-
-    /// The operands of the generic form.
-    pub fn generic_operands(&mut self) -> Read<Vec<At>> {
-        let list = self.group(b'(')?;
-        self.values_in(list)
-    }
-
-    pub fn exactly<const N: usize>(&mut self) -> Read<[At; N]> {
-        understood(self.generic_operands()?.try_into().ok())
-    }
-
-    /// The first token of a type in the generic form: of an operand, or with `None` of the result.
-    pub fn generic_type(&self, operand: Option<usize>) -> Read<At> {
-        let (operands, results) = understood(self.tree.generic_types(self.id))?;
-        let list = if operand.is_some() { operands } else { results };
-        Ok(understood(self.tree.list(list).nth(operand.unwrap_or(0)))?.start)
-    }
-
-    /// The numbers of `array<i32: 1, 2>` or `[1, 2]`.
-    pub fn array(&self, name: &str) -> Read<Vec<i64>> {
-        let value = self.attribute(name)?;
-        let open = value.clone().find(|&at| matches!(self.tree.kind(at), Kind::Open(_)));
-        let mut inside = self.tree.inside(understood(open)?);
-        if self.tree.is_word(value.start, "array") {
-            inside.start += 2;
-        }
-        let number = |part: Range<At>| self.tree.integer(part.start)?.try_into().ok();
-        understood(self.tree.list(inside).map(number).collect())
-    }
-
-    /// An array in which the least number stands for the next of `dynamic`.
-    pub fn mixed(&self, name: &str, dynamic: &mut impl Iterator<Item = At>) -> Read<Vec<Operand>> {
-        let operand = |number| match number {
-            i64::MIN => dynamic.next().map(Operand::Value),
-            _ => Some(Operand::Literal(number)),
-        };
-        understood(self.array(name)?.into_iter().map(operand).collect())
+    /// Nothing may follow.
+    pub fn finish(&self) -> Read<()> {
+        require(self.at >= self.end)
     }
 }
 
@@ -191,7 +140,7 @@ impl Tree {
         Some(if is_negative { -magnitude } else { magnitude })
     }
 
-    fn operand(&self, tokens: Range<At>) -> Option<Operand> {
+    pub(super) fn operand(&self, tokens: Range<At>) -> Option<Operand> {
         match (self.kind(tokens.start), tokens.len()) {
             (Kind::Value, 1) => Some(Operand::Value(tokens.start)),
             (Kind::Number, 1) | (Kind::Mark(b'-'), 2) => {

@@ -1,26 +1,48 @@
 //! The operations whose grammar and meaning are known. Every other one is opaque.
+//!
+//! # Model
+//!
+//! `table` describes each known operation once. `custom` and `generic` decode its two forms into
+//! one `Record` of operands, types and attributes, `verify` applies the type rule to that record,
+//! and `meaning` turns it into a [`Form`], which is all that the analyses see.
+//!
+//! # Why it is sound
+//!
+//! A `Form` must say all that the operation does, since a fix may exchange two values whose forms
+//! are equal. So the decoders account for every token: a keyword, property or attribute that the
+//! table does not list makes the operation [`Form::Opaque`], and so does a wrong count or type. The
+//! results of an opaque operation are unknown values, and no fact enters its regions. Only locations
+//! and discardable attributes are skipped, which MLIR itself may drop at any time.
 
+mod attributes;
 mod cursor;
-mod integers;
-mod loops;
-mod maps;
-mod names;
+mod custom;
+mod description;
+mod generic;
+mod known;
+mod meaning;
 mod ranges;
+mod record;
+mod table;
 mod types;
+mod verify;
 
 use std::ops::Range;
 
 use smallvec::SmallVec;
 
-pub use names::{Arithmetic, Cast, Known};
+pub use description::Grammar;
+pub use known::{Arithmetic, Cast, Known};
 pub use ranges::{Declared, declared_range};
 pub use types::{IntegerType, Width, shape_of, type_of};
+pub use verify::ValueTypes;
 
 use super::syntax::{At, OpId, Tree};
 use crate::affine::Extremum;
 use crate::prove::bits::{Flags, Pred};
 use crate::report::Finding;
-use cursor::{Cursor, Mismatch};
+use cursor::{Mismatch, Read};
+use record::Record;
 
 /// What an operation says, in its custom or its generic form. Values are their tokens.
 pub enum Form {
@@ -127,8 +149,9 @@ pub struct Counter {
     pub lower: Expressions,
     pub upper: Expressions,
     pub step: Operand,
-    /// Its place among the results of both bounds, where several counters share them.
-    pub shared: Option<usize>,
+    /// Its results of the lower and of the upper map, where several counters share these. Both maps
+    /// then list all the operands, of which the lower map takes the first and the upper the rest.
+    pub shared: Option<[Range<usize>; 2]>,
 }
 
 impl Expressions {
@@ -140,15 +163,25 @@ impl Expressions {
 impl Form {
     /// The form, or the syntax error. Grammars differ between releases, so text that merely goes on
     /// in another way is opaque; text that stops early is an error.
-    pub fn read(tree: &Tree, id: OpId) -> Result<Self, Finding> {
-        let mut cursor = Cursor::new(tree, id);
-        match cursor.form(tree.op(id).known) {
+    pub fn read(tree: &Tree, id: OpId, types: &mut ValueTypes) -> Result<Self, Finding> {
+        let Some(grammar) = tree.op(id).grammar else { return Ok(Self::Opaque) };
+        let end = tree.op(id).end;
+        match Self::decode(Record::new(tree, id, grammar), types) {
             Ok(form) => Ok(form),
-            Err(Mismatch::Expected { what, at }) if at >= tree.op(id).end || cursor.is_strict => {
-                Err(tree.expected(what, at, tree.op(id).end))
+            Err(Mismatch::Expected { what, at, is_certain }) if is_certain || at >= end => {
+                Err(tree.expected(what, at, end))
             }
             Err(_) => Ok(Self::Opaque),
         }
+    }
+
+    fn decode(mut record: Record<'_>, types: &mut ValueTypes) -> Read<Self> {
+        match record.is_generic() {
+            true => generic::decode(&mut record)?,
+            false => custom::decode(&mut record)?,
+        }
+        verify::verify(&mut record, types)?;
+        meaning::form(&record)
     }
 
     /// Every list of expressions in the operation.
@@ -157,36 +190,6 @@ impl Form {
             Self::Access(access) => access.subscripts.iter().collect(),
             Self::Loop(nest) => nest.counters.iter().flat_map(|c| [&c.lower, &c.upper]).collect(),
             _ => SmallVec::new(),
-        }
-    }
-}
-
-impl Cursor<'_> {
-    fn form(&mut self, known: Known) -> Result<Form, Mismatch> {
-        match known {
-            Known::Constant => self.constant(),
-            Known::Binary(op) => self.binary(op),
-            Known::Compare => self.compare(),
-            Known::Cast(op) => self.cast(op),
-            Known::Select => self.select(),
-            Known::Apply | Known::ApplyIndexing => Ok(Form::Apply(self.only_application()?)),
-            Known::Extreme(which) => Ok(Form::Extreme(which, self.only_application()?)),
-            Known::AffineAccess { is_store } => self.access(is_store, true),
-            Known::MemrefAccess { is_store } => self.access(is_store, false),
-            Known::AffineTransfer => self.transfer(),
-            Known::AffineFor => self.affine_for(),
-            Known::AffineParallel => self.affine_parallel(),
-            Known::AffineIf => self.affine_if(),
-            Known::ScfFor => self.scf_for(),
-            Known::ScfParallel | Known::ScfForall => self.scf_parallel(),
-            Known::ScfIf => self.scf_if(),
-            Known::Linearize => self.linearize(),
-            Known::Delinearize => self.delinearize(),
-            Known::Dim => self.dim(),
-            Known::Allocation => self.allocation(),
-            Known::Id { least } => self.id(least),
-            Known::Assume => self.assume(),
-            _ => Ok(Form::Opaque),
         }
     }
 }

@@ -2,9 +2,12 @@
 
 use std::ops::Range;
 
-use super::cursor::{Cursor, Read, understood};
-use super::{Form, IntegerType};
-use crate::mlir::syntax::{At, Kind, Origin, Tree, Value};
+use smallvec::SmallVec;
+
+use super::Known;
+use super::attributes::literal;
+use super::cursor::{Cursor, Read, require, understood};
+use crate::mlir::syntax::{At, Definition, Kind, Origin, Tree, Value};
 
 /// The value is in `least..=greatest`, and a multiple of `divisor`.
 #[derive(Clone, Copy)]
@@ -16,52 +19,43 @@ pub struct Declared {
     pub at: At,
 }
 
-impl Cursor<'_> {
-    pub(super) fn id(&mut self, least: u8) -> Read<Form> {
-        let (tree, least) = (self.tree, i128::from(least));
-        let keyword = tree.outermost(self.at..self.end).find(|&at| tree.is_word(at, "upper_bound"));
-        let number =
-            keyword.map_or_else(|| Ok(self.attribute("upper_bound")?.start), |at| Ok(at + 1))?;
-        let greatest = understood(tree.integer(number))? - 1 + least;
-        Ok(Form::Id(Declared { least, greatest, divisor: 1, at: tree.op(self.id).name }))
-    }
-
-    /// `%a<umin = 0, umax = 7, udiv = 1>, %b[<...>, <...>] : index, i32`
-    pub(super) fn assume(&mut self) -> Read<Form> {
-        let tree = self.tree;
-        let colon =
-            understood(tree.outermost(self.at..self.end).find(|&at| tree.is_mark(at, b':')))?;
-        let assumption = |(part, ty): (Range<At>, Range<At>)| {
-            let (operand, open) = (part.start, part.start + 1);
-            let cases = match (tree.kind(operand), tree.kind(open)) {
-                (Kind::Value, Kind::Open(b'<')) => open..part.end,
-                (Kind::Value, Kind::Open(b'[')) => tree.inside(open),
-                _ => return None,
-            };
-            let cases: Option<Vec<Declared>> =
-                tree.list(cases).map(|case| one_case(tree, case.start)).collect();
-            let union = cases?.into_iter().reduce(|a, b| Declared {
-                least: a.least.min(b.least),
-                greatest: a.greatest.max(b.greatest),
-                divisor: gcd(a.divisor, b.divisor),
-                at: a.at,
-            })?;
-            let width = IntegerType::at(tree, ty.start).filter(|ty| ty.shaped.is_none())?.width;
-            Some((operand, Declared { at: operand, ..union }, width))
-        };
-        let all = tree.list(self.at..colon).zip(tree.list(colon + 1..self.end));
-        understood(all.map(assumption).collect::<Option<_>>()).map(Form::Assume)
-    }
+/// The range that holds whichever of an operand's assumptions, between commas, is the true one.
+pub(super) fn any_assumption(mut cases: Cursor<'_>) -> Read<Declared> {
+    let mut union: Option<Declared> = None;
+    cases.each(|cursor| {
+        let case = assumption(cursor)?;
+        union = Some(union.map_or(case, |other| Declared {
+            least: other.least.min(case.least),
+            greatest: other.greatest.max(case.greatest),
+            divisor: gcd(other.divisor, case.divisor),
+            at: other.at,
+        }));
+        Ok(())
+    })?;
+    understood(union)
 }
 
-fn one_case(tree: &Tree, open: At) -> Option<Declared> {
-    let inside = (tree.kind(open) == Kind::Open(b'<')).then(|| tree.inside(open))?;
-    let field = |name, absent| match tree.entry(inside.clone(), name) {
-        Some(value) => tree.integer(value.start).filter(|&number| number >= 0),
-        None => Some(absent),
-    };
-    let (least, greatest) = (field("umin", 0)?, field("umax", i128::MAX)?);
-    Some(Declared { least, greatest, divisor: field("udiv", 1)?.max(1), at: open })
+/// `<umin = 0, umax = 7, udiv = 1>`, where each field is optional.
+pub(super) fn assumption(cursor: &mut Cursor<'_>) -> Read<Declared> {
+    let (tree, at) = (cursor.tree, cursor.at);
+    if tree.word(at) == "#util.int.assumption" {
+        cursor.take(Kind::Attribute);
+    }
+    let mut fields = [None; 3];
+    cursor.enter(b'<')?.each(|cursor| {
+        let name = tree.word(cursor.expect(Kind::Word, "a field")?);
+        let field = understood(["umin", "umax", "udiv"].iter().position(|&known| known == name))?;
+        cursor.expect(Kind::Mark(b'='), "`=`")?;
+        let number = cursor.integer()?;
+        require(number >= 0 && fields[field].replace(number).is_none())
+    })?;
+    let [least, greatest, divisor] = fields;
+    Ok(Declared {
+        least: least.unwrap_or(0),
+        greatest: greatest.unwrap_or(i128::MAX),
+        divisor: divisor.unwrap_or(1).max(1),
+        at,
+    })
 }
 
 fn gcd(a: i128, b: i128) -> i128 {
@@ -79,13 +73,28 @@ pub fn declared_range(tree: &Tree, value: Value) -> Option<Declared> {
         {
             tree.attribute(definition.op, NAME)?
         }
-        Origin::Argument if tree.is_mark(definition.at + 1, b':') => {
-            let open = tree.type_at(definition.at + 2).end;
-            (tree.kind(open) == Kind::Open(b'{')).then(|| tree.entry(tree.inside(open), NAME))??
-        }
+        Origin::Argument => tree.entry(argument_attributes(tree, value)?, NAME)?,
         _ => return None,
     };
-    let inside = (tree.kind(list.start) == Kind::Open(b'[')).then(|| tree.inside(list.start))?;
-    let mut ends = tree.list(inside).map(|end| tree.integer(end.start));
-    Some(Declared { least: ends.next()??, greatest: ends.next()??, divisor: 1, at: list.start - 2 })
+    let mut ends = SmallVec::<[i128; 2]>::new();
+    let mut cursor = Cursor::new(tree, list.clone()).enter(b'[').ok()?;
+    cursor.each(|cursor| literal(cursor, None).map(|end| ends.push(end.value))).ok()?;
+    let [least, greatest] = ends[..] else { return None };
+    Some(Declared { least, greatest, divisor: 1, at: list.start - 2 })
+}
+
+/// The entries of the dictionary that a function gives one of its arguments.
+fn argument_attributes(tree: &Tree, value: Value) -> Option<Range<At>> {
+    let Definition { at, op, region, .. } = *tree.definition(value);
+    let open = if tree.ops.get(op as usize)?.known == Known::Function && tree.is_generic(op) {
+        let label = tree.region(region).content.start;
+        let mut arguments =
+            (label..tree.after_label(label)?).filter(|&at| tree.kind(at) == Kind::Value);
+        let position = arguments.position(|other| other == at)?;
+        let list = Cursor::new(tree, tree.attribute(op, "arg_attrs")?).group(b'[').ok()?;
+        tree.list(list).nth(position)?.start
+    } else {
+        tree.is_mark(at + 1, b':').then(|| tree.type_at(at + 2).end)?
+    };
+    (tree.kind(open) == Kind::Open(b'{')).then(|| tree.inside(open))
 }

@@ -4,8 +4,9 @@ use std::ops::Range;
 
 use super::{Form, Known};
 use crate::mlir::syntax::{At, Kind, Origin, Tree, Value};
+use crate::prove::Cap;
 
-const WIDEST: u32 = 128;
+const WIDEST: Cap = Cap::new(128, "bits in an integer type");
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Width {
@@ -31,7 +32,7 @@ impl Width {
                 .strip_prefix('i')?
                 .parse()
                 .ok()
-                .filter(|n| (1..=WIDEST).contains(n))
+                .filter(|&bits| bits > 0 && WIDEST.admits(bits as usize))
                 .map(Self::Bits),
         }
     }
@@ -69,6 +70,13 @@ impl IntegerType {
         Self { width, ..self }
     }
 
+    pub fn has_shape_of(self, other: Self, tree: &Tree) -> bool {
+        match (self.shaped, other.shaped) {
+            (Some(a), Some(b)) => have_one_shape(tree, a, b),
+            (a, b) => a == b,
+        }
+    }
+
     pub fn text(self, tree: &Tree) -> String {
         let Some((at, (old, last))) = self.shaped.and_then(|at| Some((at, element(tree, at)?)))
         else {
@@ -78,6 +86,63 @@ impl IntegerType {
         let tail = tree.one_line(last + 1..tree.type_at(at).end);
         format!("{}{}{tail}", &head[..head.len() - old.len()], self.width.name())
     }
+}
+
+/// The type of an operand or a result.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Type {
+    /// The text does not say, so it agrees with every type.
+    Unstated,
+    Integer(IntegerType),
+    /// Any other type, by its first token.
+    Other(At),
+}
+
+impl Type {
+    pub fn at(tree: &Tree, at: At) -> Self {
+        IntegerType::at(tree, at).map_or(Self::Other(at), Self::Integer)
+    }
+
+    pub fn integer(self) -> Option<IntegerType> {
+        if let Self::Integer(ty) = self { Some(ty) } else { None }
+    }
+
+    /// The first token of a type that is no scalar integer.
+    pub fn token(self) -> Option<At> {
+        match self {
+            Self::Unstated => None,
+            Self::Integer(ty) => ty.shaped,
+            Self::Other(at) => Some(at),
+        }
+    }
+
+    /// The element type of a shaped type, if that is an integer.
+    pub fn element(self, tree: &Tree) -> Self {
+        let width = self.token().and_then(|at| Width::named(element(tree, at)?.0));
+        width.map_or(Self::Unstated, |width| Self::Integer(IntegerType { width, shaped: None }))
+    }
+
+    /// Whether the two may be one type. Only what facts rest on is compared, which is integer
+    /// widths and shapes, and an alias may stand for anything.
+    pub fn agrees(self, other: Self, tree: &Tree) -> bool {
+        let has_alias = |at: At| tree.type_at(at).any(|at| tree.is_alias_name(at));
+        match (self, other) {
+            (Self::Unstated, _) | (_, Self::Unstated) => true,
+            (Self::Integer(a), Self::Integer(b)) => a.width == b.width && a.has_shape_of(b, tree),
+            (Self::Other(a), Self::Other(b)) => {
+                have_one_shape(tree, a, b) || tree.is_alias_name(a) || tree.is_alias_name(b)
+            }
+            (Self::Other(at), _) | (_, Self::Other(at)) => has_alias(at),
+        }
+    }
+}
+
+fn have_one_shape(tree: &Tree, a: At, b: At) -> bool {
+    let sizes = |at: At| {
+        let bytes = parameters(tree, at).unwrap_or(0..0).flat_map(|at| tree.word(at).bytes());
+        bytes.take_while(|byte| matches!(byte, b'0'..=b'9' | b'x' | b'?' | b'*' | b'[' | b']'))
+    };
+    a == b || tree.word(a) == tree.word(b) && sizes(a).eq(sizes(b))
 }
 
 /// The name of a shaped type's integer element, and the token that ends with it.

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::Knowledge;
-use crate::affine::{self, Constraint, Expr, Var};
+use crate::affine::{self, Constraint, Expr, Parsed, Var};
 use crate::mlir::body::Source;
 use crate::mlir::dialect::{Application, Expressions, Form, Known, Width};
 use crate::mlir::syntax::{At, OpId, Origin};
@@ -91,9 +91,30 @@ impl Knowledge<'_> {
             Known::ApplyIndexing => affine::Form::Xla,
             _ => affine::Form::Map,
         };
-        let is_expected = source.parsed().form == expected;
+        let is_expected =
+            source.parsed().form == expected && self.fits(user, application, source.parsed());
         let applied = is_expected.then(|| self.bind(user, source, &application.operands))??;
         Some(Applied { application: Some(application.clone()), ..applied })
+    }
+
+    /// The part of an operation's verification that needs its map, which may be another item's.
+    fn fits(&self, user: OpId, application: &Application, map: &Parsed) -> bool {
+        let (tree, results) = (self.tree, map.results.len());
+        let list = application.list.as_ref();
+        let has_dimensions = map.form == affine::Form::Xla
+            || list.is_none_or(|list| tree.list(tree.inside(list.start)).count() == map.dims.len());
+        let has_results = match self.form(user) {
+            Form::Apply(_) if map.form == affine::Form::Xla => {
+                [0, results].contains(&(tree.result_count(user) as usize))
+            }
+            Form::Apply(_) => results == 1,
+            Form::Extreme(..) => results > 0,
+            Form::Loop(_) if list.is_some() => {
+                results == 1 || matches!(tree.word(application.map - 1), "min" | "max")
+            }
+            _ => true,
+        };
+        has_dimensions && has_results
     }
 
     fn bind(&mut self, user: OpId, source: Source, tokens: &[At]) -> Option<Applied> {

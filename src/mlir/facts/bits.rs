@@ -1,5 +1,7 @@
 //! A condition and what it is computed from, as terms for the bit-vector prover.
 
+use std::cmp::Ordering;
+
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
@@ -8,7 +10,7 @@ use crate::affine::Extremum;
 use crate::compare::{self, Cone, Vocabulary};
 use crate::mlir::dialect::{Arithmetic, Form, IntegerType, Width};
 use crate::mlir::syntax::{At, OpId, Value};
-use crate::prove::bits::{Flags, Pred, Term, Var, variables};
+use crate::prove::bits::{Pred, Term, Var, variables};
 use crate::report::{Reason, prose};
 
 /// Operations past this number are leaves, in the condition and again in its guards.
@@ -165,10 +167,12 @@ impl Lowering<'_, '_> {
                     input(0).max(sign, input(1))
                 }
                 Form::Compare { pred, .. } => input(0).compare(pred, input(1)),
-                Form::Cast { flags, .. } if flags != Flags::NONE && bits < input(0).width() => {
-                    input(0).trunc(bits, flags)
-                }
-                Form::Cast { op, .. } => input(0).resize(op.0, bits),
+                // Only casts from or to `index` may keep the width, and those have no flags.
+                Form::Cast { op, flags, .. } => match bits.cmp(&input(0).width()) {
+                    Ordering::Less => input(0).trunc(bits, flags),
+                    Ordering::Equal => input(0).clone(),
+                    Ordering::Greater => input(0).extend(op.0, bits, flags),
+                },
                 _ => input(0).select(input(1), input(2)),
             }
         };

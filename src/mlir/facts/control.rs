@@ -1,17 +1,19 @@
 //! What holds inside a loop or a branch.
 
+use std::ops::Range;
 use std::rc::Rc;
 
 use super::interval::Interval;
 use super::{Entered, Fact, Knowledge, Limits, Why};
 use crate::affine::{Constraint, Expr, Kind, Op, Premise};
-use crate::mlir::dialect::{Application, Arithmetic, Counter, Form, Loop};
+use crate::mlir::dialect::{Application, Arithmetic, Counter, Expressions, Form, Loop};
 use crate::mlir::syntax::{At, OpId, RegionId};
+use crate::prove::Cap;
 use crate::prove::bits::{BinOp, Pred, Sign};
 
 /// A condition is taken apart this many times at most.
 const MOST_CONDITIONS: usize = 16;
-const MOST_BOUNDS: usize = 16;
+const BOUNDS: Cap = Cap::new(16, "bounds on one side of a loop");
 
 /// A loop variable runs from the greatest of `lower` to below the least of `upper`.
 pub struct Bounds {
@@ -50,18 +52,40 @@ pub fn holds(left: &Expr, pred: Pred, right: &Expr) -> Premise {
 
 impl Knowledge<'_> {
     pub fn bounds(&mut self, id: OpId, nest: &Loop, counter: &Counter) -> Option<Bounds> {
-        let mut side = |expressions| {
-            let all = self.applied(id, expressions, nest.width)?.exprs;
-            let own = counter.shared.map_or(Some(&all[..]), |index| all.get(index..=index))?;
-            (1..=MOST_BOUNDS).contains(&own.len()).then(|| own.to_vec())
+        let [lower, upper] = match (&counter.shared, &counter.lower, &counter.upper) {
+            (Some(results), Expressions::Applied(lower), Expressions::Applied(upper)) => {
+                self.shared_bounds(id, [lower, upper], results)?
+            }
+            (_, lower, upper) => [
+                self.applied(id, lower, nest.width)?.exprs,
+                self.applied(id, upper, nest.width)?.exprs,
+            ],
         };
-        let (lower, upper) = (side(&counter.lower)?, side(&counter.upper)?);
+        let is_usable = |side: &[Expr]| !side.is_empty() && BOUNDS.admits(side.len());
+        (is_usable(&lower) && is_usable(&upper)).then_some(())?;
         let step = self.operand(id, counter.step, nest.width);
         let is_signed = !nest.is_unsigned
             || [&lower[0], &upper[0], &step].iter().all(|part| self.limits(part).low() >= 0);
         let sign = if is_signed { Sign::Signed } else { Sign::Unsigned };
         let steps_up = self.limits(&step).0.iter().all(|step| step.high > 0);
         (steps_up && nest.width.bits(64) <= 64).then_some(Bounds { lower, upper, step, sign })
+    }
+
+    /// A counter's results of the two maps that all counters of a generic `affine.parallel` share.
+    fn shared_bounds(
+        &mut self,
+        id: OpId,
+        [lower, upper]: [&Application; 2],
+        results: &[Range<usize>; 2],
+    ) -> Option<[Vec<Expr>; 2]> {
+        let source = self.body.source(lower.map, self.context)?;
+        let inputs = source.parsed().dims.len() + source.parsed().symbols.len();
+        let (first, rest) = lower.operands.split_at_checked(inputs)?;
+        let mut side = |map, operands: &[At], results: &Range<usize>| {
+            let own = Application { map, operands: operands.into(), list: None };
+            Some(self.application(id, &own)?.exprs.get(results.clone())?.to_vec())
+        };
+        Some([side(lower.map, first, &results[0])?, side(upper.map, rest, &results[1])?])
     }
 
     /// The limits of the first value, and of the end.

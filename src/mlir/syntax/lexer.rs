@@ -143,9 +143,7 @@ impl Lexer<'_> {
                     Kind::Arrow
                 }
                 b'{' if bytes[self.at..].starts_with(b"-#") => self.resources(start),
-                b'<' if matches!(&bytes[self.at..], [b'=', ..] | [b' ', b'%', ..]) => {
-                    Kind::Mark(byte)
-                }
+                b'<' if self.is_less_than() => Kind::Mark(byte),
                 b'(' | b'[' | b'{' | b'<' => self.opening(byte)?,
                 b')' | b']' | b'}' | b'>' => {
                     link = self.closing(byte).unwrap_or(NONE);
@@ -177,6 +175,13 @@ impl Lexer<'_> {
 
     fn peek(&self) -> u8 {
         self.text.as_bytes().get(self.at).copied().unwrap_or(0)
+    }
+
+    /// Whether the `<` just read is an operator, as in `d0 <= 3` or `%a < %b`.
+    fn is_less_than(&self) -> bool {
+        let rest = &self.text.as_bytes()[self.at..];
+        self.peek() == b'='
+            || self.peek().is_ascii_whitespace() && rest.trim_ascii_start().starts_with(b"%")
     }
 
     fn skip(&mut self, holds: impl Fn(u8) -> bool) {

@@ -1,8 +1,10 @@
 //! The shape that every dialect shares: tokens, operations, regions, and which value a name means.
 //!
-//! Nothing here knows an operation's own grammar. Where one ends is told from brackets and lines.
+//! Nothing here knows an operation's own grammar. Where one ends is told from brackets and from
+//! what can begin the next.
 
 mod boundary;
+pub mod gap;
 mod lexer;
 mod parser;
 mod scopes;
@@ -15,7 +17,7 @@ use smallvec::SmallVec;
 pub use lexer::{Kind, Lexeme, is_name_byte, is_word_byte, string_end};
 pub use parser::parse;
 
-use super::dialect::Known;
+use super::dialect::{Grammar, Known};
 use crate::text::Span;
 
 /// An index into `Tree::tokens`.
@@ -47,6 +49,7 @@ pub struct Op {
     pub name: At,
     pub end: At,
     pub known: Known,
+    pub grammar: Option<&'static Grammar>,
     pub region: RegionId,
     pub regions: SmallVec<[RegionId; 2]>,
     pub is_in_entry_block: bool,

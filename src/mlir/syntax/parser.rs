@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
+use super::boundary::Head;
 use super::lexer::{Lexed, lex};
 use super::{At, Kind, Label, NONE, Op, OpId, Region, RegionId, Tree, scopes};
 use crate::language::Nesting;
@@ -16,10 +17,12 @@ use crate::text::Span;
 pub fn parse(text: Arc<str>, nesting: Nesting) -> (Tree, Vec<Finding>) {
     let start = match nesting {
         Nesting::Closes => after_closing_brackets(&text),
+        // A banner and the messages before it hold no code.
+        Nesting::NewChunk => text.len(),
         _ => text.len() - text.trim_start_matches('\u{feff}').len(),
     };
     let Lexed { tokens, mut comments, errors } = lex(&text, start, nesting == Nesting::Opens);
-    if nesting == Nesting::Closes {
+    if matches!(nesting, Nesting::Closes | Nesting::NewChunk) {
         comments.splice(0..0, lex(&text[..start], 0, false).comments);
     }
     let end = tokens.len() as At - 1;
@@ -107,22 +110,18 @@ impl Parser {
         let is_cut_short = named > first
             && (named >= limit || tree.token(named).starts_line && tree.kind(named) == Kind::Value);
         let name = if is_cut_short { named - 1 } else { named };
-        let known = match tree.kind(name) {
-            _ if is_alias => Known::Alias,
-            Kind::Word => Known::named(tree.word(name)),
-            Kind::String => Known::named(tree.word(name).trim_matches('"')),
-            _ => Known::Unknown,
+        let (known, grammar) = match tree.kind(name) {
+            _ if is_alias => (Known::Alias, None),
+            Kind::Word => Known::described(tree.word(name)),
+            Kind::String => Known::described(tree.word(name).trim_matches('"')),
+            _ => (Known::Unknown, None),
         };
         let is_generic = tree.kind(name) == Kind::String;
         let has_name = is_alias || is_generic || tree.kind(name) == Kind::Word;
-        let generic_end = is_generic.then(|| self.generic_end(name, limit));
+        let generic_end = is_generic.then(|| tree.generic_end(name, limit));
         let end = match generic_end {
             Some(Ok(end)) => end,
-            _ => (tree.outermost(name..limit).skip(1))
-                .find(|&at| {
-                    !matches!(tree.kind(at), Kind::Mark(_)) && tree.interrupts(first, name, at)
-                })
-                .unwrap_or(limit),
+            _ => tree.custom_end(Head { name, known, grammar }, limit),
         };
         let owner = self.tree.region(region).owner;
         // What looks like a region of an unknown operation may be some other list in braces.
@@ -151,7 +150,16 @@ impl Parser {
         }
         let id = self.tree.ops.len();
         let regions = SmallVec::new();
-        self.tree.ops.push(Op { first, name, end, known, region, regions, is_in_entry_block });
+        self.tree.ops.push(Op {
+            first,
+            name,
+            end,
+            known,
+            grammar,
+            region,
+            regions,
+            is_in_entry_block,
+        });
         if !is_alias {
             self.regions_of(id as OpId);
         }
@@ -175,6 +183,7 @@ impl Parser {
                         && (tree.op(id).regions.is_empty() || tree.is_word(at - 1, "else"));
                     let is_region = match is_generic {
                         true => depth == 1,
+                        false if known.has_body() && !known.is_isolated() => is_body,
                         false => is_body || tree.opens_region(at),
                     };
                     if is_region {
@@ -188,38 +197,5 @@ impl Parser {
             }
             at += 1;
         }
-    }
-
-    /// The end of `"name"(operands)[successors] <{properties}> (regions) {attributes} : type`, or
-    /// what is missing and where.
-    fn generic_end(&self, name: At, limit: At) -> Result<At, (&'static str, At)> {
-        let tree = &self.tree;
-        let group =
-            |at: At, bracket| (tree.kind(at) == Kind::Open(bracket)).then(|| tree.after(at));
-        let mut at = group(name + 1, b'(').ok_or(("`(` and the operands", name + 1))?;
-        for bracket in *b"[<({" {
-            at = group(at, bracket).unwrap_or(at);
-        }
-        if !tree.is_mark(at, b':') {
-            return Err(("`:` and the operation's type", at));
-        }
-        at += 1;
-        if tree.kind(at) != Kind::Type {
-            at = group(at, b'(').ok_or(("`(` and the operand types", at))?;
-            if tree.kind(at) != Kind::Arrow {
-                return Err(("`->` and the result types", at));
-            }
-            at += 1;
-        }
-        at = match tree.kind(at) {
-            Kind::Open(b'(') => tree.after(at),
-            Kind::Word if tree.interrupts(at, name, at) => return Err(("a type", at)),
-            Kind::Word | Kind::Type => group(at + 1, b'<').unwrap_or(at + 1),
-            _ => return Err(("a type", at)),
-        };
-        if tree.is_word(at, "loc") {
-            at = group(at + 1, b'(').ok_or(("`(` and a location", at + 1))?;
-        }
-        Ok(at.min(limit))
     }
 }

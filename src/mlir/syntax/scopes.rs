@@ -1,10 +1,16 @@
 //! Links each value name to its definition.
+//!
+//! A name is visible in the region that defines it, also before the definition, and in the regions
+//! inside that one up to an isolated operation. Sibling regions may therefore reuse a name. A second
+//! definition where the first is visible is recorded, and no fact is drawn from such an item. Under
+//! an operation of unknown grammar a second definition may be valid, and there the inner one counts:
+//! no fact crosses such an operation, so a wrong guess about its names decides nothing.
 
 use std::ops::Range;
 
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
-use super::{At, Definition, Kind, NONE, OpId, Origin, RegionId, Tree};
+use super::{At, Definition, Kind, Label, NONE, OpId, Origin, RegionId, Tree};
 use crate::mlir::dialect::Known;
 
 const FEW_ARGUMENTS: usize = 8;
@@ -92,7 +98,8 @@ impl<'a> Resolver<'a> {
         if is_isolated {
             self.isolated_from = first;
         }
-        if is_isolated || tree.op(owner).known == Known::Unknown {
+        // Only an operation's own parser can hide the names around a region.
+        if is_isolated || tree.op(owner).known == Known::Unknown && !tree.is_generic(owner) {
             self.certain_from = first;
         }
         for &(at, origin) in arguments {
@@ -212,6 +219,14 @@ impl<'a> Resolver<'a> {
 }
 
 impl Tree {
+    /// Whether some value or block has two definitions.
+    pub fn has_redefinition(&self) -> bool {
+        let mut blocks = FxHashSet::default();
+        let is_repeated =
+            |label: &Label| !blocks.insert((label.region, self.word(label.tokens.start)));
+        !self.redefinitions.is_empty() || self.labels.iter().any(is_repeated)
+    }
+
     /// The `@name` that an operation may define: only keywords and strings stand before it.
     pub fn symbol_name(&self, id: OpId) -> Option<At> {
         let op = self.op(id);

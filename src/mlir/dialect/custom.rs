@@ -1,0 +1,213 @@
+//! Decodes the custom form, by following the pieces of an operation's syntax.
+
+use std::ops::Range;
+
+use smallvec::SmallVec;
+
+use super::Known;
+use super::attributes::{self, Dictionary, read_dictionary, short_value, unit_value};
+use super::cursor::{Cursor, Mismatch, Read, require, understood};
+use super::description::{Piece, Variable};
+use super::ranges::{any_assumption, assumption};
+use super::record::{AttributeValue, DYNAMIC, Record, Use};
+use super::types::Type;
+use crate::mlir::syntax::{At, Kind};
+
+pub fn decode(record: &mut Record<'_>) -> Read<()> {
+    let (tree, syntax) = (record.tree, record.grammar.syntax);
+    let op = tree.op(record.id);
+    let mut cursor = Cursor::new(tree, op.name + 1..op.end);
+    let mut decoder = Decoder { record, regions: 0 };
+    decoder.pieces(&mut cursor, syntax)?;
+    cursor.skip_location();
+    require(decoder.regions == op.regions.len())?;
+    cursor.finish()
+}
+
+struct Decoder<'r, 'a> {
+    record: &'r mut Record<'a>,
+    /// How many regions have been passed.
+    regions: usize,
+}
+
+impl Decoder<'_, '_> {
+    fn pieces(&mut self, cursor: &mut Cursor<'_>, pieces: &[Piece]) -> Read<()> {
+        pieces.iter().try_for_each(|piece| self.piece(cursor, piece))
+    }
+
+    fn piece(&mut self, cursor: &mut Cursor<'_>, piece: &Piece) -> Read<()> {
+        let (tree, grammar) = (self.record.tree, self.record.grammar);
+        match *piece {
+            Piece::Word(word) => cursor.expect_word(word)?,
+            Piece::Mark(mark, what) => _ = cursor.expect(Kind::Mark(mark), what)?,
+            Piece::Arrow => _ = cursor.expect(Kind::Arrow, "`->`")?,
+            Piece::Sets(word, name) => {
+                cursor.expect_word(word)?;
+                self.record.set(name, unit_value(understood(grammar.attribute(name))?))?;
+            }
+            Piece::Value(name) => {
+                let implied = self.record.variable(Variable::T).integer();
+                let value = short_value(cursor, understood(grammar.attribute(name))?, implied)?;
+                self.record.set(name, value)?;
+            }
+            Piece::Dictionary => {
+                if let Some(open) = cursor.take(Kind::Open(b'{')) {
+                    read_dictionary(self.record, tree.inside(open), Dictionary::Attributes)?;
+                }
+            }
+            Piece::Operand(group) => self.operand(cursor, group)?,
+            Piece::Operands(group) => cursor.each(|cursor| self.operand(cursor, group))?,
+            Piece::Mixed(name, group) => self.mixed(cursor, name, group)?,
+            Piece::Expressions(name, group) => self.expressions(cursor.rest(), name, group)?,
+            Piece::Applied(name, group) => self.applied(cursor, name, group)?,
+            Piece::Bound(name, group, keyword) => self.bound(cursor, name, group, keyword)?,
+            Piece::Assumed(name, group) => self.assumed(cursor, name, group)?,
+            Piece::Type(variable) => self.bind(variable, Type::at(tree, cursor.ty()?)),
+            Piece::TypeAndComma(variable) => {
+                let mut ahead = *cursor;
+                let at = ahead.ty()?;
+                ahead.expect(Kind::Mark(b','), "`,` and another type")?;
+                *cursor = ahead;
+                self.bind(variable, Type::at(tree, at));
+            }
+            Piece::AnyType => _ = cursor.ty()?,
+            Piece::Implied(variable, ty) => self.bind(variable, Type::Integer(ty)),
+            Piece::ResultTypes => self.result_types(cursor)?,
+            Piece::Argument => self.argument(cursor)?,
+            Piece::Arguments => cursor.each(|cursor| self.argument(cursor))?,
+            Piece::Initialized(group) => cursor.each(|cursor| {
+                self.argument(cursor)?;
+                cursor.expect(Kind::Mark(b'='), "`=` and a value")?;
+                self.operand(cursor, group)
+            })?,
+            Piece::Region => {
+                let open = cursor.expect(Kind::Open(b'{'), "`{` and a body")?;
+                let region = understood(tree.op(self.record.id).regions.get(self.regions))?;
+                require(tree.region(*region).content.start == open + 1)?;
+                self.regions += 1;
+            }
+            Piece::Within(bracket, pieces) => {
+                let mut inside = cursor.enter(bracket)?;
+                self.pieces(&mut inside, pieces)?;
+                inside.finish()?;
+            }
+            Piece::Optional(pieces) => self.either(cursor, pieces, &[])?,
+            Piece::Either(first, second) => self.either(cursor, first, second)?,
+            Piece::Strict(pieces) => self.pieces(cursor, pieces).map_err(|error| match error {
+                Mismatch::Expected { what, at, .. } if at == cursor.at => {
+                    Mismatch::Expected { what, at, is_certain: true }
+                }
+                other => other,
+            })?,
+        }
+        Ok(())
+    }
+
+    fn either(&mut self, cursor: &mut Cursor<'_>, first: &[Piece], second: &[Piece]) -> Read<()> {
+        let start = cursor.at;
+        match self.pieces(cursor, first) {
+            Err(_) if cursor.at == start => self.pieces(cursor, second),
+            read => read,
+        }
+    }
+
+    fn bind(&mut self, variable: Variable, ty: Type) {
+        self.record.variables[variable as usize] = ty;
+    }
+
+    fn add_operand(&mut self, at: At, group: &str) {
+        let group = self.record.grammar.group(group);
+        self.record.operands.push(Use { at, group, ty: Type::Unstated });
+    }
+
+    fn operand(&mut self, cursor: &mut Cursor<'_>, group: &str) -> Read<()> {
+        self.add_operand(cursor.expect(Kind::Value, "an operand")?, group);
+        Ok(())
+    }
+
+    fn argument(&mut self, cursor: &mut Cursor<'_>) -> Read<()> {
+        self.record.arguments.push(cursor.expect(Kind::Value, "the loop's variable")?);
+        cursor.skip_location();
+        Ok(())
+    }
+
+    fn mixed(&mut self, cursor: &mut Cursor<'_>, name: &'static str, group: &str) -> Read<()> {
+        let mut numbers = SmallVec::new();
+        cursor.each(|cursor| {
+            numbers.push(match cursor.kind() {
+                Kind::Value => self.operand(cursor, group).map(|()| DYNAMIC)?,
+                _ => understood(cursor.integer()?.try_into().ok().filter(|&n| n != DYNAMIC))?,
+            });
+            Ok(())
+        })?;
+        self.record.set(name, AttributeValue::Integers(numbers))
+    }
+
+    fn expressions(&mut self, tokens: Range<At>, name: &'static str, group: &str) -> Read<()> {
+        let tree = self.record.tree;
+        for at in tokens.clone().filter(|&at| tree.kind(at) == Kind::Value) {
+            self.add_operand(at, group);
+        }
+        self.record.set(name, AttributeValue::Expressions(tokens))
+    }
+
+    fn applied(&mut self, cursor: &mut Cursor<'_>, name: &'static str, group: &str) -> Read<()> {
+        let (tree, map) = (cursor.tree, attributes::map(cursor)?);
+        let start = cursor.at;
+        // XLA leaves out a list that is empty.
+        if self.record.meaning() != Known::ApplyIndexing || cursor.kind() == Kind::Open(b'(') {
+            let open = cursor.expect(Kind::Open(b'('), "`(` and the operands")?;
+            Cursor::new(tree, tree.inside(open)).each(|cursor| self.operand(cursor, group))?;
+        }
+        if let Ok(mut symbols) = cursor.enter(b'[') {
+            symbols.each(|cursor| self.operand(cursor, group))?;
+        }
+        self.record.set(name, AttributeValue::Map(map, Some(start..cursor.at)))
+    }
+
+    fn bound(
+        &mut self,
+        cursor: &mut Cursor<'_>,
+        name: &'static str,
+        group: &str,
+        keyword: &str,
+    ) -> Read<()> {
+        cursor.take_word(keyword);
+        let start = cursor.at;
+        match cursor.kind() {
+            Kind::Word | Kind::Attribute => return self.applied(cursor, name, group),
+            Kind::Value => _ = cursor.take(Kind::Value),
+            Kind::Number | Kind::Mark(b'-') => require(i64::try_from(cursor.integer()?).is_ok())?,
+            _ => return cursor.fail("a number or an operand"),
+        }
+        self.expressions(start..cursor.at, name, group)
+    }
+
+    fn assumed(&mut self, cursor: &mut Cursor<'_>, name: &'static str, group: &str) -> Read<()> {
+        let mut all = Vec::new();
+        loop {
+            self.operand(cursor, group)?;
+            all.push(match cursor.enter(b'[') {
+                Ok(cases) => any_assumption(cases)?,
+                Err(_) => assumption(cursor)?,
+            });
+            if cursor.take(Kind::Mark(b',')).is_none() {
+                return self.record.set(name, AttributeValue::Assumptions(all));
+            }
+        }
+    }
+
+    fn result_types(&mut self, cursor: &mut Cursor<'_>) -> Read<()> {
+        let (tree, results) = (self.record.tree, &mut self.record.results);
+        let mut one =
+            |cursor: &mut Cursor<'_>| cursor.ty().map(|at| results.push(Type::at(tree, at)));
+        if let Ok(mut list) = cursor.enter(b'(') {
+            return list.each(one);
+        }
+        one(cursor)?;
+        while cursor.take(Kind::Mark(b',')).is_some() {
+            one(cursor)?;
+        }
+        Ok(())
+    }
+}
