@@ -3,10 +3,9 @@
 use super::proof::Grounds;
 use super::propose::GuidedProver;
 use super::{Constraint, Expr, Extremum, Point, Premise, Proof, Range, Simplified, Statement};
-use crate::prove::{Budget, GaveUp, Verdict};
+use crate::prove::{Budget, Cap, GaveUp, Verdict};
 
-/// Longer lists of results or constraints are not compared among themselves.
-const MOST_COMPARED: usize = 48;
+const COMPARED: Cap = Cap::new(48, "results or constraints to compare with each other");
 
 /// What is known, and how hard to try. With the arguments of a method it is the whole question.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -74,7 +73,7 @@ impl Facts {
     /// Results that can all be dropped together, in order. Contradictory premises give none.
     pub fn never_winning(&self, extremum: Extremum, results: &[Expr]) -> Vec<(usize, Proof)> {
         let mut losers: Vec<(usize, Proof)> = Vec::new();
-        let is_listed = (2..=MOST_COMPARED).contains(&results.len());
+        let is_listed = results.len() > 1 && COMPARED.admits(results.len());
         let Some(mut prover) =
             is_listed.then(|| GuidedProver::new(&self.premises, results, self.budget)).flatten()
         else {
@@ -112,7 +111,7 @@ impl Facts {
             Verdict::Unknown(GaveUp::Unsupported) if self.refute().is_proved() => {
                 return SetVerdict::Open(changes);
             }
-            verdict => verdict != Verdict::Unknown(GaveUp::OutOfBudget),
+            verdict => !matches!(verdict, Verdict::Unknown(GaveUp::OutOfBudget | GaveUp::TooLarge)),
         };
         let proofs: Vec<_> = constraints.iter().map(|goal| self.prove(goal).proof()).collect();
         if proofs.iter().all(Option::is_some) {
@@ -124,7 +123,7 @@ impl Facts {
             changes[index] =
                 proof.map(|proof| self.redundant(constraints, index, Vec::new(), proof.grounds()));
         }
-        if is_decided && constraints.len() <= MOST_COMPARED {
+        if is_decided && COMPARED.admits(constraints.len()) {
             self.find_implied(constraints, &mut changes);
         }
         for (change, constraint) in changes.iter_mut().zip(constraints) {

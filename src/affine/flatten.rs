@@ -1,4 +1,9 @@
 //! What each operator means as a polynomial. Only the quotient is left open.
+//!
+//! Sums, negations and products are those of polynomials. For a positive `c`, `a ceildiv c` is
+//! `(a + c - 1) floordiv c`, and `a mod c` is `a - c * (a floordiv c)`. So a flattened expression
+//! has the value of the expression wherever each `Flatten::quotient` has the value of its floor
+//! division. The prover's implementation proves that; the search's need not.
 
 use std::rc::Rc;
 
@@ -8,9 +13,11 @@ use super::polynomial::Poly;
 use super::proof::Theory;
 use super::{Expr, Kind, Op};
 use crate::language::limits::NESTING;
+use crate::prove::Cap;
 
-const MOST_DEGREE: usize = 12;
-const MOST_COEFFICIENT_WORDS: usize = 16;
+const DEPTH: Cap = Cap::new(4 * NESTING as usize, "levels in an affine expression");
+const DEGREE: Cap = Cap::new(12, "factors in a product");
+const COEFFICIENT: Cap = Cap::new(16, "machine words in a coefficient");
 
 pub type Flats = FxHashMap<Expr, Rc<Poly>>;
 
@@ -28,7 +35,7 @@ pub trait Flatten {
             return Some(Rc::clone(flat));
         }
         let flat = match expr.kind() {
-            _ if expr.depth() > 4 * NESTING => return None,
+            _ if !DEPTH.admits(expr.depth() as usize) => return None,
             Kind::Constant(value) => Poly::constant(value),
             Kind::Var(var) => Poly::atom(self.theory().variable(var)),
             Kind::Negation(operand) => -&*self.flatten(operand)?,
@@ -53,8 +60,8 @@ pub trait Flatten {
             }
         };
         self.theory().spend(1 + flat.terms().len())?;
-        let is_huge = flat.terms().iter().any(|term| term.1.words() > MOST_COEFFICIENT_WORDS);
-        if is_huge || flat.degree() > MOST_DEGREE {
+        let is_huge = flat.terms().iter().any(|term| !COEFFICIENT.admits(term.1.words()));
+        if is_huge || !DEGREE.admits(flat.degree()) {
             return None;
         }
         let flat = Rc::new(flat);

@@ -1,7 +1,7 @@
 //! Affine expressions, maps and sets: reading, printing, simplifying and proving.
 //!
 //! `propose` searches for simpler forms, and `proof` decides. Both work on polynomials in
-//! variables and quotients.
+//! variables and quotients. Analyses reach them through the query service.
 
 mod expr;
 mod facts;
@@ -30,7 +30,7 @@ pub use facts::{Change, Facts, SetVerdict};
 pub use map::{Constraint, Map};
 pub use premise::{Extremum, Point, Premise};
 pub use print::Naming;
-pub use propose::stays_plain;
+pub use propose::stays_irreducible as stays_plain;
 pub use range::Range;
 pub use simplify::{Simplified, simplify};
 pub use syntax::{Form, Parsed, Part, parse};

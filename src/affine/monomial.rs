@@ -10,7 +10,7 @@ pub type Atom = u32;
 const FEW: usize = 3;
 
 /// A product of atoms, the greatest first. The search copies and compares little else, so a short
-/// one is two plain words.
+/// one is two machine words.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Monomial(Atoms);
 

@@ -1,4 +1,9 @@
 //! Polynomials with integer coefficients, in one normal form.
+//!
+//! Terms are sorted by monomial, no monomial repeats, and no coefficient is 0. Coefficients have no
+//! bound. So two polynomials are equal as values of this type exactly if they are the same function
+//! of their atoms, which is how the prover compares them. Every constructor keeps the order: most
+//! merge sorted lists, and the rest sort.
 
 use std::cmp::Ordering;
 use std::ops::{Add, Neg, Sub};
@@ -167,6 +172,7 @@ impl Poly {
     /// `whole` and `rest` with `self = divisor * whole + rest`, where `rest` has coefficients near
     /// 0. By a constant divisor, its own constant is not negative.
     pub fn divide(&self, divisor: &Self) -> (Self, Self) {
+        // The equation holds after any number of rounds; more only make `rest` smaller.
         const MOST_ROUNDS: usize = 16;
         let Some((leading, scale)) = divisor.0.last() else {
             return (Self::default(), self.clone());

@@ -1,11 +1,21 @@
 //! Checks a replacement against its original, whoever proposed it.
 //!
-//! The two are compared directly. Where that is too hard, the simplifier runs on the original: its
-//! steps are proved one by one, so if they end at the replacement, their chain is a proof.
+//! The two are compared directly. Where that is too hard, the simplifier runs on the original: it proves
+//! each form equal to the one before, and the last safe from overflow against the original. So if it
+//! ends at the replacement, that chain is a proof.
 
 use super::proof::Grounds;
+use super::proof::overflow::Obligations;
 use super::propose::GuidedProver;
 use super::{Change, Constraint, Expr, Facts, Premise, Proof, SetVerdict, Statement};
+
+/// What a replacement has in common with its original.
+#[derive(Clone, Copy)]
+pub(super) enum Kept {
+    Value,
+    /// It is the left side of a constraint.
+    Sign,
+}
 
 impl Facts {
     /// Proves `Statement::Refines`. Contradictory premises give `None`.
@@ -17,9 +27,10 @@ impl Facts {
         Some(self.refinement(original, replacement, grounds))
     }
 
-    pub(super) fn refines_directly(&self, original: &Expr, replacement: &Expr) -> Option<Grounds> {
+    fn refines_directly(&self, original: &Expr, replacement: &Expr) -> Option<Grounds> {
         let mut prover = GuidedProver::new(&self.premises, [original], self.budget)?;
         let grounds = prover.prove_equal(original, replacement)?;
+        let grounds = grounds.and(prover.prove_safe_value(original, replacement)?);
         (!prover.theory.is_contradictory()).then_some(grounds)
     }
 
@@ -49,10 +60,30 @@ impl Facts {
         original: &[Constraint],
         replacement: &[Constraint],
     ) -> Option<Grounds> {
-        let left_sides = original.iter().map(|constraint| &constraint.expr);
-        let mut prover = GuidedProver::new(&self.premises, left_sides, self.budget)?;
-        let grounds = prover.prove_same_points(original, replacement)?;
+        let [old, new] = [original, replacement]
+            .map(|all| all.iter().map(|constraint| &constraint.expr).collect::<Vec<_>>());
+        let mut prover = GuidedProver::new(&self.premises, old.iter().copied(), self.budget)?;
+        let safety = prover.prove_no_overflow(&Obligations::of_signs(&old, &new)?)?;
+        let grounds = prover.prove_same_points(original, replacement)?.and(safety);
         (!prover.theory.is_contradictory()).then_some(grounds)
+    }
+
+    /// Why `replacement` brings overflow no nearer than `original`.
+    pub(super) fn safety(
+        &self,
+        original: &Expr,
+        replacement: &Expr,
+        kept: Kept,
+    ) -> Option<Grounds> {
+        let originals = [original];
+        let obligations = match kept {
+            Kept::Value => Obligations::of_value(&originals, replacement),
+            Kept::Sign => Obligations::of_signs(&originals, &[replacement]),
+        }?;
+        if obligations.is_empty() {
+            return Some(Grounds::default());
+        }
+        GuidedProver::new(&self.premises, originals, self.budget)?.prove_no_overflow(&obligations)
     }
 
     pub(super) fn equivalence(
@@ -67,6 +98,15 @@ impl Facts {
 }
 
 impl GuidedProver {
+    /// Proves that a replacement with the same value brings overflow no nearer.
+    pub(super) fn prove_safe_value(
+        &mut self,
+        original: &Expr,
+        replacement: &Expr,
+    ) -> Option<Grounds> {
+        self.prove_no_overflow(&Obligations::of_value(&[original], replacement)?)
+    }
+
     /// Proves that each conjunction implies the other, over the integers.
     pub(super) fn prove_same_points(
         &mut self,

@@ -1,16 +1,18 @@
 use super::flatten::Flatten;
 use super::polynomial::{Monomial, Poly};
 use super::proof::Grounds;
-use super::propose::{Extractor, GuidedProver, Identities, Identity, is_plain, is_slight};
+use super::propose::{
+    Extractor, GuidedProver, Identities, Identity, Operands, is_factoring, is_irreducible,
+};
+use super::refinement::Kept;
 use super::{Constraint, Expr, Facts, Naming, Proof, Var};
 use crate::language::limits::NESTING;
-use crate::prove::{Budget, Share};
+use crate::prove::{Budget, Cap, GaveUp, Share};
 use crate::report::{Prose, prose};
 
-/// Up to this size, an expression that does not simplify is tried again part by part.
-const MOST_RETRIED: u32 = 200;
+const RETRIED: Cap = Cap::new(200, "nodes in an expression to try again part by part");
 
-/// A cheaper form, proved the same wherever the original is defined.
+/// A cheaper form, proved the same wherever the original is defined and safe from overflow.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Simplified {
     expr: Expr,
@@ -28,7 +30,7 @@ impl Simplified {
         &self.proof
     }
 
-    /// Whether it is cheaper but no easier to read, as when a constant is factored out.
+    /// Whether it only factors the terms, which is neither easier nor harder to read.
     pub fn is_quiet(&self) -> bool {
         self.is_quiet
     }
@@ -51,14 +53,14 @@ impl Simplified {
 }
 
 /// A form on the way to the simplest, which is proved the same over the integers.
-pub(super) struct Step {
+pub(super) struct Derivation {
     pub expr: Expr,
     grounds: Grounds,
     identities: Identities,
     is_quiet: bool,
 }
 
-impl Step {
+impl Derivation {
     pub fn new(expr: Expr, grounds: Grounds, identity: Identity) -> Self {
         Self { expr, grounds, identities: Identities::NONE.with(identity), is_quiet: false }
     }
@@ -85,16 +87,6 @@ pub fn simplify(expr: &Expr, budget: Budget) -> Option<Simplified> {
     Facts { premises: Vec::new(), budget }.simplify(expr, &[])
 }
 
-/// Repeats `step` until it finds nothing, so that a result never simplifies again. Each step must
-/// lower the cost.
-fn repeat(expr: &Expr, step: impl Fn(&Expr) -> Option<Step>) -> Option<Step> {
-    let mut result = step(expr)?;
-    while let Some(next) = step(&result.expr) {
-        result = next.after(Some(result));
-    }
-    Some(result)
-}
-
 fn is_better(after: &Expr, before: &Expr) -> bool {
     after.cost() < before.cost()
         && after.depth() <= before.depth().max(NESTING)
@@ -104,39 +96,86 @@ fn is_better(after: &Expr, before: &Expr) -> bool {
 impl Facts {
     /// The result holds only variables of `expr` and of `usable`. Contradictory premises give none.
     pub fn simplify(&self, expr: &Expr, usable: &[Var]) -> Option<Simplified> {
-        let last = self.simplest_step(expr, usable)?;
+        let last = self.derive(expr, usable)?;
         Some(last.conclude(|simpler, grounds| self.refinement(expr, simpler, grounds)))
     }
 
-    pub(super) fn simplest_step(&self, expr: &Expr, usable: &[Var]) -> Option<Step> {
-        repeat(expr, |expr| self.simplify_once(expr, usable))
+    pub(super) fn derive(&self, expr: &Expr, usable: &[Var]) -> Option<Derivation> {
+        self.repeat(expr, Kept::Value, |expr| self.simplify_once(expr, usable))
     }
 
-    fn simplify_once(&self, expr: &Expr, usable: &[Var]) -> Option<Step> {
-        if (self.premises.is_empty() || !expr.has_division()) && is_plain(expr) {
+    /// Repeats `step` until it finds nothing, so that a result never simplifies again. Each step
+    /// must lower the cost, and bring overflow no nearer.
+    fn repeat(
+        &self,
+        expr: &Expr,
+        kept: Kept,
+        step: impl Fn(&Expr) -> Option<Derivation>,
+    ) -> Option<Derivation> {
+        let first = step(expr)?;
+        let Some(second) = step(&first.expr) else { return Some(first) };
+        let mut result = second.after(Some(first));
+        while let Some(next) = step(&result.expr) {
+            result = next.after(Some(result));
+        }
+        self.if_safe(expr, result, kept)
+    }
+
+    /// Two steps may each use up the spare bits, so their end is checked against their start. If it
+    /// fails, no form on the way will do either: the next `fix` would go on from there.
+    pub(super) fn if_safe(
+        &self,
+        original: &Expr,
+        result: Derivation,
+        kept: Kept,
+    ) -> Option<Derivation> {
+        let Some(safety) = self.safety(original, &result.expr, kept) else {
+            let what = format_args!(
+                "a proof that `{:?}` brings overflow no nearer than `{original:?}`",
+                result.expr
+            );
+            GaveUp::Unsupported.log(what);
+            return None;
+        };
+        Some(Derivation { grounds: result.grounds.and(safety), ..result })
+    }
+
+    fn simplify_once(&self, expr: &Expr, usable: &[Var]) -> Option<Derivation> {
+        if (self.premises.is_empty() || !expr.has_division()) && is_irreducible(expr) {
             return None;
         }
+        self.search(expr, usable, Operands::Bounded)
+    }
+
+    fn search(&self, expr: &Expr, usable: &[Var], operands: Operands) -> Option<Derivation> {
         let premises = if expr.has_division() { &self.premises[..] } else { &[] };
         let mut prover = GuidedProver::new(premises, [expr], self.budget)?;
-        let after = Extractor::new(prover.algebra(), expr, usable, self.budget).cheapest(expr);
+        let after =
+            Extractor::new(prover.algebra(), expr, usable, operands, self.budget).cheapest(expr);
         if !is_better(&after, expr) {
             // What the search knows of the whole can hide a simple form of a part.
-            let is_nested =
-                premises.is_empty() && expr.size() <= MOST_RETRIED && expr.divisions().len() > 1;
+            let is_nested = premises.is_empty()
+                && expr.divisions().len() > 1
+                && RETRIED.admits(expr.size() as usize);
             return is_nested.then(|| self.simplify_operands(expr, usable)).flatten();
         }
         if prover.theory.is_contradictory() {
             return None;
         }
-        let Some(grounds) = prover.prove_equal(expr, &after) else {
+        let Some(equality) = prover.prove_equal(expr, &after) else {
             return self.simplify_operands(expr, usable);
         };
+        let grounds = match (prover.prove_safe_value(expr, &after), operands) {
+            (Some(safety), _) => equality.and(safety),
+            (None, Operands::Bounded) => return self.search(expr, usable, Operands::Existing),
+            (None, Operands::Existing) => return self.simplify_operands(expr, usable),
+        };
         let identities = prover.algebra().identities(expr, &after);
-        Some(Step { is_quiet: is_slight(expr, &after), expr: after, grounds, identities })
+        Some(Derivation { is_quiet: is_factoring(expr, &after), expr: after, grounds, identities })
     }
 
     /// For when the whole is too hard. Half the budget keeps the descent short.
-    fn simplify_operands(&self, expr: &Expr, usable: &[Var]) -> Option<Step> {
+    fn simplify_operands(&self, expr: &Expr, usable: &[Var]) -> Option<Derivation> {
         let facts =
             Self { premises: self.premises.clone(), budget: self.budget.share(Share::Part) };
         let mut result = None;
@@ -146,15 +185,16 @@ impl Facts {
             result = Some(step.after(result.take()));
             operand
         });
-        let result = Step { expr: whole, ..result? };
+        let result = Derivation { expr: whole, ..result? };
         let is_defined =
             !GuidedProver::new(&self.premises, [expr], self.budget)?.theory.is_contradictory();
-        (is_defined && is_better(&result.expr, expr)).then_some(result)
+        (is_defined && is_better(&result.expr, expr)).then_some(())?;
+        self.if_safe(expr, result, Kept::Value)
     }
 
     /// A cheaper left side, with which the constraint holds at the same points.
     pub(super) fn simplify_constraint(&self, constraint: &Constraint) -> Option<Simplified> {
-        let last = repeat(&constraint.expr, |expr| {
+        let last = self.repeat(&constraint.expr, Kept::Sign, |expr| {
             let constraint = Constraint { expr: expr.clone(), ..*constraint };
             self.rescale(&constraint).or_else(|| self.simplify_once(expr, &[]))
         })?;
@@ -164,7 +204,7 @@ impl Facts {
         }))
     }
 
-    fn rescale(&self, before: &Constraint) -> Option<Step> {
+    fn rescale(&self, before: &Constraint) -> Option<Derivation> {
         let mut prover = GuidedProver::new(&[], [&before.expr], self.budget)?;
         let flat = prover.algebra().flatten(&before.expr)?;
         let (mut poly, mut identity) = ((*flat).clone(), Identity::Scale);
@@ -184,12 +224,14 @@ impl Facts {
         let content = Some(poly.content()).filter(|content| content.is_positive())?;
         let poly =
             Some(poly.map(|_, factor| factor.floor_div(&content))).filter(|p| *p != *flat)?;
-        let expr = Extractor::new(prover.algebra(), &before.expr, &[], self.budget).best(&poly)?;
+        let expr =
+            Extractor::new(prover.algebra(), &before.expr, &[], Operands::Bounded, self.budget)
+                .best(&poly)?;
         if !is_better(&expr, &before.expr) || prover.theory.is_contradictory() {
             return None;
         }
         let after = Constraint { expr: expr.clone(), ..*before };
         let grounds = prover.prove_same_points(std::slice::from_ref(before), &[after])?;
-        Some(Step::new(expr, grounds, identity))
+        self.if_safe(&before.expr, Derivation::new(expr, grounds, identity), Kept::Sign)
     }
 }

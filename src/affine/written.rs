@@ -1,7 +1,8 @@
 //! The simplifier and its warnings, for affine text that stands on its own.
 
 use super::propose::Identity;
-use super::simplify::Step;
+use super::refinement::Kept;
+use super::simplify::Derivation;
 use super::{
     Change, Constraint, Expr, Facts, Form, Parsed, Premise, SetVerdict, Simplified, Var, parse,
 };
@@ -78,18 +79,22 @@ impl Parsed {
     /// Simplifies a result or a part; for XLA, within the domain.
     pub fn simplify(&self, expr: &Expr, budget: Budget) -> Option<Simplified> {
         let facts = self.domain(budget);
-        let decided = self.decide_calls(expr, &facts);
-        let start = decided.as_ref().map_or(expr, |step| &step.expr);
-        let last = match facts.simplest_step(start, &[]) {
-            Some(step) => step.after(decided),
-            None => decided?,
+        let last = match self.decide_calls(expr, &facts) {
+            None => facts.derive(expr, &[])?,
+            Some(decided) => {
+                let last = match facts.derive(&decided.expr, &[]) {
+                    Some(simpler) => simpler.after(Some(decided)),
+                    None => decided,
+                };
+                facts.if_safe(expr, last, Kept::Value)?
+            }
         };
         Some(last.conclude(|simpler, grounds| facts.refinement(expr, simpler, grounds)))
     }
 
     /// Replaces each `min` and `max` that the domain decides by the operand that wins.
-    fn decide_calls(&self, expr: &Expr, facts: &Facts) -> Option<Step> {
-        let mut result: Option<Step> = None;
+    fn decide_calls(&self, expr: &Expr, facts: &Facts) -> Option<Derivation> {
+        let mut result: Option<Derivation> = None;
         for (call, extremum, operands) in self.calls.iter().rev() {
             let current = result.as_ref().map_or(expr, |step| &step.expr);
             if !current.vars().contains(call) {
@@ -101,7 +106,8 @@ impl Parsed {
             let value =
                 |var: Var| if var == *call { operands[1 - loser].clone() } else { var.into() };
             let decided = current.substitute(&mut { value });
-            result = Some(Step::new(decided, proof.grounds(), Identity::Extremum).after(result));
+            result =
+                Some(Derivation::new(decided, proof.grounds(), Identity::Extremum).after(result));
         }
         result
     }

@@ -2,8 +2,10 @@
 
 use super::shape::{Digit, Linearization};
 use crate::affine::{Constraint, Expr, Facts, Map, Op, Premise, Var, simplify};
-use crate::prove::Budget;
 use crate::prove::integer::Int;
+use crate::prove::{Budget, Cap};
+
+const NODES: Cap = Cap::new(800, "nodes in the inverse of a map");
 
 pub struct Inverse {
     /// Each dimension in terms of the results, which are the dimensions here.
@@ -63,7 +65,7 @@ fn solved(map: &Map) -> Option<Vec<Expr>> {
             let var = Var::Dim(dim);
             Some((dim, from_one_result(map, var, &known).or_else(|| from_digits(map, var))?))
         })?;
-        known[dim as usize] = Some(value).filter(|value| value.size() < 4 * super::MOST_NODES);
+        known[dim as usize] = Some(value).filter(|value| NODES.admits(value.size() as usize));
     }
     known.into_iter().collect()
 }

@@ -4,24 +4,24 @@ mod inverse;
 mod shape;
 mod table;
 
+use super::propose::is_no_clearer;
 use super::{Expr, Facts, Map, Naming, Var, simplify};
-
+use crate::prove::Cap;
 use crate::report::{Block, Prose, prose};
 
-/// Larger maps are not described.
-const MOST_DIMS: u32 = 16;
-const MOST_NODES: u32 = 200;
+const DIMS: Cap = Cap::new(16, "dimensions in a map to describe");
+const NODES: Cap = Cap::new(200, "nodes in a map to describe");
 
 impl Map {
     /// What it is, its inverse and a table of first values within `domain`, as far as each can be told.
     pub(super) fn meaning(&self, domain: &Facts, name: Naming<'_>) -> Vec<Block> {
         let budget = domain.budget;
         let size = self.results.iter().map(Expr::size).fold(0, u32::saturating_add);
-        if self.dims > MOST_DIMS || size > MOST_NODES {
+        if !DIMS.admits(self.dims as usize) || !NODES.admits(size as usize) {
             return Vec::new();
         }
         let simplest = |result: &Expr| match simplify(result, budget) {
-            Some(simpler) if !simpler.is_quiet() => simpler.expr().clone(),
+            Some(simpler) if !is_no_clearer(result, simpler.expr()) => simpler.expr().clone(),
             _ => result.clone(),
         };
         let map = Self { results: self.results.iter().map(simplest).collect(), ..*self };

@@ -78,7 +78,12 @@ impl Theory {
         let shifts = if scope == Scope::All { &[0, 1, 6][..] } else { &[] };
         let mut systems = shifts.iter().map(|&shift| linearized.with_factors_fixed(&model, shift));
         let found = systems.find_map(|system| self.solution(&system, claims));
-        found.map_or(Verdict::Unknown(GaveUp::Unsupported), Verdict::Refuted)
+        match found {
+            Some(values) => Verdict::Refuted(values),
+            // The caller goes on to the whole theory, so this is no give-up yet.
+            None if scope == Scope::Near => Verdict::Unknown(GaveUp::Unsupported),
+            None => Verdict::Unknown(GaveUp::Unsupported.log("a claim on products of variables")),
+        }
     }
 
     fn multiply(&mut self, linearized: &mut Linearized, scope: Scope) {

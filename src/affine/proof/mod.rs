@@ -1,16 +1,32 @@
-//! The prover for affine expressions, which alone can make a [`Grounds`].
+//! The prover for affine expressions, which alone gives [`Grounds`] for a statement.
 //!
-//! An expression becomes a polynomial in variables and quotients, where a quotient `q` is defined
-//! by `0 <= n - d * q < d`. A [`Guide`] may suggest a simpler value for a quotient; the suggestion
-//! is taken only once the linear solver has proved those two bounds for it.
+//! # The model
+//!
+//! Values are integers without bound; `overflow` then carries a result over to the machine. An
+//! expression becomes a polynomial in *atoms*, which are variables and quotients. A quotient `q` of
+//! `n` by `d` is defined by `0 <= n - d * q < d`, and is only made for a divisor that is known to be
+//! positive. The divisors of the premises and of the original are assumed so, since nothing is
+//! claimed where those are undefined. The divisors of a replacement have to be proved so.
+//!
+//! # Why it is sound
+//!
+//! - A [`Guide`] may suggest a simpler value for a quotient. The suggestion is taken only once those
+//!   two bounds are proved for it, and only one integer meets them.
+//! - A claim is proved by refuting its negation with the linear solver. There each product of atoms
+//!   is a variable of its own, which only adds solutions, so no conflict is spurious.
+//! - A solution of that system may be spurious, so it counts as a counterexample only after the
+//!   polynomials have been evaluated at it.
+//! - Contradictory premises refute everything. Callers ask `Theory::is_contradictory` too.
 
 mod decide;
 mod linearize;
+pub mod overflow;
 mod theory;
 
 use std::rc::Rc;
 
 use linearize::Scope;
+use overflow::Obligations;
 use rustc_hash::FxHashSet;
 use theory::{Claim, Row, Support, quotient_bounds};
 pub use theory::{Meaning, Theory};
@@ -18,10 +34,11 @@ pub use theory::{Meaning, Theory};
 use super::flatten::{Flats, Flatten};
 use super::polynomial::Poly;
 use super::{Expr, Point, Premise, Range};
-use crate::prove::Steps;
 use crate::prove::integer::Int;
-use crate::prove::{Budget, GaveUp, Verdict};
+use crate::prove::{Budget, Cap, GaveUp, Steps, Verdict};
 
+/// `Expr::size` saturates past this.
+const NODES: Cap = Cap::new(u32::MAX as usize - 1, "nodes in an affine question");
 const STEPS: u64 = 200_000;
 const STEPS_FOR_EACH_NODE: u64 = 40;
 
@@ -68,8 +85,12 @@ pub trait Guide {
     fn suggest(&mut self, theory: &mut Theory, numerator: &Poly, divisor: &Poly) -> Option<Poly>;
 
     /// Other numerators, divisors and quotients whose proofs may help with that of `quotient`.
-    fn stepping_stones(&self, theory: &Theory, numerator: &Poly, quotient: &Poly)
-    -> Vec<[Poly; 3]>;
+    fn lemma_candidates(
+        &self,
+        theory: &Theory,
+        numerator: &Poly,
+        quotient: &Poly,
+    ) -> Vec<[Poly; 3]>;
 
     /// Tells that the theory now has premises, which may allow better suggestions.
     fn reconsider(&mut self);
@@ -78,6 +99,7 @@ pub trait Guide {
 pub struct Prover<G> {
     pub theory: Theory,
     pub guide: G,
+    budget: Budget,
     premise_count: usize,
     assumptions: Vec<Expr>,
     flats: Flats,
@@ -114,9 +136,7 @@ impl<G: Guide + Default> Prover<G> {
         budget: Budget,
     ) -> Option<Self> {
         let size: u64 = subjects.clone().into_iter().map(|expr| u64::from(expr.size())).sum();
-        if size == u64::from(u32::MAX) {
-            return None;
-        }
+        NODES.check(size as usize).ok()?;
         let mut prover = Self {
             theory: Theory::new(Steps::new(
                 "an affine proof",
@@ -124,6 +144,7 @@ impl<G: Guide + Default> Prover<G> {
                 STEPS + STEPS_FOR_EACH_NODE * size,
             )),
             guide: G::default(),
+            budget,
             premise_count: premises.len(),
             assumptions: Vec::new(),
             flats: Flats::default(),
@@ -161,6 +182,17 @@ impl<G: Guide> Prover<G> {
         let mut grounds = self.grounds(&self.used);
         grounds.assumptions.retain(|divisor| needed.contains(divisor));
         Some(grounds)
+    }
+
+    /// Proves that a replacement for the subjects brings overflow no nearer.
+    pub fn prove_no_overflow(&mut self, obligations: &Obligations<'_>) -> Option<Grounds> {
+        if obligations.is_empty() {
+            return Some(Grounds::default());
+        }
+        let budget = self.budget;
+        let support = obligations.discharge(self, budget)?;
+        // The proof of equality names the divisors that matter to the reader.
+        Some(Grounds { assumptions: Vec::new(), ..self.grounds(&support.with(&self.used)) })
     }
 
     /// Proves that `premise` cannot hold along with the others, or gives a point where it does.
@@ -264,7 +296,7 @@ impl<G: Guide> Prover<G> {
     fn lemmas(&mut self, numerator: &Poly, quotient: &Poly) -> Vec<Claim> {
         let mut lemmas = Vec::new();
         for [numerator, divisor, quotient] in
-            self.guide.stepping_stones(&self.theory, numerator, quotient)
+            self.guide.lemma_candidates(&self.theory, numerator, quotient)
         {
             for bound in quotient_bounds(&numerator, &divisor, &quotient) {
                 let support = self.theory.entails_near(&bound, &[]);

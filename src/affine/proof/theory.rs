@@ -7,8 +7,8 @@ use smallvec::{SmallVec, smallvec};
 
 use crate::affine::Var;
 use crate::affine::polynomial::{Atom, Poly};
-use crate::prove::Steps;
 use crate::prove::integer::Int;
+use crate::prove::{Cap, Steps};
 
 /// What a claim rests on: sorted numbers of premises and, after those, of assumptions.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -204,10 +204,10 @@ impl Theory {
 
     /// An equal polynomial in which strides show: where `i mod 8 == 0`, `i` is 8 times a quotient.
     pub fn without_solved(&self, poly: &Poly) -> (Poly, Support) {
-        const MOST_TERMS: usize = 256;
+        const TERMS: Cap = Cap::new(256, "terms in a polynomial with strides");
         let (mut poly, mut used) = (poly.clone(), Support::default());
         for (atom, zero, support) in &self.zeros {
-            if poly.holds(*atom) && poly.terms().len() < MOST_TERMS {
+            if poly.holds(*atom) && TERMS.admits(poly.terms().len()) {
                 poly = poly.minus_product(zero, &poly.cofactor(*atom));
                 used.add(support);
             }

@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use crate::affine::Expr;
+use crate::affine::proof::overflow::greatest_literal;
 use crate::prove::integer::Int;
 
 #[derive(Clone)]
@@ -26,11 +27,16 @@ pub fn joining_cost<'a>(factors: impl Iterator<Item = &'a Int>, constant: &Int) 
 pub struct Order {
     places: FxHashMap<Expr, (u32, u32)>,
     next: u32,
+    greatest_literal: i64,
 }
 
 impl Order {
     pub fn of(source: &Expr) -> Self {
-        let mut order = Self { places: FxHashMap::default(), next: 0 };
+        let mut order = Self {
+            places: FxHashMap::default(),
+            next: 0,
+            greatest_literal: greatest_literal(&[source]),
+        };
         order.visit(source, 0);
         order
     }
@@ -54,13 +60,13 @@ impl Order {
         own.or_else(|| expr.operands().iter().find_map(|operand| self.place(operand)))
     }
 
-    /// `None` if a number would not fit 64 bits.
+    /// `None` if a number would be too wide.
     pub fn sum(&self, mut summands: Vec<Summand>, constant: &Int) -> Option<Expr> {
         summands.sort_by_cached_key(|summand| self.place(&summand.expr).unwrap_or(u32::MAX));
         let mut groups: Vec<(i64, SmallVec<[Expr; 2]>)> = Vec::new();
         let mut by_size: FxHashMap<i64, usize> = FxHashMap::default();
         for Summand { factor, expr } in summands {
-            let factor = literal(&factor)?;
+            let factor = self.literal(&factor)?;
             let index = match factor.abs() {
                 1 => groups.len(),
                 size => *by_size.entry(size).or_insert(groups.len()),
@@ -71,7 +77,7 @@ impl Order {
             let (shared, members) = &mut groups[index];
             members.push(if *shared == factor { expr } else { -expr });
         }
-        let constant = literal(constant)?;
+        let constant = self.literal(constant)?;
         let leads = constant > 0 && groups.first().is_some_and(|group| group.0 < 0);
         let mut terms: Vec<Expr> = leads.then_some(constant.into()).into_iter().collect();
         for (factor, members) in groups {
@@ -86,8 +92,9 @@ impl Order {
         terms.extend((constant != 0 && !leads).then_some(constant.into()));
         Some(Expr::sum(terms))
     }
-}
 
-fn literal(value: &Int) -> Option<i64> {
-    value.to_i64().filter(|&value| value != i64::MIN)
+    /// `None` if the number is too wide to be written.
+    pub fn literal(&self, value: &Int) -> Option<i64> {
+        value.to_i64().filter(|value| value.unsigned_abs() <= self.greatest_literal.unsigned_abs())
+    }
 }

@@ -6,26 +6,32 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::assemble::{Order, Summand, joining_cost};
+use super::growth::{Growth, Operands};
 use super::quotients::Algebra;
 use super::ranges::without_multiples;
 use super::spellings::{Spelling, commonest_factor, thin};
 use super::tidy::tidy;
 use crate::affine::expr::DIVISION_COST;
-use crate::affine::flatten::Flatten;
+use crate::affine::flatten::{Division, Flatten};
 use crate::affine::polynomial::{Atom, Poly};
 use crate::affine::proof::Meaning;
 use crate::affine::{Expr, Op, Var};
-use crate::prove::Budget;
 use crate::prove::integer::Int;
+use crate::prove::{Budget, Cap, Share, Steps};
 
-/// A sum with more quotients and products than this is simplified term by term.
-const MOST_CHOICES: usize = 40;
-/// For one polynomial, once some way to write it is known.
-const MOST_TRIES: u32 = 60;
-const EFFORT: u64 = 80;
-const DEEPEST: u32 = 64;
-/// Each such search makes up new numerators to search, and a long chain would use up the effort.
-const DEEPEST_THINNING: u32 = 2;
+/// A larger sum is simplified term by term.
+const CHOICES: Cap = Cap::new(40, "quotients and products in one sum");
+const TRIES: Cap = Cap::new(60, "tries to write a polynomial more cheaply");
+const FIRST_TRIES: Cap = Cap::new(240, "tries to write a polynomial at all");
+const DEPTH: Cap = Cap::new(64, "nested searches for a cheaper form");
+/// Each such search makes up new numerators to search, and a long chain would use up the steps.
+const THINNINGS: Cap = Cap::new(2, "nested searches for a numerator without multiples");
+/// How often an atom may be taken out, besides once for each node of the source.
+const STEPS: u64 = 80;
+
+fn steps_for(source: &Expr, budget: Budget) -> Steps {
+    Steps::new("the search for a cheaper affine form", budget, STEPS + u64::from(source.size()))
+}
 
 #[derive(Default)]
 struct Best {
@@ -43,11 +49,12 @@ pub struct Extractor<'a> {
     thinned: FxHashMap<(Poly, Poly, Vec<Atom>), Poly>,
     /// The quotients whose numerators are being searched.
     pub(super) enclosing: Vec<Atom>,
-    depth: u32,
+    growth: Growth,
+    depth: usize,
     /// How many of the open searches may leave out multiples.
-    thinning: u32,
-    /// How many more times an atom may be taken out.
-    effort: u64,
+    thinning: usize,
+    budget: Budget,
+    steps: Steps,
 }
 
 /// A polynomial as `summands + rest + left_out`, where `rest` is linear.
@@ -66,11 +73,17 @@ struct Search<'a> {
     /// The cost to beat.
     bound: u32,
     found: Option<Layout>,
-    tries: u32,
+    tries: usize,
 }
 
 impl<'a> Extractor<'a> {
-    pub fn new(algebra: Algebra<'a>, source: &Expr, usable: &[Var], budget: Budget) -> Self {
+    pub fn new(
+        algebra: Algebra<'a>,
+        source: &Expr,
+        usable: &[Var],
+        operands: Operands,
+        budget: Budget,
+    ) -> Self {
         let mut allowed = [&source.vars(), usable].concat();
         allowed.sort_unstable();
         let mut this = Self {
@@ -82,7 +95,9 @@ impl<'a> Extractor<'a> {
             enclosing: Vec::new(),
             depth: 0,
             thinning: 0,
-            effort: budget.scale(EFFORT + u64::from(source.size())),
+            growth: Growth::new(source, operands, budget),
+            budget,
+            steps: steps_for(source, budget),
         };
         source.walk(&mut |part| {
             if !part.operands().is_empty()
@@ -104,10 +119,12 @@ impl<'a> Extractor<'a> {
 
     /// The source itself, if nothing is cheaper.
     pub fn cheapest(&mut self, source: &Expr) -> Expr {
-        let effort = self.effort;
         let whole = self.algebra.flatten(source).and_then(|flat| self.best(&flat));
         let whole = whole.filter(|whole| whole.cost() < source.cost());
-        self.effort = self.effort.max(effort / 2);
+        let reserve = steps_for(source, self.budget.share(Share::Part));
+        if reserve.left() > self.steps.left() {
+            self.steps = reserve;
+        }
         let piecewise = self.rebuild(source, whole.is_none());
         // At the same cost, the form that keeps more of the text is the better one.
         whole.filter(|whole| whole.cost() < piecewise.cost()).unwrap_or(piecewise)
@@ -118,13 +135,24 @@ impl<'a> Extractor<'a> {
         if expr.operands().is_empty() {
             return expr.clone();
         }
-        let rebuilt = tidy(expr.map_operands(|operand| self.rebuild(operand, searches)), expr);
+        let untidy = expr.map_operands(|operand| self.rebuild(operand, searches));
+        let tidied = tidy(untidy.clone(), expr);
+        let rebuilt =
+            if tidied == untidy || self.admits_tidied(&tidied, expr) { tidied } else { untidy };
         let Some(flat) = self.algebra.flatten(expr) else { return rebuilt };
         let best = match searches || self.is_linear(&flat) {
             true => self.best(&flat),
             false => self.bests.get(&flat).and_then(|best| best.expr.clone()),
         };
         best.filter(|best| best.cost() < rebuilt.cost()).unwrap_or(rebuilt)
+    }
+
+    /// Tidying adds up the constants of a sum, and takes terms out of a numerator.
+    fn admits_tidied(&mut self, tidied: &Expr, source: &Expr) -> bool {
+        let mut literals = tidied.operands().iter().chain([tidied]).filter_map(Expr::as_constant);
+        literals.all(|literal| self.order.literal(&literal.into()).is_some())
+            && (source.as_division().is_none()
+                || self.growth.admits_outermost(&mut self.algebra, tidied))
     }
 
     /// `None` if there is no form in the allowed variables, or the only one leads in a circle.
@@ -164,7 +192,7 @@ impl<'a> Extractor<'a> {
         if let Some(thinned) = self.thinned.get(&key) {
             return thinned.clone();
         }
-        if self.thinning == DEEPEST_THINNING {
+        if !THINNINGS.admits(self.thinning + 1) {
             return key.0;
         }
         self.thinning += 1;
@@ -220,7 +248,7 @@ impl<'a> Extractor<'a> {
     fn search(&mut self, poly: &Poly, modulus: Option<&Poly>, bound: u32) -> Option<Layout> {
         let products = poly.terms().iter().filter(|term| term.0.atoms().len() > 1).count();
         let choices = products + self.algebra.theory.quotients_in(poly).len();
-        if self.depth == DEEPEST || choices > MOST_CHOICES {
+        if !DEPTH.admits(self.depth + 1) || !CHOICES.admits(choices) {
             return None;
         }
         let mut search = Search { modulus, chosen: Vec::new(), bound, found: None, tries: 0 };
@@ -240,8 +268,12 @@ impl<'a> Extractor<'a> {
             let kept = search.modulus.map_or_else(|| rest.clone(), |modulus| thin(rest, modulus));
             let factors = search.chosen.iter().map(|summand| &summand.factor);
             let factors = factors.chain(kept.varying().iter().map(|term| &term.1));
-            let cost = spent + joining_cost(factors, kept.constant_term());
-            if cost < search.bound && kept.atoms().all(|atom| self.variable(atom).is_some()) {
+            let cost = spent + joining_cost(factors.clone(), kept.constant_term());
+            let fits = factors
+                .chain([kept.constant_term()])
+                .all(|literal| self.order.literal(literal).is_some());
+            if cost < search.bound && kept.atoms().all(|atom| self.variable(atom).is_some()) && fits
+            {
                 let left_out = rest - &kept;
                 search.bound = cost;
                 search.found =
@@ -253,14 +285,14 @@ impl<'a> Extractor<'a> {
         if spent + self.estimate(rest) > search.bound || rest.holds_any(&self.enclosing) {
             return Some(());
         }
-        self.effort = self.effort.checked_sub(1)?;
+        self.steps.spend(1).ok()?;
         for way in self.ways(rest, atom) {
             let least = if search.modulus.is_some() { way.own_estimate } else { way.estimate };
             if !matches!(way.spelling, Spelling::Zero) && spent + least >= search.bound {
                 continue;
             }
             search.tries += 1;
-            if search.tries > MOST_TRIES * if search.bound == u32::MAX { 4 } else { 1 } {
+            if !(if search.bound == u32::MAX { FIRST_TRIES } else { TRIES }).admits(search.tries) {
                 break;
             }
             let chosen = search.chosen.len();
@@ -287,7 +319,11 @@ impl<'a> Extractor<'a> {
                     Op::Mod => &self.thinned(numerator, divisor),
                     _ => numerator,
                 };
-                Expr::binary(*op, self.best(numerator)?, self.best(divisor)?)
+                self.growth.admits(&mut self.algebra, *op, numerator, divisor).then_some(())?;
+                let (numerator, divisor) = (self.best(numerator)?, self.best(divisor)?);
+                let division = Division { op: *op, numerator: &numerator, divisor: &divisor };
+                self.growth.admits_terms(&mut self.algebra, division).then_some(())?;
+                Expr::binary(*op, numerator, divisor)
             }
         };
         if let Some(factor) = scale.as_constant() {

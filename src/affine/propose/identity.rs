@@ -1,4 +1,4 @@
-//! Names the identities behind a simplification, and tells a real one from a slight one.
+//! Names the identities behind a simplification, and tells whether it is easier to read.
 
 use std::hash::BuildHasher;
 use std::rc::Rc;
@@ -132,10 +132,10 @@ impl Algebra<'_> {
             }
         }
         match all {
-            Identities::NONE if !old.is_subset(&new) && is_slight(before, after) => {
+            Identities::NONE if !old.is_subset(&new) && is_no_clearer(before, after) => {
                 all.with(Identity::Multiples)
             }
-            Identities::NONE if is_slight(before, after) => all.with(Identity::Distribution),
+            Identities::NONE if is_no_clearer(before, after) => all.with(Identity::Distribution),
             Identities::NONE => all.with(Identity::Arithmetic),
             _ => all,
         }
@@ -149,14 +149,18 @@ impl Algebra<'_> {
     }
 }
 
-/// Whether `after` is cheaper but no easier to read: it only orders and factors the terms in another
-/// way, spells out a remainder to share its quotient, or moves a term into a numerator.
-pub fn is_slight(before: &Expr, after: &Expr) -> bool {
+/// Whether `after` only orders and factors the terms in another way.
+pub fn is_factoring(before: &Expr, after: &Expr) -> bool {
     let (old, new) = (Outline::of(before), Outline::of(after));
-    let is_regrouped = old.value == new.value
-        && old.quotients == new.quotients
-        && (new.remainders.len() < old.remainders.len()
-            || (old.remainders == new.remainders && old.additions == new.additions));
+    !old.has_waste && old.has_same_terms(&new)
+}
+
+/// Whether `after` is cheaper but no easier to read: it is a factoring, spells out a remainder to
+/// share its quotient, or moves a term into a numerator.
+pub fn is_no_clearer(before: &Expr, after: &Expr) -> bool {
+    let (old, new) = (Outline::of(before), Outline::of(after));
+    let is_regrouped = old.has_same_terms(&new)
+        || (old.has_same_quotients(&new) && new.remainders.len() < old.remainders.len());
     let divisors = |expr: &Expr| -> Vec<_> {
         expr.divisions().iter().map(|division| (division.op, division.divisor.clone())).collect()
     };
@@ -192,6 +196,16 @@ impl Outline {
         let mut outline = Self::default();
         outline.value = outline.visit(expr);
         outline
+    }
+
+    fn has_same_quotients(&self, other: &Self) -> bool {
+        self.value == other.value && self.quotients == other.quotients
+    }
+
+    fn has_same_terms(&self, other: &Self) -> bool {
+        self.has_same_quotients(other)
+            && self.remainders == other.remainders
+            && self.additions == other.additions
     }
 
     fn visit(&mut self, expr: &Expr) -> u64 {

@@ -2,16 +2,18 @@
 
 mod assemble;
 mod extract;
+mod growth;
 mod identity;
-mod plain;
+mod irreducible;
 mod quotients;
 mod ranges;
 mod spellings;
 mod tidy;
 
 pub use extract::Extractor;
-pub use identity::{Identities, Identity, is_slight};
-pub use plain::{is_plain, stays_plain};
+pub use growth::Operands;
+pub use identity::{Identities, Identity, is_factoring, is_no_clearer};
+pub use irreducible::{is_irreducible, stays_irreducible};
 pub use quotients::{Algebra, Quotients};
 
 use super::proof::Prover;

@@ -8,16 +8,16 @@ use super::identity::{Identities, Identity};
 use crate::affine::flatten::{Flats, Flatten};
 use crate::affine::polynomial::{Atom, Monomial, Poly};
 use crate::affine::proof::{Guide, Theory};
+use crate::prove::Cap;
 use crate::prove::integer::Int;
 
-/// How many rules may apply one after another.
-const DEEPEST: u32 = 48;
+const RULES: Cap = Cap::new(48, "rules applied to one quotient in a row");
 /// In a longer numerator, only multiples of the divisor are looked for.
-const MOST_TERMS: usize = 48;
-const MOST_STEPPING_STONES: usize = 8;
+const TERMS: Cap = Cap::new(48, "terms in a numerator");
+const LEMMAS: Cap = Cap::new(8, "lemmas for one quotient");
 
 /// `quotient` is `numerator floordiv divisor`.
-pub struct Known {
+pub struct KnownDivision {
     pub numerator: Poly,
     pub divisor: Poly,
     pub quotient: Poly,
@@ -26,21 +26,21 @@ pub struct Known {
 
 #[derive(Default)]
 pub struct Quotients {
-    known: FxHashMap<(Poly, Poly), Rc<Known>>,
+    known: FxHashMap<(Poly, Poly), Rc<KnownDivision>>,
     /// For each quotient atom, all divisions whose value holds it: the ways to write it.
-    by_atom: FxHashMap<Atom, Vec<Rc<Known>>>,
+    by_atom: FxHashMap<Atom, Vec<Rc<KnownDivision>>>,
     /// The divisions of the text, by their value less its constant.
-    by_value: FxHashMap<Poly, Rc<Known>>,
+    by_value: FxHashMap<Poly, Rc<KnownDivision>>,
     flats: Flats,
 }
 
 impl Quotients {
     /// The division of the text whose value is `poly`, up to a constant.
-    fn giving(&self, poly: &Poly) -> Option<&Rc<Known>> {
+    fn giving(&self, poly: &Poly) -> Option<&Rc<KnownDivision>> {
         self.by_value.get(&poly.plus(-poly.constant_term()))
     }
 
-    pub fn holding(&self, atom: Atom) -> &[Rc<Known>] {
+    pub fn holding(&self, atom: Atom) -> &[Rc<KnownDivision>] {
         self.by_atom.get(&atom).map_or(&[], Vec::as_slice)
     }
 }
@@ -50,16 +50,17 @@ impl Guide for Quotients {
         Algebra { theory, quotients: self }.quotient(numerator, divisor)
     }
 
-    fn stepping_stones(
+    fn lemma_candidates(
         &self,
         theory: &Theory,
         numerator: &Poly,
         quotient: &Poly,
     ) -> Vec<[Poly; 3]> {
         let related = theory.quotients_in(quotient).into_iter().flat_map(|atom| self.holding(atom));
-        let steps =
+        let reduced =
             related.filter(|known| known.divisor.degree() == 0 && !known.identities.is_empty());
-        (self.giving(numerator).into_iter().chain(steps).take(MOST_STEPPING_STONES))
+        LEMMAS
+            .take(self.giving(numerator).into_iter().chain(reduced))
             .map(|known| [&known.numerator, &known.divisor, &known.quotient].map(Poly::clone))
             .collect()
     }
@@ -92,12 +93,12 @@ impl Flatten for Algebra<'_> {
 }
 
 /// A quotient, and the identities that led to it.
-pub(super) type Found = (Poly, Identities);
+pub(super) type Reduced = (Poly, Identities);
 
 impl Algebra<'_> {
     /// A division as the text has it. Strides are put in here alone, since merging nested
     /// quotients takes them out again.
-    pub fn written(&mut self, numerator: &Poly, divisor: &Poly) -> Option<Rc<Known>> {
+    pub fn written(&mut self, numerator: &Poly, divisor: &Poly) -> Option<Rc<KnownDivision>> {
         if let Some(strided) = self.with_strides(numerator, divisor) {
             let inner = self.floor(&strided, divisor, 0)?;
             let found = (inner.quotient.clone(), inner.identities.with(Identity::Multiples));
@@ -116,7 +117,7 @@ impl Algebra<'_> {
     }
 
     /// (a floordiv b + k) floordiv c = (a + k * b) floordiv (b * c), before `a` is taken apart.
-    fn nested(&mut self, numerator: &Poly, divisor: &Poly) -> Option<Rc<Known>> {
+    fn nested(&mut self, numerator: &Poly, divisor: &Poly) -> Option<Rc<KnownDivision>> {
         let inner = self
             .quotients
             .giving(numerator)
@@ -132,11 +133,11 @@ impl Algebra<'_> {
         Some(self.remember(numerator, divisor, found))
     }
 
-    fn recall(&self, numerator: &Poly, divisor: &Poly) -> Option<Rc<Known>> {
+    fn recall(&self, numerator: &Poly, divisor: &Poly) -> Option<Rc<KnownDivision>> {
         self.quotients.known.get(&(numerator.clone(), divisor.clone())).cloned()
     }
 
-    fn remember(&mut self, numerator: &Poly, divisor: &Poly, found: Found) -> Rc<Known> {
+    fn remember(&mut self, numerator: &Poly, divisor: &Poly, found: Reduced) -> Rc<KnownDivision> {
         let (numerator, divisor, (quotient, identities)) =
             (numerator.clone(), divisor.clone(), found);
         let key = (numerator.clone(), divisor.clone());
@@ -145,7 +146,7 @@ impl Algebra<'_> {
         {
             return Rc::clone(known);
         }
-        let known = Rc::new(Known { numerator, divisor, quotient, identities });
+        let known = Rc::new(KnownDivision { numerator, divisor, quotient, identities });
         let atoms = self.theory.quotients_in(&known.quotient);
         // A division that brings in no quotient is never worth writing.
         if atoms.iter().any(|&atom| !known.numerator.holds(atom)) {
@@ -161,15 +162,15 @@ impl Algebra<'_> {
         &mut self,
         numerator: &Poly,
         divisor: &Poly,
-        depth: u32,
-    ) -> Option<Rc<Known>> {
+        depth: usize,
+    ) -> Option<Rc<KnownDivision>> {
         if let Some(known) = self.recall(numerator, divisor) {
             return Some(known);
         }
         self.theory.spend(4 * numerator.terms().len() * divisor.terms().len())?;
         // (a * c + b) floordiv c = a + b floordiv c
         let (whole, rest) = numerator.divide(divisor);
-        let is_open = depth < DEEPEST && numerator.terms().len() <= MOST_TERMS;
+        let is_open = RULES.admits(depth + 1) && TERMS.admits(numerator.terms().len());
         let (quotient, mut identities) = if let Some(value) = trivial(&rest, divisor) {
             (&whole + &value, Identities::NONE)
         } else if !is_open {
@@ -191,7 +192,7 @@ impl Algebra<'_> {
     }
 
     /// Taking out multiples can hide an inner remainder, so it is also kept with only a factor gone.
-    fn remember_cancelled(&mut self, numerator: &Poly, divisor: &Poly, found: &Found) {
+    fn remember_cancelled(&mut self, numerator: &Poly, divisor: &Poly, found: &Reduced) {
         for factor in self.factors(numerator, divisor) {
             if let Some(inner) = self.without_factor(numerator, &factor)
                 && let Some(divisor) = divisor.exactly_over(&factor)
@@ -209,7 +210,7 @@ impl Algebra<'_> {
     }
 
     /// For a numerator without multiples of the divisor.
-    fn reduced(&mut self, rest: &Poly, divisor: &Poly, depth: u32) -> Option<Found> {
+    fn reduced(&mut self, rest: &Poly, divisor: &Poly, depth: usize) -> Option<Reduced> {
         if let Some(known) = self.recall(rest, divisor) {
             return Some((known.quotient.clone(), known.identities));
         }
@@ -264,7 +265,7 @@ impl Algebra<'_> {
     }
 
     /// a floordiv (k * c) = (a floordiv k) floordiv c, where `a floordiv k` takes no new quotient.
-    fn by_factor(&mut self, rest: &Poly, divisor: &Poly, depth: u32) -> Option<Found> {
+    fn by_factor(&mut self, rest: &Poly, divisor: &Poly, depth: usize) -> Option<Reduced> {
         for factor in self.factors(rest, divisor) {
             let Some(inner) = self.without_factor(rest, &factor) else { continue };
             let is_exact = rest.minus_product(&inner, &factor).as_constant().is_some();
@@ -276,7 +277,7 @@ impl Algebra<'_> {
         None
     }
 
-    fn merged_or_new(&mut self, rest: &Poly, divisor: &Poly, depth: u32) -> Option<Found> {
+    fn merged_or_new(&mut self, rest: &Poly, divisor: &Poly, depth: usize) -> Option<Reduced> {
         // a floordiv c = -1 - (-1 - a) floordiv c, and only one of the two gets an atom.
         let (whole, mirrored) = mirror(rest).divide(divisor);
         let other_side = |quotient: &Poly| &mirror(quotient) - &whole;

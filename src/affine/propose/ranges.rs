@@ -1,7 +1,7 @@
 //! Quotients that ranges and strides decide.
 
 use super::identity::{Identities, Identity};
-use super::quotients::{Algebra, Found};
+use super::quotients::{Algebra, Reduced};
 use crate::affine::polynomial::Poly;
 use crate::prove::integer::Int;
 
@@ -30,8 +30,8 @@ impl Algebra<'_> {
         &mut self,
         numerator: &Poly,
         divisor: &Poly,
-        depth: u32,
-    ) -> Option<Found> {
+        depth: usize,
+    ) -> Option<Reduced> {
         let is_bounded =
             self.theory.has_premises() || !self.theory.quotients_in(numerator).is_empty();
         if !is_bounded && divisor.degree() == 0 {

@@ -3,14 +3,15 @@
 use std::rc::Rc;
 
 use super::extract::Extractor;
-use super::quotients::{Known, mirror};
+use super::quotients::{KnownDivision, mirror};
 use super::ranges::without_multiples;
 use crate::affine::Op;
 use crate::affine::expr::DIVISION_COST;
 use crate::affine::polynomial::{Atom, Monomial, Poly};
+use crate::prove::Cap;
 use crate::prove::integer::Int;
 
-const MOST_DIVISIONS: usize = 32;
+const DIVISIONS: Cap = Cap::new(32, "divisions that give one quotient");
 
 #[derive(PartialEq)]
 #[expect(clippy::large_enum_variant, reason = "nearly all are divisions")]
@@ -65,19 +66,19 @@ impl Extractor<'_> {
                 self.add_way(&mut ways, Spelling::Zero, &scale, rest);
             }
         }
-        let own = Rc::new(Known {
+        let own = Rc::new(KnownDivision {
             numerator: definition.numerator.clone(),
             divisor: definition.divisor.clone(),
             quotient: Poly::atom(atom),
             identities: Default::default(),
         });
         let all = self.algebra.quotients.holding(atom).iter().rev();
-        let mut divisions: Vec<Rc<Known>> = all.take(MOST_DIVISIONS).cloned().collect();
+        let mut divisions: Vec<Rc<KnownDivision>> = DIVISIONS.take(all).cloned().collect();
         if divisions.iter().all(|known| known.quotient != own.quotient) {
             divisions.push(own);
         }
         for known in &divisions {
-            let Known { numerator, divisor, quotient, .. } = &**known;
+            let KnownDivision { numerator, divisor, quotient, .. } = &**known;
             if numerator.holds_any(&self.enclosing) {
                 continue;
             }
@@ -125,8 +126,8 @@ impl Extractor<'_> {
     }
 
     /// (a + b * c) floordiv c = a floordiv c + b, so terms can move in and out of the numerator.
-    fn add_quotients(&mut self, ways: &mut Vec<Way>, task: &Task<'_>, known: &Known) {
-        let Known { numerator, divisor, quotient, .. } = known;
+    fn add_quotients(&mut self, ways: &mut Vec<Way>, task: &Task<'_>, known: &KnownDivision) {
+        let KnownDivision { numerator, divisor, quotient, .. } = known;
         let Some(scale) = task.cofactor.exactly_over(&quotient.cofactor(task.atom)) else { return };
         let is_downward =
             |poly: &Poly| poly.varying().first().is_some_and(|term| term.1.is_negative());

@@ -1,8 +1,9 @@
 use super::*;
+use crate::affine::propose::stays_irreducible;
 use crate::prove::Verdict;
 
 /// Each constraint is a premise of its own.
-fn facts(text: &str) -> Facts {
+pub fn facts(text: &str) -> Facts {
     Facts {
         premises: constraints(text).into_iter().map(Premise::from).collect(),
         budget: Budget::default(),
@@ -58,7 +59,7 @@ fn a_search_is_spared_only_where_the_premises_leave_room() {
     let is_spared = |premises: &str, text: &str| {
         let facts = facts(premises);
         let premises: Vec<&Premise> = facts.premises.iter().collect();
-        let is_spared = stays_plain(&expr(text), &premises, &|_| 0);
+        let is_spared = stays_irreducible(&expr(text), &premises, &|_| 0);
         assert!(!is_spared || facts.simplify(&expr(text), &[]).is_none());
         is_spared
     };
@@ -66,7 +67,7 @@ fn a_search_is_spared_only_where_the_premises_leave_room() {
     assert!(is_spared(tile, "(d0 + d1) mod 7 + d2"));
     assert!(!is_spared(tile, "(d0 + d1) mod 4"), "a multiple of the divisor");
     assert!(!is_spared(tile, "(d0 + d1) floordiv 16"), "no whole period");
-    assert!(!is_spared(tile, "(d1 + d1) mod 3"), "not plain");
+    assert!(!is_spared(tile, "(d1 + d1) mod 3"), "reducible");
     assert!(!is_spared("d2 == 0", "d1 mod 3 + d2"), "a constant");
     assert!(!is_spared("d2 == d1 mod 3", "d1 mod 3"), "equal to another");
     assert!(!is_spared("d1 >= 1, d1 <= 2", "d1 mod 2"), "no start");

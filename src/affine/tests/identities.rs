@@ -110,10 +110,9 @@ fn factoring_is_quiet() {
         let simpler = simplify(&expr(text), Budget::default()).unwrap();
         assert_eq!(simpler.is_quiet(), !text.ends_with("* 1"), "{text}");
     }
-    assert!(
-        simplify(&expr("(d0 mod 4) * 16 + d0 floordiv 4"), Budget::default()).unwrap().is_quiet()
-    );
-    assert!(simplify(&expr("d0 * 4 + d0 floordiv 128"), Budget::default()).unwrap().is_quiet());
+    // This one is harder to read, so it must not be applied unseen.
+    fires("(d0 mod 4) * 16 + d0 floordiv 4", "d0 * 16 - (d0 floordiv 4) * 63", Remainder);
+    stays("d0 * 4 + d0 floordiv 128");
     stays("3 + d1 + 2 * d0");
 }
 

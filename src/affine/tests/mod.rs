@@ -1,6 +1,7 @@
 mod facts;
 mod hovers;
 mod identities;
+mod overflow;
 mod properties;
 mod random;
 

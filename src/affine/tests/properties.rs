@@ -37,10 +37,10 @@ fn a_result_is_equal_cheaper_readable_and_final() {
 fn a_disguise_is_seen_through() {
     let mut rng = Rng::with_seed(2);
     let is_missed = |round: &usize| {
-        let plain = expression(&mut rng, 1 + round % 4);
-        let hidden = (0..=round % 2).fold(plain.clone(), |expr, _| disguise(&mut rng, &expr));
+        let simple = expression(&mut rng, 1 + round % 4);
+        let hidden = (0..=round % 2).fold(simple.clone(), |expr, _| disguise(&mut rng, &expr));
         let found = simplify(&hidden, Budget::default()).map_or(hidden.cost(), |s| s.expr().cost());
-        found > plain.cost()
+        found > simple.cost()
     };
     let missed = (0..1000).filter(is_missed).count();
     assert!(missed <= 10, "{missed}");
@@ -117,7 +117,7 @@ impl Guide for Liar {
         Some(Poly::default())
     }
 
-    fn stepping_stones(&self, _: &Theory, _: &Poly, _: &Poly) -> Vec<[Poly; 3]> {
+    fn lemma_candidates(&self, _: &Theory, _: &Poly, _: &Poly) -> Vec<[Poly; 3]> {
         vec![[Poly::atom(0), Poly::constant(4), Poly::default()]]
     }
 

@@ -2,11 +2,9 @@
 
 use super::row::{Origins, Row, merge_parallel, tighten_all};
 use super::{Int, Linear, Model, Variable};
-use crate::prove::GaveUp;
-use crate::prove::Steps;
+use crate::prove::{Cap, GaveUp, Steps};
 
-/// How many case splits and inexact eliminations may lie inside one another.
-pub(super) const DEEPEST: u32 = 200;
+pub(super) const SPLITS: Cap = Cap::new(200, "nested case splits in linear reasoning");
 
 /// Past this many cases, it pays to look for a variable with a narrower range.
 const FEW_CASES: i64 = 12;
@@ -23,10 +21,8 @@ enum Eliminated {
     Between(Bounds),
 }
 
-pub(super) fn solve(mut rows: Vec<Row>, steps: &Steps, depth: u32) -> Result<Outcome, GaveUp> {
-    if depth > DEEPEST {
-        return Err(GaveUp::OutOfBudget);
-    }
+pub(super) fn solve(mut rows: Vec<Row>, steps: &Steps, depth: usize) -> Result<Outcome, GaveUp> {
+    SPLITS.check(depth)?;
     let mut trail = Vec::new();
     let mut model = loop {
         if let Some(origins) = remove_equalities(&mut rows, &mut trail, steps)? {
@@ -221,7 +217,7 @@ fn solve_inexact(
     rows: Vec<Row>,
     variable: Variable,
     steps: &Steps,
-    depth: u32,
+    depth: usize,
 ) -> Result<Outcome, GaveUp> {
     let mut others = rows.clone();
     let bounds = Bounds::take(&mut others, variable);

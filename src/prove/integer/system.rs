@@ -1,8 +1,7 @@
-use super::eliminate::{self, DEEPEST, Outcome};
+use super::eliminate::{self, Outcome, SPLITS};
 use super::row::{Origins, Row};
 use super::{Int, Linear, Model};
-use crate::prove::Steps;
-use crate::prove::{GaveUp, Verdict};
+use crate::prove::{GaveUp, Steps, Verdict};
 
 /// The caller's name for a constraint. Several may share one.
 pub type Tag = u32;
@@ -24,7 +23,7 @@ impl Conflict {
     }
 }
 
-/// A proved bound. It is the best one unless the steps ran out.
+/// A proved bound. That of `minimum` or `maximum` is the best one, unless the steps ran out.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Bound {
     pub value: Int,
@@ -94,12 +93,18 @@ impl System {
         Some(Bound { value: low, tags: self.tags_of(&origins) })
     }
 
+    /// Some lower bound of `objective`, found without a search for integer solutions.
+    pub fn lower_bound(&self, objective: &Linear, steps: &Steps) -> Option<Bound> {
+        let (low, origins) = self.relaxed_minimum(self.rows.clone(), 0, objective, steps)?;
+        Some(Bound { value: low?, tags: self.tags_of(&origins) })
+    }
+
     pub fn maximum(&self, objective: &Linear, steps: &Steps) -> Option<Bound> {
         self.minimum(&-objective, steps).map(|bound| Bound { value: -bound.value, ..bound })
     }
 
     /// Splits only on a choice that the solution so far breaks.
-    fn solve(&self, rows: Vec<Row>, steps: &Steps, depth: u32) -> Result<Outcome, GaveUp> {
+    fn solve(&self, rows: Vec<Row>, steps: &Steps, depth: usize) -> Result<Outcome, GaveUp> {
         if self.choices.is_empty() {
             return eliminate::solve(rows, steps, depth);
         }
@@ -141,7 +146,7 @@ impl System {
         {
             return Some((None, origins));
         }
-        let choice = self.choices.get(next).filter(|_| next < DEEPEST as usize)?;
+        let choice = self.choices.get(next).filter(|_| SPLITS.admits(next + 1))?;
         let (mut least, mut origins) = (None, choice.origins.clone());
         for case in &choice.cases {
             let rows = [&rows[..], case].concat();

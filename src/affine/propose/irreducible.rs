@@ -1,24 +1,25 @@
-//! Most expressions are plainly as simple as can be, and need no search.
+//! Most expressions are irreducible by their shape alone, and need no search.
 
 use smallvec::SmallVec;
 
 use crate::affine::{Expr, Kind, Op, Premise, Var};
 use crate::prove::integer::Int;
 
+/// A larger expression goes to the search unexamined.
 const MOST_NODES: u32 = 64;
 
 /// A sum of multiples of variables and of single divisions of such sums, in which no variable
 /// repeats and no number can move, cancel or be factored out.
-pub fn is_plain(expr: &Expr) -> bool {
+pub fn is_irreducible(expr: &Expr) -> bool {
     expr.operands().is_empty()
-        || (expr.size() <= MOST_NODES && Reader::default().sum(expr, None).is_some())
+        || (expr.size() <= MOST_NODES && Seen::default().sum(expr, None).is_some())
 }
 
-/// Whether `expr` is plain and the premises plainly leave it so. That is seen from `start`, a point
+/// Whether `expr` is irreducible and the premises leave it so. That is seen from `start`, a point
 /// at which they hold: each variable can take a step on its own, and one in each numerator can go
 /// through a whole period. Then nothing is constant, a multiple of the divisor or equal to another.
-pub fn stays_plain(expr: &Expr, premises: &[&Premise], start: &impl Fn(Var) -> i64) -> bool {
-    if !is_plain(expr) {
+pub fn stays_irreducible(expr: &Expr, premises: &[&Premise], start: &impl Fn(Var) -> i64) -> bool {
+    if !is_irreducible(expr) {
         return false;
     }
     let moved = |moving: Var, by: i64| {
@@ -50,12 +51,12 @@ pub fn stays_plain(expr: &Expr, premises: &[&Premise], start: &impl Fn(Var) -> i
 }
 
 #[derive(Default)]
-struct Reader {
+struct Seen {
     vars: SmallVec<[Var; 8]>,
     has_constant: bool,
 }
 
-impl Reader {
+impl Seen {
     /// `divisor` is that of the division whose numerator this is.
     fn sum(&mut self, expr: &Expr, divisor: Option<u64>) -> Option<()> {
         let terms =
