@@ -45,7 +45,7 @@ const WIDTHS: [u32; 2] = [32, 64];
 const SPARE_BITS: u32 = 2;
 const VALUES: Cap = Cap::new(512, "intermediate values in a proof against overflow");
 const PARTIAL_SUMS: Cap = Cap::new(64, "partial sums of one sum in a proof against overflow");
-const COMBINED: Cap = Cap::new(24, "values combined to bound an operand");
+const COMBINED: Cap = Cap::new(12, "values combined to bound an operand");
 const STEPS: u64 = 60_000;
 /// No one elimination may use up the steps of all.
 const SHARES: u64 = 8;
@@ -295,7 +295,8 @@ impl Headroom {
         limit: &Int,
     ) -> Option<(Int, Support)> {
         let most = greatest_with_spare_bits(width);
-        // Values with other atoms seldom help, and make the elimination much larger.
+        // Values with other atoms make the elimination much larger. They seldom help, unless a
+        // premise relates those atoms to its own.
         let is_near = |value: &Poly| value.atoms().all(|atom| poly.holds(atom));
         let systems = [true, false].map(|only_near| {
             let most = &most;
@@ -308,6 +309,7 @@ impl Headroom {
                 (linearized.linear(poly), linearized)
             })
         });
+        let systems = &systems[..1 + usize::from(theory.has_premises())];
         let side = |sign: Int| {
             systems.iter().find_map(|system| {
                 let (objective, linearized) = &**system;

@@ -3,6 +3,7 @@ use fastrand::Rng;
 use super::Constraint::{AtLeastZero, Zero};
 use super::system::Bound;
 use super::*;
+use crate::prove::Steps;
 use crate::prove::{Budget, GaveUp, Verdict};
 
 const REACH: i64 = 4;
