@@ -5,6 +5,7 @@ use std::ops::Range;
 use serde_json::{Value, json};
 
 use crate::client::Client;
+use crate::support::verifier;
 
 pub const PUBLISH: &str = "textDocument/publishDiagnostics";
 
@@ -114,6 +115,9 @@ impl Document {
         let mut text = self.text.clone();
         for edit in list(edits).iter().rev() {
             text.replace_range(self.span(&edit["range"]), edit["newText"].as_str().unwrap());
+        }
+        if let Some(language) = verifier::language_of(&self.uri) {
+            verifier::check_edit(language, &self.text, &text);
         }
         text
     }

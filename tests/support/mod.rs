@@ -3,6 +3,8 @@
 // Each test crate uses only some of these.
 #![allow(dead_code)]
 
+pub mod verifier;
+
 use std::io::Write;
 use std::process::{Command, Output, Stdio};
 
@@ -10,20 +12,25 @@ use serde_json::Value;
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_foldlens");
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Language(&'static str);
 
 pub const LLVM: Language = Language("llvm");
 pub const MLIR: Language = Language("mlir");
 
+/// Runs this build, or the one that `FOLDLENS_BINARY` names.
 pub fn run(arguments: &[&str], input: &str) -> Output {
-    let mut child = Command::new(BINARY)
-        .args(arguments)
+    let binary = std::env::var_os("FOLDLENS_BINARY").unwrap_or(BINARY.into());
+    output_of(Command::new(binary).args(arguments), input)
+}
+
+fn output_of(command: &mut Command, input: &str) -> Output {
+    let mut child = command
         .stdin(Stdio::piped())
         .stdout(Stdio::piped())
         .stderr(Stdio::piped())
         .spawn()
-        .unwrap();
+        .unwrap_or_else(|error| panic!("cannot start {command:?}: {error}"));
     // A command that refuses its arguments ends without reading.
     let _ = child.stdin.take().unwrap().write_all(input.as_bytes());
     child.wait_with_output().unwrap()
@@ -61,11 +68,16 @@ impl Language {
         lines
     }
 
-    /// The text after `fix`, which must be settled and as readable as before.
+    pub fn fix_unchecked(self, text: &str) -> String {
+        self.output(&["fix", "-"], text)
+    }
+
+    /// The text after `fix`, which must be settled, and as readable and as valid as before.
     pub fn fix(self, text: &str) -> String {
-        let fixed = self.output(&["fix", "-"], text);
+        let fixed = self.fix_unchecked(text);
         if fixed != text {
-            assert_eq!(self.output(&["fix", "-"], &fixed), fixed, "a second fix changes more");
+            verifier::check_edit(self, text, &fixed);
+            assert_eq!(self.fix_unchecked(&fixed), fixed, "a second fix changes more");
             let errors =
                 |text| self.check(text).iter().filter(|f| f["severity"] == "error").count();
             assert!(errors(&fixed) <= errors(text), "the fix adds errors:\n{fixed}");

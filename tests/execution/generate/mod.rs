@@ -1,0 +1,184 @@
+//! Random programs that verify, that are mostly defined, and in which there is something to fix.
+
+mod affine;
+mod compares;
+mod control;
+mod expressions;
+mod integers;
+
+use fastrand::Rng;
+
+use crate::program::{Block, Function, Kind, Op, Type, Value};
+
+type Statement = fn(&mut Builder);
+
+/// Each kind of statement, with its weight. A new one is a row here.
+const STATEMENTS: &[(u32, Statement)] = &[
+    (5, Builder::application),
+    (2, Builder::access),
+    (1, Builder::linearize),
+    (1, Builder::delinearize),
+    (3, Builder::arithmetic),
+    (7, Builder::printed_condition),
+    (2, Builder::affine_for),
+    (2, Builder::affine_if),
+    (2, Builder::scf_for),
+    (3, Builder::scf_if),
+];
+
+const DEEPEST: usize = 2;
+
+#[derive(Clone)]
+pub struct Program {
+    pub seed: u64,
+    pub function: Function,
+    /// Its constants, near which the inputs are most telling.
+    pub numbers: Vec<i128>,
+}
+
+pub fn generate(seed: u64) -> Program {
+    let mut rng = Rng::with_seed(seed);
+    let int = Type::Int(rng.choice([8, 16, 32, 32, 64]).unwrap());
+    let mut builder = Builder {
+        prefers_arith: rng.bool(),
+        rng,
+        function: Function { name: format!("f{seed}"), ..Function::default() },
+        blocks: vec![Block::default()],
+        visible: Vec::new(),
+        guards: Vec::new(),
+        numbers: vec![0],
+        int,
+    };
+    let types = [Type::Index, Type::Index, Type::Index, int, int, Type::Memory];
+    let parameters = types.map(|ty| builder.define(ty, Role::Symbol));
+    builder.statements(2..5);
+    let body = Block { arguments: parameters.into(), ..builder.blocks.remove(0) };
+    Program { seed, function: Function { body, ..builder.function }, numbers: builder.numbers }
+}
+
+/// Where the affine dialect lets a value stand. Each role may also stand for the later ones.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Role {
+    Symbol,
+    Dimension,
+    Any,
+}
+
+struct Builder {
+    rng: Rng,
+    function: Function,
+    /// The blocks that are open, outermost first.
+    blocks: Vec<Block>,
+    visible: Vec<(Value, Role)>,
+    /// The pairs that an enclosing loop or branch has compared.
+    guards: Vec<[Value; 2]>,
+    numbers: Vec<i128>,
+    /// The integer type of the parameters.
+    int: Type,
+    prefers_arith: bool,
+}
+
+impl Builder {
+    fn one_in(&mut self, count: u32) -> bool {
+        self.rng.u32(..count) == 0
+    }
+
+    fn one_of<T: Copy>(&mut self, choices: &[T]) -> T {
+        choices[self.rng.usize(..choices.len())]
+    }
+
+    /// Mostly small, often near an earlier number, and at times near a power of two.
+    fn number(&mut self) -> i128 {
+        let offset = self.one_of(&[-1, 0, 0, 1]);
+        let number = match self.rng.u32(..12) {
+            0..4 => self.rng.i128(-2..10),
+            4..6 => (1 << self.rng.u32(1..9)) + offset,
+            6..10 => self.numbers[self.rng.usize(..self.numbers.len())] + offset,
+            10 => -self.rng.i128(1..130),
+            _ => (1 << self.one_of(&[7, 15, 16, 28, 30, 31, 32, 63])) + offset,
+        };
+        self.numbers.push(number);
+        number
+    }
+
+    /// A positive number that suits a divisor, a factor or a size.
+    fn size(&mut self) -> i128 {
+        let size = match self.rng.u32(..10) {
+            0 => self.one_of(&[128, 1000, 4096, 65536, 1 << 20]),
+            _ => self.one_of(&[2, 2, 3, 4, 4, 5, 6, 8, 8, 16, 32]),
+        };
+        self.numbers.push(size);
+        size
+    }
+
+    fn define(&mut self, ty: Type, role: Role) -> Value {
+        let value = self.function.define(format!("%v{}", self.function.values.len()), ty);
+        self.visible.push((value, role));
+        value
+    }
+
+    /// A visible value that fits, most often a recent one.
+    fn find(&mut self, fits: impl Fn(Type, Role) -> bool) -> Option<Value> {
+        let all = self.visible.iter().filter(|&&(value, role)| fits(self.function.ty(value), role));
+        let all: Vec<Value> = all.map(|&(value, _)| value).collect();
+        let oldest = if self.rng.bool() { all.len().saturating_sub(2) } else { 0 };
+        self.rng.choice(&all[oldest..]).copied()
+    }
+
+    fn value(&mut self, ty: Type) -> Value {
+        self.find(|other, _| other == ty).unwrap_or_else(|| self.any_constant(ty))
+    }
+
+    fn index(&mut self, role: Role) -> Value {
+        self.find(|ty, other| ty == Type::Index && other <= role).unwrap()
+    }
+
+    fn any_type(&mut self) -> Type {
+        self.one_of(&[Type::Index, self.int])
+    }
+
+    fn role_of_results(&self, op: &Op) -> Role {
+        let role = |value: &Value| self.visible.iter().find(|it| it.0 == *value).unwrap().1;
+        match op.kind {
+            _ if self.blocks.len() == 1 => Role::Symbol,
+            Kind::Apply => op.maps[0].operands.iter().map(role).fold(Role::Dimension, Role::max),
+            _ => Role::Any,
+        }
+    }
+
+    fn emit(&mut self, mut op: Op, types: &[Type]) -> Vec<Value> {
+        let role = self.role_of_results(&op);
+        let results: Vec<Value> = types.iter().map(|&ty| self.define(ty, role)).collect();
+        if results.len() > 1 && self.rng.bool() {
+            for (at, &result) in results.iter().enumerate() {
+                self.function.values[result].name = format!("%v{}#{at}", results[0]);
+            }
+        }
+        op.results.clone_from(&results);
+        self.blocks.last_mut().unwrap().ops.push(op);
+        results
+    }
+
+    fn print(&mut self, value: Value) {
+        self.emit(Op::new(Kind::Print, vec![value]), &[]);
+    }
+
+    /// Makes a value matter: prints it, or a compare of it, or both.
+    fn observe(&mut self, value: Value) {
+        let choice = self.rng.u32(..3);
+        if choice != 0 {
+            self.print(value);
+        }
+        if choice != 1 {
+            let condition = self.compare_with_anything(value);
+            self.print(condition);
+        }
+    }
+
+    fn statements(&mut self, count: std::ops::Range<u32>) {
+        for _ in 0..self.rng.u32(count) {
+            let rows = STATEMENTS.iter().flat_map(|&(weight, row)| (0..weight).map(move |_| row));
+            self.one_of(&rows.collect::<Vec<_>>())(self);
+        }
+    }
+}

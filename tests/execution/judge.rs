@@ -1,0 +1,172 @@
+//! Gives programs to the product, many in a file, and holds its answers against their runs.
+
+use serde_json::Value;
+
+use crate::generate::Program;
+use crate::inputs::{Input, inputs};
+use crate::machine::{Overflow, Trace, run};
+use crate::print::{FORMS, Form, print};
+use crate::program::Function;
+use crate::read::read;
+use crate::refinement::departure;
+use crate::support::{MLIR, verifier};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Check {
+    /// The fixed text can be read, and verifies.
+    Valid(Form),
+    Refines(Form),
+    Facts(Form),
+    SameFindings,
+}
+
+#[derive(Clone)]
+pub struct Failure {
+    pub seed: u64,
+    pub check: Check,
+    pub message: String,
+}
+
+/// How much was really tested. A program counts once for each form.
+#[derive(Debug, Default)]
+pub struct Tally {
+    pub programs: usize,
+    pub changed: usize,
+    pub runs: usize,
+    pub defined_runs: usize,
+    pub facts: usize,
+    pub facts_reached: usize,
+}
+
+pub struct Judge<'a> {
+    programs: &'a [Program],
+    pub tally: &'a mut Tally,
+    pub failures: Vec<Failure>,
+}
+
+pub fn file(programs: &[Program], form: Form) -> String {
+    programs.iter().map(|program| print(&program.function, form)).collect()
+}
+
+fn describe(function: &Function, input: &Input) -> String {
+    let pairs = function.body.arguments.iter().zip(&input.arguments);
+    let used = pairs.filter(|(parameter, _)| function.body.uses(**parameter));
+    let used = used.map(|(&it, number)| format!(", {} = {number}", function.values[it].name));
+    format!("with a {}-bit index{}", input.index_bits, used.collect::<String>())
+}
+
+impl<'a> Judge<'a> {
+    pub fn new(programs: &'a [Program], tally: &'a mut Tally) -> Self {
+        Self { programs, tally, failures: Vec::new() }
+    }
+
+    pub fn check(&mut self, check: Check) {
+        match check {
+            Check::Valid(form) | Check::Refines(form) => self.fixes(form),
+            Check::Facts(form) => self.facts(form, &MLIR.facts(&file(self.programs, form))),
+            Check::SameFindings => self.findings(),
+        }
+    }
+
+    fn fail(&mut self, program: &Program, check: Check, message: String) {
+        self.failures.push(Failure { seed: program.seed, check, message });
+    }
+
+    fn originals(&self, form: Form) -> Vec<Function> {
+        let text = file(self.programs, form);
+        read(&text).unwrap_or_else(|why| panic!("{why}, in a generated program:\n{text}"))
+    }
+
+    fn defined_runs(&mut self, program: &Program, original: &Function) -> Vec<(Input, Trace)> {
+        let inputs = inputs(program);
+        self.tally.runs += inputs.len();
+        let defined = inputs.into_iter().filter_map(|input| {
+            let trace = run(original, &input.arguments, input.index_bits, Overflow::Stops).ok()?;
+            Some((input, trace))
+        });
+        defined.inspect(|_| self.tally.defined_runs += 1).collect()
+    }
+
+    fn fixes(&mut self, form: Form) {
+        let text = file(self.programs, form);
+        let fixed = MLIR.fix_unchecked(&text);
+        if verifier::is_wanted() {
+            verifier::verify(MLIR, &text)
+                .unwrap_or_else(|why| panic!("a generated program:\n{why}"));
+        }
+        self.fixed_text(form, &fixed);
+    }
+
+    pub fn fixed_text(&mut self, form: Form, text: &str) {
+        let verified = if verifier::is_wanted() { verifier::verify(MLIR, text) } else { Ok(()) };
+        let fixed = match verified.and_then(|()| read(text)) {
+            Ok(fixed) if fixed.len() == self.programs.len() => fixed,
+            other => {
+                let why = other.err().unwrap_or("a function is gone".into());
+                return self
+                    .programs
+                    .iter()
+                    .for_each(|it| self.fail(it, Check::Valid(form), why.clone()));
+            }
+        };
+        for ((program, original), fixed) in
+            self.programs.iter().zip(self.originals(form)).zip(fixed)
+        {
+            self.tally.programs += 1;
+            self.tally.changed += usize::from(print(&original, form) != print(&fixed, form));
+            let message =
+                self.defined_runs(program, &original).iter().find_map(|(input, trace)| {
+                    let departure = departure(trace, &fixed, input)?;
+                    Some(format!("{}: {departure}", describe(&original, input)))
+                });
+            if let Some(message) = message {
+                self.fail(program, Check::Refines(form), message);
+            }
+        }
+    }
+
+    pub fn facts(&mut self, form: Form, facts: &[Value]) {
+        for (program, original) in self.programs.iter().zip(self.originals(form)) {
+            let (runs, name) =
+                (self.defined_runs(program, &original), format!("@{}", original.name));
+            for fact in facts.iter().filter(|it| it["kind"] == "compare" && it["function"] == name)
+            {
+                let value = original.values.iter().position(|it| fact["value"] == it.name).unwrap();
+                let claim = fact["result"].as_bool().unwrap();
+                let giving =
+                    |result| runs.iter().find(|run| run.1.compares.contains(&(value, result)));
+                self.tally.facts += 1;
+                self.tally.facts_reached += usize::from(giving(claim).is_some());
+                if let Some((input, _)) = giving(!claim) {
+                    let message = format!("{}: this is false: {fact}", describe(&original, input));
+                    self.fail(program, Check::Facts(form), message);
+                }
+            }
+        }
+    }
+
+    /// The codes of each program's findings, sorted.
+    fn codes(&self, form: Form) -> Vec<Vec<String>> {
+        let lines = |(at, program): (usize, &Program)| {
+            vec![at; print(&program.function, form).lines().count()]
+        };
+        let owners: Vec<usize> = self.programs.iter().enumerate().flat_map(lines).collect();
+        let mut codes = vec![Vec::new(); self.programs.len()];
+        for finding in MLIR.check(&file(self.programs, form)) {
+            let owner = owners[finding["line"].as_u64().unwrap() as usize - 1];
+            codes[owner].push(finding["code"].as_str().unwrap().to_owned());
+        }
+        codes.iter_mut().for_each(|codes| codes.sort());
+        codes
+    }
+
+    fn findings(&mut self) {
+        let [custom, generic] = FORMS.map(|form| self.codes(form));
+        for ((program, custom), generic) in self.programs.iter().zip(custom).zip(generic) {
+            if custom != generic {
+                let message = format!("the custom form has {custom:?}, the generic {generic:?}");
+                self.fail(program, Check::SameFindings, message);
+            }
+        }
+    }
+}

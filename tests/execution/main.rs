@@ -1,0 +1,28 @@
+//! Random MLIR programs, run by an interpreter before and after `fix`.
+//!
+//! `generate` describes a program, and `print` writes it in the custom and the generic form. The
+//! product sees that text. `read` and `machine` are the interpreter, which runs the text from before
+//! and after. A new operation needs a `program::Kind` and an arm in each of those four.
+//!
+//! A run of the original counts where it is defined, and each step of an affine operation has two
+//! bits to spare in a 32-bit or 64-bit `index`. The fixed program then wraps at that width, and must
+//! print and store the same, except where the original gave poison.
+//!
+//!     FOLDLENS_SEEDS=5000 cargo test --test execution random -- --nocapture
+//!
+//! `FOLDLENS_SEEDS=71..72` repeats one seed, and `FOLDLENS_BINARY` names another build to test.
+
+mod generate;
+mod inputs;
+mod interpreter;
+mod judge;
+mod machine;
+mod print;
+mod program;
+mod random;
+mod read;
+mod reduce;
+mod refinement;
+#[path = "../support/mod.rs"]
+mod support;
+mod verifiers;

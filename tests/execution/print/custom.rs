@@ -1,0 +1,155 @@
+//! The custom form of each operation.
+
+use super::{Printer, affine, commas, literal};
+use crate::program::dynamic_sizes;
+use crate::program::{
+    Applied, Basis, Block, Expr, Flag, IntegerOp, Kind, Meaning, Op, Type, Value,
+};
+
+impl Printer<'_> {
+    pub(super) fn custom_function(&mut self) -> String {
+        let (name, body) = (&self.function.name, &self.function.body);
+        let lines = self.lines(body, "return".into());
+        format!("func.func @{name}({}) {{\n{lines}}}", self.typed_names(&body.arguments))
+    }
+
+    pub(super) fn custom(&mut self, op: &Op) -> String {
+        let (name, operands) = (op.kind.name(), self.names(&op.operands));
+        let (first, result) =
+            (op.operands.first().map_or(&[][..], std::slice::from_ref), &op.results);
+        let (first_type, result_types) = (self.types(first), self.types(result));
+        let rest = match &op.kind {
+            Kind::Constant { value, .. } => {
+                let literal = literal(*value, self.function.ty(result[0]));
+                match name {
+                    "llvm.mlir.constant" => format!("({literal}) : {result_types}"),
+                    "index.constant" => format!(" {value}"),
+                    _ => format!(" {literal}"),
+                }
+            }
+            Kind::Integer { op: integer, flags } => self.integer(op, integer, flags),
+            Kind::Compare { predicate, .. } => match name {
+                "index.cmp" => format!(" {predicate}({operands})"),
+                "llvm.icmp" => format!(" \"{predicate}\" {operands} : {first_type}"),
+                _ => format!(" {predicate}, {operands} : {first_type}"),
+            },
+            Kind::Apply | Kind::Min | Kind::Max => format!(" {}", self.application(&op.maps[0])),
+            Kind::Load | Kind::Store => {
+                format!(" {operands}[{}] : {}", self.subscripts(&op.maps[0]), Type::Memory)
+            }
+            Kind::Linearize { basis, is_disjoint } => {
+                let (indices, sizes) =
+                    op.operands.split_at(op.operands.len() - dynamic_sizes(basis));
+                let word = if *is_disjoint { " disjoint" } else { "" };
+                format!(
+                    "{word} [{}] by ({}) : index",
+                    self.names(indices),
+                    self.basis(basis, sizes)
+                )
+            }
+            Kind::Delinearize { basis } => {
+                let basis = self.basis(basis, &op.operands[1..]);
+                format!(" {} into ({basis}) : {result_types}", self.names(first))
+            }
+            Kind::AffineFor { step } => {
+                let (lower, upper) =
+                    (self.bound(&op.maps[0], "max"), self.bound(&op.maps[1], "min"));
+                let step = if *step == 1 { String::new() } else { format!(" step {step}") };
+                let variable = self.name(op.regions[0].arguments[0]);
+                format!(" {variable} = {lower} to {upper}{step}{}", self.carried(op, &op.operands))
+            }
+            Kind::For { is_unsigned } => {
+                let word = if *is_unsigned { " unsigned" } else { "" };
+                let variable = self.name(op.regions[0].arguments[0]);
+                let [lower, upper, step] = [0, 1, 2].map(|at| self.name(op.operands[at]));
+                let carried = self.carried(op, &op.operands[3..]);
+                let ty =
+                    if first_type == "index" { String::new() } else { format!(" : {first_type}") };
+                format!("{word} {variable} = {lower} to {upper} step {step}{carried}{ty}")
+            }
+            Kind::AffineIf => format!(" {}{}", self.application(&op.maps[0]), self.arrow(op)),
+            Kind::If => format!(" {operands}{}", self.arrow(op)),
+            Kind::Print => format!(" {operands} : {first_type}"),
+        };
+        let regions = op.regions.iter().map(|block| self.custom_region(op, block));
+        format!("{name}{rest}{}", regions.collect::<Vec<_>>().join(" else"))
+    }
+
+    fn integer(&self, op: &Op, integer: &IntegerOp, flags: &[Flag]) -> String {
+        let (words, overflow): (Vec<Flag>, Vec<Flag>) =
+            flags.iter().partition(|flag| flag.attribute().is_some());
+        let words: String = words.iter().map(|flag| format!(" {}", flag.word())).collect();
+        let (names, dialect) = (self.names(&op.operands), op.kind.dialect());
+        let mut text =
+            if dialect == "llvm" { format!("{words} {names}") } else { format!(" {names}{words}") };
+        if !overflow.is_empty() {
+            text += &format!(" overflow<{}>", commas(overflow.iter().map(|flag| flag.word())));
+        }
+        let (from, to) = (self.types(&op.operands), self.types(&op.results));
+        match (integer.meaning, dialect) {
+            _ if integer.name.starts_with("llvm.intr.") => format!("({names}) : ({from}) -> {to}"),
+            (Meaning::Cast(_), _) => format!("{text} : {from} to {to}"),
+            (Meaning::Select, "llvm") => format!("{text} : i1, {to}"),
+            (_, "index") => text,
+            _ => format!("{text} : {to}"),
+        }
+    }
+
+    fn application(&mut self, applied: &Applied) -> String {
+        let (dimensions, symbols) = applied.operands.split_at(applied.map.dimensions);
+        let text = format!("{}({})", self.map(applied), self.names(dimensions));
+        if symbols.is_empty() { text } else { format!("{text}[{}]", self.names(symbols)) }
+    }
+
+    fn subscripts(&self, applied: &Applied) -> String {
+        let name = |position: usize| match self.name(applied.operands[position]) {
+            name if position < applied.map.dimensions => name.to_owned(),
+            name => format!("symbol({name})"),
+        };
+        commas(applied.map.results.iter().map(|result| affine::expr(result, &name)))
+    }
+
+    fn bound(&mut self, applied: &Applied, extreme: &str) -> String {
+        let is_short = !applied.is_alias && applied.map.dimensions == 0;
+        match (&applied.map.results[..], &applied.operands[..]) {
+            ([Expr::Number(number)], []) if is_short => number.to_string(),
+            ([Expr::Variable(_)], &[symbol]) if is_short => self.name(symbol).to_owned(),
+            ([_], _) => self.application(applied),
+            _ => format!("{extreme} {}", self.application(applied)),
+        }
+    }
+
+    fn basis(&self, basis: &Basis, sizes: &[Value]) -> String {
+        let mut sizes = sizes.iter();
+        commas(basis.iter().map(|size| match size {
+            Some(number) => number.to_string(),
+            None => self.name(*sizes.next().unwrap()).to_owned(),
+        }))
+    }
+
+    fn carried(&self, op: &Op, initial: &[Value]) -> String {
+        if initial.is_empty() {
+            return String::new();
+        }
+        let pairs = op.regions[0].arguments[1..].iter().zip(initial);
+        let pairs =
+            pairs.map(|(&name, &value)| format!("{} = {}", self.name(name), self.name(value)));
+        format!(" iter_args({}){}", commas(pairs), self.arrow(op))
+    }
+
+    fn arrow(&self, op: &Op) -> String {
+        if op.results.is_empty() {
+            String::new()
+        } else {
+            format!(" -> ({})", self.types(&op.results))
+        }
+    }
+
+    fn custom_region(&mut self, op: &Op, block: &Block) -> String {
+        let terminator = match &block.yielded[..] {
+            [] => String::new(),
+            all => format!("{}.yield {} : {}", op.kind.dialect(), self.names(all), self.types(all)),
+        };
+        format!(" {{\n{}}}", self.lines(block, terminator))
+    }
+}

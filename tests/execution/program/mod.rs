@@ -1,0 +1,137 @@
+//! The description of a program. The generator and the reader make one; the printers and the
+//! machine take one.
+
+mod affine;
+mod integers;
+
+pub use affine::{Applied, Expr, Map, Operator, Relation};
+pub use integers::{Binary, Cast, Flag, INTEGER_OPS, IntegerOp, Meaning, PREDICATES};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Type {
+    Index,
+    Int(u32),
+    /// `memref<?x?xi32>`
+    Memory,
+}
+
+pub const BOOL: Type = Type::Int(1);
+
+/// A position in `Function::values`.
+pub type Value = usize;
+
+#[derive(Clone)]
+pub struct Definition {
+    pub name: String,
+    pub ty: Type,
+}
+
+/// A function returns nothing. What it prints and stores is its behaviour.
+#[derive(Clone, Default)]
+pub struct Function {
+    pub name: String,
+    pub values: Vec<Definition>,
+    pub body: Block,
+}
+
+#[derive(Clone, Default)]
+pub struct Block {
+    pub arguments: Vec<Value>,
+    pub ops: Vec<Op>,
+    pub yielded: Vec<Value>,
+}
+
+#[derive(Clone)]
+pub struct Op {
+    pub kind: Kind,
+    pub results: Vec<Value>,
+    /// The operands that go to no map, in the order of the generic form.
+    pub operands: Vec<Value>,
+    /// The map of an application, an access or a condition, or the two bounds of a loop.
+    pub maps: Vec<Applied>,
+    pub regions: Vec<Block>,
+}
+
+#[derive(Clone)]
+pub enum Kind {
+    Constant { name: &'static str, value: i128 },
+    Integer { op: &'static IntegerOp, flags: Vec<Flag> },
+    Compare { name: &'static str, predicate: &'static str },
+    Apply,
+    Min,
+    Max,
+    Load,
+    Store,
+    Linearize { basis: Basis, is_disjoint: bool },
+    Delinearize { basis: Basis },
+    AffineFor { step: i128 },
+    AffineIf,
+    For { is_unsigned: bool },
+    If,
+    Print,
+}
+
+/// `None` stands for a size that is an operand.
+pub type Basis = Vec<Option<i128>>;
+
+pub fn dynamic_sizes(basis: &Basis) -> usize {
+    basis.iter().filter(|size| size.is_none()).count()
+}
+
+impl Kind {
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Constant { name, .. } | Self::Compare { name, .. } => name,
+            Self::Integer { op, .. } => op.name,
+            Self::Apply => "affine.apply",
+            Self::Min => "affine.min",
+            Self::Max => "affine.max",
+            Self::Load => "affine.load",
+            Self::Store => "affine.store",
+            Self::Linearize { .. } => "affine.linearize_index",
+            Self::Delinearize { .. } => "affine.delinearize_index",
+            Self::AffineFor { .. } => "affine.for",
+            Self::AffineIf => "affine.if",
+            Self::For { .. } => "scf.for",
+            Self::If => "scf.if",
+            Self::Print => "vector.print",
+        }
+    }
+
+    pub fn dialect(&self) -> &'static str {
+        self.name().split('.').next().unwrap()
+    }
+}
+
+impl Op {
+    pub fn new(kind: Kind, operands: Vec<Value>) -> Self {
+        Self { kind, results: Vec::new(), operands, maps: Vec::new(), regions: Vec::new() }
+    }
+}
+
+impl Block {
+    pub fn uses(&self, value: Value) -> bool {
+        let uses = |op: &Op| {
+            op.operands.contains(&value)
+                || op.maps.iter().any(|applied| applied.operands.contains(&value))
+                || op.regions.iter().any(|region| region.uses(value))
+        };
+        self.yielded.contains(&value) || self.ops.iter().any(uses)
+    }
+}
+
+impl Function {
+    pub fn define(&mut self, name: String, ty: Type) -> Value {
+        self.values.push(Definition { name, ty });
+        self.values.len() - 1
+    }
+
+    pub fn ty(&self, value: Value) -> Type {
+        self.values[value].ty
+    }
+}
+
+/// The low `bits` of `number`, read as signed.
+pub fn wrap(number: i128, bits: u32) -> i128 {
+    number << (128 - bits) >> (128 - bits)
+}

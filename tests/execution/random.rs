@@ -1,0 +1,99 @@
+//! The random programs against the product.
+
+use std::ops::Range;
+use std::slice;
+
+use crate::generate::{Program, generate};
+use crate::judge::{Check, Failure, Judge, Tally, file};
+use crate::print::{FORMS, Form};
+use crate::reduce::reduce;
+use crate::support::MLIR;
+
+const PROGRAMS_IN_A_FILE: usize = 30;
+const MOST_REPORTS: usize = 8;
+
+/// `FOLDLENS_SEEDS` is a count such as `5000`, or a range such as `71..72`.
+fn seeds(default: u64) -> Range<u64> {
+    let Ok(text) = std::env::var("FOLDLENS_SEEDS") else { return 0..default };
+    let (start, end) = text.split_once("..").unwrap_or(("0", &text));
+    let number = |text: &str| text.parse().expect("FOLDLENS_SEEDS is a count or a range");
+    number(start)..number(end)
+}
+
+fn alone(program: &Program, check: Check) -> Option<Failure> {
+    let mut tally = Tally::default();
+    let mut judge = Judge::new(slice::from_ref(program), &mut tally);
+    judge.check(check);
+    judge.failures.into_iter().find(|failure| failure.check == check)
+}
+
+fn report(failure: &Failure, programs: &[Program]) -> String {
+    let texts = match failure.check {
+        Check::Valid(form) | Check::Refines(form) => {
+            let text = file(programs, form);
+            format!("{text}-- after `fix`:\n{}", MLIR.fix_unchecked(&text))
+        }
+        Check::Facts(form) => file(programs, form),
+        Check::SameFindings => FORMS.map(|form| file(programs, form)).join("-- generic:\n"),
+    };
+    format!("== seed {}, {:?}: {}\n{texts}", failure.seed, failure.check, failure.message)
+}
+
+/// Prints each failure, reduced, and fails if there is one.
+fn hunt(default_seeds: u64, checks: &[Check]) -> Tally {
+    let (mut tally, mut reports) = (Tally::default(), 0);
+    for seeds in Vec::from_iter(seeds(default_seeds)).chunks(PROGRAMS_IN_A_FILE) {
+        let programs: Vec<Program> = seeds.iter().copied().map(generate).collect();
+        let mut judge = Judge::new(&programs, &mut tally);
+        checks.iter().for_each(|&check| judge.check(check));
+        judge.failures.sort_by_key(|failure| failure.seed);
+        judge.failures.dedup_by_key(|failure| failure.seed);
+        let earlier = reports;
+        for &Failure { seed, check, .. } in &judge.failures {
+            if alone(&generate(seed), check).is_some() {
+                let small = reduce(generate(seed), |program| alone(program, check).is_some());
+                eprintln!("{}", report(&alone(&small, check).unwrap(), &[small]));
+                reports += 1;
+                assert!(
+                    reports < MOST_REPORTS,
+                    "stopped after {reports} failures, which are above"
+                );
+            }
+        }
+        // Aliases are shared in a file, so a failure may need the other programs.
+        if let Some(failure) = judge.failures.first().filter(|_| reports == earlier) {
+            eprintln!("{}", report(failure, &programs));
+            reports += 1;
+        }
+    }
+    eprintln!("{tally:?}");
+    assert_eq!(reports, 0, "the failures are above");
+    tally
+}
+
+fn fixes_refine(form: Form) {
+    let tally = hunt(120, &[Check::Refines(form)]);
+    assert!(tally.changed * 100 >= tally.programs * 70, "too few programs are fixed");
+    assert!(tally.defined_runs * 100 >= tally.runs * 60, "too few runs are defined");
+}
+
+#[test]
+fn a_fixed_program_refines_the_original_in_the_custom_form() {
+    fixes_refine(Form::Custom);
+}
+
+#[test]
+fn a_fixed_program_refines_the_original_in_the_generic_form() {
+    fixes_refine(Form::Generic);
+}
+
+#[test]
+fn no_run_contradicts_a_decided_compare() {
+    let tally = hunt(90, &FORMS.map(Check::Facts));
+    assert!(tally.facts_reached * 2 > tally.facts, "too few decided compares are run");
+}
+
+#[test]
+fn both_forms_get_the_same_findings() {
+    hunt(90, &[Check::SameFindings]);
+}

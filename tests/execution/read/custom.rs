@@ -1,0 +1,240 @@
+//! The custom form of each operation.
+
+use super::{Read, Reader, Unnamed};
+use crate::program::{Applied, BOOL, Basis, Block, Expr, Flag, INTEGER_OPS, IntegerOp, Kind, Map};
+use crate::program::{Meaning, Op, PREDICATES, Type, Value};
+
+pub const CONSTANTS: [&str; 4] =
+    ["arith.constant", "index.constant", "index.bool.constant", "llvm.mlir.constant"];
+pub const COMPARES: [&str; 3] = ["arith.cmpi", "index.cmp", "llvm.icmp"];
+
+pub fn find(names: &[&'static str], name: &str) -> Option<&'static str> {
+    names.iter().copied().find(|known| *known == name)
+}
+
+impl<'a> Reader<'a> {
+    pub(super) fn custom_function(&mut self) -> Read<Block> {
+        self.function.name = self.tokens.word().trim_start_matches('@').into();
+        let parameters = self.parameters()?;
+        self.region(parameters)
+    }
+
+    pub(super) fn custom(&mut self, name: &str) -> Read<Unnamed> {
+        if let Some(name) = find(&CONSTANTS, name) {
+            return self.constant(name);
+        }
+        if let Some(name) = find(&COMPARES, name) {
+            return self.compare(name);
+        }
+        if let Some(op) = INTEGER_OPS.iter().find(|op| op.name == name) {
+            return self.integer(op);
+        }
+        match name {
+            "affine.apply" => self.applied(Kind::Apply),
+            "affine.min" => self.applied(Kind::Min),
+            "affine.max" => self.applied(Kind::Max),
+            "affine.load" => Ok((self.access(Kind::Load)?, vec![Type::Int(32)])),
+            "affine.store" => Ok((self.access(Kind::Store)?, Vec::new())),
+            "affine.linearize_index" => self.linearize(),
+            "affine.delinearize_index" => self.delinearize(),
+            "affine.for" => self.affine_for(),
+            "scf.for" => self.scf_for(),
+            "affine.if" => {
+                let (op, _) = self.applied(Kind::AffineIf)?;
+                self.branches(op)
+            }
+            "scf.if" => {
+                let condition = self.value()?;
+                self.branches(Op::new(Kind::If, vec![condition]))
+            }
+            "vector.print" => {
+                let (operands, ty) = (vec![self.value()?], self.colon_type()?);
+                self.expect_types(&operands, &[ty])?;
+                Ok((Op::new(Kind::Print, operands), Vec::new()))
+            }
+            _ => self.tokens.fail("an unknown operation"),
+        }
+    }
+
+    /// `3 : i32`, or `true`.
+    pub(super) fn literal(&mut self) -> Read<(i128, Type)> {
+        let is_truth = matches!(self.tokens.peek(), "true" | "false");
+        Ok((self.tokens.number()?, if is_truth { BOOL } else { self.colon_type()? }))
+    }
+
+    fn constant(&mut self, name: &'static str) -> Read<Unnamed> {
+        let (value, ty) = match name {
+            "index.constant" => (self.tokens.number()?, Type::Index),
+            "llvm.mlir.constant" => {
+                self.tokens.expect("(")?;
+                let (value, ty) = self.literal()?;
+                self.tokens.expect(&format!(") : {ty}"))?;
+                (value, ty)
+            }
+            _ => self.literal()?,
+        };
+        Ok((Op::new(Kind::Constant { name, value }, Vec::new()), vec![ty]))
+    }
+
+    pub(super) fn predicate(&mut self) -> Read<&'static str> {
+        let word = self.tokens.word().trim_matches('"');
+        find(&PREDICATES, word).map_or_else(|| self.tokens.fail("an unknown predicate"), Ok)
+    }
+
+    fn compare(&mut self, name: &'static str) -> Read<Unnamed> {
+        let kind = Kind::Compare { name, predicate: self.predicate()? };
+        if name == "index.cmp" {
+            return Ok((Op::new(kind, self.list("()", Self::value)?), vec![BOOL]));
+        }
+        if name == "arith.cmpi" {
+            self.tokens.expect(",")?;
+        }
+        let (operands, ty) = (self.commas(Self::value)?, self.colon_type()?);
+        self.expect_types(&operands, &[ty, ty])?;
+        Ok((Op::new(kind, operands), vec![BOOL]))
+    }
+
+    fn flag(&mut self) -> Option<Flag> {
+        Flag::ALL.into_iter().find(|flag| self.tokens.take(flag.word()))
+    }
+
+    /// `<nsw, nuw>`
+    pub(super) fn overflow_flags(&mut self) -> Read<Vec<Flag>> {
+        let flags = self.list("<>", |reader| match reader.flag() {
+            None => reader.tokens.expect("none").map(|()| None),
+            flag => Ok(flag),
+        })?;
+        Ok(flags.into_iter().flatten().collect())
+    }
+
+    fn integer(&mut self, op: &'static IntegerOp) -> Read<Unnamed> {
+        if op.name.starts_with("llvm.intr.") {
+            let operands = self.list("()", Self::value)?;
+            let types = self.signature(&operands)?;
+            return Ok((Op::new(Kind::Integer { op, flags: Vec::new() }, operands), types));
+        }
+        let mut flags = Vec::from_iter(self.flag());
+        let operands = self.commas(Self::value)?;
+        flags.extend(self.flag());
+        if self.tokens.take("overflow") {
+            flags.extend(self.overflow_flags()?);
+        }
+        let ty = match op.meaning {
+            Meaning::Binary(_) if op.name.starts_with("index.") => Type::Index,
+            Meaning::Binary(_) => self.colon_type()?,
+            Meaning::Select => {
+                let first = self.colon_type()?;
+                if self.tokens.take(",") { self.ty()? } else { first }
+            }
+            Meaning::Cast(_) => {
+                let from = self.colon_type()?;
+                self.expect_types(&operands, &[from])?;
+                self.tokens.expect("to")?;
+                self.ty()?
+            }
+        };
+        Ok((Op::new(Kind::Integer { op, flags }, operands), vec![ty]))
+    }
+
+    fn applied(&mut self, kind: Kind) -> Read<Unnamed> {
+        Ok((Op { maps: vec![self.application()?], ..Op::new(kind, Vec::new()) }, vec![Type::Index]))
+    }
+
+    fn access(&mut self, kind: Kind) -> Read<Op> {
+        let (operands, maps) = (self.commas(Self::value)?, vec![self.subscripts()?]);
+        self.colon_type()?;
+        Ok(Op { maps, ..Op::new(kind, operands) })
+    }
+
+    /// Adds the sizes that are values to `operands`.
+    fn basis(&mut self, operands: &mut Vec<Value>) -> Read<Basis> {
+        self.list("()", |reader| {
+            if !reader.tokens.peek().starts_with('%') {
+                return reader.tokens.number().map(Some);
+            }
+            operands.push(reader.value()?);
+            Ok(None)
+        })
+    }
+
+    fn linearize(&mut self) -> Read<Unnamed> {
+        let is_disjoint = self.tokens.take("disjoint");
+        let mut operands = self.list("[]", Self::value)?;
+        self.tokens.expect("by")?;
+        let basis = self.basis(&mut operands)?;
+        Ok((Op::new(Kind::Linearize { basis, is_disjoint }, operands), vec![self.colon_type()?]))
+    }
+
+    fn delinearize(&mut self) -> Read<Unnamed> {
+        let mut operands = vec![self.value()?];
+        self.tokens.expect("into")?;
+        let basis = self.basis(&mut operands)?;
+        self.tokens.expect(":")?;
+        Ok((Op::new(Kind::Delinearize { basis }, operands), self.commas(Self::ty)?))
+    }
+
+    fn bound(&mut self, extreme: &str) -> Read<Applied> {
+        let has_extreme = self.tokens.take(extreme);
+        let (result, operands) = match self.tokens.peek().chars().next() {
+            Some('%') => (Expr::Variable(0), vec![self.value()?]),
+            Some('-' | '0'..='9') => (Expr::Number(self.tokens.number()?), Vec::new()),
+            _ => {
+                let applied = self.application()?;
+                let is_complete = has_extreme || applied.map.results.len() == 1;
+                return if is_complete {
+                    Ok(applied)
+                } else {
+                    self.tokens.fail("no `min` or `max`")
+                };
+            }
+        };
+        let map = Map { symbols: operands.len(), results: vec![result], ..Map::default() };
+        Ok(Applied { map, operands, is_alias: false })
+    }
+
+    fn affine_for(&mut self) -> Read<Unnamed> {
+        let variable = self.tokens.word();
+        self.tokens.expect("=")?;
+        let lower = self.bound("max")?;
+        self.tokens.expect("to")?;
+        let maps = vec![lower, self.bound("min")?];
+        let step = if self.tokens.take("step") { self.tokens.number()? } else { 1 };
+        self.loop_body(Op { maps, ..Op::new(Kind::AffineFor { step }, Vec::new()) }, variable)
+    }
+
+    fn scf_for(&mut self) -> Read<Unnamed> {
+        let mut op = Op::new(Kind::For { is_unsigned: self.tokens.take("unsigned") }, Vec::new());
+        let variable = self.tokens.word();
+        for word in ["=", "to", "step"] {
+            self.tokens.expect(word)?;
+            op.operands.push(self.value()?);
+        }
+        self.loop_body(op, variable)
+    }
+
+    fn loop_body(&mut self, mut op: Op, variable: &'a str) -> Read<Unnamed> {
+        let mut names = Vec::new();
+        if self.tokens.take("iter_args") {
+            names = self.list("()", |reader| {
+                let name = reader.tokens.word();
+                reader.tokens.expect("=")?;
+                op.operands.push(reader.value()?);
+                Ok(name)
+            })?;
+        }
+        let types = self.result_types()?;
+        let ty = if self.tokens.take(":") { self.ty()? } else { Type::Index };
+        let arguments = [(variable, ty)].into_iter().chain(names.into_iter().zip(types.clone()));
+        op.regions.push(self.region(arguments.collect())?);
+        Ok((op, types))
+    }
+
+    fn branches(&mut self, mut op: Op) -> Read<Unnamed> {
+        let types = self.result_types()?;
+        op.regions.push(self.region(Vec::new())?);
+        if self.tokens.take("else") {
+            op.regions.push(self.region(Vec::new())?);
+        }
+        Ok((op, types))
+    }
+}

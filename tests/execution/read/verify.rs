@@ -1,0 +1,46 @@
+//! The type rules that a fix could break. `mlir-opt` checks the rest, where it is installed.
+
+use crate::program::{BOOL, Cast, Function, Kind, Meaning, Op, Type, Value};
+
+pub fn is_well_typed(function: &Function, op: &Op, results: &[Type]) -> bool {
+    let types = |values: &[Value]| values.iter().map(|&it| function.ty(it)).collect::<Vec<_>>();
+    let operands = types(&op.operands);
+    let is_of_dialect = |ty: Type| match op.kind.dialect() {
+        "llvm" => ty != Type::Index,
+        "index" => ty == Type::Index,
+        _ => true,
+    };
+    let fits_kind = match (&op.kind, &operands[..], results) {
+        (Kind::Constant { name: "index.bool.constant", .. }, _, _) => results == [BOOL],
+        (Kind::Constant { .. }, [], &[ty]) => is_of_dialect(ty),
+        (Kind::Compare { .. }, &[a, b], [BOOL]) => a == b && is_of_dialect(a),
+        (Kind::Integer { op, flags }, _, &[to]) => {
+            let fits = match (op.meaning, &operands[..]) {
+                (Meaning::Binary(_), &[a, b]) | (Meaning::Select, &[BOOL, a, b]) => {
+                    a == to && b == to && is_of_dialect(to)
+                }
+                (Meaning::Cast(cast), &[from]) => can_cast(cast, from, to),
+                _ => false,
+            };
+            fits && flags.iter().all(|flag| op.flags.contains(flag))
+        }
+        (Kind::Constant { .. } | Kind::Compare { .. } | Kind::Integer { .. }, _, _) => false,
+        (Kind::Apply, _, _) => op.maps[0].map.results.len() == 1,
+        (Kind::Load | Kind::Store, _, _) => op.maps[0].map.results.len() == 2,
+        (Kind::If, _, _) => operands == [BOOL],
+        _ => true,
+    };
+    let fits_maps = op.maps.iter().all(|applied| {
+        types(&applied.operands) == vec![Type::Index; applied.map.dimensions + applied.map.symbols]
+    });
+    fits_kind && fits_maps && op.regions.iter().all(|block| types(&block.yielded) == results)
+}
+
+fn can_cast(cast: Cast, from: Type, to: Type) -> bool {
+    match (cast, from, to) {
+        (Cast::ExtS | Cast::ExtU, Type::Int(from), Type::Int(to)) => from < to,
+        (Cast::Trunc, Type::Int(from), Type::Int(to)) => from > to,
+        (Cast::IndexS | Cast::IndexU, _, _) => (from == Type::Index) != (to == Type::Index),
+        _ => false,
+    }
+}
