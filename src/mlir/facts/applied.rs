@@ -7,12 +7,11 @@ use crate::affine::{self, Constraint, Expr, Parsed, Var};
 use crate::mlir::body::Source;
 use crate::mlir::dialect::{Application, Expressions, Form, Known, Width};
 use crate::mlir::syntax::{At, OpId, Origin};
+use crate::prove::Cap;
 
-/// Larger expressions are not looked at in context.
-const MOST_NODES: u32 = 200;
-/// Composing stops after this many operations, or once it has added this much to the cost.
-const MOST_COMPOSED_STEPS: u32 = 8;
-const MOST_ADDED_COST: u32 = 20;
+const NODES: Cap = Cap::new(200, "nodes in an expression that is looked at in context");
+const COMPOSED: Cap = Cap::new(8, "operations composed into one expression");
+const ADDED_COST: Cap = Cap::new(20, "units of cost added by composing");
 
 pub struct Applied {
     /// The results, or the left sides of a set's constraints, over values.
@@ -127,7 +126,7 @@ impl Knowledge<'_> {
             _ => parsed.results.iter().map(|result| &result.expr).collect(),
         };
         if tokens.len() as u32 != dims + symbols
-            || written.iter().any(|expr| expr.size() > MOST_NODES)
+            || written.iter().any(|expr| !NODES.admits(expr.size() as usize))
         {
             return None;
         }
@@ -145,7 +144,7 @@ impl Knowledge<'_> {
     pub fn composed(&mut self, expr: &Expr, only_applies: bool) -> Composed {
         let mut composed =
             Composed { expr: expr.clone(), through: Vec::new(), operands: Vec::new() };
-        for _ in 0..MOST_COMPOSED_STEPS {
+        loop {
             let inner = |var: Var| {
                 let number = self.number(var);
                 let definition = self.tree.definition(number.value);
@@ -157,12 +156,15 @@ impl Knowledge<'_> {
             let latest =
                 composed.expr.vars().into_iter().filter_map(inner).max_by_key(|found| found.1);
             let Some((var, id, formula)) = latest else { break };
+            if !COMPOSED.admits(composed.through.len() + 1) {
+                break;
+            }
             let next = composed
                 .expr
                 .substitute(&mut |other| if other == var { formula.clone() } else { other.into() });
-            let is_dear =
-                next.cost() > expr.cost() + MOST_ADDED_COST && !composed.through.is_empty();
-            if is_dear || next.size() > MOST_NODES {
+            let is_dear = !composed.through.is_empty()
+                && !ADDED_COST.admits(next.cost().saturating_sub(expr.cost()) as usize);
+            if is_dear || !NODES.admits(next.size() as usize) {
                 break;
             }
             composed.expr = next;

@@ -1,4 +1,8 @@
-//! `arith` and its kin wrap: a fact over the integers needs a flag or a proved range.
+//! Provides what `arith` and its kin say of their results.
+//!
+//! These operations wrap, and facts are over the unbounded integers. An operation therefore equals
+//! its formula only if `nsw` makes a wrapped result poison, or if the formula is proved to fit the
+//! type where the operation runs. Otherwise only what survives wrapping is stated.
 
 use super::interval::Interval;
 use super::{Knowledge, Limits};
@@ -9,7 +13,7 @@ use crate::prove::bits::{BinOp, Flags, Pred, Sign};
 
 impl Knowledge<'_> {
     /// Whether `expr` lies within `limits` where the operation `id` runs, at both widths.
-    fn stays(&mut self, id: OpId, expr: &Expr, limits: Limits) -> bool {
+    fn is_proved_within(&mut self, id: OpId, expr: &Expr, limits: Limits) -> bool {
         let known = self.limits(expr);
         if known.is_within(limits) {
             return true;
@@ -29,7 +33,7 @@ impl Knowledge<'_> {
     }
 
     fn is_at_least(&mut self, id: OpId, expr: &Expr, least: i128) -> bool {
-        self.stays(id, expr, Limits::between(least, i128::MAX))
+        self.is_proved_within(id, expr, Limits::between(least, i128::MAX))
     }
 
     pub(super) fn define_binary(
@@ -53,13 +57,17 @@ impl Knowledge<'_> {
             .map(|amount| 1_i64 << amount);
         let divided = |op, divisor: &Expr| Expr::binary(op, a.clone(), divisor.clone());
         let formula = match op {
-            Arithmetic::Plain(BinOp::Add) => return self.wrapping(number, id, flags, a + b, 1),
-            Arithmetic::Plain(BinOp::Sub) => return self.wrapping(number, id, flags, a - b, 1),
+            Arithmetic::Plain(BinOp::Add) => {
+                return self.define_wrapping(number, id, flags, a + b, 1);
+            }
+            Arithmetic::Plain(BinOp::Sub) => {
+                return self.define_wrapping(number, id, flags, a - b, 1);
+            }
             Arithmetic::Plain(BinOp::Mul) => {
-                return self.wrapping(number, id, flags, a * b, constant.unwrap_or(1));
+                return self.define_wrapping(number, id, flags, a * b, constant.unwrap_or(1));
             }
             Arithmetic::Plain(BinOp::Shl) => {
-                return self.wrapping(number, id, flags, a * power?, power?);
+                return self.define_wrapping(number, id, flags, a * power?, power?);
             }
             Arithmetic::Plain(BinOp::AShr) => divided(Op::FloorDiv, &power?.into()),
             Arithmetic::Plain(BinOp::LShr) => {
@@ -71,9 +79,10 @@ impl Knowledge<'_> {
                     Some(size) => divided(Op::Mod, &size.into()),
                     None => {
                         let mask = constant?;
-                        self.divide(number, at, 1 << mask.trailing_zeros().min(30));
-                        return (mask >= 0)
-                            .then(|| self.bound(number, at, Limits::between(0, mask.into())));
+                        self.state_multiple(number, at, 1 << mask.trailing_zeros().min(30));
+                        return (mask >= 0).then(|| {
+                            self.state_range(number, at, Limits::between(0, mask.into()))
+                        });
                     }
                 }
             }
@@ -81,7 +90,7 @@ impl Knowledge<'_> {
                 let both = self.limits(&a).join(self.limits(&b));
                 let ones =
                     (both.low() >= 0).then(|| (1 << (128 - both.high().leading_zeros())) - 1)?;
-                self.bound(number, at, Limits::between(0, ones));
+                self.state_range(number, at, Limits::between(0, ones));
                 return Some(());
             }
             Arithmetic::Extreme(which, sign) => {
@@ -97,7 +106,7 @@ impl Knowledge<'_> {
             }
             Arithmetic::Plain(op @ (BinOp::URem | BinOp::SRem)) if !self.is_at_least(id, &a, 0) => {
                 let most = self.limits(&b).high() - 1;
-                self.bound(
+                self.state_range(
                     number,
                     at,
                     Limits::between(if op == BinOp::URem { 0 } else { -most }, most),
@@ -109,12 +118,12 @@ impl Knowledge<'_> {
             Arithmetic::Plain(BinOp::UDiv | BinOp::SDiv) => divided(Op::FloorDiv, &b),
             Arithmetic::CeilDiv(Sign::Unsigned) => divided(Op::CeilDiv, &b),
         };
-        self.equate(number, at, formula, false);
+        self.state_equal(number, at, formula, false);
         Some(())
     }
 
     /// The result is `formula` unless that wraps; even then the twos in `factor` divide it.
-    fn wrapping(
+    fn define_wrapping(
         &mut self,
         number: u32,
         id: OpId,
@@ -125,10 +134,10 @@ impl Knowledge<'_> {
         let (at, width) = (self.tree.op(id).name, self.numbers[number as usize].width);
         let of_type = Limits::of_type(width);
         let by_flag = flags.contains(Flags::NSW) && !self.limits(&formula).is_within(of_type);
-        if by_flag || self.stays(id, &formula, of_type) {
-            self.equate(number, at, formula, by_flag);
+        if by_flag || self.is_proved_within(id, &formula, of_type) {
+            self.state_equal(number, at, formula, by_flag);
         } else {
-            self.divide(number, at, 1 << factor.trailing_zeros().min(30));
+            self.state_multiple(number, at, 1 << factor.trailing_zeros().min(30));
         }
         Some(())
     }
@@ -143,12 +152,13 @@ impl Knowledge<'_> {
     ) -> Option<()> {
         let at = self.tree.op(id).name;
         if sign == Sign::Signed || operands.iter().all(|operand| self.is_at_least(id, operand, 0)) {
-            self.choose(number, at, which, operands.into());
+            self.state_extremum(number, at, which, operands.into());
             return Some(());
         }
         let small =
             operands.iter().map(|operand| self.limits(operand)).find(|limits| limits.low() >= 0)?;
-        (which == Extremum::Min).then(|| self.bound(number, at, Limits::between(0, small.high())))
+        (which == Extremum::Min)
+            .then(|| self.state_range(number, at, Limits::between(0, small.high())))
     }
 
     pub(super) fn define_cast(
@@ -166,12 +176,12 @@ impl Knowledge<'_> {
             Sign::Signed => Limits::of_type(to),
             Sign::Unsigned => Limits::of_type(to).meet(Limits::between(0, i128::MAX)),
         };
-        if self.stays(id, &operand, kept) {
-            self.equate(number, at, operand, false);
+        if self.is_proved_within(id, &operand, kept) {
+            self.state_equal(number, at, operand, false);
         } else if flags.contains(Flags::NSW) {
-            self.equate(number, at, operand, true);
+            self.state_equal(number, at, operand, true);
         } else if sign == Sign::Unsigned && from.bits(64) < to.bits(32) {
-            self.bound(number, at, Limits::between(0, (1 << from.bits(64)) - 1));
+            self.state_range(number, at, Limits::between(0, (1 << from.bits(64)) - 1));
         }
         Some(())
     }
@@ -198,9 +208,13 @@ impl Knowledge<'_> {
             _ => None,
         };
         match pred {
-            Some(Pred::Slt | Pred::Sle) => self.choose(number, at, Extremum::Min, arms.into()),
-            Some(Pred::Sgt | Pred::Sge) => self.choose(number, at, Extremum::Max, arms.into()),
-            _ => self.bound(number, at, self.limits(&arms[0]).join(self.limits(&arms[1]))),
+            Some(Pred::Slt | Pred::Sle) => {
+                self.state_extremum(number, at, Extremum::Min, arms.into())
+            }
+            Some(Pred::Sgt | Pred::Sge) => {
+                self.state_extremum(number, at, Extremum::Max, arms.into())
+            }
+            _ => self.state_range(number, at, self.limits(&arms[0]).join(self.limits(&arms[1]))),
         }
     }
 }

@@ -1,4 +1,8 @@
 //! A condition and what it is computed from, as terms for the bit-vector prover.
+//!
+//! Each operation becomes the term with its own flags, so two values are one term only if they are
+//! poison at the same inputs. Any other value is a variable that may be poison, and its range is a
+//! fact only where it is not. Everything is lowered twice, once for each width of `index`.
 
 use std::cmp::Ordering;
 
@@ -10,12 +14,13 @@ use crate::affine::Extremum;
 use crate::compare::{self, Cone, Vocabulary};
 use crate::mlir::dialect::{Arithmetic, Form, IntegerType, Width};
 use crate::mlir::syntax::{At, OpId, Value};
+use crate::prove::Cap;
 use crate::prove::bits::{Pred, Term, Var, variables};
 use crate::report::{Reason, prose};
 
-/// Operations past this number are leaves, in the condition and again in its guards.
-const MOST_OPERATIONS: usize = 20;
-const MOST_GUARDS: usize = 8;
+/// Further operations are leaves. The condition and its guards are counted apart.
+const OPERATIONS: Cap = Cap::new(20, "operations behind one condition");
+const GUARDS: Cap = Cap::new(8, "regions searched for a condition's guards");
 
 pub struct Lowered {
     /// With `index` at 32 and at 64 bits. Their values and facts correspond.
@@ -49,7 +54,7 @@ struct Lowering<'k, 'a> {
     knowledge: &'k mut Knowledge<'a>,
     nodes: Vec<Node>,
     known: FxHashMap<Value, usize>,
-    fuel: usize,
+    operations: usize,
     facts: Vec<([Term; 2], Reason)>,
 }
 
@@ -61,7 +66,7 @@ impl Knowledge<'_> {
             knowledge: self,
             nodes: Vec::new(),
             known: FxHashMap::default(),
-            fuel: MOST_OPERATIONS,
+            operations: 0,
             facts: Vec::new(),
         };
         lowering.operation(id, tree.result(id, 0)?)?;
@@ -150,7 +155,8 @@ impl Lowering<'_, '_> {
             }
             _ => return None,
         };
-        self.fuel = self.fuel.checked_sub(1)?;
+        self.operations += 1;
+        OPERATIONS.check(self.operations).ok()?;
         let inputs: Vec<_> =
             inputs.into_iter().map(|(at, ty)| self.operand(id, at, ty)).collect::<Option<_>>()?;
         let term = |width: usize| {
@@ -204,8 +210,8 @@ impl Lowering<'_, '_> {
     /// Adds the conditions of the `scf.if` around `id` that speak of its inputs.
     fn guards(&mut self, id: OpId) {
         let (tree, inputs) = (self.knowledge.tree, self.nodes.len() as u32);
-        self.fuel = MOST_OPERATIONS;
-        for region in self.knowledge.path(id).into_iter().take(MOST_GUARDS) {
+        self.operations = 0;
+        for region in GUARDS.take(self.knowledge.enclosing_regions(id)) {
             let branch = tree.region(region).owner;
             let &Form::If { condition } = self.knowledge.form(branch) else { continue };
             let Some((terms, _)) = self.operand(branch, condition, IntegerType::BOOL) else {

@@ -1,13 +1,14 @@
-//! What an operation says of its result.
+//! Provides what an operation says of its result.
 
 use super::interval::Interval;
-use super::{Fact, Knowledge, Limits, Why};
+use super::{Fact, Knowledge, Limits, Wording};
 use crate::affine::{Constraint, Expr, Extremum, Op, Premise};
 use crate::mlir::dialect::{Application, Declared, Form, Operand, Width, declared_range, shape_of};
 use crate::mlir::syntax::{At, OpId, Origin, Value};
+use crate::prove::Cap;
 
-/// A longer basis or list of results gives no facts.
-const MOST_PARTS: usize = 32;
+const BITS: Cap = Cap::new(64, "bits in a value that linear facts describe");
+const PARTS: Cap = Cap::new(32, "sizes in a basis, or results of a minimum or maximum");
 
 impl Knowledge<'_> {
     /// The operands that `define` will read.
@@ -31,14 +32,14 @@ impl Knowledge<'_> {
             | Form::Delinearize { .. } => all(Width::Index),
             Form::Assume(all) => all.iter().map(|&(at, _, width)| (at, width)).collect(),
             &Form::Dim { source, index, ty } => match self.size(id, source, index, ty) {
-                Some((user, Operand::Value(at))) if self.sees(user, at) => {
+                Some((user, Operand::Value(at))) if self.may_rely_on(user, at) => {
                     return vec![(self.tree.value(at), Width::Index)];
                 }
                 _ => Vec::new(),
             },
             _ => Vec::new(),
         };
-        let seen = tokens.into_iter().filter(|&(at, _)| self.sees(id, at));
+        let seen = tokens.into_iter().filter(|&(at, _)| self.may_rely_on(id, at));
         seen.map(|(at, width)| (self.tree.value(at), width)).collect()
     }
 
@@ -46,7 +47,7 @@ impl Knowledge<'_> {
         let (value, width) =
             (self.numbers[number as usize].value, self.numbers[number as usize].width);
         let definition = self.tree.definition(value);
-        if width.bits(64) > 64 {
+        if !BITS.admits(width.bits(64) as usize) {
             return;
         }
         match definition.origin {
@@ -61,7 +62,7 @@ impl Knowledge<'_> {
             Origin::Guessed | Origin::Free => return,
         }
         if let Some(declared) = declared_range(self.tree, value) {
-            self.declare(number, declared);
+            self.state_declared(number, declared);
         }
     }
 
@@ -85,7 +86,7 @@ impl Knowledge<'_> {
             &Form::Select { operands, ty } => self.define_select(number, id, operands, ty.width),
             Form::Apply(application) => {
                 let formula = self.application(id, application)?.exprs.get(position)?.clone();
-                self.compute(number, at, formula);
+                self.define_affine(number, at, formula);
             }
             Form::Extreme(which, application) => {
                 self.define_extreme(number, id, *which, application)?
@@ -99,26 +100,26 @@ impl Knowledge<'_> {
             &Form::Dim { source, index, ty } => {
                 if let Some((user, size)) = self.size(id, source, index, ty) {
                     let size = self.operand(user, size, Width::Index);
-                    self.equate(number, at, size, false);
+                    self.state_equal(number, at, size, false);
                 }
                 if self.numbers[number as usize].limits.low() < 0 {
-                    self.bound(number, at, Limits::between(0, i128::MAX));
+                    self.state_range(number, at, Limits::between(0, i128::MAX));
                 }
             }
-            Form::Id(declared) => self.declare(number, *declared),
+            Form::Id(declared) => self.state_declared(number, *declared),
             Form::Assume(all) => {
                 let &(operand, declared, width) = all.get(position)?;
                 let operand = self.read(id, operand, width);
-                self.equate(number, at, operand, false);
-                self.declare(number, declared);
+                self.state_equal(number, at, operand, false);
+                self.state_declared(number, declared);
             }
             _ => {}
         }
         Some(())
     }
 
-    pub(super) fn state(&mut self, number: u32, premise: Premise, at: At, why: Why) {
-        self.numbers[number as usize].facts.push(Fact { premise, at, why });
+    pub(super) fn state(&mut self, number: u32, premise: Premise, at: At, wording: Wording) {
+        self.numbers[number as usize].facts.push(Fact { premise, at, wording });
     }
 
     pub(super) fn narrow(&mut self, number: u32, limits: Limits) {
@@ -126,22 +127,22 @@ impl Knowledge<'_> {
         *known = known.meet(limits);
     }
 
-    pub(super) fn equate(&mut self, number: u32, at: At, formula: Expr, by_flag: bool) {
+    pub(super) fn state_equal(&mut self, number: u32, at: At, formula: Expr, by_flag: bool) {
         let variable = Expr::dim(number);
         self.narrow(number, self.limits(&formula));
         self.numbers[number as usize].is_determined = self.is_determined(&formula);
         let premise = Constraint::equal(variable.clone(), formula.clone()).into();
-        self.state(number, premise, at, Why::Equals { variable, formula, by_flag });
+        self.state(number, premise, at, Wording::Equals { variable, formula, by_flag });
     }
 
     /// An affine operation, which is taken not to overflow.
-    fn compute(&mut self, number: u32, at: At, formula: Expr) {
+    fn define_affine(&mut self, number: u32, at: At, formula: Expr) {
         self.numbers[number as usize].formula = Some(formula.clone());
-        self.equate(number, at, formula, false);
+        self.state_equal(number, at, formula, false);
     }
 
     /// States the ends of `limits` that say more than the type.
-    pub(super) fn bound(&mut self, number: u32, at: At, limits: Limits) {
+    pub(super) fn state_range(&mut self, number: u32, at: At, limits: Limits) {
         let variable = Expr::dim(number);
         let narrowest = Limits::of_type(self.numbers[number as usize].width).0[0];
         let low = i64::try_from(limits.low()).ok().filter(|&low| i128::from(low) > narrowest.low);
@@ -155,29 +156,29 @@ impl Knowledge<'_> {
                 number,
                 Premise::all(above.into_iter().chain(below)),
                 at,
-                Why::Within { variable, low, high },
+                Wording::Within { variable, low, high },
             );
         }
     }
 
-    pub(super) fn divide(&mut self, number: u32, at: At, divisor: i64) {
+    pub(super) fn state_multiple(&mut self, number: u32, at: At, divisor: i64) {
         if divisor > 1 {
             let rest = Expr::binary(Op::Mod, Expr::dim(number), divisor.into());
-            self.state(number, Constraint::equal(rest, 0).into(), at, Why::Stated(""));
+            self.state(number, Constraint::equal(rest, 0).into(), at, Wording::Stated(""));
         }
     }
 
     /// A range that does not fit the type at both widths says nothing of the sign.
-    fn declare(&mut self, number: u32, Declared { least, greatest, divisor, at }: Declared) {
+    fn state_declared(&mut self, number: u32, Declared { least, greatest, divisor, at }: Declared) {
         let (limits, width) =
             (Limits::between(least, greatest), self.numbers[number as usize].width);
         let fits = least <= greatest && limits.is_within(Limits::of_type(width));
         if fits {
-            self.bound(number, at, limits);
+            self.state_range(number, at, limits);
         }
         let divisor =
             if fits { divisor } else { 1 << divisor.trailing_zeros().min(width.bits(32) - 1) };
-        self.divide(number, at, divisor.try_into().unwrap_or(1));
+        self.state_multiple(number, at, divisor.try_into().unwrap_or(1));
     }
 
     fn define_extreme(
@@ -188,12 +189,18 @@ impl Knowledge<'_> {
         application: &Application,
     ) -> Option<()> {
         let results = self.application(id, application)?.exprs;
-        (1..=MOST_PARTS)
-            .contains(&results.len())
-            .then(|| self.choose(number, self.tree.op(id).name, which, results))
+        PARTS
+            .admits(results.len())
+            .then(|| self.state_extremum(number, self.tree.op(id).name, which, results))
     }
 
-    pub(super) fn choose(&mut self, number: u32, at: At, which: Extremum, operands: Vec<Expr>) {
+    pub(super) fn state_extremum(
+        &mut self,
+        number: u32,
+        at: At,
+        which: Extremum,
+        operands: Vec<Expr>,
+    ) {
         let (word, join): (_, fn(Limits, Limits) -> Limits) = match which {
             Extremum::Min => ("min", Limits::least),
             Extremum::Max => ("max", Limits::greatest),
@@ -209,7 +216,7 @@ impl Knowledge<'_> {
                 number,
                 premise,
                 at,
-                Why::Extreme { variable: variable.clone(), word, operands: operands.clone() },
+                Wording::Extreme { variable: variable.clone(), word, operands: operands.clone() },
             );
         }
     }
@@ -218,7 +225,7 @@ impl Knowledge<'_> {
     fn inner_sizes(&mut self, id: OpId, basis: &[Operand], digits: usize) -> Option<Vec<Expr>> {
         let outer = (basis.len() + 1)
             .checked_sub(digits)
-            .filter(|&outer| outer <= 1 && (1..=MOST_PARTS).contains(&digits))?;
+            .filter(|&outer| outer <= 1 && digits > 0 && PARTS.admits(digits))?;
         Some(basis[outer..].iter().map(|&size| self.operand(id, size, Width::Index)).collect())
     }
 
@@ -234,7 +241,7 @@ impl Knowledge<'_> {
         let digits: Vec<Expr> =
             indices.iter().map(|&index| self.read(id, index, Width::Index)).collect();
         let inner = || digits[1..].iter().cloned().zip(sizes.iter().cloned());
-        self.compute(
+        self.define_affine(
             number,
             at,
             inner().fold(digits[0].clone(), |sum, (digit, size)| sum * size + digit),
@@ -243,7 +250,7 @@ impl Knowledge<'_> {
             let fits = inner().flat_map(|(digit, size)| {
                 [Constraint::at_least(digit.clone(), 0), Constraint::at_least(size - 1, digit)]
             });
-            self.state(number, Premise::all(fits), at, Why::Stated("and"));
+            self.state(number, Premise::all(fits), at, Wording::Stated("and"));
         }
         Some(())
     }
@@ -268,7 +275,7 @@ impl Knowledge<'_> {
         if let Some(size) = position.checked_sub(1).map(|before| sizes[before].clone()) {
             digit = Expr::binary(Op::Mod, digit, size);
         }
-        self.compute(number, self.tree.op(id).name, digit);
+        self.define_affine(number, self.tree.op(id).name, digit);
         Some(())
     }
 

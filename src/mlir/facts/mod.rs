@@ -1,16 +1,32 @@
-//! What loops, guards and definitions say about index and integer values.
+//! The premises that hold at an operation: what definitions, loops and guards say of its values.
 //!
-//! Each value is a variable for its signed reading, with facts that hold at both widths of `index`.
-//! Everything is found on demand and remembered. Nothing is known inside an operation that is not
-//! understood about the values from outside it.
+//! `definitions` and `arithmetic`, `loops` and `guards` provide facts, and `premises` gathers those
+//! that bear on a question. Nothing here runs a prover: all questions go to the query service.
+//!
+//! # Model
+//!
+//! Each `index` or integer value is a variable over the integers, which stands for the value's
+//! signed reading; for a vector, for that of any one lane. A fact is a formula over such variables
+//! that holds, with a 32-bit and with a 64-bit `index`, wherever its value is visible and not
+//! poison. Facts are found on demand and remembered.
+//!
+//! # Wording it is sound
+//!
+//! Values are in SSA form and have one definition and one type, or else the reader has made their
+//! operations opaque. A definition therefore still holds at each use. `arith` wraps, so it gives an
+//! equation only under `nsw` or a proved range, whereas affine operations are taken not to overflow.
+//! The region of an operation that is not understood may run at another time, or give the names
+//! around it another meaning. There a value from outside is a fresh variable without facts.
 
 mod applied;
 mod arithmetic;
 mod bits;
-mod control;
 mod definitions;
+mod guards;
 mod interval;
-mod question;
+mod loops;
+mod premises;
+mod reasons;
 
 use std::rc::Rc;
 use std::sync::Arc;
@@ -19,9 +35,10 @@ use rustc_hash::FxHashMap;
 
 pub use applied::{Applied, Bound};
 pub use bits::Lowered;
-pub use control::{Bounds, holds};
+pub use guards::holds;
 pub use interval::Limits;
-pub use question::Question;
+pub use loops::Bounds;
+pub use premises::Question;
 
 use super::Context;
 use super::body::Body;
@@ -35,16 +52,16 @@ pub struct Knowledge<'a> {
     pub tree: &'a Tree,
     context: &'a Context<'a>,
     /// For each region, the outermost one from which facts reach it.
-    worlds: Vec<RegionId>,
-    numbers: Vec<Number>,
-    /// By the value, and whether its definition is out of sight.
+    outermost: Vec<RegionId>,
+    numbers: Vec<ValueFacts>,
+    /// By the value, and whether its use may not rely on its definition.
     ids: FxHashMap<(Value, bool), u32>,
-    entered: FxHashMap<RegionId, Rc<Entered>>,
+    path_conditions: FxHashMap<RegionId, Rc<PathCondition>>,
 }
 
 /// What is known of one value. In expressions it is the dimension with its index.
 #[derive(Clone)]
-pub struct Number {
+pub struct ValueFacts {
     pub value: Value,
     pub width: Width,
     pub limits: Limits,
@@ -61,7 +78,7 @@ pub struct Fact {
     premise: Premise,
     /// The token that it is shown at.
     at: At,
-    why: Why,
+    wording: Wording,
 }
 
 impl Fact {
@@ -72,7 +89,7 @@ impl Fact {
 
 /// How a fact is put in words.
 #[derive(Clone)]
-enum Why {
+enum Wording {
     Counts {
         variable: Expr,
         bounds: Rc<Bounds>,
@@ -107,7 +124,7 @@ enum Why {
 
 /// What holds inside a region because it runs.
 #[derive(Default)]
-struct Entered {
+struct PathCondition {
     facts: Vec<Fact>,
     /// Loop variables, whose facts say that the loop runs.
     counters: Vec<Expr>,
@@ -118,7 +135,7 @@ struct Entered {
 impl<'a> Knowledge<'a> {
     pub fn new(body: &'a Arc<Body>, context: &'a Context<'a>) -> Self {
         let tree = &body.tree;
-        let mut worlds: Vec<RegionId> = Vec::with_capacity(tree.regions.len());
+        let mut outermost: Vec<RegionId> = Vec::with_capacity(tree.regions.len());
         for (id, region) in tree.regions.iter().enumerate() {
             let is_understood = region.owner != NONE
                 && (tree.op(region.owner).known == Known::Transparent
@@ -126,14 +143,14 @@ impl<'a> Knowledge<'a> {
                         body.form(region.owner),
                         Form::Loop(_) | Form::If { .. } | Form::AffineIf(_)
                     ));
-            worlds.push(if is_understood {
-                worlds[tree.op(region.owner).region as usize]
+            outermost.push(if is_understood {
+                outermost[tree.op(region.owner).region as usize]
             } else {
                 id as RegionId
             });
         }
-        let (numbers, ids, entered) = Default::default();
-        Self { body, tree, context, worlds, numbers, ids, entered }
+        let (numbers, ids, path_conditions) = Default::default();
+        Self { body, tree, context, outermost, numbers, ids, path_conditions }
     }
 
     fn form(&self, id: OpId) -> &'a Form {
@@ -141,27 +158,27 @@ impl<'a> Knowledge<'a> {
     }
 
     /// Whether the operation `user` may rely on how the value at `at` is defined.
-    fn sees(&self, user: OpId, at: At) -> bool {
+    fn may_rely_on(&self, user: OpId, at: At) -> bool {
         let definition = self.tree.definition_of(at);
         let is_earlier = match definition.origin {
             Origin::Result(_) => self.tree.op(definition.op).end <= at,
             Origin::Argument => definition.at < at,
             Origin::Guessed | Origin::Free => false,
         };
-        let world = |region: RegionId| self.worlds.get(region as usize);
-        is_earlier && world(definition.region) == world(self.tree.op(user).region)
+        let outermost = |region: RegionId| self.outermost.get(region as usize);
+        is_earlier && outermost(definition.region) == outermost(self.tree.op(user).region)
     }
 
     /// The operation that defines the value at `at`, if `user` may rely on it.
     pub fn definer(&self, user: OpId, at: At) -> Option<OpId> {
         let definition = self.tree.definition_of(at);
-        (matches!(definition.origin, Origin::Result(_)) && self.sees(user, at))
+        (matches!(definition.origin, Origin::Result(_)) && self.may_rely_on(user, at))
             .then_some(definition.op)
     }
 
     /// An operand of `user`: a constant, or the variable for it.
     pub fn read(&mut self, user: OpId, at: At, width: Width) -> Expr {
-        let id = self.id(self.tree.value(at), !self.sees(user, at), width);
+        let id = self.id(self.tree.value(at), !self.may_rely_on(user, at), width);
         match self.definer(user, at).map(|definer| self.form(definer)) {
             Some(Form::Constant { .. }) => {
                 self.numbers[id as usize].limits.constant().map_or(Expr::dim(id), Expr::from)
@@ -182,7 +199,7 @@ impl<'a> Knowledge<'a> {
         Expr::dim(self.id(value, false, width))
     }
 
-    pub fn number(&self, var: Var) -> &Number {
+    pub fn number(&self, var: Var) -> &ValueFacts {
         let (Var::Dim(id) | Var::Symbol(id)) = var;
         &self.numbers[id as usize]
     }
@@ -206,7 +223,7 @@ impl<'a> Knowledge<'a> {
     fn add(&mut self, value: Value, is_hidden: bool, width: Width) -> u32 {
         let id = self.numbers.len() as u32;
         let limits = Limits::of_type(width);
-        self.numbers.push(Number {
+        self.numbers.push(ValueFacts {
             value,
             width,
             limits,

@@ -1,26 +1,26 @@
-//! Gathers the facts that bear on some expressions, asks the solver, and words the reasons.
+//! Gathers the premises that bear on some expressions, for the query service.
+//!
+//! The set starts from the subjects' own facts, and is closed under operands. It then takes the
+//! path condition of each enclosing region that shares a variable with it. So every value whose
+//! facts are in the set is an operand of a subject or of a guard, and is not poison unless a subject
+//! is. To leave a premise out is always sound, except for a witness: see `exact_question`.
 
 use super::arithmetic::literal;
-use super::{Bounds, Fact, Knowledge, Why};
-use crate::affine::{Constraint, Expr, Kind, Op, Point, Premise, Proof, Var, stays_plain};
-use crate::compare::relation;
+use super::{Fact, Knowledge, Wording};
+use crate::affine::{Constraint, Expr, Point, Premise, Proof, Var, stays_plain};
 use crate::mlir::dialect::Known;
 use crate::mlir::syntax::{OpId, RegionId};
-use crate::prove::Verdict;
-use crate::prove::bits::Sign;
-use crate::report::{Prose, Reason, prose};
+use crate::prove::{Cap, Verdict};
 
-/// The nearest facts up to this number are used, from this many enclosing regions.
-const MOST_FACTS: usize = 40;
-const MOST_REGIONS: usize = 24;
+const FACTS: Cap = Cap::new(40, "facts in one question");
+const REGIONS: Cap = Cap::new(24, "regions around one operation");
 /// Each definition that divides makes a question much harder.
-const MOST_DIVIDING_DEFINITIONS: usize = 4;
-const MOST_REASONS: usize = 6;
+const DIVIDING_DEFINITIONS: Cap = Cap::new(4, "definitions with a division in one question");
 
-/// Variables are numbered by first use, so that a shape that recurs is proved once.
+/// A set of facts. Variables are numbered by first use, so that a shape that recurs is proved once.
 #[derive(Clone, Default)]
 pub struct Question {
-    facts: Vec<Fact>,
+    pub(super) facts: Vec<Fact>,
     vars: Vec<Var>,
     /// Those of `vars` that a result must treat as symbols.
     pub symbols: Vec<Var>,
@@ -38,15 +38,15 @@ impl Question {
     }
 
     fn push(&mut self, fact: &Fact) {
-        let divides = |fact: &&Fact| matches!(&fact.why, Why::Equals { formula, .. } if formula.has_division());
+        let divides = |fact: &&Fact| matches!(&fact.wording, Wording::Equals { formula, .. } if formula.has_division());
         let is_too_hard = divides(&fact)
-            && self.facts.iter().filter(divides).count() >= MOST_DIVIDING_DEFINITIONS;
-        if is_too_hard || self.facts.len() >= MOST_FACTS {
+            && !DIVIDING_DEFINITIONS.admits(self.facts.iter().filter(divides).count() + 1);
+        if is_too_hard || !FACTS.admits(self.facts.len() + 1) {
             self.is_cut_short = true;
             return;
         }
         fact.exprs().for_each(|expr| self.mention(expr));
-        self.has_path_facts |= matches!(fact.why, Why::Counts { .. });
+        self.has_path_facts |= matches!(fact.wording, Wording::Counts { .. });
         self.facts.push(fact.clone());
     }
 
@@ -93,19 +93,18 @@ impl Knowledge<'_> {
     }
 
     /// The regions around an operation from which facts reach it, innermost first.
-    pub(super) fn path(&self, id: OpId) -> Vec<RegionId> {
+    pub(super) fn enclosing_regions(&self, id: OpId) -> Vec<RegionId> {
         let regions = self.tree.ancestors(id).map(|outer| self.tree.op(outer).region);
-        regions
-            .take_while(|&region| self.worlds[region as usize] != region)
-            .take(MOST_REGIONS)
+        REGIONS
+            .take(regions.take_while(|&region| self.outermost[region as usize] != region))
             .collect()
     }
 
     fn enter(&mut self, question: &mut Question, region: RegionId) {
-        let entered = self.entered(region);
-        entered.counters.iter().for_each(|counter| question.mention(counter));
-        entered.facts.iter().for_each(|fact| question.push(fact));
-        question.has_path_facts |= !entered.facts.is_empty();
+        let path = self.path_condition(region);
+        path.counters.iter().for_each(|counter| question.mention(counter));
+        path.facts.iter().for_each(|fact| question.push(fact));
+        question.has_path_facts |= !path.facts.is_empty();
         self.expand(question);
     }
 
@@ -119,7 +118,7 @@ impl Knowledge<'_> {
         subjects.into_iter().for_each(|subject| question.mention(subject));
         self.expand(&mut question);
         let mut others: Vec<(RegionId, Vec<Var>)> = Vec::new();
-        for region in self.path(id) {
+        for region in self.enclosing_regions(id) {
             let mut alone = Question::default();
             self.enter(&mut alone, region);
             others.push((region, alone.vars));
@@ -134,7 +133,7 @@ impl Knowledge<'_> {
 
     /// Like `question`, if every point that meets its facts is one at which the operation runs.
     pub fn exact_question(&mut self, id: OpId, subject: &Expr) -> Option<Question> {
-        let (tree, path) = (self.tree, self.path(id));
+        let (tree, path) = (self.tree, self.enclosing_regions(id));
         let mut around = tree.ancestors(id);
         let is_reached =
             around.by_ref().take(path.len() + 1).all(|outer| tree.op(outer).is_in_entry_block)
@@ -142,7 +141,7 @@ impl Knowledge<'_> {
         let mut question = Question::default();
         question.mention(subject);
         for region in is_reached.then_some(path)? {
-            self.entered(region).is_exact.then(|| self.enter(&mut question, region))?;
+            self.path_condition(region).is_exact.then(|| self.enter(&mut question, region))?;
         }
         self.expand(&mut question);
         let is_exact = !question.is_cut_short
@@ -150,7 +149,7 @@ impl Knowledge<'_> {
         is_exact.then_some(question)
     }
 
-    /// Whether the facts of `question` plainly make `expr` no simpler, which spares the search.
+    /// Whether the facts of `question` evidently make `expr` no simpler, which spares the search.
     pub fn leaves_plain(&self, question: &Question, expr: &Expr) -> bool {
         // The other values are mostly upper bounds, and should leave room.
         const LARGE: i128 = 1 << 20;
@@ -177,8 +176,9 @@ impl Knowledge<'_> {
 
     /// A proof that `claim` never holds, unless the facts contradict each other.
     pub fn rules_out(&self, question: &Question, claim: &[Premise]) -> Option<Proof> {
-        let proof = self.refute(question, claim).proof()?;
-        (!self.refute(question, &[]).is_proved()).then_some(proof)
+        let all = self.premises(question, claim);
+        let (facts, claim) = all.split_at(question.facts.len());
+        self.context.queries().affine_rules_out(facts, claim)
     }
 
     /// Proves `goal` at one width of `index`, where every value is within its limits.
@@ -202,109 +202,5 @@ impl Knowledge<'_> {
             let mut used = proof.premises().iter().filter_map(|&index| question.facts.get(index));
             !used.any(|fact| self.has_proviso(fact))
         })
-    }
-
-    /// The facts at these indices in words, in the order of the text.
-    pub fn reasons(&self, question: &Question, premises: &[usize]) -> Vec<Reason> {
-        let mut facts: Vec<&Fact> =
-            premises.iter().filter_map(|&index| question.facts.get(index)).collect();
-        // A long chain of plain definitions would bury the facts that decide.
-        if facts.len() > MOST_REASONS {
-            facts.retain(|fact| {
-                !matches!(fact.why, Why::Equals { by_flag: false, .. }) || self.has_proviso(fact)
-            });
-        }
-        facts.sort_by_key(|fact| fact.at);
-        let mut reasons: Vec<Reason> = facts
-            .iter()
-            .map(|fact| {
-                Reason::at(
-                    self.tree.span(fact.at),
-                    self.words(fact).then(self.provisos(fact.exprs())),
-                )
-            })
-            .collect();
-        reasons.dedup();
-        reasons
-    }
-
-    pub fn show_extreme(&self, word: &str, operands: &[Expr]) -> String {
-        let list = operands.iter().map(|operand| self.show(operand)).collect::<Vec<_>>().join(", ");
-        if operands.len() == 1 { list } else { format!("{word}({list})") }
-    }
-
-    /// Such as `0 <= %i < %n`.
-    pub fn show_bounds(&self, name: &str, bounds: &Bounds) -> String {
-        let sign = if bounds.sign == Sign::Unsigned { "u" } else { "" };
-        let (lower, upper) =
-            (self.show_extreme("max", &bounds.lower), self.show_extreme("min", &bounds.upper));
-        format!("{lower} <={sign} {name} <{sign} {upper}")
-    }
-
-    fn has_proviso(&self, fact: &Fact) -> bool {
-        !self.doubtful_divisors(fact.exprs()).is_empty()
-    }
-
-    /// Names the divisors that are not known to be positive.
-    pub fn provisos<'e>(&self, exprs: impl Iterator<Item = &'e Expr>) -> Prose {
-        let proviso = |divisor| prose!(", with `{}` taken as positive", self.show(divisor));
-        Prose::join(self.doubtful_divisors(exprs).into_iter().map(proviso), "")
-    }
-
-    fn doubtful_divisors<'e>(&self, exprs: impl Iterator<Item = &'e Expr>) -> Vec<&'e Expr> {
-        let mut divisors: Vec<&Expr> = Vec::new();
-        for expr in exprs {
-            expr.walk(&mut |part| {
-                if let Kind::Binary(Op::FloorDiv | Op::CeilDiv | Op::Mod, _, divisor) = part.kind()
-                    && self.limits(divisor).low() < 1
-                    && !divisors.contains(&divisor)
-                {
-                    divisors.push(divisor);
-                }
-            });
-        }
-        divisors
-    }
-
-    fn words(&self, fact: &Fact) -> Prose {
-        let show = |expr| self.show(expr);
-        match &fact.why {
-            Why::Counts { variable, bounds } => {
-                prose!("`{}`", self.show_bounds(&show(variable), bounds))
-            }
-            Why::Steps { variable, bounds } => prose!(
-                "`{}` steps by `{}` from `{}`",
-                show(variable),
-                show(&bounds.step),
-                show(&bounds.lower[0])
-            ),
-            Why::Compared { left, pred, right } => {
-                prose!("`{} {} {}` in this branch", show(left), relation(*pred), show(right))
-            }
-            Why::Equals { variable, formula, by_flag: false } => {
-                prose!("`{} = {}`", show(variable), show(formula))
-            }
-            Why::Equals { variable, formula, by_flag: true } => {
-                prose!("`{} = {}`, by its `nsw` flag", show(variable), show(formula))
-            }
-            Why::Extreme { variable, word, operands } => {
-                prose!("`{} = {}`", show(variable), self.show_extreme(word, operands))
-            }
-            Why::Within { variable, low, high } => {
-                let low = low.map_or(String::new(), |low| format!("{low} <= "));
-                prose!(
-                    "`{}{}{}`",
-                    low,
-                    show(variable),
-                    high.map_or(String::new(), |high| format!(" <= {high}"))
-                )
-            }
-            Why::Stated(word) => {
-                let stated = |constraint: &Constraint| {
-                    prose!("`{}`", constraint.show(&|var| self.name(var)))
-                };
-                Prose::join(fact.premise.constraints().map(stated), &format!(" {word} "))
-            }
-        }
     }
 }

@@ -1,0 +1,143 @@
+//! Provides the path condition: what holds inside a region because that region runs.
+//!
+//! To branch on poison is undefined behaviour, so a guard's condition is a fact in its branch, and
+//! so are the facts of every value that the condition is computed from.
+
+use std::rc::Rc;
+
+use super::{Fact, Knowledge, PathCondition, Wording};
+use crate::affine::{Constraint, Expr, Kind, Op, Premise};
+use crate::mlir::dialect::{Application, Arithmetic, Form};
+use crate::mlir::syntax::{At, OpId, RegionId};
+use crate::prove::Cap;
+use crate::prove::bits::{BinOp, Pred};
+
+const CONDITION_PARTS: Cap = Cap::new(16, "parts of one guard");
+
+/// The cases in which a compare of two signed readings holds, at any width.
+pub fn holds(left: &Expr, pred: Pred, right: &Expr) -> Premise {
+    let at_least = |a: &Expr, b: &Expr| Constraint::at_least(a.clone(), b.clone());
+    let below = |a: &Expr, b: &Expr| Constraint::at_least(b.clone() - 1, a.clone());
+    let zero = &Expr::ZERO;
+    match pred {
+        Pred::Eq => Constraint::equal(left.clone(), right.clone()).into(),
+        Pred::Ne => Premise::any([below(left, right), below(right, left)]),
+        Pred::Slt => below(left, right).into(),
+        Pred::Sle => at_least(right, left).into(),
+        // A negative number is greater than every other, and those of one sign keep their order.
+        Pred::Ult | Pred::Ule => {
+            let order = if pred == Pred::Ult { below(left, right) } else { at_least(right, left) };
+            let (is_small, is_large) = (at_least(left, zero), below(right, zero));
+            let cases = [
+                vec![is_small.clone(), order.clone()],
+                vec![is_large.clone(), order],
+                vec![is_small, is_large],
+            ];
+            let count = if right.as_constant().is_some_and(|number| number >= 0) { 1 } else { 3 };
+            Premise::cases(cases.into_iter().take(count))
+        }
+        _ => holds(right, pred.swapped(), left),
+    }
+}
+
+impl Knowledge<'_> {
+    pub(super) fn path_condition(&mut self, region: RegionId) -> Rc<PathCondition> {
+        if let Some(known) = self.path_conditions.get(&region) {
+            return Rc::clone(known);
+        }
+        let id = self.tree.region(region).owner;
+        let is_first = self.tree.op(id).regions[0] == region;
+        let mut path = PathCondition { is_exact: true, ..PathCondition::default() };
+        match self.form(id) {
+            Form::Loop(nest) => {
+                for counter in &nest.counters {
+                    path.counters
+                        .push(self.variable(self.tree.value(counter.variable), nest.width));
+                }
+            }
+            Form::AffineIf(condition) => {
+                path.is_exact = self.enter_set(id, condition, is_first, &mut path).is_some()
+            }
+            Form::If { condition } => self.enter_condition(id, *condition, is_first, &mut path),
+            _ => path.is_exact = false,
+        }
+        let path = Rc::new(path);
+        self.path_conditions.insert(region, Rc::clone(&path));
+        path
+    }
+
+    fn enter_set(
+        &mut self,
+        id: OpId,
+        condition: &Application,
+        is_met: bool,
+        path: &mut PathCondition,
+    ) -> Option<()> {
+        let (constraints, at) =
+            (self.application(id, condition)?.constraints(), self.tree.op(id).name);
+        if is_met {
+            let fact = |constraint: Constraint| Fact {
+                premise: constraint.into(),
+                at,
+                wording: Wording::Stated(""),
+            };
+            path.facts.extend(constraints.into_iter().map(fact));
+            return Some(());
+        }
+        // The set may fail just because a divisor is not positive.
+        let mut is_total = CONDITION_PARTS.admits(constraints.len());
+        for constraint in &constraints {
+            constraint.expr.walk(&mut |part| {
+                is_total &= !matches!(part.kind(), Kind::Binary(op, _, divisor) if op != Op::Mul && divisor.as_constant().is_none());
+            });
+        }
+        let premise =
+            is_total.then(|| Premise::any(constraints.iter().flat_map(Constraint::denials)))?;
+        path.facts.push(Fact { premise, at, wording: Wording::Stated("or") });
+        Some(())
+    }
+
+    fn enter_condition(
+        &mut self,
+        branch: OpId,
+        condition: At,
+        outcome: bool,
+        path: &mut PathCondition,
+    ) {
+        let at = self.tree.op(branch).name;
+        let mut waiting = vec![(branch, condition, outcome)];
+        for count in 1.. {
+            let Some((user, condition, outcome)) = waiting.pop() else { return };
+            if !CONDITION_PARTS.admits(count) {
+                break;
+            }
+            match self.definer(user, condition).map(|id| (id, self.form(id))) {
+                Some((id, &Form::Compare { pred, operands, ty })) if ty.width.bits(64) <= 64 => {
+                    let [left, right] = operands.map(|operand| self.read(id, operand, ty.width));
+                    let pred = if outcome { pred } else { pred.inverse() };
+                    path.facts.push(Fact {
+                        premise: holds(&left, pred, &right),
+                        at,
+                        wording: Wording::Compared { left, pred, right },
+                    });
+                }
+                Some((
+                    id,
+                    &Form::Binary {
+                        op: Arithmetic::Plain(op), operands: [left, right], ty, ..
+                    },
+                )) => match (op, outcome) {
+                    (BinOp::And, true) | (BinOp::Or, false) => {
+                        waiting.extend([(id, right, outcome), (id, left, outcome)])
+                    }
+                    (BinOp::Xor, _) if self.read(id, right, ty.width) == Expr::from(-1) => {
+                        waiting.push((id, left, !outcome))
+                    }
+                    _ => path.is_exact = false,
+                },
+                _ => path.is_exact = false,
+            }
+        }
+        path.is_exact = false;
+    }
+}

@@ -1,0 +1,117 @@
+//! Puts the facts that a proof used into words.
+
+use super::{Bounds, Fact, Knowledge, Question, Wording};
+use crate::affine::{Constraint, Expr, Kind, Op};
+use crate::compare::relation;
+use crate::prove::bits::Sign;
+use crate::report::{Prose, Reason, prose};
+
+/// With more reasons than this, definitions that hold unconditionally are not shown.
+const MOST_REASONS: usize = 6;
+
+impl Knowledge<'_> {
+    /// The facts at these indices in words, in the order of the text.
+    pub fn reasons(&self, question: &Question, premises: &[usize]) -> Vec<Reason> {
+        let mut facts: Vec<&Fact> =
+            premises.iter().filter_map(|&index| question.facts.get(index)).collect();
+        // A long chain of definitions would bury the facts that decide.
+        if facts.len() > MOST_REASONS {
+            facts.retain(|fact| {
+                !matches!(fact.wording, Wording::Equals { by_flag: false, .. })
+                    || self.has_proviso(fact)
+            });
+        }
+        facts.sort_by_key(|fact| fact.at);
+        let mut reasons: Vec<Reason> = facts
+            .iter()
+            .map(|fact| {
+                Reason::at(
+                    self.tree.span(fact.at),
+                    self.words(fact).then(self.provisos(fact.exprs())),
+                )
+            })
+            .collect();
+        reasons.dedup();
+        reasons
+    }
+
+    pub fn show_extreme(&self, word: &str, operands: &[Expr]) -> String {
+        let list = operands.iter().map(|operand| self.show(operand)).collect::<Vec<_>>().join(", ");
+        if operands.len() == 1 { list } else { format!("{word}({list})") }
+    }
+
+    /// Such as `0 <= %i < %n`.
+    pub fn show_bounds(&self, name: &str, bounds: &Bounds) -> String {
+        let sign = if bounds.sign == Sign::Unsigned { "u" } else { "" };
+        let (lower, upper) =
+            (self.show_extreme("max", &bounds.lower), self.show_extreme("min", &bounds.upper));
+        format!("{lower} <={sign} {name} <{sign} {upper}")
+    }
+
+    pub(super) fn has_proviso(&self, fact: &Fact) -> bool {
+        !self.doubtful_divisors(fact.exprs()).is_empty()
+    }
+
+    /// Names the divisors that are not known to be positive.
+    pub fn provisos<'e>(&self, exprs: impl Iterator<Item = &'e Expr>) -> Prose {
+        let proviso = |divisor| prose!(", with `{}` taken as positive", self.show(divisor));
+        Prose::join(self.doubtful_divisors(exprs).into_iter().map(proviso), "")
+    }
+
+    fn doubtful_divisors<'e>(&self, exprs: impl Iterator<Item = &'e Expr>) -> Vec<&'e Expr> {
+        let mut divisors: Vec<&Expr> = Vec::new();
+        for expr in exprs {
+            expr.walk(&mut |part| {
+                if let Kind::Binary(Op::FloorDiv | Op::CeilDiv | Op::Mod, _, divisor) = part.kind()
+                    && self.limits(divisor).low() < 1
+                    && !divisors.contains(&divisor)
+                {
+                    divisors.push(divisor);
+                }
+            });
+        }
+        divisors
+    }
+
+    fn words(&self, fact: &Fact) -> Prose {
+        let show = |expr| self.show(expr);
+        match &fact.wording {
+            Wording::Counts { variable, bounds } => {
+                prose!("`{}`", self.show_bounds(&show(variable), bounds))
+            }
+            Wording::Steps { variable, bounds } => prose!(
+                "`{}` steps by `{}` from `{}`",
+                show(variable),
+                show(&bounds.step),
+                show(&bounds.lower[0])
+            ),
+            Wording::Compared { left, pred, right } => {
+                prose!("`{} {} {}` in this branch", show(left), relation(*pred), show(right))
+            }
+            Wording::Equals { variable, formula, by_flag: false } => {
+                prose!("`{} = {}`", show(variable), show(formula))
+            }
+            Wording::Equals { variable, formula, by_flag: true } => {
+                prose!("`{} = {}`, by its `nsw` flag", show(variable), show(formula))
+            }
+            Wording::Extreme { variable, word, operands } => {
+                prose!("`{} = {}`", show(variable), self.show_extreme(word, operands))
+            }
+            Wording::Within { variable, low, high } => {
+                let low = low.map_or(String::new(), |low| format!("{low} <= "));
+                prose!(
+                    "`{}{}{}`",
+                    low,
+                    show(variable),
+                    high.map_or(String::new(), |high| format!(" <= {high}"))
+                )
+            }
+            Wording::Stated(word) => {
+                let stated = |constraint: &Constraint| {
+                    prose!("`{}`", constraint.show(&|var| self.name(var)))
+                };
+                Prose::join(fact.premise.constraints().map(stated), &format!(" {word} "))
+            }
+        }
+    }
+}
