@@ -15,7 +15,7 @@ use crate::prove::bits::{BinOp, Int, Op, Pred, Sign};
 /// How many rows a test must suit before all are looked at.
 const FIRST_ROWS: usize = 10;
 /// How many forms could be tried in the time that it takes to rank new guards.
-const RANKING_COST: u64 = 200;
+const RANKING_COST: usize = 200;
 
 /// Tries the forms with as many new instructions as the search asks for.
 pub fn search(search: &mut Search<'_>, pool: &Pool<'_>) {

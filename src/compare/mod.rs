@@ -5,6 +5,7 @@
 //! decides, and each of its counterexamples becomes a sample.
 
 mod candidate;
+mod claim;
 mod conditions;
 mod cone;
 mod constants;
@@ -15,6 +16,7 @@ mod guards;
 mod lane;
 mod notation;
 mod numbers;
+mod obligation;
 mod points;
 mod pool;
 mod search;
@@ -25,9 +27,10 @@ mod tests;
 mod truth;
 mod undef;
 
+pub use claim::Claim;
 pub use cone::{Cone, Lanes, MOST_VALUES, Value, Vocabulary};
 pub use form::{Form, Operand, Step};
 pub use notation::{notation, relation};
+pub use obligation::{Obligation, Unmet};
 pub use search::{Simplified, simplify};
 pub use truth::{Set, Truth, truth};
-pub use undef::reaches_once;

@@ -4,13 +4,14 @@ use super::candidate::{Candidate, Guard, Joining};
 use super::effort::Effort;
 use super::fit::Test;
 use super::form::compact;
-use super::lane::{Evidence, Lane, Solution};
+use super::lane::{Lane, Solution};
+use super::obligation::Evidence;
 use super::points::{members, singleton};
 use super::pool::{Pool, Use};
 use super::table::Table;
 use super::{Cone, Form, MOST_VALUES, conditions, numbers, strangers, undef};
 use crate::prove::Budget;
-use crate::prove::bits::{BinOp, Flags, Int, Proof, Term};
+use crate::prove::bits::{BinOp, Int, Proof};
 
 /// The most new instructions in a form.
 const MOST_STEPS: u32 = 9;
@@ -40,7 +41,8 @@ pub fn simplify(cone: &Cone, budget: Budget) -> Option<Simplified> {
         search.root = pool.root;
         for steps in 0..=MOST_STEPS {
             search.steps = steps;
-            search.effort.renew_forms(search.table().essential.count_ones());
+            let variables = search.table().essential.count_ones();
+            search.effort.renew_forms(variables);
             if !search.affords(Use::default()) {
                 break;
             } else if cone.width() == 1 {
@@ -68,25 +70,14 @@ impl Simplified {
         members(self.dropped)
     }
 
-    /// That of the first lane.
+    /// The proof for the first lane.
     pub fn proof(&self) -> &Proof {
         &self.evidence[0].proof
     }
 
-    /// One for each lane.
-    pub fn proofs(&self) -> impl Iterator<Item = &Proof> {
-        self.evidence.iter().map(|evidence| &evidence.proof)
-    }
-
-    /// As `Proof::needed_flags`, in the cone's own terms. This proves again.
-    pub fn needed_flags(&self) -> Vec<(Term, Flags)> {
-        let mut all = Vec::new();
-        for Evidence { proof, cut } in &self.evidence {
-            let original = |term: &Term| Some(cut.iter().find(|pair| pair.1 == *term)?.0.clone());
-            let flags = proof.needed_flags().into_iter();
-            all.extend(flags.map(|(term, flags)| (term.substitute(original), flags)));
-        }
-        all
+    /// The evidence for each lane.
+    pub fn evidence(&self) -> &[Evidence] {
+        &self.evidence
     }
 }
 
@@ -178,7 +169,7 @@ impl<'a> Search<'a> {
     }
 
     /// The same for the work of several forms.
-    pub fn spends(&self, forms: u64) -> bool {
+    pub fn spends(&self, forms: usize) -> bool {
         self.effort.try_forms(forms)
     }
 

@@ -5,7 +5,8 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::lane::Claim;
+use super::claim::Claim;
+use super::obligation::Obligation;
 use super::{Cone, Form};
 use crate::prove::bits::{Op, Pred, Samples, Term, Value, Var, post_order, variables};
 use crate::prove::{Budget, Verdict};
@@ -17,20 +18,19 @@ const MOST_CASES: usize = 4;
 /// The most operators of a term that is unfolded into a tree.
 const LARGEST_TREE: u32 = 200;
 
-/// `claim` has been proved for plain numbers, after the terms in `cut` became variables.
+/// `claim` has been proved with each variable as one number, after the terms in `cut` became variables.
 pub fn survives(
-    cone: &Cone,
-    lane: usize,
+    obligation: &Obligation,
     claim: &Claim,
     cut: &[(Term, Term)],
     budget: Budget,
 ) -> bool {
-    let mut undef = Undef(cone.undef.iter().copied().collect());
+    let mut undef = Undef(obligation.undef.iter().copied().collect());
     if undef.0.is_empty() || undef.with_cut(cut).repeated(&claim.target).is_empty() {
         return true;
     }
     let variable = |term: &Term| Some(cut.iter().find(|pair| pair.0 == *term)?.1.clone());
-    let values = cone.terms(lane).map(|term| term.substitute(variable));
+    let values = obligation.values.iter().map(|term| term.substitute(variable));
     let units = units(claim, &values.collect(), &undef);
     let (claim, cut) = claim.cut(&units.iter().collect::<Vec<_>>());
     survives_split(&claim, undef.with_cut(&cut), budget)
@@ -45,7 +45,7 @@ pub fn survives_across_lanes(cone: &Cone, form: &Form) -> bool {
 }
 
 /// Whether the form reaches no value of the cone in two ways.
-pub fn reaches_once(cone: &Cone, form: &Form) -> bool {
+fn reaches_once(cone: &Cone, form: &Form) -> bool {
     let (mut open, mut reached) = (form.values(), FxHashSet::default());
     while let Some(value) = open.pop() {
         if !reached.insert(value) {

@@ -1,12 +1,16 @@
 //! LLVM IR: its reader, facts and findings.
 //!
-//! From the bottom up: `ir`, `read`, `flow`, `view`, `rewrite`, `edits` and `names`; then the
-//! analyses `constant`, `facts`, `scev`, `decided` and `icmp`; and `hover`, which joins them.
+//! From the bottom up: `ir`, `read`, `flow`, `view` and `rewrite` describe the code. `constant`,
+//! `facts`, `scev` and `witness` say what it means. `decided` and `icmp` propose rewrites, `checker`
+//! proves them, and `edits` writes them. `hover` joins what all of these say of one place.
 
+mod checker;
 mod constant;
 mod decided;
 mod edits;
+mod evidence;
 mod facts;
+mod fix;
 mod flow;
 mod hover;
 mod icmp;
@@ -18,6 +22,7 @@ mod scev;
 #[cfg(test)]
 mod tests;
 mod view;
+mod witness;
 
 use std::sync::Arc;
 
@@ -25,7 +30,7 @@ use crate::language::{Context, Language, Module, Summary};
 use crate::report::{Fact, Hover, Names, Outline, Symbol, Token};
 use crate::text::{Edit, Span};
 use facts::Facts;
-use rewrite::{Analysis, Fix};
+use fix::{Analysis, Fix};
 use scev::Evolution;
 use view::{ModuleView, Unit, View};
 

@@ -80,6 +80,16 @@ impl Queries<'_> {
         self.prove_within(facts, condition, Some(Share::SideCondition))
     }
 
+    /// An input on which the facts and `condition` all hold. `Ok(None)` if there is none.
+    pub fn satisfy(&self, facts: &[Term], condition: &Term) -> Result<Option<Input>, GaveUp> {
+        let (facts, source) = (facts.into(), condition.clone());
+        match self.ask(Refines { facts, source, target: Term::bool(false), share: None }) {
+            Verdict::Refuted(input) => Ok(Some(input)),
+            Verdict::Proved(_) => Ok(None),
+            Verdict::Unknown(why) => Err(why),
+        }
+    }
+
     /// A proof that the facts cannot all hold.
     pub fn contradiction(&self, facts: &[Term]) -> Option<Proof> {
         if facts.is_empty() { None } else { self.prove(facts, &Term::bool(false)) }

@@ -1,16 +1,20 @@
-//! Queries on a [`Cone`]: its simplest form, and when it is true.
+//! Queries on a [`Cone`]: its simplest form, when it is true, and whether a replacement is right.
 
 use std::sync::Arc;
 
 use super::{Queries, Query};
-use crate::compare::{self, Cone, Simplified, Truth};
+use crate::compare::{self, Cone, Obligation, Simplified, Truth, Unmet};
 use crate::prove::Budget;
+use crate::prove::bits::{Flags, Proof, Term};
 
 #[derive(PartialEq, Eq, Hash)]
 struct SimplestForm(Arc<Cone>);
 
 #[derive(PartialEq, Eq, Hash)]
 struct TruthOf(Arc<Cone>);
+
+#[derive(PartialEq, Eq, Hash)]
+struct Discharge(Obligation, Option<Proof>);
 
 impl Queries<'_> {
     /// The simplest form that the search finds for the cone's root. `None` too if the facts are
@@ -24,6 +28,32 @@ impl Queries<'_> {
     /// in the answer, but no run of the program need reach it.
     pub fn truth(&self, cone: impl Into<Arc<Cone>>) -> Truth {
         self.ask(TruthOf(cone.into()))
+    }
+
+    /// Proves one lane of a replacement. `hint` spares the work if it is a proof of the same
+    /// claim, such as the one that the search found, and is ignored otherwise.
+    pub fn discharge(&self, obligation: Obligation, hint: Option<&Proof>) -> Result<(), Unmet> {
+        self.ask(Discharge(obligation, hint.cloned()))
+    }
+
+    /// As `needed_facts`, for all lanes of a form.
+    pub fn facts_needed_by(&self, form: &Simplified) -> Vec<usize> {
+        let lanes = form.evidence().iter();
+        let mut facts: Vec<_> = lanes.flat_map(|lane| self.needed_facts(&lane.proof)).collect();
+        facts.sort_unstable();
+        facts.dedup();
+        facts
+    }
+
+    /// As `needed_flags`, for all lanes of a form and in the terms of its cone.
+    pub fn flags_needed_by(&self, form: &Simplified) -> Vec<(Term, Flags)> {
+        let mut all = Vec::new();
+        for lane in form.evidence() {
+            let uncut = |term: &Term| Some(lane.cut.iter().find(|pair| pair.1 == *term)?.0.clone());
+            let flags = self.needed_flags(&lane.proof).into_iter();
+            all.extend(flags.map(|(term, flags)| (term.substitute(uncut), flags)));
+        }
+        all
     }
 }
 
@@ -40,5 +70,13 @@ impl Query for TruthOf {
 
     fn answer(&self, budget: Budget) -> Truth {
         compare::truth(&self.0, budget)
+    }
+}
+
+impl Query for Discharge {
+    type Answer = Result<(), Unmet>;
+
+    fn answer(&self, budget: Budget) -> Self::Answer {
+        self.0.check(self.1.as_ref(), budget)
     }
 }

@@ -137,7 +137,7 @@ fn otherwise_it_gives_an_input_for_each_outcome() {
             %r = true  ; at %x = 0, %y = 1
             %r = false ; at %x = 0, %y = 0
 
-        `%r` can be either, as far as is known here.
+        `%r` can be either.
     "#]],
     );
     check(
@@ -147,7 +147,7 @@ fn otherwise_it_gives_an_input_for_each_outcome() {
             %r = true  ; at %p = null, %q = 0x1
             %r = false ; at %p = null, %q = null
 
-        `%r` can be either, as far as is known here.
+        `%r` can be either.
     "#]],
     );
 }

@@ -29,4 +29,4 @@ mod scalars;
 
 pub use address::{Address, address};
 pub use fold::fold;
-pub use report::{analyse, bytes, hover};
+pub use report::{Folding, analyse, bytes, hover};

@@ -2,12 +2,17 @@
 
 use super::address::{self, Address};
 use super::fold;
+use crate::llvm::evidence::Derived;
+use crate::llvm::fix::{Analysis, Fix, Fold};
 use crate::llvm::ir::{Constant, ConstantSite, Function, GlobalKind, Item, Opcode, Type, excerpt};
-use crate::llvm::rewrite::{Analysis, Fix, Fold};
 use crate::llvm::view::ModuleView;
 use crate::prove::bits::Sign;
 use crate::report::{Block, Code, Finding, Hover, Prose, prose};
 use crate::text::Span;
+
+/// Marks a result of constant folding.
+#[derive(Clone, Debug)]
+pub struct Folding(());
 
 /// Offers each outermost fold that leaves fewer operations.
 pub fn analyse(module: &ModuleView<'_>, item: &Item, analysis: &mut Analysis) {
@@ -46,7 +51,8 @@ pub fn analyse(module: &ModuleView<'_>, item: &Item, analysis: &mut Analysis) {
         let shown = excerpt(&fold.to.to_string(), 80);
         let finding =
             Finding::new(Code::ConstantFolds, fold.span, format!("this constant is `{shown}`"));
-        analysis.offer(finding, format!("Replace with `{shown}`"), Fix::Constant(Box::new(fold)));
+        let fix = Fix::Constant(Box::new(Derived::new(fold, Folding(()))));
+        analysis.offer(finding, format!("Replace with `{shown}`"), fix);
     }
 }
 

@@ -1,7 +1,8 @@
 //! Code that the entry leads to, but only over branches that are never taken.
 
-use crate::llvm::facts::{Facts, Proved, Why, tested};
+use crate::llvm::facts::{Conclusion, DeadBlock, Facts, Why, tested};
 use crate::llvm::ir::{BlockId, Opcode, ValueId};
+use crate::prove::bits::Bounds;
 use crate::report::{Block, Code, Finding, Reason, prose};
 use crate::text::Span;
 
@@ -14,18 +15,18 @@ const MOST_DOMINATORS: usize = 256;
 pub fn findings(facts: &Facts<'_>) -> Vec<Finding> {
     let (function, flow) = (facts.view.function, facts.view.flow);
     // A lone `unreachable` says so itself.
-    let is_plain = |block| {
+    let has_code = |block| {
         function.instructions_in(block).any(|it| function[it].opcode != Opcode::Unreachable)
     };
-    let is_dead =
-        |&block: &BlockId| flow.is_reachable(block) && !facts.is_live(block) && is_plain(block);
-    let dead: Vec<_> = function.blocks().filter(is_dead).collect();
-    dead.chunk_by(|a, b| a.0 + 1 == b.0).map(|run| finding(facts, run)).collect()
+    let dead =
+        function.blocks().filter(|&it| flow.is_reachable(it)).filter_map(|it| facts.dead_block(it));
+    let dead: Vec<DeadBlock> = dead.filter(|block| has_code(**block)).collect();
+    dead.chunk_by(|a, b| a.index() + 1 == b.index()).map(|run| finding(facts, run)).collect()
 }
 
-fn finding(facts: &Facts<'_>, run: &[BlockId]) -> Finding {
+fn finding(facts: &Facts<'_>, run: &[DeadBlock]) -> Finding {
     let function = facts.view.function;
-    let (first, last) = (run[0], run[run.len() - 1]);
+    let (first, last) = (*run[0], *run[run.len() - 1]);
     let message = match run.len() {
         1 => format!("`{}` never runs", function.block_name(first)),
         2 => format!(
@@ -40,7 +41,7 @@ fn finding(facts: &Facts<'_>, run: &[BlockId]) -> Finding {
         ),
     };
     let mut reasons: Vec<_> =
-        run.iter().flat_map(|&block| closed_ways(facts, block)).take(MOST_REASONS).collect();
+        run.iter().flat_map(|block| closed_ways(facts, **block)).take(MOST_REASONS).collect();
     if reasons.is_empty() {
         let above =
             std::iter::successors(Some(first), |&it| facts.view.flow.immediate_dominator(it));
@@ -55,30 +56,30 @@ fn finding(facts: &Facts<'_>, run: &[BlockId]) -> Finding {
 fn closed_ways(facts: &Facts<'_>, block: BlockId) -> impl Iterator<Item = Reason> {
     let function = facts.view.function;
     let sources = facts.view.flow.predecessors(block).chunk_by(|a, b| a == b).map(|edges| edges[0]);
-    sources.filter(move |&from| facts.is_live(from) && !facts.is_live(block)).map(move |from| {
-        let mut reason = Why::DeadEdge(from, block).reason(facts);
+    let closed = sources.filter(move |&from| facts.is_live(from) && !facts.is_live(block));
+    closed.filter_map(move |from| {
+        let mut reason = Why::DeadEdge(facts.dead_edge(from, block)?).reason(facts);
         let value = tested(function, from).filter(|&it| function.constant(it).is_none());
-        if let Some((value, bounds)) =
-            value.and_then(|it| Some((it, facts.bounds(it, function.terminator(from))?)))
-        {
-            let range = Why::Range(value, Box::new(bounds)).reason(facts).text;
+        let range = value.and_then(|it| facts.range(it, function.terminator(from)));
+        if let Some(range) = range.filter(|it| it.bounds != Bounds::full(it.bounds.width())) {
+            let range = Why::Range(Box::new(range)).reason(facts).text;
             reason.text = range.then(prose!(", so ")).then(reason.text);
         }
-        reason
+        Some(reason)
     })
 }
 
 /// For the rest of a block, from a compare at which the facts contradict each other.
-pub fn contradiction(facts: &Facts<'_>, compare: ValueId, proved: &Proved) -> Finding {
+pub fn contradiction(facts: &Facts<'_>, compare: ValueId, proof: &Conclusion) -> Finding {
     let function = facts.view.function;
     let span = Span::new(function[compare].span.start, function[function[compare].block].span.end);
     let message = "the facts here contradict each other, so this code never runs";
-    Finding::new(Code::DeadBlock, span, message).because(proved.reasons(facts))
+    Finding::new(Code::DeadBlock, span, message).because(proof.reasons(facts))
 }
 
 /// Empty for a block that may run.
 pub fn hover(facts: &Facts<'_>, block: BlockId) -> Vec<Block> {
-    if facts.is_live(block) { Vec::new() } else { as_hover(finding(facts, &[block])) }
+    facts.dead_block(block).map_or(Vec::new(), |dead| as_hover(finding(facts, &[dead])))
 }
 
 pub fn as_hover(finding: Finding) -> Vec<Block> {

@@ -3,7 +3,9 @@
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
-use crate::llvm::facts::{Facts, Lowering, Premise, Purpose, Why};
+use crate::llvm::facts::{
+    Facts, Lowering, Premise, PremiseProvider, Purpose, Question, Reach, Why,
+};
 use crate::llvm::ir::{BlockId, Function, Opcode, ValueId};
 use crate::prove::bits::{Pred, Sign, Term};
 
@@ -22,12 +24,15 @@ struct Relation {
 
 /// Whether each relation was proved, when it was tried with the help of so many others.
 #[derive(Default)]
-pub struct Invariants(FxHashMap<(Relation, usize), bool>);
+pub struct Induction(FxHashMap<(Relation, usize), bool>);
 
-impl Invariants {
-    /// Adds the invariants of the loop phis in a question about `compare`. False if there are none.
-    pub fn strengthen(&mut self, question: &mut Lowering<'_, '_>, compare: ValueId) -> bool {
-        let facts = question.facts;
+/// Relations that are proved, or that are the hypothesis of an inductive step.
+pub struct Invariants(Vec<Relation>);
+
+impl Induction {
+    /// The invariants of the loop phis behind the compare at the lowering's place, if it has any.
+    pub fn invariants(&mut self, lowering: &Lowering<'_, '_>) -> Option<Invariants> {
+        let (facts, compare) = (lowering.facts, lowering.place());
         let (function, flow) = (facts.view.function, facts.view.flow);
         let is_loop_phi = |&value: &ValueId| {
             function.instruction(value).is_some_and(|it| {
@@ -38,7 +43,7 @@ impl Invariants {
                     && function.operands(value).len() <= MOST_EDGES
             })
         };
-        let values: Vec<_> = question.lowered().map(|entry| entry.0).collect();
+        let values: Vec<_> = lowering.lowered().map(|entry| entry.0).collect();
         let cone = values.iter().copied().take_while(|&value| value != compare);
         let phis: SmallVec<[_; MOST_PHIS]> = cone.filter(is_loop_phi).take(MOST_PHIS).collect();
         let mut proved = Vec::new();
@@ -55,29 +60,27 @@ impl Invariants {
                 }
             }
         }
-        proved.iter().for_each(|relation| relation.assume(question));
-        !proved.is_empty()
+        (!proved.is_empty()).then_some(Invariants(proved))
     }
 }
 
-impl Relation {
-    fn between(
-        self,
-        question: &mut Lowering<'_, '_>,
-        left: ValueId,
-        right: ValueId,
-    ) -> Option<Term> {
-        Some(question.value(left)?.compare(self.pred, &question.value(right)?))
+impl PremiseProvider for Invariants {
+    fn premises(&mut self, lowering: &mut Lowering<'_, '_>) -> Vec<Premise> {
+        let premise = |&Relation { phi, pred, other }: &Relation| {
+            let term = compared(lowering, phi, pred, other)?;
+            Some(Premise::unless_poison(term, Why::Invariant(phi, pred, other)))
+        };
+        self.0.iter().filter_map(premise).collect()
     }
+}
 
-    fn assume(self, question: &mut Lowering<'_, '_>) {
-        if let Some(term) = self.between(question, self.phi, self.other) {
-            question.assume(Premise::unless_poison(
-                term,
-                Why::Invariant(self.phi, self.pred, self.other),
-            ));
-        }
-    }
+fn compared(
+    lowering: &mut Lowering<'_, '_>,
+    left: ValueId,
+    pred: Pred,
+    right: ValueId,
+) -> Option<Term> {
+    Some(lowering.value(left)?.compare(pred, &lowering.value(right)?))
 }
 
 /// A phi against its start and against what it is compared with, where `values`, those of the
@@ -172,11 +175,14 @@ fn is_inductive(facts: &Facts<'_>, relation: Relation, known: &[Relation]) -> bo
             }
             _ => Some(value),
         };
-        let mut question = facts.at(function.terminator(from), Purpose::Decide).on_edge_to(header);
-        let goal =
-            relation.between(&mut question, arriving(relation.phi)?, arriving(relation.other)?)?;
+        let mut lowering = facts.at(function.terminator(from), Purpose::Decide).on_edge_to(header);
+        let (phi, other) = (arriving(relation.phi)?, arriving(relation.other)?);
+        let goal = compared(&mut lowering, phi, relation.pred, other)?;
         let has_run = |it: &&Relation| flow.dominates(function[it.phi].block, from);
-        known.iter().chain([&relation]).filter(has_run).for_each(|it| it.assume(&mut question));
+        let mut assumed =
+            Invariants(known.iter().chain([&relation]).filter(has_run).copied().collect());
+        let mut question = Question::new(lowering);
+        question.gather(Reach::Transitive, &mut [&mut assumed]);
         question.prove(&goal)
     };
     // Most candidates fail on entry, where the question is smaller.

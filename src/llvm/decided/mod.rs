@@ -9,12 +9,13 @@ mod rounds;
 use rustc_hash::FxHashSet;
 
 use super::facts::Facts;
-use super::ir::{Constant, Function, Opcode, ValueId};
-use super::rewrite::{Analysis, Rewrite};
+use super::fix::{Analysis, Fix};
+use super::ir::{Opcode, ValueId};
 use super::scev::Evolution;
 use super::view::Subject;
+use super::witness::flag_reasons;
 use crate::report::{Block, Code, Fact, Finding, Hint, HintKind, prose};
-use outcome::{Decided, Outcome};
+use outcome::{Decided, Outcome, value_of};
 use rounds::Outcomes;
 
 /// Reports the decided compares and the dead code. Returns the compares of which no more is to be said.
@@ -55,34 +56,21 @@ fn report(
     let name = function.name(compare);
     let finding =
         Finding::new(code, function[compare].body, format!("`{name}` is always {result}"));
-    let rewrite = Rewrite::constant(
-        facts.view,
-        compare,
-        value_of(function, compare, result),
-        &decided.proved.proof,
-    );
-    let title = format!("Replace `{name}` by `{result}`");
+    let (title, fix) =
+        (format!("Replace `{name}` by `{result}`"), Fix::Rewrite(decided.rewrite.clone()));
     // Dead code is marked as a whole.
     if !is_live {
-        return rewrite
-            .into_iter()
-            .for_each(|it| analysis.offer_quietly(finding.clone(), &title, it.into()));
+        return analysis.offer_quietly(finding, title, fix);
     }
-    let finding = finding.because(explain::reasons(facts, compare, decided));
-    match rewrite {
-        Some(rewrite) => analysis.offer(finding, title, rewrite.into()),
-        None => analysis.report(finding),
-    }
+    let mut reasons = explain::premises(facts, compare, decided);
+    reasons.extend(explain::flags(facts, decided).into_iter().map(|flag| flag.reason));
+    analysis.offer(finding.because(reasons), title, fix);
     let offset = function[compare].body.end;
     analysis.hints.push(Hint {
         kind: HintKind::Compare,
         offset,
         label: format!("always {result}"),
     });
-}
-
-fn value_of(function: &Function, compare: ValueId, result: bool) -> Constant {
-    Constant::int(function.ty(compare), result.into())
 }
 
 /// Empty unless the subject is a decided compare, or never runs.
@@ -110,7 +98,8 @@ pub fn hover(facts: &Facts<'_>, evolution: &Evolution<'_>, subject: Subject) -> 
                 function.name(compare),
                 value_of(function, compare, decided.result)
             );
-            let reasons = explain::reasons(facts, compare, decided);
+            let mut reasons = explain::premises(facts, compare, decided);
+            reasons.extend(flag_reasons(facts, &decided.rewrite, explain::flags(facts, decided)));
             if reasons.is_empty() {
                 return vec![
                     Block::Code(answer),

@@ -2,32 +2,39 @@
 
 use smallvec::{SmallVec, smallvec};
 
-use super::induction::Invariants;
-use crate::llvm::facts::{Facts, Lane, Lowering, Premise, Proved, Purpose};
-use crate::llvm::ir::ValueId;
-use crate::llvm::scev::Implied;
-use crate::prove::bits::{BinOp, Decision, Int, Op, Term, post_order};
+use super::induction::Induction;
+use crate::llvm::checker::{self, Hints, Proved};
+use crate::llvm::facts::{
+    Conclusion, Facts, Lane, OperandRanges, Premise, Purpose, Question, Reach, Why,
+};
+use crate::llvm::ir::{Constant, Function, ValueId};
+use crate::llvm::rewrite::Rewrite;
+use crate::llvm::scev::{self, Evolution};
+use crate::prove::bits::{BinOp, Int, Op, Proof, Term, post_order};
+use crate::query::Condition;
 use crate::report::Reason;
 
 /// The instructions of a compare's cone that are looked into.
 const CONE: usize = 24;
 
 pub enum Outcome {
-    /// It may have either result, as far as is known.
+    /// No result is proved.
     Open,
     Decided(Box<Decided>),
     /// The facts at its place contradict each other.
-    Unreachable(Box<Proved>),
+    Unreachable(Box<Conclusion>),
     Poison,
 }
 
 pub struct Decided {
     pub result: bool,
-    pub proved: Proved,
+    /// Replaces the compare by its result.
+    pub rewrite: Proved<Rewrite>,
+    pub conclusion: Conclusion,
     /// The values in the proof with their terms, each after its operands.
     pub values: Vec<(ValueId, Term)>,
-    /// The reasons, if they came with the result.
-    pub told: Option<Vec<Reason>>,
+    /// The reasons, if scalar evolution gave premises and so has to tell them.
+    pub loop_reasons: Option<Vec<Reason>>,
 }
 
 impl Outcome {
@@ -36,88 +43,99 @@ impl Outcome {
     }
 }
 
+pub fn value_of(function: &Function, compare: ValueId, result: bool) -> Constant {
+    Constant::int(function.ty(compare), result.into())
+}
+
+/// `evolution` is given if recurrences are to be tried. It rests on the same facts.
 pub fn decide(
     facts: &Facts<'_>,
-    invariants: &mut Invariants,
+    induction: &mut Induction,
+    evolution: Option<&Evolution<'_>>,
     compare: ValueId,
-    implied: impl FnOnce() -> Option<Implied>,
-) -> Outcome {
-    let function = facts.view.function;
-    if !facts.is_live(function[compare].block) {
-        return Outcome::Open;
+) -> Option<Outcome> {
+    if !facts.is_live(facts.view.function[compare].block) {
+        return None;
     }
-    let mut question = facts.at(compare, Purpose::Decide);
-    question.open(compare, CONE, |_| true);
-    let Some(lanes) = question.lanes(compare) else { return Outcome::Open };
-    let terms: Option<Vec<_>> = lanes.iter().map(|&lane| question.term(compare, lane)).collect();
-    let Some(terms) = terms else { return Outcome::Open };
-    ask(&mut question, compare, &terms)
+    let mut question = Question::new(facts.at(compare, Purpose::Decide));
+    let lowering = &mut question.lowering;
+    lowering.open(compare, CONE, |_| true);
+    let lanes = lowering.lanes(compare)?.into_iter().map(|lane| lowering.term(compare, lane));
+    let lanes: Vec<Term> = lanes.collect::<Option<_>>()?;
+    question.gather(Reach::Transitive, &mut []);
+    ask(&mut question, &lanes)
         .or_else(|| by_ranges(facts, compare))
         .or_else(|| {
-            invariants
-                .strengthen(&mut question, compare)
-                .then(|| ask(&mut question, compare, &terms))?
+            let mut invariants = induction.invariants(&question.lowering)?;
+            question.gather(Reach::Transitive, &mut [&mut invariants]);
+            ask(&mut question, &lanes)
         })
-        .or_else(|| {
-            let Implied { result, proof, reasons } =
-                function.ty(compare).vector().is_none().then(implied)??;
-            let (proved, values) = (Proved { proof, premises: Vec::new() }, Vec::new());
-            Some(Outcome::Decided(Box::new(Decided {
-                result,
-                proved,
-                values,
-                told: Some(reasons),
-            })))
-        })
-        .unwrap_or(Outcome::Open)
+        .or_else(|| by_recurrences(facts, evolution?, compare))
 }
 
 /// Propagation sees further than one question. Its ranges of the two operands become the premises.
 fn by_ranges(facts: &Facts<'_>, compare: ValueId) -> Option<Outcome> {
     facts.result(compare)?;
-    let mut question = facts.at(compare, Purpose::Decide);
-    question.open(compare, 1, |_| true);
-    let term = question.term(compare, Lane::Any)?;
-    for (&operand, side) in facts.view.function.operands(compare).iter().zip(term.args()) {
-        question.assume_within(operand, side, &facts.bounds(operand, compare)?);
-    }
-    ask(&mut question, compare, &[term])
+    let mut question = Question::new(facts.at(compare, Purpose::Decide));
+    question.lowering.open(compare, 1, |_| true);
+    let term = question.lowering.term(compare, Lane::Any)?;
+    question.gather(Reach::Transitive, &mut [&mut OperandRanges]);
+    ask(&mut question, &[term])
 }
 
-/// `None` unless all lanes have one result.
-fn ask(question: &mut Lowering<'_, '_>, compare: ValueId, lanes: &[Term]) -> Option<Outcome> {
-    let (facts, premises) = (question.facts, question.premises());
-    if lanes.iter().any(|lane| has_free_side(lane, &premises)) && facts.result(compare).is_none() {
+fn by_recurrences(
+    facts: &Facts<'_>,
+    evolution: &Evolution<'_>,
+    compare: ValueId,
+) -> Option<Outcome> {
+    let mut invariants = scev::invariants_for(evolution, compare)?;
+    let mut question = Question::new(facts.at(compare, Purpose::Decide));
+    let term = question.lowering.value(compare)?;
+    question.gather(Reach::Transitive, &mut [&mut invariants]);
+    question.premises().iter().find(|premise| matches!(premise.why, Why::Recurrence(..)))?;
+    let Condition::Always(result, proof) = question.decide(&term) else { return None };
+    let mut decided = decided(&mut question, result, proof)?;
+    decided.loop_reasons = Some(scev::reasons(evolution, &decided.conclusion));
+    Some(Outcome::Decided(decided))
+}
+
+/// `None` unless all lanes of the compare at the question's place have one result.
+fn ask(question: &mut Question<'_, '_>, lanes: &[Term]) -> Option<Outcome> {
+    let (facts, compare) = (question.lowering.facts, question.lowering.place());
+    let is_free = |lane: &Term| has_free_side(lane, question.premises());
+    if lanes.iter().any(is_free) && facts.result(compare).is_none() {
         return None;
     }
     let all_give = |result: bool| {
         let gives = |lane: &Term| if result { lane.clone() } else { lane.not() };
-        match lanes {
-            [lane] => gives(lane),
-            _ => Term::all_of(lanes.iter().map(|lane| Premise::true_or_poison(&gives(lane)))),
+        question.prove(&Term::all_of(lanes.iter().map(|it| Premise::true_or_poison(&gives(it)))))
+    };
+    let (result, proof) = match (question.decide(&lanes[0]), lanes) {
+        (Condition::Varies { .. } | Condition::Unknown(_), _) => return None,
+        (Condition::Unreachable(proof), _) => {
+            return Some(Outcome::Unreachable(Box::new(question.conclusion(proof))));
         }
+        (Condition::Poison, [_]) => return Some(Outcome::Poison),
+        (Condition::Always(result, proof), [_]) => (result, proof),
+        _ => match (all_give(true), all_give(false)) {
+            (Some(_), Some(_)) => return Some(Outcome::Poison),
+            (Some(proof), None) => (true, proof),
+            (None, proof) => (false, proof?),
+        },
     };
-    let (result, proof) = match (facts.decide(&premises, &lanes[0]), lanes) {
-        (Decision::Always(result, proof), [_]) => (result, proof),
-        (Decision::Always(..), _) => [true, false]
-            .into_iter()
-            .find_map(|it| Some((it, facts.prove(&premises, &all_give(it))?)))?,
-        _ => return None,
-    };
-    if facts.prove(&premises, &all_give(!result)).is_none() {
-        let values = question.lowered().map(|(value, _, term)| (value, term.clone())).collect();
-        return Some(Outcome::Decided(Box::new(Decided {
-            result,
-            proved: Proved { proof, premises },
-            values,
-            told: None,
-        })));
-    }
-    // It has both results, so it never has any.
-    Some(match facts.prove(&premises, &Term::bool(false)) {
-        Some(proof) => Outcome::Unreachable(Box::new(Proved { proof, premises })),
-        None => Outcome::Poison,
-    })
+    decided(question, result, proof).map(Outcome::Decided)
+}
+
+/// `None` if the checker does not confirm the result.
+fn decided(question: &mut Question<'_, '_>, result: bool, proof: Proof) -> Option<Box<Decided>> {
+    let (function, compare) = (question.lowering.facts.view.function, question.lowering.place());
+    let rewrite = Rewrite::to_constant(compare, value_of(function, compare, result));
+    let rewrite =
+        checker::check(question, rewrite, &Hints { proofs: vec![&proof], ..Hints::default() })?;
+    let values =
+        question.lowering.lowered().map(|(value, _, term)| (value, term.clone())).collect();
+    let conclusion = question.conclusion(proof);
+    Some(Box::new(Decided { result, rewrite, conclusion, values, loop_reasons: None }))
 }
 
 /// Whether one side of a compare can be any number, whatever all else is. Nothing is then to be

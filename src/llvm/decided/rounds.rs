@@ -2,11 +2,11 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::induction::Invariants;
+use super::induction::Induction;
 use super::outcome::{Outcome, decide};
 use crate::llvm::facts::{Facts, tested};
 use crate::llvm::ir::{BlockId, Opcode, ValueId};
-use crate::llvm::scev::{self, Evolution};
+use crate::llvm::scev::Evolution;
 
 const MOST_ROUNDS: usize = 4;
 
@@ -81,13 +81,14 @@ impl<'f, 'a> Outcomes<'f, 'a> {
         let mut settled: Option<Facts<'a>> = None;
         for round in 0..MOST_ROUNDS {
             let facts = settled.as_ref().unwrap_or(first);
-            let mut invariants = Invariants::default();
+            let (mut induction, evolution) =
+                (Induction::default(), (round == 0).then_some(evolution));
             let mut has_news = false;
             for (compare, outcome) in
                 outcomes.iter_mut().filter(|entry| matches!(entry.1, Outcome::Open))
             {
-                let implied = || (round == 0).then(|| scev::implied(evolution, *compare)).flatten();
-                *outcome = decide(facts, &mut invariants, *compare, implied);
+                *outcome =
+                    decide(facts, &mut induction, evolution, *compare).unwrap_or(Outcome::Open);
                 has_news |= outcome.result().is_some()
                     && facts.result(*compare).is_none()
                     && has_consequences(facts, *compare);
@@ -115,9 +116,9 @@ impl<'f, 'a> Outcomes<'f, 'a> {
 
 fn has_consequences(facts: &Facts<'_>, compare: ValueId) -> bool {
     let function = facts.view.function;
-    let passes_on = |&user: &ValueId| {
+    let propagates = |&user: &ValueId| {
         let opcode = function[user].opcode;
         opcode.only_computes() || matches!(opcode, Opcode::Br | Opcode::Switch)
     };
-    function.ty(compare).vector().is_none() && facts.view.users(compare).iter().any(passes_on)
+    function.ty(compare).vector().is_none() && facts.view.users(compare).iter().any(propagates)
 }

@@ -14,8 +14,10 @@ use std::cmp::Reverse;
 use rustc_hash::FxHashSet;
 
 use super::Llvm;
+use super::checker::Proved;
+use super::fix::Fix;
 use super::ir::{Constant, FRAGMENT, Item};
-use super::rewrite::{Fix, Rewrite};
+use super::rewrite::Rewrite;
 use super::view::View;
 use crate::language::Module;
 use crate::text::Edit;
@@ -39,12 +41,12 @@ pub fn edits(module: &dyn Module<Llvm>, fixes: &[(usize, &Fix)]) -> Vec<Edit> {
     chunks.flat_map(|fixes| chunk_edits(module, fixes)).collect()
 }
 
-impl Rewrite {
+impl Proved<Rewrite> {
     /// The new instructions as its fix writes them, one a line; or the target's name and its new
     /// value. Takes a pass over the function, so it is for hovers.
     pub fn preview(&self, view: &View<'_>) -> String {
         let (function, renamed) = (view.function, Renamed::default());
-        let (plan, layout) = (Plan::new(function, &[self]), Layout::new(&function.text, ""));
+        let (plan, layout) = (Plan::new(function, &[&**self]), Layout::new(&function.text, ""));
         let mut writer = Writer::new(function, &plan, &renamed, layout);
         let (mut lines, last) = writer.instructions(self);
         lines.push(format!("{} = {last}", function.name(self.target)));
@@ -60,7 +62,7 @@ fn chunk_edits(module: &dyn Module<Llvm>, fixes: &[(usize, &Fix)]) -> Vec<Edit> 
         let placed = module.item(index);
         for (_, fix) in of_item {
             match fix {
-                Fix::Rewrite(rewrite) => rewrites.push(rewrite),
+                Fix::Rewrite(rewrite) => rewrites.push(&**rewrite),
                 Fix::Constant(fold) => {
                     effects.touch(&fold.from);
                     effects.touch(&fold.to);

@@ -7,9 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::layout::Layout;
 use super::numbering::Renamed;
 use super::plan::Plan;
-use crate::llvm::ir::{
-    Flags, Function, Intrinsic, Local, Opcode, OperandPlace, Type, ValueId, name,
-};
+use crate::llvm::ir::{Function, Intrinsic, Local, OperandPlace, Type, ValueId, name};
 use crate::llvm::read::{Kind, Lexer};
 use crate::llvm::rewrite::{Operation, Rewrite, Source, Step};
 use crate::text::{Edit, Span};
@@ -22,8 +20,6 @@ pub struct Writer<'a> {
     plan: &'a Plan<'a>,
     renamed: &'a Renamed,
     layout: Layout<'a>,
-    /// The flags that the function's LLVM is known to have, by opcode.
-    known_flags: FxHashMap<Opcode, Flags>,
     /// One use of each value, for a function with typed pointers.
     uses: OnceCell<FxHashMap<ValueId, OperandPlace>>,
     taken: FxHashSet<String>,
@@ -40,16 +36,11 @@ impl<'a> Writer<'a> {
         renamed: &'a Renamed,
         layout: Layout<'a>,
     ) -> Self {
-        let mut known_flags = FxHashMap::<Opcode, Flags>::default();
-        for instruction in function.instructions.iter().filter(|it| it.flags != Flags::NONE) {
-            *known_flags.entry(instruction.opcode).or_default() |= instruction.flags;
-        }
         Self {
             function,
             plan,
             renamed,
             layout,
-            known_flags,
             uses: OnceCell::new(),
             taken: FxHashSet::default(),
             tried: FxHashMap::default(),
@@ -179,16 +170,16 @@ impl<'a> Writer<'a> {
             types.iter().zip(&values).map(|(ty, it)| format!("{ty} {it}")).collect();
         let (typed, values, ty) = (typed.join(", "), values.join(", "), &step.ty);
         let first = rewrite.ty(self.function, &step.operands[0]);
-        let flags = |opcode| self.flags(opcode, step.flags);
+        let flags = step.flags;
         match step.operation {
             Operation::ICmp(pred) => {
-                format!("icmp{} {} {} {values}", flags(Opcode::ICmp), pred.name(), types[0])
+                format!("icmp{} {} {} {values}", flags, pred.name(), types[0])
             }
             Operation::Plain(it) if it.is_binary() => {
-                format!("{}{} {ty} {values}", it.word(), flags(it))
+                format!("{}{} {ty} {values}", it.word(), flags)
             }
             Operation::Plain(it) if it.is_cast() => {
-                format!("{}{} {typed} to {ty}", it.word(), flags(it))
+                format!("{}{} {typed} to {ty}", it.word(), flags)
             }
             Operation::Plain(it) => format!("{} {typed}", it.word()),
             Operation::Intrinsic(intrinsic) => self.call(intrinsic, ty, first, &types, &typed),
@@ -220,15 +211,6 @@ impl<'a> Writer<'a> {
         let declaration = format!("declare {result} {name}({})", types.join(", "));
         self.intrinsics.push((name, declaration));
         call
-    }
-
-    /// Flags newer than LLVM 14 are written only if the function has them. Without one, an
-    /// instruction is only more defined.
-    fn flags(&self, opcode: Opcode, wanted: Flags) -> Flags {
-        let old =
-            if opcode.is_binary() { Flags::NUW | Flags::NSW | Flags::EXACT } else { Flags::NONE };
-        let known = old | self.known_flags.get(&opcode).copied().unwrap_or_default();
-        wanted.among(known).among(opcode.flags())
     }
 
     /// `%c.and` for an `and` that `%c` needs.

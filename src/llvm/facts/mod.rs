@@ -1,13 +1,17 @@
 //! What a function's values mean, as the prover's terms, and what is known of them at each place.
 //!
-//! A [`Lowering`] is one question: some values at one place, with the facts that bear on them.
+//! A [`Lowering`] gives terms to some values at one place. A [`Question`] adds the premises that
+//! each [`PremiseProvider`] has on those values, and puts it all to the query service.
 
+mod describe;
 mod flags;
 mod guards;
 mod hover;
 mod lower;
 mod objects;
 mod operator;
+mod premise;
+mod providers;
 mod question;
 mod ranges;
 mod undef;
@@ -18,17 +22,23 @@ use std::cell::{OnceCell, RefCell};
 
 use rustc_hash::FxHashMap;
 
-pub use flags::flag_reasons;
+pub use flags::{FlagUse, can_make_poison, flag_uses};
 pub use guards::tested;
 pub use hover::hover;
-pub use lower::{Lane, Lowering, Origin, Purpose};
-pub use operator::checked_operator;
-pub use question::{Premise, Proved};
-pub use why::{Why, relation};
+pub use lower::{
+    Ignored, Lane, Lowering, Origin, Purpose, is_aligned, promises, promises_of_attributes,
+};
+pub use operator::{Operator, checked_operator, inputs};
+pub use premise::{Premise, PremiseProvider};
+pub use providers::{OperandRanges, Reach};
+pub use question::{Conclusion, Question};
+pub use ranges::DeadBlock;
+pub use why::{RecurrenceFact, Why, relation};
 
 use super::ir::{BlockId, Type, ValueId};
 use super::view::{Subject, View};
 use crate::prove::bits::{Bounds, MAX_WIDTH};
+use crate::query::Queries;
 use guards::Guards;
 use objects::StackUse;
 use ranges::Ranges;
@@ -79,7 +89,11 @@ impl<'a> Facts<'a> {
         }
     }
 
-    /// Begins a question about the moment when instruction `at`, in a reachable block, is about to run.
+    pub fn queries(&self) -> &'a Queries<'a> {
+        self.view.module.context.queries()
+    }
+
+    /// Begins a lowering for the moment when instruction `at`, in a reachable block, is about to run.
     pub fn at(&self, at: ValueId, purpose: Purpose) -> Lowering<'_, 'a> {
         Lowering::new(self, at, purpose)
     }

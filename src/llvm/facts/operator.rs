@@ -24,38 +24,10 @@ impl<'a> Operator<'a> {
     }
 
     fn of_call(function: &'a Function, call: ValueId) -> Option<Self> {
-        use Intrinsic as I;
-        use Sign::{Signed, Unsigned};
-        let intrinsic = plain_intrinsic(function, call)?;
-        let operands = function.arguments(call);
-        let with_flag = |op, flag| {
-            let flags = if function.int(operands[1])? == 1 { flag } else { Flags::NONE };
-            Some(Self { op, flags, operands: &operands[..1] })
-        };
-        let op = match intrinsic {
-            I::Abs => return with_flag(Op::Abs, Flags::MIN_POISON),
-            I::Ctlz => return with_flag(Op::Unary(UnOp::Ctlz), Flags::ZERO_POISON),
-            I::Cttz => return with_flag(Op::Unary(UnOp::Cttz), Flags::ZERO_POISON),
-            I::Ctpop => Op::Unary(UnOp::Ctpop),
-            I::Bswap => Op::Unary(UnOp::Bswap),
-            I::BitReverse => Op::Unary(UnOp::BitReverse),
-            I::SMin => Op::Min(Signed),
-            I::SMax => Op::Max(Signed),
-            I::UMin => Op::Min(Unsigned),
-            I::UMax => Op::Max(Unsigned),
-            I::UAddSat => Op::Saturating(BinOp::Add, Unsigned),
-            I::SAddSat => Op::Saturating(BinOp::Add, Signed),
-            I::USubSat => Op::Saturating(BinOp::Sub, Unsigned),
-            I::SSubSat => Op::Saturating(BinOp::Sub, Signed),
-            I::UShlSat => Op::Saturating(BinOp::Shl, Unsigned),
-            I::SShlSat => Op::Saturating(BinOp::Shl, Signed),
-            I::Fshl => Op::FunnelLeft,
-            I::Fshr => Op::FunnelRight,
-            I::SCmp => Op::ThreeWay(Signed),
-            I::UCmp => Op::ThreeWay(Unsigned),
-            _ => return None,
-        };
-        Some(Self { op, flags: Flags::NONE, operands })
+        let arguments = function.arguments(call);
+        let flag = arguments.get(1).and_then(|&flag| function.int(flag));
+        let (op, flags) = of_intrinsic(plain_intrinsic(function, call)?, flag)?;
+        Some(Self { op, flags, operands: &arguments[..operand_count(op, arguments.len())] })
     }
 
     /// A field of `*.with.overflow`.
@@ -69,6 +41,42 @@ impl<'a> Operator<'a> {
         };
         Some(Self { op, flags: Flags::NONE, operands: function.arguments(call) })
     }
+}
+
+/// `flag` is the second argument, if that is a number. Only `abs`, `ctlz` and `cttz` read it.
+pub fn of_intrinsic(intrinsic: Intrinsic, flag: Option<u128>) -> Option<(Op, Flags)> {
+    use Intrinsic as I;
+    use Sign::{Signed, Unsigned};
+    let with_flag = |op, flags| Some((op, if flag? == 1 { flags } else { Flags::NONE }));
+    let op = match intrinsic {
+        I::Abs => return with_flag(Op::Abs, Flags::MIN_POISON),
+        I::Ctlz => return with_flag(Op::Unary(UnOp::Ctlz), Flags::ZERO_POISON),
+        I::Cttz => return with_flag(Op::Unary(UnOp::Cttz), Flags::ZERO_POISON),
+        I::Ctpop => Op::Unary(UnOp::Ctpop),
+        I::Bswap => Op::Unary(UnOp::Bswap),
+        I::BitReverse => Op::Unary(UnOp::BitReverse),
+        I::SMin => Op::Min(Signed),
+        I::SMax => Op::Max(Signed),
+        I::UMin => Op::Min(Unsigned),
+        I::UMax => Op::Max(Unsigned),
+        I::UAddSat => Op::Saturating(BinOp::Add, Unsigned),
+        I::SAddSat => Op::Saturating(BinOp::Add, Signed),
+        I::USubSat => Op::Saturating(BinOp::Sub, Unsigned),
+        I::SSubSat => Op::Saturating(BinOp::Sub, Signed),
+        I::UShlSat => Op::Saturating(BinOp::Shl, Unsigned),
+        I::SShlSat => Op::Saturating(BinOp::Shl, Signed),
+        I::Fshl => Op::FunnelLeft,
+        I::Fshr => Op::FunnelRight,
+        I::SCmp => Op::ThreeWay(Signed),
+        I::UCmp => Op::ThreeWay(Unsigned),
+        _ => return None,
+    };
+    Some((op, Flags::NONE))
+}
+
+/// How many of an intrinsic's arguments are operands of `op`. The others are flags.
+pub fn operand_count(op: Op, arguments: usize) -> usize {
+    if matches!(op, Op::Abs | Op::Unary(_)) { 1 } else { arguments }
 }
 
 /// For instructions and constant expressions alike.

@@ -1,139 +1,104 @@
-//! Asks the prover, through the document's cache.
+//! Some values at one place, with the premises that bear on them: all that a query is made of.
 
-use super::{Facts, Lowering, Why};
-use crate::prove::Budget;
-use crate::prove::bits::{Bounds, Decision, Flags, Op, Proof, Prover, Term, post_order};
+use super::providers::{GuardPremises, MemoryPremises, PromisePremises, RangePremises, Reach};
+use super::{Facts, Lowering, Premise, PremiseProvider};
+use crate::prove::bits::{Bounds, Proof, Term};
+use crate::query::{Condition, Queries};
 use crate::report::Reason;
 
-/// A question of up to this many subterms gets the whole budget.
-const FULL_SIZE: u64 = 24;
-
-/// A condition that is defined, not poison and true at the place.
-#[derive(Clone)]
-pub struct Premise {
-    pub term: Term,
-    pub why: Why,
+pub struct Question<'f, 'a> {
+    pub lowering: Lowering<'f, 'a>,
+    premises: Vec<Premise>,
+    /// The terms of the premises.
+    facts: Vec<Term>,
 }
 
 /// A proof, with the premises that it was given.
 #[derive(Clone)]
-pub struct Proved {
+pub struct Conclusion {
     pub proof: Proof,
     pub premises: Vec<Premise>,
 }
 
-#[derive(PartialEq, Eq, Hash)]
-struct Deciding(Vec<Term>, Term, Budget);
-
-#[derive(PartialEq, Eq, Hash)]
-struct Proving(Deciding);
-
-#[derive(PartialEq, Eq, Hash)]
-struct FactsOf(Proof);
-
-#[derive(PartialEq, Eq, Hash)]
-struct FlagsOf(Proof);
-
-impl Premise {
-    pub fn unless_poison(condition: Term, why: Why) -> Self {
-        Self { term: Self::true_or_poison(&condition), why }
+impl<'f, 'a> Question<'f, 'a> {
+    /// It has no premises until they are gathered.
+    pub fn new(lowering: Lowering<'f, 'a>) -> Self {
+        Self { lowering, premises: Vec::new(), facts: Vec::new() }
     }
 
-    /// Holds exactly where `condition` is not false.
-    pub fn true_or_poison(condition: &Term) -> Term {
-        if is_never_poison(condition, 4) {
-            return condition.clone();
-        }
-        condition.is_not_poison().branch(condition, &Term::bool(true))
-    }
-
-    /// Of those with the `needed` indices.
-    pub fn reasons(premises: &[Self], needed: &[usize], facts: &Facts<'_>) -> Vec<Reason> {
-        let is_told = |&(index, premise): &(usize, &Premise)| {
-            needed.contains(&index) || matches!(premise.why, Why::Table(_) | Why::Stored(..))
+    /// Finds the premises on what has been lowered: guards, promises, ranges and memory, and then
+    /// those of `others`. Where two would serve a proof, its explanation names the earlier.
+    pub fn gather(&mut self, reach: Reach, others: &mut [&mut dyn PremiseProvider]) {
+        let lowering = &mut self.lowering;
+        let mut from_others = |lowering: &mut Lowering<'_, '_>| -> Vec<Premise> {
+            others.iter_mut().flat_map(|provider| provider.premises(lowering)).collect()
         };
-        let mut reasons: Vec<Reason> = Vec::new();
-        for (_, premise) in premises.iter().enumerate().filter(is_told) {
-            let reason = premise.why.reason(facts);
-            if !reasons.contains(&reason) {
-                reasons.push(reason);
-            }
+        let count = from_others(lowering).len();
+        let mut premises = GuardPremises(reach).premises(lowering);
+        // A guard may bring in a value that the others know of, and that again more guards.
+        let last = from_others(lowering);
+        if last.len() > count {
+            premises = GuardPremises(reach).premises(lowering);
         }
-        reasons
+        let on_leaves: [&mut dyn PremiseProvider; 3] =
+            [&mut PromisePremises, &mut RangePremises, &mut MemoryPremises];
+        premises.extend(on_leaves.into_iter().flat_map(|provider| provider.premises(lowering)));
+        premises.extend(last);
+        self.set(premises);
     }
 
-    pub fn terms(premises: &[Self]) -> Vec<Term> {
-        premises.iter().map(|premise| premise.term.clone()).collect()
+    /// Leaves out premises, which can only make a proof harder.
+    pub fn retain(&mut self, is_kept: impl FnMut(&Premise) -> bool) {
+        let mut premises = std::mem::take(&mut self.premises);
+        premises.retain(is_kept);
+        self.set(premises);
     }
-}
 
-fn is_never_poison(term: &Term, depth: u32) -> bool {
-    let is_total = match term.op() {
-        Op::Binary(op) => !op.is_shift() && !op.is_division(),
-        Op::Var(var) => !var.may_be_poison,
-        op => matches!(op, Op::Const(_) | Op::Compare(_)),
-    };
-    let are_total = || term.args().iter().all(|arg| depth > 0 && is_never_poison(arg, depth - 1));
-    is_total && term.flags().is_empty() && are_total()
-}
+    fn set(&mut self, premises: Vec<Premise>) {
+        self.facts = premises.iter().map(|premise| premise.term.clone()).collect();
+        self.premises = premises;
+    }
 
-impl Lowering<'_, '_> {
-    /// Whether `condition` is true or poison at the place.
-    pub fn prove(&mut self, condition: &Term) -> Option<Proved> {
-        let premises = self.premises();
-        Some(Proved { proof: self.facts.prove(&premises, condition)?, premises })
+    pub fn premises(&self) -> &[Premise] {
+        &self.premises
+    }
+
+    pub fn facts(&self) -> &[Term] {
+        &self.facts
+    }
+
+    pub fn decide(&self, condition: &Term) -> Condition {
+        self.queries().decide(&self.facts, condition)
+    }
+
+    /// A proof that `condition` is true or poison at the place.
+    pub fn prove(&self, condition: &Term) -> Option<Proof> {
+        self.queries().prove(&self.facts, condition)
+    }
+
+    /// Like `prove`, with little of the budget.
+    pub fn prove_side_condition(&self, condition: &Term) -> Option<Proof> {
+        self.queries().prove_side_condition(&self.facts, condition)
     }
 
     /// `None` if the term is always poison at the place.
-    pub fn bounds(&mut self, term: &Term) -> Option<Bounds> {
-        let premises = Premise::terms(&self.premises());
-        Prover::new(&premises, self.facts.view.module.context.budget()).bounds(term)
+    pub fn bounds(&self, term: &Term) -> Option<Bounds> {
+        self.queries().bounds(&self.facts, term)
+    }
+
+    /// Keeps one of its proofs, so that it can be explained later.
+    pub fn conclusion(&self, proof: Proof) -> Conclusion {
+        Conclusion { proof, premises: self.premises.clone() }
+    }
+
+    fn queries(&self) -> &'a Queries<'a> {
+        self.lowering.facts.queries()
     }
 }
 
-impl Facts<'_> {
-    /// What `condition` can be where it is not poison. The answer is `Always` also where the
-    /// premises contradict each other.
-    pub fn decide(&self, premises: &[Premise], condition: &Term) -> Decision {
-        let context = self.view.module.context;
-        let question = Deciding(Premise::terms(premises), condition.clone(), context.budget());
-        context.cached(question, |Deciding(facts, condition, budget)| {
-            prover(facts, condition, *budget).decide(condition)
-        })
-    }
-
-    /// Whether `condition` is true or poison under the premises.
-    pub fn prove(&self, premises: &[Premise], condition: &Term) -> Option<Proof> {
-        let context = self.view.module.context;
-        let question =
-            Proving(Deciding(Premise::terms(premises), condition.clone(), context.budget()));
-        context.cached(question, |Proving(Deciding(facts, condition, budget))| {
-            prover(facts, condition, *budget).refines(condition, &Term::bool(true)).proof()
-        })
-    }
-}
-
-/// A large question gets a part of the budget. Few are decided, and the dear ways to prove would
-/// mostly be spent on an input that meets all of its premises.
-fn prover(facts: &[Term], condition: &Term, budget: Budget) -> Prover {
-    let size = post_order(facts.iter().chain([condition])).len() as u64;
-    let percent = (100 * FULL_SIZE.pow(3) / size.pow(3)).clamp(1, 100);
-    Prover::new(facts, Budget::percent(budget.scale(percent) as u32))
-}
-
-impl Proved {
-    /// The subterms whose flags the proof needs, with those flags.
-    pub fn needed_flags(&self, facts: &Facts<'_>) -> Vec<(Term, Flags)> {
-        let (context, needed) = (facts.view.module.context, self.needed_facts(facts));
-        context.cached(FlagsOf(self.proof.clone()), |it| it.0.needed_flags_under(&needed))
-    }
-
+impl Conclusion {
     /// The few facts that the proof needs. Finding them takes several proofs.
     pub fn reasons(&self, facts: &Facts<'_>) -> Vec<Reason> {
-        Premise::reasons(&self.premises, &self.needed_facts(facts), facts)
-    }
-
-    fn needed_facts(&self, facts: &Facts<'_>) -> Vec<usize> {
-        facts.view.module.context.cached(FactsOf(self.proof.clone()), |it| it.0.needed_facts())
+        Premise::reasons(&self.premises, &facts.queries().needed_facts(&self.proof), facts)
     }
 }

@@ -3,25 +3,26 @@
 use std::sync::Arc;
 
 use super::Facts;
+use super::describe::{number_text, summary};
 use super::guards::{Claim, GuardId};
-use super::hover::summary;
 use super::objects::{Identity, Object};
-use super::ranges::ends;
+use super::ranges::{DeadEdge, PropagatedRange, ends};
 use crate::compare;
 use crate::llvm::ir::{BlockId, Function, Intrinsic, Opcode, ValueId, WrappedRange};
-use crate::prove::bits::{Bounds, Int, Pred, Sign};
+use crate::prove::bits::{Pred, Sign};
 use crate::report::{Place, Prose, Reason, prose};
 
 /// The cases of a switch that a reason lists.
 const MOST_LISTED: usize = 6;
 
+/// The evidence for a premise.
 #[derive(Clone)]
 pub enum Why {
     /// With the edge on whose way it holds, unless it always does.
     Guard(GuardId, Option<(BlockId, BlockId)>),
-    DeadEdge(BlockId, BlockId),
+    DeadEdge(DeadEdge),
     Promise(ValueId, Promise),
-    Range(ValueId, Box<Bounds>),
+    Range(Box<PropagatedRange>),
     /// The function's `vscale_range`.
     VScale(u32, u32),
     NotNull(Object),
@@ -34,7 +35,27 @@ pub enum Why {
     Stored(ValueId, ValueId),
     /// A phi of a loop's header stands in this relation to another value.
     Invariant(ValueId, Pred, ValueId),
-    Told(Reason),
+    /// What scalar evolution derives for a loop's phi. It has the fuller explanation.
+    Recurrence(ValueId, RecurrenceFact),
+    /// The caller asks only about runs in which this value is not poison.
+    NotPoison(ValueId),
+}
+
+/// Why an invariant holds of a recurrence.
+#[derive(Clone, Copy)]
+pub enum RecurrenceFact {
+    /// It follows from the start and the step alone.
+    Steps,
+    Monotonic {
+        sign: Sign,
+        is_up: bool,
+    },
+    /// It follows from the count of the exit at this index.
+    Travel(usize),
+    /// It is the test of the exit at this index, which a guard has passed too.
+    Kept(usize),
+    /// The loop has ended, after a known count.
+    Final,
 }
 
 /// An attribute or metadata without which a value would be poison.
@@ -53,15 +74,19 @@ impl Why {
         let at = |value, text| Reason::at(function.definition_span(value), text);
         match self {
             Self::Guard(id, edge) => guard(facts, *id, *edge),
-            Self::DeadEdge(from, to) => {
-                let names = [from, to].map(|&block| function.block_name(block));
+            Self::DeadEdge(edge) => {
+                let (from, to) = **edge;
+                let names = [from, to].map(|block| function.block_name(block));
                 at(
-                    function.terminator(*from),
+                    function.terminator(from),
                     prose!("`{}` never leads to `{}`", names[0], names[1]),
                 )
             }
             Self::Promise(value, promise) => at(*value, promise.text(facts, *value)),
-            Self::Range(value, bounds) => at(*value, summary(&function.name(*value), bounds)),
+            Self::Range(range) => {
+                let text = summary(&function.name(range.value), &range.bounds);
+                at(range.value, if range.is_local { text.then(prose!(" here")) } else { text })
+            }
             Self::VScale(least, most) => Reason {
                 place: Place::Definition(crate::llvm::ir::name::canonical(facts.view.name).into()),
                 text: match (least, most) {
@@ -105,7 +130,12 @@ impl Why {
                     ),
                 )
             }
-            Self::Told(reason) => reason.clone(),
+            Self::Recurrence(phi, _) => {
+                at(*phi, prose!("`{}` is a recurrence", function.name(*phi)))
+            }
+            Self::NotPoison(value) => {
+                at(*value, prose!("`{}` is not poison", function.name(*value)))
+            }
         }
     }
 }
@@ -133,13 +163,6 @@ fn wrapped_text(range: &WrappedRange) -> String {
     let (first, last) = ends(range);
     let sign = if last.less(Sign::Unsigned, first) { Sign::Signed } else { Sign::Unsigned };
     format!("[{}, {}]", number_text(first, sign), number_text(last, sign))
-}
-
-pub fn number_text(number: Int, sign: Sign) -> String {
-    match sign {
-        Sign::Unsigned => number.unsigned().to_string(),
-        Sign::Signed => number.signed().to_string(),
-    }
 }
 
 fn object_name(function: &Function, object: &Object) -> String {

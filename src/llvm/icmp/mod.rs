@@ -1,7 +1,8 @@
 //! Simpler forms of compares, and of logic over them.
 
+mod cone;
+mod examples;
 mod hover;
-mod question;
 mod roots;
 mod steps;
 mod walk;
@@ -11,12 +12,12 @@ use rustc_hash::FxHashSet;
 pub use hover::hover;
 
 use super::facts::Facts;
+use super::fix::{Analysis, Fix};
 use super::ir::{Opcode, ValueId};
-use super::rewrite::Analysis;
 use crate::compare::Form;
 use crate::prove::bits::Op;
 use crate::report::{Code, Finding, prose};
-use question::{Answer, Question};
+use cone::{RootCone, Simpler};
 use roots::Kind;
 
 pub fn analyse(facts: &Facts<'_>, decided: &FxHashSet<ValueId>, analysis: &mut Analysis) {
@@ -27,30 +28,29 @@ pub fn analyse(facts: &Facts<'_>, decided: &FxHashSet<ValueId>, analysis: &mut A
         let Some(kind) = roots::kind(facts.view, root).filter(|_| !settled.contains(&root)) else {
             continue;
         };
-        let Some(question) = Question::new(facts, root, kind) else { continue };
-        let Some(answer) = question.simplify() else { continue };
-        let Some(rewrite) = steps::rewrite(&question, &answer.simplified) else { continue };
-        settled.extend(answer.simplified.dropped().map(|index| question.values[index]));
+        let Some(mut cone) = RootCone::new(facts, root, kind) else { continue };
+        let Some(simpler) = cone.simplify() else { continue };
+        settled.extend(simpler.simplified.dropped().map(|index| cone.values[index]));
 
-        let (name, formula) = (function.name(root), question.formula_of(&answer));
+        let (name, formula) = (function.name(root), cone.formula_of(&simpler));
         let message = prose!("`{}` simplifies to `{}`", name, formula);
         let title = prose!("Replace with `{}`", formula);
         let finding =
             Finding::new(Code::CompareSimplifies, function[root].body, message.to_string())
-                .because(question.reasons(&answer));
-        if kind == Kind::Arithmetic || is_slight(&question, &answer) {
-            analysis.offer_quietly(finding, title.to_string(), rewrite.into());
+                .because(cone.reasons(&simpler));
+        if kind == Kind::Arithmetic || is_slight(&cone, &simpler) {
+            analysis.offer_quietly(finding, title.to_string(), Fix::Rewrite(simpler.rewrite));
         } else {
-            analysis.offer(finding, title.to_string(), rewrite.into());
+            analysis.offer(finding, title.to_string(), Fix::Rewrite(simpler.rewrite));
         }
     }
 }
 
 /// Whether the longer form is too usual, or the gain too small, to be worth a diagnostic.
-fn is_slight(question: &Question<'_, '_>, answer: &Answer) -> bool {
-    let simplified = &answer.simplified;
-    let dropped = simplified.dropped().map(|index| question.values[index]);
-    let opcodes: Vec<_> = dropped.filter_map(|value| question.function.opcode(value)).collect();
+fn is_slight(cone: &RootCone<'_, '_>, simpler: &Simpler) -> bool {
+    let simplified = &simpler.simplified;
+    let dropped = simplified.dropped().map(|index| cone.values[index]);
+    let opcodes: Vec<_> = dropped.filter_map(|value| cone.function.opcode(value)).collect();
     // Compilers test the lowest bit with a mask.
     let is_bit_test = matches!(simplified.form(), Form::Apply { op: Op::Trunc, .. })
         && opcodes == [Opcode::And, Opcode::ICmp];

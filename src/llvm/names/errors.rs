@@ -4,8 +4,8 @@ use std::cmp::Ordering;
 
 use crate::language::Context;
 use crate::llvm::Llvm;
+use crate::llvm::fix::Analysis;
 use crate::llvm::ir::Item;
-use crate::llvm::rewrite::Analysis;
 use crate::report::{Code, Finding, Place, Reason, prose};
 use crate::text::Span;
 

@@ -2,7 +2,8 @@
 
 use super::Evolution;
 use super::expr::{Atom, Expr, Monomial};
-use super::question::Premises;
+use super::grounds::Site;
+use super::side_conditions::SideConditions;
 use crate::llvm::ir::{Opcode, ValueId};
 use crate::prove::bits::{BinOp, Int, Pred};
 
@@ -39,13 +40,12 @@ impl Evolution<'_> {
         let index = offset
             .divided_exactly(&Expr::int(width, element_bytes.into()))
             .filter(Expr::has_loops)?;
-        let premises = Premises::at(instruction, &[address]);
+        let conditions = SideConditions::at(self, Site::new(instruction, &[address]));
         let mut first = None;
         for strides in self.shapes(&index) {
             let Some((sizes, subscripts)) = split(&index, strides) else { continue };
             let is_within = |(size, subscript): (&Expr, &Expr)| {
-                let holds =
-                    |pred, bound: &Expr| self.proves(&premises, pred, subscript, bound).is_some();
+                let holds = |pred, bound: &Expr| conditions.prove(pred, subscript, bound).is_some();
                 holds(Pred::Sge, &Expr::int(width, 0)) && holds(Pred::Slt, size)
             };
             let is_within = sizes.iter().zip(&subscripts[1..]).map(is_within).collect();

@@ -2,6 +2,7 @@
 
 use super::Evolution;
 use super::expr::Expr;
+use super::plain::Plain;
 use crate::llvm::ir::{BlockId, ValueId};
 use crate::prove::bits::Sign;
 
@@ -47,5 +48,22 @@ impl Evolution<'_> {
         self.loop_of_phi(value).is_some()
             && self.known_expr(value).is_some()
             && self.is_whole(value)
+    }
+
+    /// Plainly, with the counters behind `value` in place of iterations.
+    pub(super) fn in_own_names(&self, expr: &Expr, value: ValueId) -> String {
+        let named = self.with_counters(expr, &self.counters_for(expr, &[value]));
+        Plain::new(self, [&named]).expr(&named)
+    }
+
+    /// The counters that `values` are computed from, and then others of the loops in `expr`.
+    pub(super) fn counters_for(&self, expr: &Expr, values: &[ValueId]) -> Vec<ValueId> {
+        let mut phis = self.sources(values.iter().copied());
+        phis.extend(
+            expr.loops()
+                .into_iter()
+                .flat_map(|it| self.function.phis(it).take(super::wraps::MOST_PHIS)),
+        );
+        self.counters_among(&phis)
     }
 }

@@ -80,7 +80,7 @@ impl Evolution<'_> {
         let (expr, block) = (self.known_expr(value)?, self.function[at].block);
         let here = self.after_loops(&expr, |id| !self.flow.loops.contains(id, block));
         let mut lines = Vec::from_iter(self.exactness(value));
-        if here != expr {
+        if here != *expr {
             let over = expr.loops().into_iter().filter(|header| !here.loops().contains(header));
             let over =
                 Prose::join(over.map(|it| prose!("`{}`", self.function.block_name(it))), " and ");

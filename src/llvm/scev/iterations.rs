@@ -4,7 +4,8 @@ use super::Evolution;
 use super::exits::Test;
 use super::expr::Expr;
 use super::plain::Plain;
-use super::question::{Premises, distinct};
+use super::reasons::{Reasons, distinct};
+use super::side_conditions::SideConditions;
 use crate::llvm::flow::LoopId;
 use crate::llvm::ir::{BlockId, Opcode, ValueId};
 use crate::prove::bits::{Int, MAX_WIDTH, Pred, Sign};
@@ -35,16 +36,16 @@ impl Evolution<'_> {
             return Some(format!("{limit}{} iteration{plural}", count.unsigned()));
         }
         let count = backedges.offset(last);
-        let (premises, width) = (self.entry(id), count.width());
+        let (on_entry, width) = (self.entry(id), count.width());
         let may_wrap =
-            last == 1 && self.proves(&premises, Pred::Ne, &count, &Expr::int(width, 0)).is_none();
+            last == 1 && on_entry.prove(Pred::Ne, &count, &Expr::int(width, 0)).is_none();
         let caveat = if may_wrap { format!(" (2^{width} if that is 0)") } else { String::new() };
         let named = self.with_counters(&count, &self.counters_for(&count, &trips.tested()));
         Some(format!("{limit}{} iterations{caveat}", Plain::new(self, [&named]).expr(&named)))
     }
 
-    fn entry(&self, id: LoopId) -> Premises {
-        Premises::on_entry(self, id, &self.trips(id).tested())
+    fn entry(&self, id: LoopId) -> SideConditions<'_> {
+        SideConditions::on_entry(self, id, &self.trips(id).tested())
     }
 
     /// For a condition that ends a loop, or the branch on it.
@@ -80,7 +81,13 @@ impl Evolution<'_> {
         let (trips, header) = (self.trips(id), self.function.block_name(self.header(id)));
         let (Some(iterations), Some(bound)) = (self.iterations(id), trips.bound()) else {
             let has_exit = self.flow.exits(id).next().is_some();
-            let why = if has_exit { "Its trip count is not known" } else { "No branch leaves it" };
+            let why = match has_exit {
+                false => "No branch leaves it",
+                true if self.steps.left() == 0 => {
+                    "Its trip count is not known, and the budget ran out"
+                }
+                true => "Its trip count is not known",
+            };
             return vec![Block::Paragraph(prose!(
                 "`{}` is the header of a loop. {}.",
                 header,
@@ -92,14 +99,14 @@ impl Evolution<'_> {
         let plural = if taken == "1" { "" } else { "s" };
         let mut text = prose!("The loop takes its back edge {}`{}` time{}", limit, taken, plural);
         let mut reasons: Vec<_> =
-            trips.exits.iter().flat_map(|exit| self.reasons_for_exit(exit)).collect();
+            trips.exits.iter().flat_map(|exit| Reasons(self).of_exit(exit)).collect();
         let is_news =
             |most: &Int| bound.as_constant().is_none() && most.count_ones() < bound.width();
         if let Some(most) = self.most_backedges(id).filter(is_news) {
             text = text.then(prose!(", and never more than {}", most.unsigned()));
             let most = Expr::constant(most.resize(Sign::Unsigned, bound.width()));
             reasons.extend(
-                self.reasons(self.proves(&self.entry(id), Pred::Ule, &bound, &most).as_slice()),
+                Reasons(self).of_grounds(self.entry(id).prove(Pred::Ule, &bound, &most).as_slice()),
             );
         }
         text = text.then(prose!("."));

@@ -9,6 +9,7 @@ mod counters;
 mod exits;
 mod expr;
 mod globals;
+mod grounds;
 mod hover;
 mod implied;
 mod invariants;
@@ -18,53 +19,62 @@ mod notation;
 mod phis;
 mod plain;
 mod poison;
-mod question;
 mod quotients;
 mod range;
+mod reasons;
+mod side_conditions;
 mod solve;
+mod terms;
 mod trips;
 mod values;
 mod widen;
 mod wraps;
 
-use std::cell::{Cell, RefCell};
+use std::cell::RefCell;
 use std::rc::Rc;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
 pub use hover::hover;
-pub use implied::{Implied, implied};
+pub use implied::{invariants_for, reasons};
 
 use super::facts::Facts;
+use super::fix::Analysis;
 use super::flow::{Flow, LoopId};
 use super::ir::{BlockId, Function, ValueId};
-use super::rewrite::Analysis;
 use super::view::View;
+use crate::prove::Steps;
 use crate::prove::bits::{Int, Sign};
 use crate::report::Fact;
 use exits::Exits;
 use expr::Expr;
+use invariants::LoopInvariants;
 use memo::{Memo, Table};
-use trips::Trips;
+use side_conditions::Supplier;
+use trips::TripCount;
 use widen::Widening;
 
 /// The budget of a function, and what each of its values adds to that.
 const STEPS: u64 = 20_000;
 const STEPS_PER_VALUE: u64 = 40;
 
+/// Marks a result of scalar evolution.
+pub struct ScalarEvolution(());
+
 pub struct Evolution<'a> {
     facts: &'a Facts<'a>,
     view: &'a View<'a>,
     function: &'a Function,
     flow: &'a Flow,
-    steps_left: Cell<u64>,
+    steps: Steps,
+    invariants: Supplier,
     globals: RefCell<FxHashMap<Arc<str>, ValueId>>,
     memo: Memo,
     exprs: Table<ValueId, Option<Expr>>,
     wide_exprs: Table<(ValueId, Widening), Option<Expr>>,
     exits: Table<LoopId, Rc<Exits>>,
-    trips: Table<LoopId, Rc<Trips>>,
+    trips: Table<LoopId, Rc<TripCount>>,
     most_backedges: Table<LoopId, Option<Int>>,
     in_range: Table<(Expr, BlockId, Sign), bool>,
 }
@@ -79,7 +89,8 @@ impl<'a> Evolution<'a> {
             view,
             function: view.function,
             flow: view.flow,
-            steps_left: Cell::new(view.module.context.budget().scale(steps)),
+            steps: Steps::new("scalar evolution", view.module.context.budget(), steps),
+            invariants: |terms| Box::new(LoopInvariants::new(terms)),
             globals: RefCell::default(),
             memo: Memo::default(),
             exprs: Table::default(),
@@ -93,9 +104,7 @@ impl<'a> Evolution<'a> {
 
     /// Whether the budget allows this much more work. Past it, things are simply unknown.
     fn spend(&self, steps: usize) -> bool {
-        let left = self.steps_left.get().checked_sub(steps as u64);
-        self.steps_left.set(left.unwrap_or(0));
-        left.is_some()
+        self.steps.spend(steps).is_ok()
     }
 
     fn loop_fact(&self, id: LoopId) -> Option<Fact> {
@@ -109,7 +118,7 @@ impl<'a> Evolution<'a> {
 
     fn value_fact(&self, value: ValueId) -> Option<Fact> {
         Some(Fact::Scev {
-            scev: self.notation_of(value, &self.known_expr(value)?),
+            scev: self.notation_of(value, &*self.known_expr(value)?),
             function: self.view.name.into(),
             value: self.function.name(value).into(),
             offset: self.function[value].span.start,

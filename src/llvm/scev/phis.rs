@@ -171,7 +171,7 @@ impl Evolution<'_> {
             return Some(yes);
         }
         let &[a, b] = self.compared(condition) else { return None };
-        if !self.is_whole(a) || self.width(a)? > yes.width() {
+        if !self.is_number(a) || self.width(a)? > yes.width() {
             return None;
         }
         let (pred, a, b) = (self.function[condition].predicate()?, self.expr(a)?, self.expr(b)?);

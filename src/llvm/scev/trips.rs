@@ -2,11 +2,12 @@
 
 use std::rc::Rc;
 
-use super::Evolution;
 use super::exits::Test;
 use super::expr::{Expr, Extreme};
-use super::question::Grounds;
+use super::grounds::Ground;
 use super::values::Values;
+use super::{Evolution, ScalarEvolution};
+use crate::llvm::evidence::Derived;
 use crate::llvm::flow::LoopId;
 use crate::prove::bits::{BinOp, Int, MAX_WIDTH, Pred, Sign};
 
@@ -32,8 +33,10 @@ pub(super) struct Exit {
     pub kept: Option<(Pred, Expr, Expr)>,
     /// All this takes for granted that these are not poison, as they are not once it has passed.
     pub tested: Values,
-    pub grounds: Grounds,
+    pub grounds: Vec<Ground>,
 }
+
+pub(super) type TripCount = Derived<Trips, ScalarEvolution>;
 
 #[derive(Default)]
 pub(super) struct Trips {
@@ -62,8 +65,9 @@ impl Trips {
 }
 
 impl Evolution<'_> {
-    pub(super) fn trips(&self, id: LoopId) -> Rc<Trips> {
-        self.memo.guarded(&self.trips, id, Rc::default(), || {
+    pub(super) fn trips(&self, id: LoopId) -> Rc<TripCount> {
+        let derived = |trips| Rc::new(Derived::new(trips, ScalarEvolution(())));
+        self.memo.guarded(&self.trips, id, derived(Trips::default()), || {
             let exits = self.exits(id);
             let mut trips = Trips { exits: Vec::new(), is_exact: !exits.has_others };
             for test in &exits.tests {
@@ -73,7 +77,7 @@ impl Evolution<'_> {
                     Limit::Count(exit) => trips.exits.push(*exit),
                 }
             }
-            (!trips.exits.is_empty()).then(|| Rc::new(trips))
+            (!trips.exits.is_empty()).then(|| derived(trips))
         })
     }
 

@@ -3,9 +3,10 @@
 
 use smallvec::SmallVec;
 
-use super::Evolution;
 use super::expr::{Atom, Expr, Extreme};
 use super::widen::ample;
+use super::{Evolution, ScalarEvolution};
+use crate::llvm::evidence::Derived;
 use crate::llvm::ir::{Detail, Flags, Intrinsic, Opcode, Type, ValueId};
 use crate::llvm::view::GepStep;
 use crate::prove::bits::{BinOp, Int, Sign};
@@ -42,6 +43,16 @@ impl Evolution<'_> {
         self.width(value).map(u64::from) == self.view.module.bits(self.function.ty(value))
     }
 
+    /// Whether its expression is also what it is as an integer. A non-integral pointer may give
+    /// another integer each time that it is converted.
+    pub(super) fn is_number(&self, value: ValueId) -> bool {
+        self.is_whole(value) && !self.is_non_integral(value)
+    }
+
+    pub(super) fn is_non_integral(&self, value: ValueId) -> bool {
+        self.view.module.pointer(self.function.ty(value)).is_some_and(|it| !it.is_integral)
+    }
+
     /// `None` for other types, and for constants such as `undef`. The value is in a reachable block.
     pub(super) fn expr(&self, value: ValueId) -> Option<Expr> {
         if let Some(known) = self.memo.get(&self.exprs, &value) {
@@ -63,8 +74,9 @@ impl Evolution<'_> {
     }
 
     /// The expression, if it says more than the value's name.
-    pub(super) fn known_expr(&self, value: ValueId) -> Option<Expr> {
-        self.expr(value).filter(|expr| expr.as_atom() != Some(&Atom::Value(value)))
+    pub(super) fn known_expr(&self, value: ValueId) -> Option<Derived<Expr, ScalarEvolution>> {
+        let expr = self.expr(value).filter(|expr| expr.as_atom() != Some(&Atom::Value(value)))?;
+        Some(Derived::new(expr, ScalarEvolution(())))
     }
 
     fn settle(&self, value: ValueId) -> Option<Expr> {
@@ -128,7 +140,7 @@ impl Evolution<'_> {
             }
             Opcode::Trunc | Opcode::SExt => self.resized(operands[0], Sign::Signed, width),
             Opcode::ZExt => self.zero_extended(value, width),
-            Opcode::PtrToInt | Opcode::PtrToAddr if self.is_whole(operands[0]) => {
+            Opcode::PtrToInt | Opcode::PtrToAddr if self.is_number(operands[0]) => {
                 Some(self.expr(operands[0])?.resized(Sign::Unsigned, width))
             }
             Opcode::BitCast if self.width(operands[0]) == Some(width) => self.expr(operands[0]),

@@ -2,7 +2,7 @@
 
 use super::Evolution;
 use super::expr::Expr;
-use super::question::Premises;
+use super::side_conditions::SideConditions;
 use super::widen::ample;
 use crate::llvm::flow::LoopId;
 use crate::llvm::ir::{BlockId, ValueId};
@@ -73,8 +73,7 @@ impl Evolution<'_> {
             self.travel(exit, step).is_some_and(|travel| {
                 let last =
                     if step.is_negative() { start.minus(&travel) } else { start.plus(&travel) };
-                let premises = Premises::on_entry(self, id, &exit.tested);
-                self.proves(&premises, pred, start, &last).is_some()
+                SideConditions::on_entry(self, id, &exit.tested).prove(pred, start, &last).is_some()
             })
         })
     }

@@ -5,10 +5,10 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::{Flags, Op, Prover, Term, post_order};
-use crate::prove::Budget;
+use crate::prove::{Budget, Cap};
 
 /// Flags past this many are taken to be needed.
-const MOST_FLAGS_TRIED: usize = 24;
+const FLAGS_TRIED: Cap = Cap::new(24, "flags that a proof is tried without");
 
 /// Evidence that a target refines a source under some facts. Only the prover makes one.
 ///
@@ -22,8 +22,13 @@ pub struct Proof {
 }
 
 impl Proof {
-    /// The indices, in order, of a few facts that suffice. None can be left out. Where there is a
-    /// choice, earlier facts are kept.
+    /// Whether it proves exactly this: that `target` refines `source` under `facts`.
+    pub fn is_of(&self, facts: &[Term], source: &Term, target: &Term) -> bool {
+        self.source == *source && self.target == *target && *self.facts == *facts
+    }
+
+    /// The indices, in order, of a few facts that suffice. The prover needs each of them. Where
+    /// there is a choice, earlier facts are kept.
     pub fn needed_facts(&self) -> Vec<usize> {
         let all: Vec<usize> = (0..self.facts.len()).collect();
         needed(&all, &|kept| {
@@ -39,13 +44,9 @@ impl Proof {
             && Prover::new(&self.facts, self.budget).never(&Term::bool(true)).is_proved()
     }
 
-    /// The subterms of the source and of the needed facts whose flags the proof rests on, with those
-    /// flags. A `poison_unless` that it rests on is listed with no flags.
-    pub fn needed_flags(&self) -> Vec<(Term, Flags)> {
-        self.needed_flags_under(&self.needed_facts())
-    }
-
-    /// The same, for a caller that has the `needed_facts` already.
+    /// A few flags that suffice beside the `needed_facts`, by the subterms that have them. A
+    /// `poison_unless` is listed with no flags. Other flags might serve as well, so this does not
+    /// show that the claim is false without one of them.
     pub fn needed_flags_under(&self, needed_facts: &[usize]) -> Vec<(Term, Flags)> {
         let facts = self.facts_at(needed_facts);
         let mut promises: Vec<(&Term, Flags)> = Vec::new();
@@ -53,7 +54,7 @@ impl Proof {
             promises.extend(term.flags().iter().map(|flag| (term, flag)));
             promises.extend((term.op() == Op::PoisonUnless).then_some((term, Flags::NONE)));
         }
-        let untried = promises.split_off(promises.len().min(MOST_FLAGS_TRIED));
+        let untried = promises.split_off(FLAGS_TRIED.take(&promises).count());
         let suffice = |kept: &[(&Term, Flags)]| {
             let dropped: Vec<_> =
                 promises.iter().filter(|promise| !kept.contains(promise)).collect();

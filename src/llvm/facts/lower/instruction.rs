@@ -4,9 +4,8 @@ use smallvec::SmallVec;
 
 use super::{Lane, Lowering};
 use crate::llvm::facts::operator::{Operator, plain_intrinsic};
-use crate::llvm::facts::{Premise, Why};
-use crate::llvm::ir::{Detail, Intrinsic, Opcode, ValueId};
-use crate::prove::bits::{BinOp, Flags, Op, Pred, Sign, Term, UnOp};
+use crate::llvm::ir::{Detail, Intrinsic, Opcode, Type, ValueId};
+use crate::prove::bits::{BinOp, Flags, Op, Sign, Term};
 
 /// The `insertvalue` instructions that are searched for a field.
 const MOST_INSERTIONS: usize = 16;
@@ -26,7 +25,7 @@ impl Lowering<'_, '_> {
         } else if !self.opened.contains(&value) {
             return None;
         } else if let Some(operator) = Operator::of(function, value) {
-            self.operator(operator, lane, width)?
+            self.operator(value, operator, lane, width)?
         } else {
             self.other(value, lane, width)?
         };
@@ -34,13 +33,31 @@ impl Lowering<'_, '_> {
         Some(if instruction.call().is_some() { self.with_promises(value, term) } else { term })
     }
 
-    fn operator(&mut self, operator: Operator<'_>, lane: Lane, width: u32) -> Option<Term> {
+    fn operator(
+        &mut self,
+        value: ValueId,
+        operator: Operator<'_>,
+        lane: Lane,
+        width: u32,
+    ) -> Option<Term> {
         let Operator { op, flags, operands } = operator;
+        let flags = flags.without(self.ignored_flags(value).unwrap_or_default());
         let args: Option<SmallVec<[Term; 3]>> =
             operands.iter().map(|&it| self.term(it, lane)).collect();
-        let args = args?;
-        let whole = apply(op, flags, width, &args)?;
-        match self.facts.view.module.pointer(self.function.ty(operands[0])) {
+        self.applied(op, flags, width, &args?, self.function.ty(operands[0]))
+    }
+
+    /// An operator on terms. `first` is the type of its first operand.
+    pub(super) fn applied(
+        &mut self,
+        op: Op,
+        flags: Flags,
+        width: u32,
+        args: &[Term],
+        first: &Type,
+    ) -> Option<Term> {
+        let whole = apply(op, flags, width, args)?;
+        match self.facts.view.module.pointer(first) {
             // From LLVM 22 on only the address bits are compared, and before that all bits. What
             // is proved holds for both.
             Some(layout) if matches!(op, Op::Compare(_)) && layout.index_width < layout.width => {
@@ -114,23 +131,8 @@ impl Lowering<'_, '_> {
     /// It is one number for the whole run, and poison in a type too narrow for it.
     fn vscale(&mut self, width: u32) -> Term {
         const WIDTH: u32 = 64;
-        let vscale = self.vscale.clone().unwrap_or_else(|| {
-            let vscale = self.fresh(WIDTH);
-            let view = self.facts.view;
-            let (least, most) = view.module.vscale_range(&view.signature.attributes);
-            let number = |number: u32| Term::int(WIDTH, number.into());
-            let mut parts = vec![vscale.compare(Pred::Uge, &number(least.max(1)))];
-            if most >= least.max(1) {
-                parts.push(vscale.compare(Pred::Ule, &number(most)));
-            }
-            // Before LLVM 17 the attribute gave only the two ends.
-            let is_recent = view.function.needs_llvm_17 && (most == 0 || most.is_power_of_two());
-            if least.is_power_of_two() && is_recent {
-                parts.push(vscale.unary(UnOp::Ctpop, Flags::NONE).compare(Pred::Eq, &number(1)));
-            }
-            self.assume(Premise { term: Term::all_of(parts), why: Why::VScale(least, most) });
-            self.vscale.insert(vscale).clone()
-        });
+        let vscale = self.vscale.clone().unwrap_or_else(|| self.fresh(WIDTH));
+        self.vscale = Some(vscale.clone());
         if width < WIDTH {
             vscale.trunc(width, Flags::NUW)
         } else {

@@ -26,7 +26,7 @@ impl Lowering<'_, '_> {
     }
 
     /// The condition that `fact` holds if the route is taken.
-    pub(super) fn on_route(&mut self, route: &Route, fact: Term) -> Option<Term> {
+    pub(in crate::llvm::facts) fn on_route(&mut self, route: &Route, fact: Term) -> Option<Term> {
         route.iter().try_rfold(fact, |fact, &(source, block)| {
             let join = self.join(block)?;
             let sources = &self.selectors[join].0.sources;

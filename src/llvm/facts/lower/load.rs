@@ -5,7 +5,7 @@ use std::sync::Arc;
 use smallvec::SmallVec;
 
 use super::{Lane, Lowering, Origin};
-use crate::llvm::facts::{Premise, Why};
+use crate::llvm::facts::Why;
 use crate::llvm::ir::{Constant, ConstantKind, Flags, Form, Opcode, Type, ValueId};
 use crate::llvm::view::GepStep;
 use crate::prove::bits::{self, BinOp, Int, Pred, Term};
@@ -44,7 +44,7 @@ impl<'a> Lowering<'_, 'a> {
                 (self.table_entry(load, &table, width)?, Why::Table(table.name.clone()))
             }
         };
-        self.assume(Premise { term: Term::bool(true), why });
+        self.known_loads.push(why);
         Some(self.with_promises(load, term))
     }
 

@@ -8,8 +8,8 @@ mod instruction;
 mod join;
 mod load;
 mod pointer;
-mod premises;
 mod promises;
+mod replacement;
 mod vector;
 
 use std::sync::Arc;
@@ -17,14 +17,17 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::{SmallVec, smallvec};
 
-pub(super) use promises::is_within;
+pub(super) use pointer::end;
+pub use pointer::is_aligned;
+pub(super) use promises::{Promises, is_within};
+pub use promises::{promises, promises_of_attributes};
 
 use super::guards::Join;
 use super::objects::Object;
 use super::operator::inputs;
-use super::{Facts, Premise};
+use super::{Facts, Why};
 use crate::llvm::ir::{BlockId, Constant, Function, Opcode, ValueId};
-use crate::prove::bits::{Term, Var};
+use crate::prove::bits::{Flags, Term, Var};
 
 /// The instructions of a cone that `value` opens.
 const CONE: usize = 24;
@@ -46,6 +49,24 @@ pub enum Purpose {
     /// To put one value in the place of another. A term can be poison wherever its value can, and a
     /// phi is a choice by the branch's own condition where it can be.
     Rewrite,
+    /// To follow one run. The caller binds the operands, and keeps pointers within their objects.
+    Execute,
+}
+
+/// Flags of one instruction that are read as if they were not written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Ignored {
+    pub value: ValueId,
+    /// A `getelementptr` loses all of its flags, whatever this is. If this is empty, a call loses
+    /// the promises on its result.
+    pub flags: Flags,
+}
+
+/// A value that is not looked into.
+pub(super) struct Leaf {
+    pub value: ValueId,
+    pub term: Term,
+    pub promises: Promises,
 }
 
 /// What a variable stands for.
@@ -63,26 +84,28 @@ pub enum Origin {
 
 pub struct Lowering<'f, 'a> {
     pub facts: &'f Facts<'a>,
-    function: &'a Function,
-    at: ValueId,
+    pub(super) function: &'a Function,
+    pub(super) at: ValueId,
     /// The edge that `at` is known to take.
-    target: Option<BlockId>,
+    pub(super) target: Option<BlockId>,
     purpose: Purpose,
     opened: FxHashSet<ValueId>,
     terms: FxHashMap<(ValueId, Lane), Term>,
     /// The keys of `terms`, each after its operands.
-    lowered: Vec<(ValueId, Lane)>,
+    pub(super) lowered: Vec<(ValueId, Lane)>,
     origins: Vec<Origin>,
     constants: Vec<(Constant, Term)>,
-    objects: Vec<(Object, Term)>,
+    pub(super) objects: Vec<(Object, Term)>,
     /// For each join, the conditions that choose among its sources.
-    selectors: Vec<(Join, SmallVec<[Term; 1]>)>,
-    vscale: Option<Term>,
+    pub(super) selectors: Vec<(Join, SmallVec<[Term; 1]>)>,
+    pub(super) vscale: Option<Term>,
     has_distinct_lanes: bool,
     /// Whether some term is a number where its value may be poison.
     hides_poison: bool,
-    /// Facts that come with the variables and constants.
-    given: Vec<Premise>,
+    pub(super) leaves: Vec<Leaf>,
+    /// Why each load that has a term is known.
+    pub(super) known_loads: Vec<Why>,
+    ignored: Option<Ignored>,
 }
 
 impl<'f, 'a> Lowering<'f, 'a> {
@@ -103,7 +126,9 @@ impl<'f, 'a> Lowering<'f, 'a> {
             vscale: None,
             has_distinct_lanes: false,
             hides_poison: false,
-            given: Vec::new(),
+            leaves: Vec::new(),
+            known_loads: Vec::new(),
+            ignored: None,
         }
     }
 
@@ -111,6 +136,25 @@ impl<'f, 'a> Lowering<'f, 'a> {
     pub fn on_edge_to(mut self, target: BlockId) -> Self {
         self.target = Some(target);
         self
+    }
+
+    pub fn ignoring(mut self, ignored: Option<Ignored>) -> Self {
+        self.ignored = ignored;
+        self
+    }
+
+    pub fn purpose(&self) -> Purpose {
+        self.purpose
+    }
+
+    /// The instruction that is about to run.
+    pub fn place(&self) -> ValueId {
+        self.at
+    }
+
+    /// Whether the place is just before this instruction, and so not on one of its edges.
+    pub fn is_at(&self, instruction: ValueId) -> bool {
+        self.at == instruction && self.target.is_none()
     }
 
     /// Opens a cone of the usual size, and gives the term of any one lane.
@@ -132,12 +176,9 @@ impl<'f, 'a> Lowering<'f, 'a> {
                 continue;
             }
             let before = queue.len();
-            match instruction.opcode {
-                // What decided it is told at its own line.
-                Opcode::ICmp if value != self.at && self.is_decided(value) => {}
-                Opcode::Phi => queue.extend(self.phi_inputs(value)),
-                Opcode::Load => queue.extend(self.load_inputs(value)),
-                _ => queue.extend_from_slice(inputs(self.function, value)),
+            // What decided another compare is told at its own line.
+            if instruction.opcode != Opcode::ICmp || value == self.at || !self.is_decided(value) {
+                queue.extend(self.inputs(value));
             }
             if queue.len() > before {
                 self.opened.insert(value);
@@ -159,7 +200,7 @@ impl<'f, 'a> Lowering<'f, 'a> {
             }
             Some(constant) => self.constant(constant, lane)?,
             None => {
-                self.computed(value, lane, width).unwrap_or_else(|| self.input(value, lane, width))
+                self.computed(value, lane, width).unwrap_or_else(|| self.leaf(value, lane, width))
             }
         };
         self.terms.insert((value, lane), term.clone());
@@ -195,9 +236,71 @@ impl<'f, 'a> Lowering<'f, 'a> {
         self.variable(Origin::Hidden, width, false)
     }
 
-    /// Adds a fact of the caller's.
-    pub fn assume(&mut self, premise: Premise) {
-        self.given.push(premise);
+    /// Whether the variable may be another number at each use.
+    pub fn may_be_undef(&self, var: Var) -> bool {
+        match self.origin(var) {
+            Origin::Value(value, _) => self.facts.may_be_undef(*value),
+            Origin::Undef => true,
+            Origin::Global(_) | Origin::Hidden => false,
+        }
+    }
+
+    /// Whether the variable is one use of the constant `undef` itself. One that may be poison
+    /// stands for something unknown, of which only a part may be `undef`.
+    pub fn is_undef_constant(&self, var: Var) -> bool {
+        !var.may_be_poison && self.origins.get(var.number as usize) == Some(&Origin::Undef)
+    }
+
+    /// The values that the term of `value` is built on. Empty unless it is opened.
+    pub fn opened_inputs(&self, value: ValueId) -> SmallVec<[ValueId; 4]> {
+        if self.opened.contains(&value) { self.inputs(value) } else { SmallVec::new() }
+    }
+
+    /// Gives an operand the term that it has in a run.
+    pub fn bind(&mut self, value: ValueId, lane: Lane, term: Term) {
+        assert_eq!(self.purpose, Purpose::Execute, "a proof takes no term on trust");
+        self.terms.insert((value, lane), term);
+    }
+
+    /// Whether every term so far is exactly its value, in terms of those that were bound.
+    pub fn is_exact(&self) -> bool {
+        self.origins.is_empty()
+    }
+
+    fn inputs(&self, value: ValueId) -> SmallVec<[ValueId; 4]> {
+        match self.function.opcode(value) {
+            Some(Opcode::Phi) => self.phi_inputs(value),
+            Some(Opcode::Load) => self.load_inputs(value),
+            _ => inputs(self.function, value).into(),
+        }
+    }
+
+    fn leaf(&mut self, value: ValueId, lane: Lane, width: u32) -> Term {
+        let (facts, opcode) = (self.facts, self.function.opcode(value));
+        // A value on some other path may break its promises without harm.
+        let is_defined = matches!(opcode, Some(Opcode::Freeze | Opcode::Alloca))
+            || facts.is_noundef(value) && facts.view.is_available(value, self.at);
+        let term = self.variable(Origin::Value(value, lane), width, !is_defined);
+        self.objects.extend(facts.local_object(value).map(|object| (object, term.clone())));
+        self.leaves.push(Leaf {
+            value,
+            term: term.clone(),
+            promises: promises(facts, value, &term),
+        });
+        term
+    }
+
+    /// `term`, or poison where it breaks a promise that is made of `value`.
+    fn with_promises(&self, value: ValueId, term: Term) -> Term {
+        if self.ignored_flags(value) == Some(Flags::NONE) {
+            return term;
+        }
+        let promises = promises(self.facts, value, &term);
+        promises.iter().fold(term, |term, promise| term.poison_unless(&promise.0))
+    }
+
+    fn ignored_flags(&self, value: ValueId) -> Option<Flags> {
+        Some(self.ignored.filter(|ignored| ignored.value == value)?.flags)
     }
 
     fn variable(&mut self, origin: Origin, width: u32, may_be_poison: bool) -> Term {
@@ -205,7 +308,7 @@ impl<'f, 'a> Lowering<'f, 'a> {
         Term::variable(Var { number: self.origins.len() as u32 - 1, width, may_be_poison })
     }
 
-    fn has(&self, value: ValueId) -> bool {
+    pub(super) fn has(&self, value: ValueId) -> bool {
         self.terms.contains_key(&(value, Lane::Any))
     }
 

@@ -3,16 +3,12 @@
 use smallvec::SmallVec;
 
 use super::{Lane, Lowering, Origin, Purpose};
-use crate::llvm::facts::{Premise, Why};
 use crate::llvm::ir::{self, Compound, Constant, ConstantKind, Form, Opcode, Type, ValueId};
 use crate::llvm::view::GepStep;
 use crate::prove::bits::{BinOp, Flags, Int, Pred, Sign, Term};
 
 /// The steps back from a pointer to its object.
 const MOST_STEPS: usize = 12;
-
-/// The objects among which disjointness is stated.
-const MOST_OBJECTS: usize = 6;
 
 /// What the indices of a `getelementptr` add, in the index width. Zeros are left out.
 pub type Offsets = SmallVec<[Term; 4]>;
@@ -29,9 +25,16 @@ impl Lowering<'_, '_> {
         let base = function.operands(gep)[0];
         let start = self.term(base, lane)?;
         let offsets = self.offsets_of(gep, lane)?;
-        let object =
-            self.object_start(base).filter(|_| function[gep].flags.has(ir::Flags::INBOUNDS));
-        self.advanced(&start, &offsets, function[gep].flags, function.ty(gep), object)
+        let flags = self.address_flags(gep);
+        // A run knows which object a pointer is in, and keeps the step within it.
+        let object = (self.purpose != Purpose::Execute).then(|| self.object_start(base)).flatten();
+        let object = object.filter(|_| flags.has(ir::Flags::INBOUNDS));
+        self.advanced(&start, &offsets, flags, function.ty(gep), object)
+    }
+
+    /// The flags of a `getelementptr`, unless they are to be ignored.
+    pub fn address_flags(&self, gep: ValueId) -> ir::Flags {
+        if self.ignored_flags(gep).is_some() { ir::Flags::NONE } else { self.function[gep].flags }
     }
 
     pub(super) fn offsets_of(&mut self, gep: ValueId, lane: Lane) -> Option<Offsets> {
@@ -41,7 +44,7 @@ impl Lowering<'_, '_> {
         offsets(
             &steps,
             &indices.collect::<Option<Offsets>>()?,
-            function[gep].flags,
+            self.address_flags(gep),
             layout.index_width,
         )
     }
@@ -136,42 +139,6 @@ impl Lowering<'_, '_> {
         let object = self.facts.global_object(name).filter(|object| object.is_whole)?;
         Some((self.constant(constant, Lane::Any)?, object.bytes))
     }
-
-    /// Where the objects in the question can lie.
-    pub(super) fn object_premises(&self) -> Vec<Premise> {
-        let mut premises = Vec::new();
-        for (index, (object, start)) in self.objects.iter().enumerate() {
-            let why = |make: fn(_) -> Why| make(object.clone());
-            if !object.may_be_null {
-                let term = start.compare(Pred::Ne, &Term::int(start.width(), 0));
-                premises.push(Premise::unless_poison(term, why(Why::NotNull)));
-            }
-            if let Some(term) = is_aligned(start, object.align) {
-                premises.push(Premise { term, why: why(Why::Aligned) });
-            }
-            let Some(limit) = end(start, object.bytes).filter(|_| object.bytes > 0) else {
-                continue;
-            };
-            premises.push(Premise { term: limit.is_not_poison(), why: why(Why::Size) });
-            for (other, other_start) in
-                self.objects[..index].iter().filter(|_| index < MOST_OBJECTS)
-            {
-                if let Some(other_limit) = end(other_start, other.bytes)
-                    && self.facts.are_disjoint(other, object, self.at)
-                    && other_start.width() == start.width()
-                {
-                    let orders = [
-                        limit.compare(Pred::Ule, other_start),
-                        other_limit.compare(Pred::Ule, start),
-                    ];
-                    let term = orders[0].binary(BinOp::Or, Flags::NONE, &orders[1]);
-                    premises
-                        .push(Premise { term, why: Why::Disjoint(other.clone(), object.clone()) });
-                }
-            }
-        }
-        premises
-    }
 }
 
 /// `None` if that says nothing, or no address but null is so aligned.
@@ -185,7 +152,7 @@ pub fn is_aligned(address: &Term, bytes: u64) -> Option<Term> {
 }
 
 /// One past the last byte, which never wraps around. `None` if no object is so large.
-fn end(start: &Term, bytes: u64) -> Option<Term> {
+pub fn end(start: &Term, bytes: u64) -> Option<Term> {
     let size = Term::constant(non_negative(start.width(), bytes)?);
     Some(start.binary(BinOp::Add, Flags::NUW, &size))
 }

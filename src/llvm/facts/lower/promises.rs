@@ -1,85 +1,59 @@
-//! What is known of a value without looking into it: its attributes, metadata and propagated range.
+//! The attributes and metadata that make a value poison unless it keeps their promise.
 
 use smallvec::SmallVec;
 
 use super::pointer::is_aligned;
-use super::{Lane, Lowering, Origin};
+use crate::llvm::facts::Facts;
 use crate::llvm::facts::ranges::ends;
 use crate::llvm::facts::why::Promise;
-use crate::llvm::facts::{Premise, Why};
-use crate::llvm::ir::{Attribute, Flags, Opcode, ValueId, WrappedRange};
+use crate::llvm::ir::{Attribute, Attributes, Flags, Opcode, Type, ValueId, WrappedRange};
 use crate::prove::bits::{self, BinOp, Bounds, Int, Pred, Sign, Term};
 
-impl Lowering<'_, '_> {
-    /// A variable for the value.
-    pub(super) fn input(&mut self, value: ValueId, lane: Lane, width: u32) -> Term {
-        let (facts, opcode) = (self.facts, self.function.opcode(value));
-        // A value on some other path may break its promises without harm.
-        let is_defined = matches!(opcode, Some(Opcode::Freeze | Opcode::Alloca))
-            || facts.is_noundef(value) && facts.view.is_available(value, self.at);
-        let term = self.variable(Origin::Value(value, lane), width, !is_defined);
-        if let Some(object) = facts.local_object(value) {
-            self.objects.push((object, term.clone()));
-        }
-        let promises = self.promises(value, &term);
-        if promises.is_empty()
-            && let Some(bounds) = facts.ranges().of(value)
-        {
-            self.assume_within(value, &term, bounds);
-        }
-        for (condition, promise) in promises {
-            self.assume(Premise::unless_poison(condition, Why::Promise(value, promise)));
-        }
-        term
-    }
+/// Each promise with its condition.
+pub type Promises = SmallVec<[(Term, Promise); 2]>;
 
-    /// Adds that the term of `value` is poison or within bounds that propagation has found.
-    pub fn assume_within(&mut self, value: ValueId, term: &Term, bounds: &Bounds) {
-        if let Some(condition) = is_within(term, bounds) {
-            self.assume(Premise::unless_poison(condition, Why::Range(value, Box::new(*bounds))));
-        }
+/// What is promised of a parameter, a load or a call's result, of which `term` is a lane.
+pub fn promises(facts: &Facts<'_>, value: ValueId, term: &Term) -> Promises {
+    let (view, instruction) = (facts.view, facts.view.function.instruction(value));
+    if instruction.is_some_and(|it| it.call().is_none() && it.opcode != Opcode::Load) {
+        return Promises::new();
     }
-
-    /// `term`, or poison where it breaks a promise that is made of `value`.
-    pub(super) fn with_promises(&self, value: ValueId, term: Term) -> Term {
-        self.promises(value, &term)
-            .iter()
-            .fold(term, |term, promise| term.poison_unless(&promise.0))
+    let (mut attributes, ty) = (view.value_attributes(value), view.function.ty(value));
+    if instruction.is_some_and(|it| it.flags.has(Flags::NONNULL)) {
+        attributes.add(Attribute::NonNull);
     }
+    let mut found = promises_of_attributes(&attributes, ty, term);
+    let ranges = view.range_metadata(value).iter().map(|range| is_in(term, range));
+    let in_any = ranges.reduce(|a, b| a.binary(BinOp::Or, bits::Flags::NONE, &b));
+    found.extend(in_any.map(|condition| (condition, Promise::RangeMetadata)));
+    // A parameter that is `dereferenceable` counts as an object instead.
+    if instruction.is_some()
+        && attributes.dereferenceable > 0
+        && !attributes.has(Attribute::NonNull)
+        && !facts.null_is_valid(ty)
+    {
+        found.insert(0, (is_not_null(term), Promise::Dereferenceable));
+    }
+    found
+}
 
-    fn promises(&self, value: ValueId, term: &Term) -> SmallVec<[(Term, Promise); 2]> {
-        let (view, mut found) = (self.facts.view, SmallVec::new());
-        let instruction = self.function.instruction(value);
-        if instruction.is_some_and(|it| it.call().is_none() && it.opcode != Opcode::Load) {
-            return found;
-        }
-        let (attributes, ty) = (view.value_attributes(value), self.function.ty(value));
-        if let Some(range) =
-            attributes.range.as_deref().filter(|it| Some(it.width) == ty.scalar().width())
-        {
-            found.push((is_in(term, range), Promise::Range(*range)));
-        }
-        let ranges = view.range_metadata(value).iter().map(|range| is_in(term, range));
-        let in_any = ranges.reduce(|a, b| a.binary(BinOp::Or, bits::Flags::NONE, &b));
-        found.extend(in_any.map(|condition| (condition, Promise::RangeMetadata)));
-        if ty.scalar().address_space().is_none() {
-            return found;
-        }
-        let is_not_null = || term.compare(Pred::Ne, &Term::int(term.width(), 0));
-        if attributes.has(Attribute::NonNull)
-            || instruction.is_some_and(|it| it.flags.has(Flags::NONNULL))
-        {
-            found.push((is_not_null(), Promise::NonNull));
-        } else if instruction.is_some()
-            && attributes.dereferenceable > 0
-            && !self.facts.null_is_valid(ty)
-        {
-            found.push((is_not_null(), Promise::Dereferenceable));
+/// What `range`, `nonnull` and `align` promise of a value of this type.
+pub fn promises_of_attributes(attributes: &Attributes, ty: &Type, term: &Term) -> Promises {
+    let mut found = Promises::new();
+    let range = attributes.range.as_deref().filter(|it| Some(it.width) == ty.scalar().width());
+    found.extend(range.map(|range| (is_in(term, range), Promise::Range(*range))));
+    if ty.scalar().address_space().is_some() {
+        if attributes.has(Attribute::NonNull) {
+            found.push((is_not_null(term), Promise::NonNull));
         }
         let aligned = is_aligned(term, attributes.align);
         found.extend(aligned.map(|condition| (condition, Promise::Align(attributes.align))));
-        found
     }
+    found
+}
+
+fn is_not_null(address: &Term) -> Term {
+    address.compare(Pred::Ne, &Term::int(address.width(), 0))
 }
 
 fn is_in(term: &Term, range: &WrappedRange) -> Term {

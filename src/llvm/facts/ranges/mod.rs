@@ -9,10 +9,29 @@ use std::cell::Cell;
 use super::Facts;
 use super::guards::tested;
 use super::operator::Operator;
+use crate::llvm::evidence::Derived;
 use crate::llvm::ir::{BlockId, Opcode, ValueId, WrappedRange};
 use crate::prove::bits::{Bounds, Int};
 
 const NO_SLOT: u32 = u32::MAX;
+
+/// Marks a result of range propagation.
+#[derive(Clone)]
+pub struct Propagation(());
+
+pub type PropagatedRange = Derived<ValueRange, Propagation>;
+pub type DeadBlock = Derived<BlockId, Propagation>;
+/// An edge, by its source and its target, that no run takes.
+pub type DeadEdge = Derived<(BlockId, BlockId), Propagation>;
+
+/// Bounds that hold of a value wherever it is not poison.
+#[derive(Clone)]
+pub struct ValueRange {
+    pub value: ValueId,
+    pub bounds: Bounds,
+    /// They rest on the guards of the place that was asked about.
+    pub is_local: bool,
+}
 
 pub struct Ranges {
     /// By value, its place in `bounds`.
@@ -91,6 +110,11 @@ impl Ranges {
         self.bounds[self.slot(value)?].as_ref()
     }
 
+    pub fn everywhere(&self, value: ValueId) -> Option<PropagatedRange> {
+        let range = ValueRange { value, bounds: *self.of(value)?, is_local: false };
+        Some(Derived::new(range, Propagation(())))
+    }
+
     pub fn is_live(&self, block: BlockId) -> bool {
         !matches!(self.exits[block.index()], Exits::Dead)
     }
@@ -106,6 +130,23 @@ impl Ranges {
 
     fn slot(&self, value: ValueId) -> Option<usize> {
         Some(self.slots[value.index()]).filter(|&slot| slot != NO_SLOT).map(|slot| slot as usize)
+    }
+}
+
+impl Facts<'_> {
+    /// The range of a scalar integer when `at` runs.
+    pub fn range(&self, value: ValueId, at: ValueId) -> Option<PropagatedRange> {
+        let bounds = self.bounds(value, at)?;
+        let is_local = self.ranges().base(self, value) != Some(bounds);
+        Some(Derived::new(ValueRange { value, bounds, is_local }, Propagation(())))
+    }
+
+    pub fn dead_block(&self, block: BlockId) -> Option<DeadBlock> {
+        (!self.is_live(block)).then(|| Derived::new(block, Propagation(())))
+    }
+
+    pub fn dead_edge(&self, from: BlockId, to: BlockId) -> Option<DeadEdge> {
+        (!self.is_edge_live(from, to)).then(|| Derived::new((from, to), Propagation(())))
     }
 }
 

@@ -113,7 +113,7 @@ impl Ranges {
         Exits::Some(live.into())
     }
 
-    fn base(&self, facts: &Facts<'_>, value: ValueId) -> Option<Bounds> {
+    pub(super) fn base(&self, facts: &Facts<'_>, value: ValueId) -> Option<Bounds> {
         let width = integer_width(facts, value)?;
         let known = match (self.slot(value), facts.view.function.constant(value)) {
             (Some(slot), _) => {

@@ -9,7 +9,8 @@ use std::cell::RefCell;
 use super::Evolution;
 use super::exits::{Relation, Side, Test};
 use super::expr::{Atom, Expr};
-use super::question::{Ground, Grounds, Premises};
+use super::grounds::Ground;
+use super::side_conditions::SideConditions;
 use super::trips::{Exit, Limit};
 use super::values::Values;
 use crate::llvm::flow::LoopId;
@@ -24,8 +25,8 @@ struct Solver<'e, 'a> {
     test: &'e Test,
     /// Nothing else leaves the loop.
     is_only: bool,
-    premises: Premises,
-    grounds: RefCell<Grounds>,
+    on_entry: SideConditions<'e>,
+    grounds: RefCell<Vec<Ground>>,
 }
 
 struct Solution {
@@ -45,9 +46,9 @@ impl Evolution<'_> {
         let relation = self.relation(test, id);
         let tested: Values =
             relation.iter().flat_map(|it| [it.left.value, it.right.value]).flatten().collect();
-        let premises = Premises::on_entry(self, id, &tested);
+        let on_entry = SideConditions::on_entry(self, id, &tested);
         let (header, grounds) = (self.header(id), RefCell::default());
-        let solver = Solver { evolution: self, id, header, test, is_only, premises, grounds };
+        let solver = Solver { evolution: self, id, header, test, is_only, on_entry, grounds };
         if relation.as_ref().is_some_and(|relation| solver.never_fails(relation)) {
             return Limit::NeverFails;
         }
@@ -58,7 +59,12 @@ impl Evolution<'_> {
                 solver.grounds.take();
                 solver.simulated().map(Solution::from)
             });
-        match solved.filter(|it| it.count.clone().within_budget().is_some()) {
+        // The distance between two non-integral pointers is no number that the program can know.
+        let is_unstable =
+            &mut |leaf: &Atom| matches!(leaf, Atom::Value(it) if self.is_non_integral(*it));
+        match solved.filter(|it| {
+            it.count.clone().within_budget().is_some() && !it.count.any_leaf(is_unstable)
+        }) {
             Some(Solution { count, most, kept }) => {
                 let grounds = solver.grounds.take();
                 Limit::Count(Box::new(Exit { id, test: *test, count, most, kept, tested, grounds }))
@@ -71,7 +77,7 @@ impl Evolution<'_> {
 impl Solver<'_, '_> {
     /// Whether it is proved on entry to the loop.
     fn holds(&self, pred: Pred, a: &Expr, b: &Expr) -> bool {
-        let proved = self.evolution.proves(&self.premises, pred, a, b);
+        let proved = self.on_entry.prove(pred, a, b);
         proved.map(|ground| self.grounds.borrow_mut().push(ground)).is_some()
     }
 
@@ -172,7 +178,7 @@ impl Solver<'_, '_> {
     }
 
     fn is_power_of_two(&self, stride: &Expr) -> bool {
-        let proved = || self.evolution.proves_power_of_two(&self.premises, stride);
+        let proved = || self.on_entry.is_power_of_two(stride);
         stride.as_constant().map_or_else(proved, Int::is_power_of_two)
     }
 

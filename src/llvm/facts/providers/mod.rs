@@ -1,0 +1,11 @@
+//! The sources of premises that every question has. Loop invariants come from `decided` and `scev`.
+
+mod guards;
+mod memory;
+mod promises;
+mod ranges;
+
+pub use guards::{GuardPremises, Reach};
+pub use memory::MemoryPremises;
+pub use promises::PromisePremises;
+pub use ranges::{OperandRanges, RangePremises};
