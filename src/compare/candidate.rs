@@ -2,7 +2,7 @@
 
 use super::Form;
 use super::fit::{Sample, Test};
-use super::table::{Row, Table};
+use super::table::{Row, SampleTable};
 use crate::prove::bits::{BinOp, Int, Op};
 
 /// `guard op (guard op (... core))`. Only a condition has guards or a test.
@@ -32,13 +32,13 @@ pub enum Joining {
 /// The rows that are still to be decided, each with the outcome that is wanted there.
 pub type Goal = Vec<(Row, bool)>;
 
-pub fn goal(table: &Table<'_>) -> Goal {
+pub fn goal(table: &SampleTable<'_>) -> Goal {
     table.rows.iter().map(|&row| (row, table.outcome(row).is_one())).collect()
 }
 
 impl Guard {
     /// What the other operand must do; `None` if none would help.
-    pub fn narrow(&self, table: &Table<'_>, goal: &[(Row, bool)]) -> Option<Goal> {
+    pub fn narrow(&self, table: &SampleTable<'_>, goal: &[(Row, bool)]) -> Option<Goal> {
         let deciding = self.op == BinOp::Or;
         let mut rest = Vec::new();
         for &(row, wanted) in goal {
@@ -70,7 +70,7 @@ impl Guard {
 
 impl Candidate<'_> {
     /// The open constants, as one lane's rows want them.
-    pub fn fit(&self, table: &Table<'_>, failures: u32) -> Option<[Int; 2]> {
+    pub fn fit(&self, table: &SampleTable<'_>, failures: u32) -> Option<[Int; 2]> {
         let Some((test, width)) = self.test else { return Some([Int::from_bool(false); 2]) };
         let narrow = |goal: Goal, guard: &Guard| guard.narrow(table, &goal);
         let goal = self.guards.iter().try_fold(goal(table), narrow)?;
@@ -87,7 +87,11 @@ impl Candidate<'_> {
 }
 
 /// `None` if the subject is poison in some row.
-pub fn samples(table: &Table<'_>, subject: &Form, goal: &[(Row, bool)]) -> Option<Vec<Sample>> {
+pub fn samples(
+    table: &SampleTable<'_>,
+    subject: &Form,
+    goal: &[(Row, bool)],
+) -> Option<Vec<Sample>> {
     let mut samples = Vec::with_capacity(goal.len());
     for &(row, wanted) in goal {
         samples.push((table.evaluate(subject, row)?, wanted));

@@ -39,7 +39,7 @@ impl<'s> Conditions<'s, '_> {
             0 => self.pool.conditions().for_each(|condition| self.exactly(condition)),
             1 => self.one_compare(),
             2 if self.guards.is_empty() => self.two_steps(),
-            2 => self.two_plain_steps(),
+            2 => self.two_common_steps(),
             3 if self.guards.is_empty() => self.three_steps(),
             _ => {}
         }
@@ -114,7 +114,7 @@ impl<'s> Conditions<'s, '_> {
     }
 
     /// A range or mask test, or a test of what one operator makes of two values.
-    fn two_plain_steps(&mut self) {
+    fn two_common_steps(&mut self) {
         for a in self.numbers() {
             self.test(a, &Test::TWO_STEPS);
         }
@@ -127,7 +127,7 @@ impl<'s> Conditions<'s, '_> {
 
     /// Those, and any other operator that a compare follows.
     fn two_steps(&mut self) {
-        self.two_plain_steps();
+        self.two_common_steps();
         let (pool, numbers) = (self.pool, self.numbers());
         // Narrowing would lose the upper bits without saying so, so widening comes first.
         for is_widening in [true, false] {

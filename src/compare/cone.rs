@@ -2,13 +2,14 @@
 
 use smallvec::SmallVec;
 
+use crate::prove::Cap;
 use crate::prove::bits::{Op, Term, Var};
 
 /// One entry for each lane of a vector, or a single one for a scalar or for lanes that are alike.
 pub type Lanes<T> = SmallVec<[T; 1]>;
 
-/// The most values that a cone may have.
-pub const MOST_VALUES: usize = 64;
+/// A set of a cone's values is one word.
+pub const VALUES: Cap = Cap::new(64, "values in a cone");
 
 /// A value, with those that it is computed from.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

@@ -5,11 +5,12 @@ use smallvec::{SmallVec, smallvec};
 
 use super::form::{compact, in_lane};
 use super::{Cone, Lanes};
+use crate::prove::Cap;
 use crate::prove::bits::{BinOp, Int, Op, Sign, Term};
 
-const MOST_IN_SIGHT: usize = 6;
+const IN_SIGHT: Cap = Cap::new(6, "constants from which a form may take its own");
 /// How many of those are combined with each other.
-const MOST_COMBINED: usize = 4;
+const COMBINED: Cap = Cap::new(4, "constants that are combined with each other");
 
 /// The constants of the root's terms, those nearest to it first.
 pub fn in_sight(cone: &Cone) -> Vec<Lanes<Int>> {
@@ -17,7 +18,7 @@ pub fn in_sight(cone: &Cone) -> Vec<Lanes<Int>> {
     let mut seen = FxHashSet::default();
     let mut queue: Vec<SmallVec<[&Term; 4]>> = vec![cone.root().lanes.iter().collect()];
     let mut next = 0;
-    while let Some(lanes) = queue.get(next).cloned().filter(|_| found.len() < MOST_IN_SIGHT) {
+    while let Some(lanes) = queue.get(next).cloned().filter(|_| IN_SIGHT.admits(found.len() + 1)) {
         next += 1;
         if let Some(filler) = lanes.iter().find_map(|term| term.as_constant()) {
             // A lane that is poison may take any number.
@@ -86,7 +87,7 @@ impl Constants {
         for (with, lanes) in far.iter().flat_map(|with| seen.iter().map(move |k| (with, k))) {
             add(map(lanes, with));
         }
-        let few = &seen[..seen.len().min(MOST_COMBINED)];
+        let few = &seen[..COMBINED.take(&seen).count()];
         for (a, b) in few.iter().flat_map(|a| few.iter().map(move |b| (a, b))) {
             use BinOp::*;
             for op in [Add, Sub, Xor, And, Or, Mul, SDiv, Shl, LShr] {

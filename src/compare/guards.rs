@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use super::fit::predicates;
 use super::points::members;
 use super::pool::{Part, Pool};
-use super::table::{Row, Table};
+use super::table::{Row, SampleTable};
 use crate::prove::bits::{BinOp, Int, Op, Pred};
 
 /// How many rows are enough to rank them.
@@ -20,7 +20,7 @@ const STRICT: u64 = 0b01_0101_0111;
 /// For `and`, up to `most` compares that hold wherever the goal does; for `or`, as many that hold
 /// only there. Each is of one of `pairs`, or of one of `numbers` and a constant.
 pub fn likeliest(
-    table: &Table<'_>,
+    table: &SampleTable<'_>,
     pool: &Pool<'_>,
     goal: &[(Row, bool)],
     pairs: &[[&Part; 2]],

@@ -4,14 +4,14 @@ use super::candidate::Candidate;
 use super::claim::Claim;
 use super::effort::Effort;
 use super::obligation::{Evidence, Obligation, Unmet};
-use super::table::Table;
+use super::table::SampleTable;
 use super::{Cone, Form};
 use crate::prove::bits::Int;
 
 pub struct Lane<'a> {
     cone: &'a Cone,
     index: usize,
-    pub table: Table<'a>,
+    pub table: SampleTable<'a>,
 }
 
 /// The constants of a candidate in one lane, with the proof for them.
@@ -19,7 +19,7 @@ pub type Solution = ([Int; 2], Evidence);
 
 impl<'a> Lane<'a> {
     pub fn new(cone: &'a Cone, index: usize) -> Self {
-        Self { cone, index, table: Table::new(cone, index) }
+        Self { cone, index, table: SampleTable::new(cone, index) }
     }
 
     /// Constants with which the candidate refines this lane of the root.

@@ -13,6 +13,7 @@ mod effort;
 mod fit;
 mod form;
 mod guards;
+mod independent;
 mod lane;
 mod notation;
 mod numbers;
@@ -20,7 +21,6 @@ mod obligation;
 mod points;
 mod pool;
 mod search;
-mod strangers;
 mod table;
 #[cfg(test)]
 mod tests;
@@ -28,7 +28,7 @@ mod truth;
 mod undef;
 
 pub use claim::Claim;
-pub use cone::{Cone, Lanes, MOST_VALUES, Value, Vocabulary};
+pub use cone::{Cone, Lanes, VALUES, Value, Vocabulary};
 pub use form::{Form, Operand, Step};
 pub use notation::{notation, relation};
 pub use obligation::{Obligation, Unmet};

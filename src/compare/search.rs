@@ -8,13 +8,13 @@ use super::lane::{Lane, Solution};
 use super::obligation::Evidence;
 use super::points::{members, singleton};
 use super::pool::{Pool, Use};
-use super::table::Table;
-use super::{Cone, Form, MOST_VALUES, conditions, numbers, strangers, undef};
-use crate::prove::Budget;
-use crate::prove::bits::{BinOp, Int, Proof};
+use super::table::SampleTable;
+use super::{Cone, Form, VALUES, conditions, independent, numbers, undef};
+use crate::prove::bits::{BinOp, Int};
+use crate::prove::{Budget, Cap};
 
 /// The most new instructions in a form.
-const MOST_STEPS: u32 = 9;
+const NEW_INSTRUCTIONS: Cap = Cap::new(9, "new instructions in a form");
 
 /// A form that is proved to refine a cone's root, and is simpler.
 #[derive(Clone, Debug)]
@@ -30,8 +30,8 @@ pub struct Simplified {
 /// The form that leaves the fewest instructions alive, as far as the budget allows. Where none
 /// saves any, one with a shorter chain.
 pub fn simplify(cone: &Cone, budget: Budget) -> Option<Simplified> {
-    assert!(cone.values.len() <= MOST_VALUES, "sets of values are words");
-    if strangers::are_joined(cone) {
+    assert!(cone.values.len() <= VALUES.most(), "sets of values are words");
+    if independent::is_joined(cone) {
         return None;
     }
     let mut search = Search::new(cone, budget);
@@ -39,7 +39,7 @@ pub fn simplify(cone: &Cone, budget: Budget) -> Option<Simplified> {
     if search.best.is_none() && search.choose_lead() {
         let pool = Pool::new(cone, &search.table().program.supports());
         search.root = pool.root;
-        for steps in 0..=MOST_STEPS {
+        for steps in (0..).take_while(|&steps| NEW_INSTRUCTIONS.admits(steps as usize)) {
             search.steps = steps;
             let variables = search.table().essential.count_ones();
             search.effort.renew_forms(variables);
@@ -68,11 +68,6 @@ impl Simplified {
     /// The cone's values that are no longer needed, the root among them.
     pub fn dropped(&self) -> impl Iterator<Item = usize> + use<> {
         members(self.dropped)
-    }
-
-    /// The proof for the first lane.
-    pub fn proof(&self) -> &Proof {
-        &self.evidence[0].proof
     }
 
     /// The evidence for each lane.
@@ -109,7 +104,7 @@ impl<'a> Search<'a> {
         }
     }
 
-    pub fn table(&self) -> &Table<'a> {
+    pub fn table(&self) -> &SampleTable<'a> {
         &self.lanes[self.lead].table
     }
 

@@ -15,7 +15,7 @@ pub struct Row {
     point: u8,
 }
 
-pub struct Table<'a> {
+pub struct SampleTable<'a> {
     pub program: Program<'a>,
     lane: usize,
     root: usize,
@@ -29,7 +29,7 @@ pub struct Table<'a> {
     rng: Rng,
 }
 
-impl<'a> Table<'a> {
+impl<'a> SampleTable<'a> {
     pub fn new(cone: &'a Cone, lane: usize) -> Self {
         let program = Program::new(cone, lane);
         let root = cone.values.len() - 1;
@@ -68,7 +68,7 @@ impl<'a> Table<'a> {
                 let pivot = self.pivot.and_then(|pivot| page.values[pivot].as_ref());
                 let holds = pivot.map_or(0, |column| column.gives(true));
                 let points = page.binding & if outcome { holds } else { !holds };
-                // The first points are the plainest, and tell the least apart.
+                // The first points are the simplest, and tell the least apart.
                 let points = members(points.reverse_bits()).map(|bit| 63 - bit as u8);
                 points.map(move |point| Row { page: index as u32, point })
             })

@@ -162,10 +162,10 @@ fn a_form_refines_its_root_where_each_use_of_a_value_may_differ() {
             if is_square { (4, 2) } else { [(4, 1), (2, 2)][seed as usize % 2] };
         let mut generator = Generator { rng: Rng::with_seed(seed), width, variables };
         let root = if is_square { generator.square_compare() } else { generator.root() };
-        let (plain, cone) = (cone(&root, &[], false), cone(&root, &[], true));
+        let (defined, cone) = (cone(&root, &[], false), cone(&root, &[], true));
         let simplified = simplify(&cone);
         let saved = |found: Option<&Simplified>| found.map(Simplified::saved);
-        withheld += usize::from(saved(simplified.as_ref()) < saved(simplify(&plain).as_ref()));
+        withheld += usize::from(saved(simplified.as_ref()) < saved(simplify(&defined).as_ref()));
         let Some(target) = simplified.map(|it| it.form().lower(&cone, 0)) else { continue };
         let text = format!("{target:?}");
         repeating += usize::from(["v0", "v1"].iter().any(|name| text.matches(name).count() > 1));
@@ -245,12 +245,12 @@ fn an_exact_set_is_exact() {
 }
 
 #[test]
-fn only_logic_over_strangers_is_passed_over() {
+fn only_logic_over_independent_conditions_is_passed_over() {
     let [x, y] = [0, 1].map(|number| variable(number, 8));
     let test = |value: &Term, pred, number| value.compare(pred, &Term::int(8, number));
     let is_passed_over = |right: Term, facts: &[Term]| {
         let root = test(&x, Pred::Ult, 5).binary(BinOp::And, Flags::NONE, &right);
-        strangers::are_joined(&cone(&root, facts, false))
+        independent::is_joined(&cone(&root, facts, false))
     };
     assert!(is_passed_over(test(&y, Pred::Ult, 7), &[test(&y, Pred::Ne, 0)]));
     assert!(!is_passed_over(test(&y, Pred::Ult, 7), &[y.compare(Pred::Ult, &x)]));

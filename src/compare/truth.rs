@@ -66,9 +66,9 @@ pub fn truth(cone: &Cone, budget: Budget) -> Truth {
     let (why_open, effort) = (effort.why_open(), Effort::new(budget, 1));
     // The fewer inputs are left open, the less of the set is a matter of choice.
     let as_written = Cone { facts: Vec::new(), undef: Vec::new(), ..cone.clone() };
-    let plain = without_promises(&as_written);
+    let flagless = without_promises(&as_written);
     let in_context = Cone { undef: Vec::new(), ..cone.clone() };
-    let mut cones = vec![&plain, &as_written, &in_context];
+    let mut cones = vec![&flagless, &as_written, &in_context];
     cones.dedup();
     // A value that the root compares directly says nothing new, so it comes last.
     let exact = [false, true]
@@ -122,13 +122,13 @@ fn without_promises(cone: &Cone) -> Cone {
     let mut done: FxHashMap<&Term, Term> = FxHashMap::default();
     for term in post_order(cone.values.iter().flat_map(|value| &value.lanes)) {
         let args: Vec<Term> = term.args().iter().map(|arg| done[arg].clone()).collect();
-        let plain = match term.op() {
+        let flagless = match term.op() {
             Op::PoisonUnless => args[0].clone(),
             // These look at poison, so what is below them must stay.
             Op::Freeze | Op::IsNotPoison | Op::Holds => term.clone(),
             _ => term.with_args(&args).with_flags(Flags::NONE),
         };
-        done.insert(term, plain);
+        done.insert(term, flagless);
     }
     let value = |value: &Value| Value {
         lanes: value.lanes.iter().map(|term| done[term].clone()).collect(),

@@ -1,7 +1,18 @@
 //! Whether a refinement still holds where a value may be another number at each use.
 //!
-//! The target's uses are anything, and the source's may be chosen to match. A fact holds for every
-//! choice. So a target that uses each such value once is always safe: the source chooses the same.
+//! # Model
+//!
+//! Each use of such a value picks its own number. The target refines the source if, for all picks of
+//! the target, the source has picks that give the same result or poison. A fact holds for every pick,
+//! since a guard on `undef` would be undefined behaviour.
+//!
+//! # Why it is sound
+//!
+//! If the target uses each such value once, the source picks that same number at all its uses, and
+//! the proof for single numbers applies. Otherwise each use in the target gets a variable of its own,
+//! and a second proof shows that every input is covered by some assignment of those variables to the
+//! source's uses. Where one instruction's term mentions an operand twice, that is still one use, so
+//! such a term is first replaced by a variable. Past any cap the answer is no.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -9,14 +20,15 @@ use super::claim::Claim;
 use super::obligation::Obligation;
 use super::{Cone, Form};
 use crate::prove::bits::{Op, Pred, Samples, Term, Value, Var, post_order, variables};
-use crate::prove::{Budget, Verdict};
+use crate::prove::{Budget, Cap, Verdict};
 
 /// The most ways in which the source's uses are matched with the target's.
-const MOST_MATCHES: usize = 81;
+const MATCHES: Cap = Cap::new(81, "ways to match the uses of undef");
 /// The most of those that one proof may need.
-const MOST_CASES: usize = 4;
+const CASES: Cap = Cap::new(4, "cases in a proof about undef");
+const USES: Cap = Cap::new(4, "uses of one value that may be undef");
 /// The most operators of a term that is unfolded into a tree.
-const LARGEST_TREE: u32 = 200;
+const TREE: Cap = Cap::new(200, "operators in a term whose uses of undef are told apart");
 
 /// `claim` has been proved with each variable as one number, after the terms in `cut` became variables.
 pub fn survives(
@@ -115,7 +127,7 @@ fn survives_split(claim: &Claim, undef: &Undef, budget: Budget) -> bool {
     let count_of = |var| repeated.iter().find(|entry| entry.0 == var).map(|entry| entry.1);
     let ways = |(var, uses)| count_of(var).map_or(1, |count| count.saturating_pow(uses));
     let matches = uses(&claim.source).into_iter().map(ways).fold(1, u32::saturating_mul);
-    if matches as usize > MOST_MATCHES || repeated.iter().any(|entry| entry.1 > 4) {
+    if !MATCHES.admits(matches as usize) || repeated.iter().any(|it| !USES.admits(it.1 as usize)) {
         return false;
     }
     let stride = claim.unused_number();
@@ -125,7 +137,7 @@ fn survives_split(claim: &Claim, undef: &Undef, budget: Budget) -> bool {
     let mut seen: FxHashMap<Var, u32> = FxHashMap::default();
     let mut next_copy = |var| copy(var, *seen.entry(var).and_modify(|nth| *nth += 1).or_default());
     let mut target_use = |var| count_of(var).map(|_| next_copy(var));
-    let Some(target) = unfold(&claim.target, &mut target_use, &mut { LARGEST_TREE }) else {
+    let Some(target) = unfold(&claim.target, &mut target_use, &mut 0) else {
         return false;
     };
     let source = |mut digits: u32| {
@@ -135,7 +147,7 @@ fn survives_split(claim: &Claim, undef: &Undef, budget: Budget) -> bool {
             digits /= count;
             Some(copy(var, nth))
         };
-        unfold(&claim.source, &mut source_use, &mut { LARGEST_TREE })
+        unfold(&claim.source, &mut source_use, &mut 0)
     };
     let Some(sources) = (0..matches).map(source).collect::<Option<Vec<_>>>() else { return false };
     let facts = (0..repeated.iter().map(|entry| entry.1).max().unwrap_or(1)).flat_map(|nth| {
@@ -158,7 +170,7 @@ fn is_covered(facts: Vec<Term>, sources: &[Term], target: Term, budget: Budget) 
         return false;
     }
     let mut claim = Claim { facts, source: target.clone(), target };
-    for _ in 0..MOST_CASES {
+    for _ in CASES.take(0..) {
         let Some(&(source, misses)) = left.iter().min_by_key(|entry| (entry.1 & open).count_ones())
         else {
             return false;
@@ -186,12 +198,13 @@ fn is_covered(facts: Vec<Term>, sources: &[Term], target: Term, budget: Budget) 
 fn unfold(
     term: &Term,
     replace: &mut impl FnMut(Var) -> Option<Term>,
-    room: &mut u32,
+    size: &mut usize,
 ) -> Option<Term> {
-    *room = room.checked_sub(1)?;
+    *size += 1;
+    TREE.check(*size).ok()?;
     if let Some(var) = term.as_variable() {
         return Some(replace(var).unwrap_or_else(|| term.clone()));
     }
-    let args: Option<Vec<Term>> = term.args().iter().map(|it| unfold(it, replace, room)).collect();
+    let args: Option<Vec<Term>> = term.args().iter().map(|it| unfold(it, replace, size)).collect();
     Some(term.with_args(&args?))
 }

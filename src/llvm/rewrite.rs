@@ -37,7 +37,7 @@ pub struct Step {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Operation {
     /// An integer operator, a cast between integers, or `select`.
-    Plain(Opcode),
+    Opcode(Opcode),
     ICmp(Pred),
     /// With all its arguments, the `i1` of `abs`, `ctlz` and `cttz` too.
     Intrinsic(Intrinsic),

@@ -37,6 +37,9 @@ struct Refines {
 }
 
 #[derive(PartialEq, Eq, Hash)]
+struct Never(Vec<Term>, Term);
+
+#[derive(PartialEq, Eq, Hash)]
 struct BoundsOf(Vec<Term>, Term);
 
 #[derive(PartialEq, Eq, Hash)]
@@ -82,8 +85,7 @@ impl Queries<'_> {
 
     /// An input on which the facts and `condition` all hold. `Ok(None)` if there is none.
     pub fn satisfy(&self, facts: &[Term], condition: &Term) -> Result<Option<Input>, GaveUp> {
-        let (facts, source) = (facts.into(), condition.clone());
-        match self.ask(Refines { facts, source, target: Term::bool(false), share: None }) {
+        match self.ask(Never(facts.into(), condition.clone())) {
             Verdict::Refuted(input) => Ok(Some(input)),
             Verdict::Proved(_) => Ok(None),
             Verdict::Unknown(why) => Err(why),
@@ -136,6 +138,14 @@ impl Query for Refines {
         let Self { facts, source, target, share } = self;
         let share = share.unwrap_or_else(|| in_context(facts, source));
         Prover::new(facts, budget.share(share)).refines(source, target)
+    }
+}
+
+impl Query for Never {
+    type Answer = Verdict<Proof, Input>;
+
+    fn answer(&self, budget: Budget) -> Self::Answer {
+        Prover::new(&self.0, budget.share(in_context(&self.0, &self.1))).never(&self.1)
     }
 }
 

@@ -1,5 +1,6 @@
 //! Simpler forms of compares in LLVM IR, through the command line.
 
+mod examples;
 mod hovers;
 mod in_context;
 mod logic;

@@ -223,3 +223,17 @@ fn a_start_that_may_be_poison_says_nothing_of_later_iterations() {
     );
     assert_x(&looped(before, &body), "");
 }
+
+#[test]
+fn only_an_integral_pointer_of_one_width_is_a_number() {
+    let body = "%i = phi i64 [0, %entry], [%next, %loop] | %next = add i64 %i, 1 \
+        | %g = getelementptr i8, ptr %p, i64 %i | %b = ptrtoint ptr %g to i64 \
+        | %x = sub i64 %b, %start | %more = load volatile i1, ptr %q";
+    let text =
+        looped("%start = ptrtoint ptr %p to i64", body).replace("ptr %", "ptr addrspace(1) %");
+    let under = |layout| format!("target datalayout = \"{layout}\"\n{text}");
+    assert_x(&under("ni:2"), "{0,+,1}<%loop>");
+    for layout in ["ni:1", "p1:64:64:64:32"] {
+        assert_x(&under(layout), "((-1 * %start) + %b)");
+    }
+}

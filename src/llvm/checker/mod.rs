@@ -117,7 +117,7 @@ fn check_model(
     rewrite: &Rewrite,
 ) -> Result<(), &'static str> {
     let divides = |step: &Step| match step.operation {
-        Operation::Plain(opcode) => opcode.bin_op().is_some_and(|op| op.is_division()),
+        Operation::Opcode(opcode) => opcode.bin_op().is_some_and(|op| op.is_division()),
         _ => false,
     };
     let is_constant = matches!(rewrite.result, Source::Constant(_));

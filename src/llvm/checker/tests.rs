@@ -107,7 +107,7 @@ fn rewrite(function: &Function, text: &str) -> Rewrite {
                 operands[1] = source(b, &Type::BOOL);
                 Operation::Intrinsic(Intrinsic::Abs)
             }
-            _ => Operation::Plain(Opcode::from_word(name).unwrap()),
+            _ => Operation::Opcode(Opcode::from_word(name).unwrap()),
         };
         rewrite.result = Source::Step(rewrite.steps.len());
         rewrite.steps.push(Step { operation, flags, ty, operands });

@@ -44,7 +44,7 @@ pub fn verify(view: &View<'_>, rewrite: &Rewrite) -> Result<(), &'static str> {
 pub fn writable_flags(function: &Function, step: &Step) -> Flags {
     let opcode = match step.operation {
         _ if step.flags == Flags::NONE => return Flags::NONE,
-        Operation::Plain(opcode) => opcode,
+        Operation::Opcode(opcode) => opcode,
         Operation::ICmp(_) => Opcode::ICmp,
         Operation::Intrinsic(_) | Operation::Overflows(_) => return Flags::NONE,
     };
@@ -60,8 +60,8 @@ fn is_typed(rewrite: &Rewrite, function: &Function, step: &Step) -> bool {
     let result = &step.ty;
     match (step.operation, types.as_slice()) {
         (Operation::ICmp(_), _) => Opcode::ICmp.result_type(&types).as_ref() == Some(result),
-        (Operation::Plain(opcode), [ty]) if opcode.is_cast() => opcode.can_cast(ty, result),
-        (Operation::Plain(opcode), _) => {
+        (Operation::Opcode(opcode), [ty]) if opcode.is_cast() => opcode.can_cast(ty, result),
+        (Operation::Opcode(opcode), _) => {
             opcode != Opcode::ICmp && opcode.result_type(&types).as_ref() == Some(result)
         }
         (Operation::Overflows(intrinsic), _) => types.first().is_some_and(|ty| {

@@ -2,6 +2,7 @@
 
 use crate::llvm::facts::{Conclusion, DeadBlock, Facts, Why, tested};
 use crate::llvm::ir::{BlockId, Opcode, ValueId};
+use crate::prove::Cap;
 use crate::prove::bits::Bounds;
 use crate::report::{Block, Code, Finding, Reason, prose};
 use crate::text::Span;
@@ -9,7 +10,7 @@ use crate::text::Span;
 const MOST_REASONS: usize = 4;
 
 /// The dominators that are searched for the branch that leaves a block dead.
-const MOST_DOMINATORS: usize = 256;
+const DOMINATORS: Cap = Cap::new(256, "dominators that are searched for why a block is dead");
 
 /// One finding for each run of dead blocks in the text.
 pub fn findings(facts: &Facts<'_>) -> Vec<Finding> {
@@ -45,8 +46,7 @@ fn finding(facts: &Facts<'_>, run: &[DeadBlock]) -> Finding {
     if reasons.is_empty() {
         let above =
             std::iter::successors(Some(first), |&it| facts.view.flow.immediate_dominator(it));
-        reasons
-            .extend(above.take(MOST_DOMINATORS).flat_map(|block| closed_ways(facts, block)).next());
+        reasons.extend(DOMINATORS.take(above).flat_map(|block| closed_ways(facts, block)).next());
     }
     Finding::new(Code::DeadBlock, function[first].span.join(function[last].span), message)
         .because(reasons)

@@ -1,4 +1,13 @@
 //! Relations between a loop's phi and another value that hold on entry and that each iteration keeps.
+//!
+//! Candidates are guessed from the phi's start and from what it is compared with, so a bad guess only
+//! costs time. A candidate is kept if the prover shows it on every live edge into the header, for the
+//! values that arrive along that edge. On a back edge the proof may assume the candidate itself.
+//!
+//! That is induction over the visits to the header. The assumption is about the previous visit, since
+//! it is made only on edges that the header dominates. The other value is fixed before the loop, or is
+//! a phi of the same header and so changes in step. Earlier invariants may help a later one, but never
+//! the other way round. Each says "true or poison", so it holds after a step that broke its flag.
 
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
@@ -7,11 +16,12 @@ use crate::llvm::facts::{
     Facts, Lowering, Premise, PremiseProvider, Purpose, Question, Reach, Why,
 };
 use crate::llvm::ir::{BlockId, Function, Opcode, ValueId};
+use crate::prove::Cap;
 use crate::prove::bits::{Pred, Sign, Term};
 
-const MOST_PHIS: usize = 3;
-const MOST_CANDIDATES: usize = 12;
-const MOST_EDGES: usize = 8;
+const PHIS: Cap = Cap::new(3, "loop phis behind a compare");
+const CANDIDATES: Cap = Cap::new(12, "candidate invariants of a phi");
+const EDGES: Cap = Cap::new(8, "edges into a phi whose invariants are sought");
 
 /// `phi pred other` is true or poison whenever the phi has just been computed. `other` is computed
 /// before the loop, or is a phi of the same header.
@@ -40,17 +50,15 @@ impl Induction {
                     && function.ty(value).vector().is_none()
                     && flow.loops.with_header(it.block).is_some()
                     && flow.dominates(it.block, function[compare].block)
-                    && function.operands(value).len() <= MOST_EDGES
+                    && EDGES.admits(function.operands(value).len())
             })
         };
         let values: Vec<_> = lowering.lowered().map(|entry| entry.0).collect();
         let cone = values.iter().copied().take_while(|&value| value != compare);
-        let phis: SmallVec<[_; MOST_PHIS]> = cone.filter(is_loop_phi).take(MOST_PHIS).collect();
+        let phis: SmallVec<[_; 4]> = PHIS.take(cone.filter(is_loop_phi)).collect();
         let mut proved = Vec::new();
         for phi in phis {
-            for candidate in
-                candidates(facts, phi, &values, compare).into_iter().take(MOST_CANDIDATES)
-            {
+            for candidate in CANDIDATES.take(candidates(facts, phi, &values, compare)) {
                 if *self
                     .0
                     .entry((candidate, proved.len()))

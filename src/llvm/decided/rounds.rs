@@ -7,13 +7,14 @@ use super::outcome::{Outcome, decide};
 use crate::llvm::facts::{Facts, tested};
 use crate::llvm::ir::{BlockId, Opcode, ValueId};
 use crate::llvm::scev::Evolution;
+use crate::prove::Cap;
 
-const MOST_ROUNDS: usize = 4;
+const ROUNDS: Cap = Cap::new(4, "rounds in which one compare decides another");
 
 /// The values that are searched for the compares on which one hover depends.
-const MOST_NEAR_VALUES: usize = 96;
-const MOST_NEAR_COMPARES: usize = 12;
-const MOST_NEAR_DOMINATORS: usize = 6;
+const NEAR_VALUES: Cap = Cap::new(96, "values that a hover searches for compares");
+const NEAR_COMPARES: Cap = Cap::new(12, "compares that a hover decides");
+const NEAR_BLOCKS: Cap = Cap::new(6, "blocks whose branches a hover decides");
 
 pub struct Outcomes<'f, 'a> {
     first: &'f Facts<'a>,
@@ -44,17 +45,14 @@ impl<'f, 'a> Outcomes<'f, 'a> {
             let dominators = std::iter::successors(flow.immediate_dominator(block), |&it| {
                 flow.immediate_dominator(it)
             });
-            let sources = flow.predecessors(block).iter().copied().take(MOST_NEAR_DOMINATORS);
-            dominators
-                .take(MOST_NEAR_DOMINATORS)
-                .chain(sources)
-                .filter_map(|it| tested(function, it))
+            let sources = NEAR_BLOCKS.take(flow.predecessors(block).iter().copied());
+            NEAR_BLOCKS.take(dominators).chain(sources).filter_map(|it| tested(function, it))
         };
         let mut queue: Vec<ValueId> = compare.into_iter().chain(above(block)).collect();
         let (mut seen, mut compares, mut next) = (FxHashSet::default(), Vec::new(), 0);
         while let Some(&value) = queue
             .get(next)
-            .filter(|_| next < MOST_NEAR_VALUES && compares.len() < MOST_NEAR_COMPARES)
+            .filter(|_| NEAR_VALUES.admits(next + 1) && NEAR_COMPARES.admits(compares.len() + 1))
         {
             next += 1;
             let Some(instruction) = function.instruction(value) else { continue };
@@ -64,7 +62,7 @@ impl<'f, 'a> Outcomes<'f, 'a> {
             {
                 continue;
             }
-            queue.extend(function.operands(value).iter().take(MOST_NEAR_VALUES));
+            queue.extend(NEAR_VALUES.take(function.operands(value)));
             match instruction.opcode {
                 Opcode::ICmp => compares.push(value),
                 Opcode::Phi => queue.extend(above(instruction.block)),
@@ -79,7 +77,7 @@ impl<'f, 'a> Outcomes<'f, 'a> {
         let mut outcomes: Vec<_> =
             compares.into_iter().map(|compare| (compare, Outcome::Open)).collect();
         let mut settled: Option<Facts<'a>> = None;
-        for round in 0..MOST_ROUNDS {
+        for round in ROUNDS.take(0..) {
             let facts = settled.as_ref().unwrap_or(first);
             let (mut induction, evolution) =
                 (Induction::default(), (round == 0).then_some(evolution));

@@ -1,7 +1,18 @@
 //! Turns fixes into edits that change only the bytes concerned.
 //!
+//! # Model
+//!
+//! A proved rewrite says what to write, down to its flags. `plan` works out what becomes of each
+//! instruction, and `writer` prints that. Neither makes a choice that changes what is computed.
+//!
+//! # Why it is sound
+//!
 //! All fixes of a round go together: each rewrite refines a value of the original function, and
-//! refinements compose.
+//! refinements compose. A substitute dominates what it stands for, so it is available at every use.
+//! An instruction is removed only if a fix left it unused and it has no effect, which can only take
+//! undefined behaviour away. Metadata that spoke of a replaced operation is dropped. Numbered values,
+//! `blockaddress` constants and `uselistorder` directives are brought up to date, and each new
+//! intrinsic is declared.
 
 pub mod layout;
 pub mod numbering;

@@ -23,7 +23,7 @@ struct Fate<'a> {
     is_removed: bool,
 }
 
-fn is_plain_load(instruction: &Instruction) -> bool {
+fn is_simple_load(instruction: &Instruction) -> bool {
     let ordered = instruction.flags.among(Flags::VOLATILE | Flags::ATOMIC);
     instruction.opcode == Opcode::Load && ordered == Flags::NONE
 }
@@ -84,7 +84,7 @@ impl<'a> Plan<'a> {
         };
         let mut unused: Vec<ValueId> = function.instructions().filter(is_left_unused).collect();
         while let Some(value) = unused.pop() {
-            if !is_pure(function, value) && !function.instruction(value).is_some_and(is_plain_load)
+            if !is_pure(function, value) && !function.instruction(value).is_some_and(is_simple_load)
             {
                 continue;
             }

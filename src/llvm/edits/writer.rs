@@ -175,13 +175,13 @@ impl<'a> Writer<'a> {
             Operation::ICmp(pred) => {
                 format!("icmp{} {} {} {values}", flags, pred.name(), types[0])
             }
-            Operation::Plain(it) if it.is_binary() => {
+            Operation::Opcode(it) if it.is_binary() => {
                 format!("{}{} {ty} {values}", it.word(), flags)
             }
-            Operation::Plain(it) if it.is_cast() => {
+            Operation::Opcode(it) if it.is_cast() => {
                 format!("{}{} {typed} to {ty}", it.word(), flags)
             }
-            Operation::Plain(it) => format!("{} {typed}", it.word()),
+            Operation::Opcode(it) => format!("{} {typed}", it.word()),
             Operation::Intrinsic(intrinsic) => self.call(intrinsic, ty, first, &types, &typed),
             Operation::Overflows(intrinsic) => {
                 let (name, pair) =
@@ -223,14 +223,14 @@ impl<'a> Writer<'a> {
                 function.locals().map(|it| name::canonical_bare(bare(it)).into()).collect();
         }
         let word = match operation {
-            Operation::Plain(opcode) => opcode.word(),
+            Operation::Opcode(opcode) => opcode.word(),
             Operation::ICmp(_) => "cmp",
             Operation::Overflows(_) => "checked",
             Operation::Intrinsic(intrinsic) => intrinsic.word(),
         };
         let owner = &function.name(target)[1..];
-        let is_plain = !owner.starts_with(|first: char| first == '"' || first.is_ascii_digit());
-        let stem = if is_plain { format!("{owner}.{word}") } else { word.into() };
+        let is_bare = !owner.starts_with(|first: char| first == '"' || first.is_ascii_digit());
+        let stem = if is_bare { format!("{owner}.{word}") } else { word.into() };
         let tried = self.tried.entry(stem.clone()).or_default();
         loop {
             let name = if *tried == 0 { stem.clone() } else { format!("{stem}{tried}") };

@@ -26,14 +26,14 @@ impl<'a> Operator<'a> {
     fn of_call(function: &'a Function, call: ValueId) -> Option<Self> {
         let arguments = function.arguments(call);
         let flag = arguments.get(1).and_then(|&flag| function.int(flag));
-        let (op, flags) = of_intrinsic(plain_intrinsic(function, call)?, flag)?;
+        let (op, flags) = of_intrinsic(modelled_intrinsic(function, call)?, flag)?;
         Some(Self { op, flags, operands: &arguments[..operand_count(op, arguments.len())] })
     }
 
     /// A field of `*.with.overflow`.
     fn of_checked(function: &'a Function, field: ValueId) -> Option<Self> {
         let call = *function.operands(field).first()?;
-        let (op, sign) = checked_operator(plain_intrinsic(function, call)?)?;
+        let (op, sign) = checked_operator(modelled_intrinsic(function, call)?)?;
         let op = match &function[field].detail {
             Detail::Indices(indices) if **indices == [0] => Op::Binary(op),
             Detail::Indices(indices) if **indices == [1] => Op::Overflows(op, sign),
@@ -91,16 +91,17 @@ pub fn of_opcode(opcode: Opcode) -> Option<Op> {
 }
 
 /// The intrinsic of a call with no attribute that makes poison, but for promises of its result.
-pub fn plain_intrinsic(function: &Function, value: ValueId) -> Option<Intrinsic> {
+pub fn modelled_intrinsic(function: &Function, value: ValueId) -> Option<Intrinsic> {
     let call = function.instruction(value).filter(|it| it.opcode == Opcode::Call)?.call()?;
-    let is_plain = |it: &Attributes| {
+    let is_harmless = |it: &Attributes| {
         it.range.is_none()
             && it.align == 0
             && !it.has(Attribute::NonNull)
             && !it.has(Attribute::OpaqueRange)
     };
-    call.intrinsic
-        .filter(|_| call.arguments.iter().all(is_plain) && !call.result.has(Attribute::OpaqueRange))
+    call.intrinsic.filter(|_| {
+        call.arguments.iter().all(is_harmless) && !call.result.has(Attribute::OpaqueRange)
+    })
 }
 
 /// The values from which a term for `value` is computed. Empty if it is opaque, or a phi.
@@ -109,7 +110,7 @@ pub fn inputs(function: &Function, value: ValueId) -> &[ValueId] {
         return operator.operands;
     }
     match function.opcode(value) {
-        Some(Opcode::Call) => match plain_intrinsic(function, value) {
+        Some(Opcode::Call) => match modelled_intrinsic(function, value) {
             Some(Intrinsic::Expect) => &function.arguments(value)[..1],
             Some(Intrinsic::PtrMask) => function.arguments(value),
             _ => &[],

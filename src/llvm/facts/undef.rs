@@ -1,13 +1,20 @@
 //! Which values may be `undef`, in whole or in part, and so may differ at each use.
+//!
+//! The answer errs towards yes. It is no only if every path back through the operands ends in a
+//! constant without `undef`, a `freeze`, an `alloca`, `vscale`, or a value for which `undef` would be
+//! undefined behaviour. The operators on the way make no `undef` of their own, so by induction over a
+//! run the value holds none, even round a loop. Parameters, loads and calls may be `undef` unless
+//! they promise otherwise, and so may all that is not modelled.
 
 use smallvec::{SmallVec, smallvec};
 
 use super::Facts;
 use super::operator::inputs;
 use crate::llvm::ir::{Attribute, Constant, ConstantKind, Flags, Intrinsic, Opcode, ValueId};
+use crate::prove::Cap;
 
 /// The values that one question looks at, past which the answer is yes.
-const MOST_VALUES: usize = 48;
+const VALUES: Cap = Cap::new(48, "values that are searched for undef");
 
 impl Facts<'_> {
     /// Poison is not `undef`: a value for which this is false may still be poison.
@@ -46,7 +53,7 @@ impl Facts<'_> {
                 (_, Some(_)) if function[value].intrinsic() == Some(Intrinsic::VScale) => continue,
                 _ => inputs(function, value),
             };
-            if sources.is_empty() || seen.len() + sources.len() > MOST_VALUES {
+            if sources.is_empty() || !VALUES.admits(seen.len() + sources.len()) {
                 return true;
             }
             for source in sources {

@@ -2,13 +2,14 @@
 
 use crate::llvm::ir::{BlockId, ValueId};
 use crate::llvm::view::View;
+use crate::prove::{Cap, GaveUp};
 
 /// Instructions on either side of a hover.
 const REACH: u32 = 2000;
 
 /// The blocks outside it that are searched for guards, and the instructions at the end of each.
-const FAR_BLOCKS: usize = 20_000;
-const FAR_INSTRUCTIONS: usize = 64;
+const FAR_DOMINATORS: Cap = Cap::new(20_000, "dominators whose guards a hover uses");
+const FAR_BODY: Cap = Cap::new(64, "instructions of a far block whose guards a hover uses");
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Window {
@@ -48,6 +49,7 @@ impl Window {
         if self.contains(first) && self.contains(last) {
             return view.flow.order().to_vec();
         }
+        GaveUp::TooLarge.log("ranges far from the cursor");
         let [first, last] =
             [self.first, self.last].map(|end| function[end.clamp(first, last)].block);
         let mut blocks: Vec<_> = (first.0..=last.0).map(BlockId).collect();
@@ -65,12 +67,12 @@ impl Window {
         let above = std::iter::successors(self.center.map(|at| function[at].block), |&it| {
             flow.immediate_dominator(it)
         });
-        let far = above
-            .take(FAR_BLOCKS)
+        let far = FAR_DOMINATORS
+            .take(above)
             .filter(move |&block| self.instructions(view, block).next().is_none());
         far.map(|block| {
             let all = function.instructions_in(block);
-            (block, all.clone().skip(all.len().saturating_sub(FAR_INSTRUCTIONS)))
+            (block, all.clone().skip(all.len() - FAR_BODY.take(all.clone()).count()))
         })
     }
 

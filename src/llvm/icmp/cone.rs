@@ -40,7 +40,7 @@ impl<'f, 'a> RootCone<'f, 'a> {
             return None;
         }
         let mut lowering = facts.at(root, Purpose::Rewrite);
-        let region = region(view, root, kind.most_instructions());
+        let region = region(view, root, kind.instructions());
         lowering.open(root, region.len(), |value| region.contains(&value));
         let lanes = lowering.lanes(root)?;
         for &lane in &lanes {

@@ -82,6 +82,8 @@ fn example(cone: &RootCone<'_, '_>, run: &Witness<'_, '_>) -> String {
         shown.dedup();
     }
     let mut shown: Vec<ValueId> = shown.into_iter().map(|at| cone.values[at]).collect();
+    // What only another path computes may be left over from an earlier iteration.
+    shown.retain(|&value| cone.facts().view.is_available(value, cone.root));
     let is_needed =
         |it: &ValueId| !shown.contains(it) && run.value(*it).is_some_and(|it| !it.is_zero());
     let others: Vec<ValueId> = function.parameters().filter(is_needed).collect();

@@ -5,6 +5,7 @@ use smallvec::{SmallVec, smallvec};
 use super::walk::is_computed;
 use crate::llvm::ir::{Function, Intrinsic, Opcode, ValueId};
 use crate::llvm::view::{View, is_pure};
+use crate::prove::Cap;
 
 /// How many values back a `select` is searched for what its operands have in common.
 const NEARBY: usize = 8;
@@ -25,12 +26,13 @@ pub enum Kind {
 }
 
 impl Kind {
-    pub fn most_instructions(self) -> usize {
-        match self {
+    pub fn instructions(self) -> Cap {
+        let most = match self {
             Self::Logic | Self::Compare => 14,
             Self::Choice | Self::Described => 8,
             Self::Arithmetic => 3,
-        }
+        };
+        Cap::new(most, "instructions in the cone of a search")
     }
 
     /// `freed` is the set of the instructions that would go with the root.

@@ -37,11 +37,11 @@ fn step(place: &Place<'_>, step: &compare::Step) -> Option<Step> {
         step.operands.iter().map(|operand| source(place, operand, pointer)).collect();
     let operation = match step.op {
         Op::Compare(pred) => Operation::ICmp(pred),
-        Op::Binary(op) => Operation::Plain(Opcode::from_bin_op(op)),
-        Op::Trunc => Operation::Plain(Opcode::Trunc),
-        Op::Extend(Sign::Unsigned) => Operation::Plain(Opcode::ZExt),
-        Op::Extend(Sign::Signed) => Operation::Plain(Opcode::SExt),
-        Op::Select => Operation::Plain(Opcode::Select),
+        Op::Binary(op) => Operation::Opcode(Opcode::from_bin_op(op)),
+        Op::Trunc => Operation::Opcode(Opcode::Trunc),
+        Op::Extend(Sign::Unsigned) => Operation::Opcode(Opcode::ZExt),
+        Op::Extend(Sign::Signed) => Operation::Opcode(Opcode::SExt),
+        Op::Select => Operation::Opcode(Opcode::Select),
         op @ Op::Overflows(..) => Operation::Overflows(Intrinsic::from_word(&op.to_string())?),
         op => Operation::Intrinsic(Intrinsic::from_word(&op.to_string())?),
     };

@@ -3,18 +3,19 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::{SmallVec, smallvec};
 
-use crate::compare::MOST_VALUES;
+use crate::compare::VALUES;
 use crate::llvm::facts::{Lowering, Origin};
 use crate::llvm::ir::{Flags, Function, Opcode, ValueId};
 use crate::llvm::view::{View, is_pure};
+use crate::prove::Cap;
 
 /// How many instructions with other users are looked into, in all and in a row. They stay whatever
 /// the root becomes, and so matter only for what they tell about the rest.
-const MOST_SHARED: usize = 5;
+const SHARED: Cap = Cap::new(5, "instructions with other users in a cone");
 const SHARED_DEPTH: u32 = 2;
 
 /// Up to `limit` instructions that are worth looking into, the root first.
-pub fn region(view: &View<'_>, root: ValueId, limit: usize) -> SmallVec<[ValueId; 16]> {
+pub fn region(view: &View<'_>, root: ValueId, limit: Cap) -> SmallVec<[ValueId; 16]> {
     let function = view.function;
     let mut values: SmallVec<[ValueId; 16]> = smallvec![root];
     let mut depths: SmallVec<[u32; 16]> = smallvec![0];
@@ -26,10 +27,12 @@ pub fn region(view: &View<'_>, root: ValueId, limit: usize) -> SmallVec<[ValueId
             }
             let is_own = |user| values.iter().zip(&depths).any(|it| it == (user, &0));
             let depth = if view.users(operand).iter().all(is_own) { 0 } else { depths[next] + 1 };
-            let is_spare = shared < MOST_SHARED && function[operand].opcode != Opcode::Phi;
+            let is_spare = || function[operand].opcode != Opcode::Phi && SHARED.admits(shared + 1);
             if let Some(known) = values.iter().position(|&value| value == operand) {
                 depths[known] = depths[known].min(depth);
-            } else if values.len() < limit && (depth == 0 || depth <= SHARED_DEPTH && is_spare) {
+            } else if (depth == 0 || depth <= SHARED_DEPTH && is_spare())
+                && limit.admits(values.len() + 1)
+            {
                 shared += usize::from(depth > 0);
                 values.push(operand);
                 depths.push(depth);
@@ -83,7 +86,7 @@ impl<'a> Walk<'a> {
         lowered().for_each(|(value, ..)| walk.visit(value, &mut seen));
         if walk.inputs.get(&root) != Some(&false)
             || walk.values.last() != Some(&root)
-            || walk.values.len() > MOST_VALUES
+            || !VALUES.admits(walk.values.len())
         {
             return None;
         }

@@ -19,28 +19,32 @@ pub(super) struct Access {
     pub is_within: Vec<bool>,
 }
 
-impl Evolution<'_> {
+/// Finds the array element that a load or store means.
+pub(super) struct Delinearizer<'e>(pub &'e Evolution<'e>);
+
+impl Delinearizer<'_> {
     /// The address of a load or store.
-    pub(super) fn address(&self, instruction: ValueId) -> Option<ValueId> {
-        let is_access = matches!(self.function.opcode(instruction)?, Opcode::Load | Opcode::Store);
-        self.function.operands(instruction).last().copied().filter(|_| is_access)
+    pub fn address(&self, instruction: ValueId) -> Option<ValueId> {
+        let is_access =
+            matches!(self.0.function.opcode(instruction)?, Opcode::Load | Opcode::Store);
+        self.0.function.operands(instruction).last().copied().filter(|_| is_access)
     }
 
     /// An address fits many shapes. The first one whose subscripts are proved to stay in their
     /// dimensions is taken; failing that, the first one whose sizes are not constants.
-    pub(super) fn access(&self, instruction: ValueId) -> Option<Access> {
-        let (address, block) = (self.address(instruction)?, self.function[instruction].block);
-        self.flow.loops.innermost(block)?;
+    pub fn access(&self, instruction: ValueId) -> Option<Access> {
+        let (address, block) = (self.address(instruction)?, self.0.function[instruction].block);
+        self.0.flow.loops.innermost(block)?;
         let whole =
-            self.after_loops(&self.expr(address)?, |id| !self.flow.loops.contains(id, block));
-        let (base, width) = (self.base_pointer(&whole)?, whole.width());
+            self.0.after_loops(&self.0.expr(address)?, |id| !self.0.flow.loops.contains(id, block));
+        let (base, width) = (self.0.base_pointer(&whole)?, whole.width());
         let element_bytes =
-            self.view.module.size(self.function[instruction].element_type()?)?.allocated;
+            self.0.view.module.size(self.0.function[instruction].element_type()?)?.allocated;
         let offset = whole.minus(&Expr::value(base, width));
         let index = offset
             .divided_exactly(&Expr::int(width, element_bytes.into()))
             .filter(Expr::has_loops)?;
-        let conditions = SideConditions::at(self, Site::new(instruction, &[address]));
+        let conditions = SideConditions::at(self.0, Site::new(instruction, &[address]));
         let mut first = None;
         for strides in self.shapes(&index) {
             let Some((sizes, subscripts)) = split(&index, strides) else { continue };
@@ -106,7 +110,7 @@ impl Evolution<'_> {
     /// In `%row * %n`, where a call such as `get_global_id` gives `%row`, the `%n`.
     fn row_length(&self, term: &Monomial) -> Option<Expr> {
         let is_row = |atom: &Atom| {
-            let is_call = |leaf: &Atom| matches!(leaf, Atom::Value(it) if self.function.opcode(*it) == Some(Opcode::Call));
+            let is_call = |leaf: &Atom| matches!(leaf, Atom::Value(it) if self.0.function.opcode(*it) == Some(Opcode::Call));
             atom.any_leaf(&mut { is_call })
         };
         let mut length = term.clone();

@@ -7,10 +7,13 @@ use super::expr::Expr;
 use crate::llvm::flow::LoopId;
 use crate::llvm::ir::{Attribute, BlockId, Flags, Intrinsic, Opcode, ValueId};
 use crate::llvm::view::is_pure;
+use crate::prove::Cap;
 use crate::prove::bits::{BinOp, Int, Pred, Sign};
 
 /// More tests than this give no exact count.
-const MOST_TESTS: usize = 16;
+const TESTS: Cap = Cap::new(16, "exit tests of one loop");
+
+const NESTING: Cap = Cap::new(4, "levels of logic in an exit test");
 
 /// Something that is tested on every iteration. The loop ends when it fails.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -53,11 +56,14 @@ impl Exits {
     }
 }
 
-impl Evolution<'_> {
-    pub(super) fn exits(&self, id: LoopId) -> Rc<Exits> {
-        self.memo.remember(&self.exits, id, || {
-            let blocks = self.flow.loops.blocks(id);
-            let mut exits = Exits { tests: Vec::new(), has_others: !self.spend(blocks.len()) };
+/// Finds the tests that end a loop, and whether it has to end.
+pub(super) struct ExitAnalysis<'e>(pub &'e Evolution<'e>);
+
+impl ExitAnalysis<'_> {
+    pub fn exits(&self, id: LoopId) -> Rc<Exits> {
+        self.0.memo.remember(&self.0.exits, id, || {
+            let blocks = self.0.flow.loops.blocks(id);
+            let mut exits = Exits { tests: Vec::new(), has_others: !self.0.spend(blocks.len()) };
             for &block in if exits.has_others { &[] } else { blocks } {
                 exits.has_others |= self.add_tests(id, block, &mut exits.tests).is_none();
             }
@@ -67,14 +73,14 @@ impl Evolution<'_> {
 
     /// `None` if the block may leave the loop in another way.
     fn add_tests(&self, id: LoopId, block: BlockId, tests: &mut Vec<Test>) -> Option<()> {
-        let is_inside = |&target: &BlockId| self.flow.loops.contains(id, target);
-        if self.function.successors(block).iter().all(is_inside) {
+        let is_inside = |&target: &BlockId| self.0.flow.loops.contains(id, target);
+        if self.0.function.successors(block).iter().all(is_inside) {
             return Some(());
         }
-        let latches = &self.flow.loops[id].latches;
-        let is_on_every_iteration = tests.len() < MOST_TESTS
-            && self.spend(latches.len())
-            && latches.iter().all(|&latch| self.flow.dominates(block, latch));
+        let latches = &self.0.flow.loops[id].latches;
+        let is_on_every_iteration = TESTS.admits(tests.len() + 1)
+            && self.0.spend(latches.len())
+            && latches.iter().all(|&latch| self.0.flow.dominates(block, latch));
         let test = |condition, value, stays_if_equal| Test {
             block,
             condition,
@@ -82,25 +88,25 @@ impl Evolution<'_> {
             stays_if_equal,
             is_sure: true,
         };
-        if let Some((condition, [yes, _])) = self.branch(block) {
+        if let Some((condition, [yes, _])) = self.0.branch(block) {
             let whole = test(condition, Int::from_bool(is_inside(&yes)), true);
             let mut parts = Vec::new();
             self.split(whole, 0, &mut parts);
             return (is_on_every_iteration || parts.is_empty()).then(|| tests.extend(parts));
         }
-        let switch = self.function.terminator(block);
-        if self.function[switch].opcode != Opcode::Switch || !is_on_every_iteration {
+        let switch = self.0.function.terminator(block);
+        if self.0.function[switch].opcode != Opcode::Switch || !is_on_every_iteration {
             return None;
         }
-        let mut cases = self.function.incoming(switch);
+        let mut cases = self.0.function.incoming(switch);
         let (tested, default) = cases.next()?;
         let stays = is_inside(&default);
         let cases: Vec<_> = cases.filter(|(_, target)| is_inside(target) != stays).collect();
-        if cases.len() > MOST_TESTS || !stays && cases.len() != 1 {
+        if !TESTS.admits(cases.len()) || !stays && cases.len() != 1 {
             return None;
         }
         for (case, _) in cases {
-            tests.push(test(tested, self.expr(case)?.as_constant()?, !stays));
+            tests.push(test(tested, self.0.expr(case)?.as_constant()?, !stays));
         }
         Some(())
     }
@@ -108,33 +114,27 @@ impl Evolution<'_> {
     /// Splits a test of a condition into tests that must all pass.
     fn split(&self, test: Test, depth: u32, parts: &mut Vec<Test>) {
         let stays_if = test.value.is_one();
-        let bit = |value| self.function.int(value).map(|bit| bit == 1);
+        let bit = |value| self.0.function.int(value).map(|bit| bit == 1);
         let part =
             |condition, is_sure| Test { condition, is_sure: test.is_sure && is_sure, ..test };
         if bit(test.condition) == Some(stays_if) {
             return;
         }
-        let (a, b, is_and, is_sure) =
-            match (self.function.opcode(test.condition), self.function.operands(test.condition)) {
-                _ if depth > 4 => return parts.push(test),
-                (Some(Opcode::Xor), &[a, b]) if bit(b) == Some(true) => {
-                    return self.split(
-                        Test { value: !test.value, ..part(a, true) },
-                        depth + 1,
-                        parts,
-                    );
-                }
-                (Some(opcode @ (Opcode::And | Opcode::Or)), &[a, b]) => {
-                    (a, b, opcode == Opcode::And, true)
-                }
-                (Some(Opcode::Select), &[a, b, no]) if bit(no) == Some(false) => {
-                    (a, b, true, false)
-                }
-                (Some(Opcode::Select), &[a, yes, b]) if bit(yes) == Some(true) => {
-                    (a, b, false, false)
-                }
-                _ => return parts.push(test),
-            };
+        let (a, b, is_and, is_sure) = match (
+            self.0.function.opcode(test.condition),
+            self.0.function.operands(test.condition),
+        ) {
+            _ if !NESTING.admits(depth as usize) => return parts.push(test),
+            (Some(Opcode::Xor), &[a, b]) if bit(b) == Some(true) => {
+                return self.split(Test { value: !test.value, ..part(a, true) }, depth + 1, parts);
+            }
+            (Some(opcode @ (Opcode::And | Opcode::Or)), &[a, b]) => {
+                (a, b, opcode == Opcode::And, true)
+            }
+            (Some(Opcode::Select), &[a, b, no]) if bit(no) == Some(false) => (a, b, true, false),
+            (Some(Opcode::Select), &[a, yes, b]) if bit(yes) == Some(true) => (a, b, false, false),
+            _ => return parts.push(test),
+        };
         // Either all of the two must pass, or one is enough.
         let both = [part(a, true), part(b, is_sure)];
         match (bit(a), bit(b)) {
@@ -149,23 +149,23 @@ impl Evolution<'_> {
     }
 
     /// A test as a compare, with the values that other loops leave put in.
-    pub(super) fn relation(&self, test: &Test, id: LoopId) -> Option<Relation> {
+    pub fn relation(&self, test: &Test, id: LoopId) -> Option<Relation> {
         let side = |value| {
-            let is_over = |other| !self.flow.loops.contains(other, test.block) && other != id;
-            let expr = self.after_loops(&self.expr(value)?, is_over);
-            self.is_whole(value).then_some(Side { expr, value: Some(value) })
+            let is_over = |other| !self.0.flow.loops.contains(other, test.block) && other != id;
+            let expr = self.0.after_loops(&self.0.expr(value)?, is_over);
+            self.0.is_whole(value).then_some(Side { expr, value: Some(value) })
         };
         let constant = |number| Side { expr: Expr::constant(number), value: None };
         let oriented = |pred: Pred, holds| if holds { pred } else { pred.inverse() };
         let is_true = test.value.is_one() == test.stays_if_equal;
-        if let &[a, b] = self.compared(test.condition) {
-            let pred = oriented(self.function[test.condition].predicate()?, is_true);
+        if let &[a, b] = self.0.compared(test.condition) {
+            let pred = oriented(self.0.function[test.condition].predicate()?, is_true);
             return Some(Relation { pred, left: side(a)?, right: side(b)? });
         }
-        if let Some(call) = self.overflow_of(test.condition) {
-            let (op, sign) = self.checked_operator(call)?;
-            let &[a, b] = self.function.arguments(call) else { return None };
-            let (pred, limit) = without_overflow(op, sign, self.expr(b)?.as_constant()?)?;
+        if let Some(call) = self.0.overflow_of(test.condition) {
+            let (op, sign) = self.0.checked_operator(call)?;
+            let &[a, b] = self.0.function.arguments(call) else { return None };
+            let (pred, limit) = without_overflow(op, sign, self.0.expr(b)?.as_constant()?)?;
             return Some(Relation {
                 pred: oriented(pred, !is_true),
                 left: side(a)?,
@@ -177,49 +177,50 @@ impl Evolution<'_> {
     }
 
     fn instructions_of(&self, id: LoopId) -> Option<impl Iterator<Item = ValueId>> {
-        let blocks = self.flow.loops.blocks(id);
-        let all = || blocks.iter().flat_map(|&block| self.function.instructions_in(block));
-        (self.spend(blocks.len()) && self.spend(all().count() / 8)).then(all)
+        let blocks = self.0.flow.loops.blocks(id);
+        let all = || blocks.iter().flat_map(|&block| self.0.function.instructions_in(block));
+        (self.0.spend(blocks.len()) && self.0.spend(all().count() / 8)).then(all)
     }
 
     /// Whether nothing but its exits can leave it: no call that throws or does not return.
-    fn keeps_control(&self, id: LoopId) -> bool {
+    fn always_transfers_execution(&self, id: LoopId) -> bool {
         self.instructions_of(id)
-            .is_some_and(|mut all| all.all(|it| self.view.transfers_execution(it)))
+            .is_some_and(|mut all| all.all(|it| self.0.view.transfers_execution(it)))
     }
 
     /// Whether each iteration surely gets to a latch or an exit.
-    pub(super) fn runs_through(&self, id: LoopId) -> bool {
-        let loops = &self.flow.loops;
-        self.keeps_control(id)
+    pub fn runs_through(&self, id: LoopId) -> bool {
+        let loops = &self.0.flow.loops;
+        self.always_transfers_execution(id)
             && !loops[id].has_irreducible_flow
             && loops.blocks(id).iter().all(|&block| loops.innermost(block) == Some(id))
     }
 
     /// Whether it is undefined behaviour never to take one of its exits.
-    pub(super) fn must_end(&self, id: LoopId) -> bool {
-        let attributes = self.view.attributes();
-        let is_marked = |&latch: &BlockId| self.view.must_progress(self.function.terminator(latch));
+    pub fn must_end(&self, id: LoopId) -> bool {
+        let attributes = self.0.view.attributes();
+        let is_marked =
+            |&latch: &BlockId| self.0.view.must_progress(self.0.function.terminator(latch));
         let must_progress = || {
             attributes.has(Attribute::MustProgress)
-                || self.flow.loops[id].latches.iter().all(is_marked)
+                || self.0.flow.loops[id].latches.iter().all(is_marked)
         };
         let is_silent =
             || self.instructions_of(id).is_some_and(|mut all| all.all(|it| self.is_silent(it)));
         (attributes.has(Attribute::WillReturn) || must_progress() && is_silent())
-            && self.keeps_control(id)
+            && self.always_transfers_execution(id)
     }
 
     /// Whether it is nothing that counts as progress.
     fn is_silent(&self, value: ValueId) -> bool {
-        let instruction = &self.function[value];
+        let instruction = &self.0.function[value];
         match instruction.opcode {
             Opcode::Load | Opcode::Store => !instruction.flags.has(Flags::ATOMIC),
             Opcode::Br | Opcode::Switch | Opcode::Alloca => true,
-            _ if is_pure(self.function, value) => true,
+            _ if is_pure(self.0.function, value) => true,
             _ => {
                 instruction.intrinsic() == Some(Intrinsic::Assume)
-                    || self.view.call_attributes(value).has(Attribute::ReadOnly)
+                    || self.0.view.call_attributes(value).has(Attribute::ReadOnly)
             }
         }
     }

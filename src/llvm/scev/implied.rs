@@ -17,8 +17,11 @@ pub fn invariants_for<'e>(
 ) -> Option<LoopInvariants<'e>> {
     evolution.flow.loops.ids().next()?;
     evolution.width(*evolution.compared(compare).first()?)?;
-    let has_counter =
-        evolution.sources_in_iteration(compare).into_iter().any(|it| evolution.is_counter(it));
+    let has_counter = evolution
+        .poison()
+        .sources_in_iteration(compare)
+        .into_iter()
+        .any(|it| evolution.counters().is_counter(it));
     (has_counter && !goes_both_ways(evolution, compare))
         .then(|| LoopInvariants::new(ExprLowering::new(evolution, Site::new(compare, &[compare]))))
 }
@@ -31,7 +34,7 @@ pub fn reasons(evolution: &Evolution<'_>, conclusion: &Conclusion) -> Vec<Reason
 /// Whether it is all that ends a loop which may repeat.
 fn goes_both_ways(evolution: &Evolution<'_>, compare: ValueId) -> bool {
     evolution.flow.loops.innermost(evolution.function[compare].block).is_some_and(|id| {
-        let (exits, trips) = (evolution.exits(id), evolution.trips(id));
+        let (exits, trips) = (evolution.exit_analysis().exits(id), evolution.trips(id));
         trips.exits.first().is_some_and(|exit| {
             exit.test.condition == compare && exits.is_only(&exit.test) && !exit.count.is_zero()
         })

@@ -50,7 +50,7 @@ impl<'e> LoopInvariants<'e> {
 
     fn next_counter(&self, lowering: &Lowering<'_, '_>) -> Option<ValueId> {
         let is_new = |value: &ValueId| {
-            self.terms.evolution.is_counter(*value)
+            self.terms.evolution.counters().is_counter(*value)
                 && !self.counters.contains(value)
                 && self.terms.defined().contains(value)
         };
@@ -68,7 +68,7 @@ impl<'e> LoopInvariants<'e> {
         SIZE.check((left.size() + right.size()) as usize).ok()?;
         let evolution = self.terms.evolution;
         let header = evolution.first_instruction(evolution.function[phi].block);
-        let mut needed = evolution.sources(tested.iter().copied());
+        let mut needed = evolution.poison().sources(tested.iter().copied());
         needed.retain(|&value| evolution.view.is_available(value, header));
         for side in [left, right] {
             side.any_leaf(&mut |leaf| {
@@ -146,7 +146,7 @@ impl<'e> LoopInvariants<'e> {
     /// A counter, and what it is in terms of another of its loop.
     fn linked(&self, counter: ValueId, by: ValueId) -> Option<(Expr, Expr)> {
         let evolution = self.terms.evolution;
-        let linked = evolution.with_counters(&evolution.expr(counter)?, &[by]);
+        let linked = evolution.counters().with_counters(&evolution.expr(counter)?, &[by]);
         let is_linked = !linked.loops().contains(&evolution.function[counter].block);
         is_linked.then(|| (Expr::value(counter, linked.width()), linked))
     }
@@ -155,9 +155,12 @@ impl<'e> LoopInvariants<'e> {
     fn direction(&self, phi: ValueId, header: BlockId, sign: Sign) -> Option<bool> {
         let evolution = self.terms.evolution;
         // Only then does a phi that is not poison say the same of its earlier values.
-        evolution.kept_start(phi)?;
-        let (least, most) =
-            evolution.range(&evolution.steady_step(phi, header, sign)?, Sign::Signed, Some(header));
+        evolution.poison().kept_start(phi)?;
+        let (least, most) = evolution.intervals().range(
+            &evolution.steady_step(phi, header, sign)?,
+            Sign::Signed,
+            Some(header),
+        );
         (!least.is_negative() || most.is_negative()).then(|| !least.is_negative())
     }
 }

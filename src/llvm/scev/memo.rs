@@ -10,10 +10,14 @@ use std::hash::Hash;
 
 use rustc_hash::FxHashMap;
 
+use crate::prove::Cap;
+
+const LEVELS: Cap = Cap::new(Levels::BITS as usize, "recurrences that depend on each other");
+
 /// The open questions, as one bit for each level. This also bounds all recursion.
 type Levels = u64;
 
-pub struct Table<K, V>(RefCell<FxHashMap<K, (V, Basis)>>);
+pub struct Cache<K, V>(RefCell<FxHashMap<K, (V, Basis)>>);
 
 /// The stand-ins that an answer saw.
 #[derive(Clone, Copy)]
@@ -23,7 +27,7 @@ struct Basis {
     question: Option<usize>,
 }
 
-struct Question {
+struct Pending {
     level: u32,
     outer: Option<usize>,
     state: State,
@@ -39,19 +43,19 @@ enum State {
 
 #[derive(Default)]
 pub struct Memo {
-    questions: RefCell<Vec<Question>>,
+    questions: RefCell<Vec<Pending>>,
     innermost: Cell<Option<usize>>,
     seen: Cell<Levels>,
 }
 
-impl<K, V> Default for Table<K, V> {
+impl<K, V> Default for Cache<K, V> {
     fn default() -> Self {
         Self(RefCell::default())
     }
 }
 
 impl Memo {
-    pub fn get<K: Eq + Hash, V: Clone>(&self, table: &Table<K, V>, key: &K) -> Option<V> {
+    pub fn get<K: Eq + Hash, V: Clone>(&self, table: &Cache<K, V>, key: &K) -> Option<V> {
         let entries = table.0.borrow();
         let (answer, basis) = entries.get(key)?;
         self.seen.set(self.seen.get() | self.still_open(*basis)?);
@@ -62,7 +66,7 @@ impl Memo {
     fn still_open(&self, Basis { mut levels, mut question }: Basis) -> Option<Levels> {
         let questions = self.questions.borrow();
         while let Some(at) = question.filter(|_| levels != 0) {
-            let Question { level, outer, state } = questions[at];
+            let Pending { level, outer, state } = questions[at];
             let was_seen = levels >> level & 1 == 1;
             match state {
                 State::Open => break,
@@ -78,7 +82,7 @@ impl Memo {
     /// For a question that does not lead back to itself, except through one that is guarded.
     pub fn remember<K: Eq + Hash, V: Clone>(
         &self,
-        table: &Table<K, V>,
+        table: &Cache<K, V>,
         key: K,
         compute: impl FnOnce() -> V,
     ) -> V {
@@ -94,7 +98,7 @@ impl Memo {
     /// While `compute` runs, and if too many questions are open, the answer is `stand_in`.
     pub fn guarded<K: Eq + Hash + Clone, V: Clone>(
         &self,
-        table: &Table<K, V>,
+        table: &Cache<K, V>,
         key: K,
         stand_in: V,
         compute: impl FnOnce() -> Option<V>,
@@ -102,10 +106,10 @@ impl Memo {
         self.remember(table, key.clone(), || {
             let (outer, at) = (self.innermost.get(), self.questions.borrow().len());
             let level = outer.map_or(0, |outer| self.questions.borrow()[outer].level + 1);
-            if level == Levels::BITS {
+            if !LEVELS.admits(level as usize + 1) {
                 return stand_in;
             }
-            self.questions.borrow_mut().push(Question { level, outer, state: State::Open });
+            self.questions.borrow_mut().push(Pending { level, outer, state: State::Open });
             self.innermost.set(Some(at));
             self.put(table, key, stand_in.clone(), 1 << level);
             let answer = compute();
@@ -117,7 +121,7 @@ impl Memo {
         })
     }
 
-    fn put<K: Eq + Hash, V>(&self, table: &Table<K, V>, key: K, answer: V, levels: Levels) {
+    fn put<K: Eq + Hash, V>(&self, table: &Cache<K, V>, key: K, answer: V, levels: Levels) {
         let basis = Basis { levels, question: self.innermost.get() };
         table.0.borrow_mut().insert(key, (answer, basis));
     }
@@ -129,7 +133,7 @@ mod tests {
 
     /// The answers to "ten more than question 0", inside that question and after it.
     fn inside_and_after(answer: Option<u32>) -> (u32, u32, u32) {
-        let (memo, table, computed) = (Memo::default(), Table::default(), Cell::new(0));
+        let (memo, table, computed) = (Memo::default(), Cache::default(), Cell::new(0));
         let dependent = || {
             memo.remember(&table, 1, || {
                 computed.set(computed.get() + 1);

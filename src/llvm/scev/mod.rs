@@ -1,10 +1,25 @@
 //! Scalar evolution: recurrences, trip counts, subscripts, and the compares that follow from them.
 //!
-//! `expr` is the algebra. `values`, `phis`, `quotients` and `widen` give each value an expression;
-//! `exits`, `solve` and `trips` count iterations; `question` takes side conditions to the prover.
-//! Everything is computed on demand, and remembered in `memo`.
+//! # Model
+//!
+//! Each integer or address gets an expression: a polynomial over values and loop iterations, modulo
+//! its width. The expression equals the value whenever that is computed and is not poison. A value of
+//! which nothing is known is its own name, so giving up is always right.
+//!
+//! # Why it is sound
+//!
+//! The algebra in `expr` uses only identities that hold for all operands, and its nodes carry no wrap
+//! flags. Whatever depends on a flag, a guard or a range is established for one value at one place:
+//! see `widen`, `wraps` and `side_conditions`. A phi is solved while it stands for itself, and `memo`
+//! keeps such circular questions from using their own answers. No prover checks the algebra, so its
+//! results are handed out as `Derived`. A compare that follows from them is proved, with them as
+//! premises.
+//!
+//! [`Evolution`] builds the expressions and counts, and remembers them. Each other job has a type of
+//! its own, which borrows it.
 
 mod access;
+mod algebraic;
 mod counters;
 mod exits;
 mod expr;
@@ -17,7 +32,6 @@ mod iterations;
 mod memo;
 mod notation;
 mod phis;
-mod plain;
 mod poison;
 mod quotients;
 mod range;
@@ -47,13 +61,20 @@ use super::view::View;
 use crate::prove::Steps;
 use crate::prove::bits::{Int, Sign};
 use crate::report::Fact;
-use exits::Exits;
+use access::Delinearizer;
+use counters::Counters;
+use exits::{ExitAnalysis, Exits};
 use expr::Expr;
 use invariants::LoopInvariants;
-use memo::{Memo, Table};
+use iterations::TripCountText;
+use memo::{Cache, Memo};
+use notation::Notation;
+use poison::PoisonFlow;
+use range::Intervals;
 use side_conditions::Supplier;
 use trips::TripCount;
 use widen::Widening;
+use wraps::WrapChecker;
 
 /// The budget of a function, and what each of its values adds to that.
 const STEPS: u64 = 20_000;
@@ -71,12 +92,12 @@ pub struct Evolution<'a> {
     invariants: Supplier,
     globals: RefCell<FxHashMap<Arc<str>, ValueId>>,
     memo: Memo,
-    exprs: Table<ValueId, Option<Expr>>,
-    wide_exprs: Table<(ValueId, Widening), Option<Expr>>,
-    exits: Table<LoopId, Rc<Exits>>,
-    trips: Table<LoopId, Rc<TripCount>>,
-    most_backedges: Table<LoopId, Option<Int>>,
-    in_range: Table<(Expr, BlockId, Sign), bool>,
+    exprs: Cache<ValueId, Option<Expr>>,
+    wide_exprs: Cache<(ValueId, Widening), Option<Expr>>,
+    exits: Cache<LoopId, Rc<Exits>>,
+    trips: Cache<LoopId, Rc<TripCount>>,
+    most_backedges: Cache<LoopId, Option<Int>>,
+    in_range: Cache<(Expr, BlockId, Sign), bool>,
 }
 
 impl<'a> Evolution<'a> {
@@ -93,13 +114,37 @@ impl<'a> Evolution<'a> {
             invariants: |terms| Box::new(LoopInvariants::new(terms)),
             globals: RefCell::default(),
             memo: Memo::default(),
-            exprs: Table::default(),
-            wide_exprs: Table::default(),
-            exits: Table::default(),
-            trips: Table::default(),
-            most_backedges: Table::default(),
-            in_range: Table::default(),
+            exprs: Cache::default(),
+            wide_exprs: Cache::default(),
+            exits: Cache::default(),
+            trips: Cache::default(),
+            most_backedges: Cache::default(),
+            in_range: Cache::default(),
         }
+    }
+
+    fn notation(&self) -> Notation<'_> {
+        Notation(self)
+    }
+
+    fn poison(&self) -> PoisonFlow<'_> {
+        PoisonFlow(self)
+    }
+
+    fn counters(&self) -> Counters<'_> {
+        Counters(self)
+    }
+
+    fn wraps(&self) -> WrapChecker<'_> {
+        WrapChecker(self)
+    }
+
+    fn intervals(&self) -> Intervals<'_> {
+        Intervals(self)
+    }
+
+    fn exit_analysis(&self) -> ExitAnalysis<'_> {
+        ExitAnalysis(self)
     }
 
     /// Whether the budget allows this much more work. Past it, things are simply unknown.
@@ -111,14 +156,14 @@ impl<'a> Evolution<'a> {
         Some(Fact::Loop {
             function: self.view.name.into(),
             header: self.function.block_name(self.header(id)),
-            backedge_taken: self.trips(id).exact().map(|count| self.count_notation(&count)),
+            backedge_taken: self.trips(id).exact().map(|count| self.notation().of_count(&count)),
             max_backedge_taken: Some(self.most_backedges(id)?.unsigned().to_string()),
         })
     }
 
     fn value_fact(&self, value: ValueId) -> Option<Fact> {
         Some(Fact::Scev {
-            scev: self.notation_of(value, &*self.known_expr(value)?),
+            scev: self.notation().of_value(value, &*self.known_expr(value)?),
             function: self.view.name.into(),
             value: self.function.name(value).into(),
             offset: self.function[value].span.start,
@@ -126,8 +171,8 @@ impl<'a> Evolution<'a> {
     }
 
     fn access_fact(&self, instruction: ValueId) -> Option<Fact> {
-        let access = self.access(instruction)?;
-        let printed = |all: &[Expr]| all.iter().map(|expr| self.notation(expr)).collect();
+        let access = Delinearizer(self).access(instruction)?;
+        let printed = |all: &[Expr]| all.iter().map(|expr| self.notation().of(expr)).collect();
         Some(Fact::Access {
             function: self.view.name.into(),
             offset: self.function[instruction].span.start,
@@ -143,7 +188,7 @@ impl<'a> Evolution<'a> {
 pub fn analyse(evolution: &Evolution<'_>, analysis: &mut Analysis) {
     for id in evolution.flow.loops.ids() {
         crate::prove::checkpoint();
-        analysis.hints.extend(evolution.hint(id));
+        analysis.hints.extend(TripCountText(evolution).hint(id));
     }
 }
 

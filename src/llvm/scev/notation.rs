@@ -15,40 +15,32 @@ struct Printer<'e, 'a> {
     is_typed: bool,
 }
 
-impl Evolution<'_> {
-    pub(super) fn notation(&self, expr: &Expr) -> String {
-        Printer { evolution: self, value: None, base: None, is_typed: false }.expr(expr)
+/// Prints expressions as LLVM does.
+pub(super) struct Notation<'e>(pub &'e Evolution<'e>);
+
+impl Notation<'_> {
+    pub fn of(&self, expr: &Expr) -> String {
+        Printer { evolution: self.0, value: None, base: None, is_typed: false }.expr(expr)
     }
 
     /// `expr` is that of `value`, or its value on exit.
-    pub(super) fn notation_of(&self, value: ValueId, expr: &Expr) -> String {
-        let base = self.base_pointer(expr).filter(|_| self.is_pointer(value));
-        if expr.is_zero() && self.is_pointer(value) {
+    pub fn of_value(&self, value: ValueId, expr: &Expr) -> String {
+        let base = self.0.base_pointer(expr).filter(|_| self.0.is_pointer(value));
+        if expr.is_zero() && self.0.is_pointer(value) {
             return "null".into();
         }
-        Printer { evolution: self, value: Some((value, expr)), base, is_typed: false }.expr(expr)
+        Printer { evolution: self.0, value: Some((value, expr)), base, is_typed: false }.expr(expr)
     }
 
     /// A count is unsigned. It says its type if nothing in it does.
-    pub(super) fn count_notation(&self, count: &Expr) -> String {
+    pub fn of_count(&self, count: &Expr) -> String {
         match count.as_constant() {
             Some(constant) => constant.unsigned().to_string(),
-            None if says_its_width(count) => self.notation(count),
+            None if says_its_width(count) => self.of(count),
             None => {
-                Printer { evolution: self, value: None, base: None, is_typed: true }.expr(count)
+                Printer { evolution: self.0, value: None, base: None, is_typed: true }.expr(count)
             }
         }
-    }
-
-    /// The one pointer that `expr` is an offset from.
-    pub(super) fn base_pointer(&self, expr: &Expr) -> Option<ValueId> {
-        let mut bases = expr.terms().iter().filter_map(|term| match term.factors[..] {
-            [Atom::Value(value)] if term.coefficient.is_one() && self.is_pointer(value) => {
-                Some(value)
-            }
-            _ => None,
-        });
-        bases.next().filter(|_| bases.next().is_none())
     }
 }
 
@@ -83,7 +75,7 @@ impl Printer<'_, '_> {
         let mut text = format!("{{{}}}", operands.collect::<Vec<_>>().join(",+,"));
         let value = self.value.filter(|(_, whole)| *whole == expr).map(|(value, _)| value);
         for (sign, flag) in [(Sign::Unsigned, "<nuw>"), (Sign::Signed, "<nsw>")] {
-            if self.evolution.has_wrap_flag(expr, header, sign, value) {
+            if self.evolution.wraps().has_wrap_flag(expr, header, sign, value) {
                 text += flag;
             }
         }

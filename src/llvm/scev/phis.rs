@@ -5,14 +5,36 @@ use super::expr::{Atom, Expr, Extreme, Monomial};
 use super::values::Values;
 use crate::llvm::flow::LoopId;
 use crate::llvm::ir::{BlockId, Opcode, ValueId};
+use crate::prove::Cap;
 use crate::prove::bits::{Pred, Sign};
 
 /// If an inner loop adds more than this to a phi, the phi's name reads better than its formula.
-const LONGEST_CLOSED_FORM: u32 = 12;
+const CLOSED_FORM: Cap = Cap::new(12, "operators and leaves in what an inner loop adds");
 
 impl Evolution<'_> {
     pub(super) fn header(&self, id: LoopId) -> BlockId {
         self.flow.loops[id].header
+    }
+
+    pub(super) fn first_instruction(&self, block: BlockId) -> ValueId {
+        self.function.instructions_in(block).next().expect("no block of a view is empty")
+    }
+
+    /// Of the loops whose `Steps` are factors in `expr`, the one that begins last.
+    pub(super) fn last_loop(&self, expr: &Expr) -> Option<BlockId> {
+        let stepped = expr.loops().into_iter().filter(|&header| expr.order(header) > 0);
+        stepped.max_by_key(|&header| self.flow.position(header))
+    }
+
+    /// The one pointer that `expr` is an offset from.
+    pub(super) fn base_pointer(&self, expr: &Expr) -> Option<ValueId> {
+        let mut bases = expr.terms().iter().filter_map(|term| match term.factors[..] {
+            [Atom::Value(value)] if term.coefficient.is_one() && self.is_pointer(value) => {
+                Some(value)
+            }
+            _ => None,
+        });
+        bases.next().filter(|_| bases.next().is_none())
     }
 
     /// The loop in whose header this phi stands.
@@ -101,7 +123,7 @@ impl Evolution<'_> {
         let next = |&value: &ValueId| {
             let inside = self.expr(value)?;
             Some(self.after_loops(&inside, is_inner))
-                .filter(|it| *it == inside || it.size() <= LONGEST_CLOSED_FORM)
+                .filter(|it| *it == inside || CLOSED_FORM.admits(it.size() as usize))
         };
         let next = agreed(self.starts_and_nexts(phi).1.iter().map(next))?;
         let grown = |start: &Expr, step: Expr| {

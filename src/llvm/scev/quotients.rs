@@ -53,7 +53,8 @@ impl Evolution<'_> {
         let divisor = wide_divisor()?;
         let Division { quotient, remainder } =
             self.resized(numerator, sign, divisor.width())?.divided(&divisor);
-        let [(a, b), (c, d)] = [&quotient, &divisor].map(|it| self.range(it, Sign::Signed, None));
+        let [(a, b), (c, d)] =
+            [&quotient, &divisor].map(|it| self.intervals().range(it, Sign::Signed, None));
         let fits = |(x, y): (Int, Int)| !x.overflows(BinOp::Mul, Sign::Signed, y);
         (is_last(&remainder, &divisor) && [(a, c), (a, d), (b, c), (b, d)].into_iter().all(fits))
             .then(|| Division {

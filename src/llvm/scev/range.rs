@@ -10,9 +10,12 @@ use crate::prove::bits::{BinOp, Int, Sign};
 /// Integers, of which one equals a value modulo its width.
 type Interval = (I256, I256);
 
-impl Evolution<'_> {
+/// Bounds expressions by interval arithmetic.
+pub(super) struct Intervals<'e>(pub &'e Evolution<'e>);
+
+impl Intervals<'_> {
     /// The least and the greatest value; under the guards before a loop, if its header is given.
-    pub(super) fn range(&self, expr: &Expr, sign: Sign, header: Option<BlockId>) -> (Int, Int) {
+    pub fn range(&self, expr: &Expr, sign: Sign, header: Option<BlockId>) -> (Int, Int) {
         if let Some(constant) = expr.as_constant() {
             return (constant, constant);
         }
@@ -43,9 +46,9 @@ impl Evolution<'_> {
         let range = |expr, sign| self.range(expr, sign, header);
         match atom {
             Atom::Value(value) => {
-                let is_constant = self.function.constant(*value).is_some();
+                let is_constant = self.0.function.constant(*value).is_some();
                 let bounds = (!is_constant)
-                    .then(|| self.facts.bounds(*value, self.place_for(*value, header)))
+                    .then(|| self.0.facts.bounds(*value, self.place_for(*value, header)))
                     .flatten();
                 let read = |sign| match &bounds {
                     Some(bounds) if bounds.width() == width => {
@@ -67,7 +70,7 @@ impl Evolution<'_> {
                 read((kind.of(a.0, b.0), kind.of(a.1, b.1)), kind.sign)
             }
             Atom::Steps(of, 1) => {
-                let most = self.most_backedges(self.flow.loops.with_header(*of)?)?;
+                let most = self.0.most_backedges(self.0.flow.loops.with_header(*of)?)?;
                 read((Int::zero(most.width()), most), Sign::Unsigned)
             }
             Atom::Steps(..) => None,
@@ -76,12 +79,8 @@ impl Evolution<'_> {
 
     /// The start of the header, if the value is there by then; or else its own definition.
     fn place_for(&self, value: ValueId, header: Option<BlockId>) -> ValueId {
-        let start = self.first_instruction(header.unwrap_or(BlockId::ENTRY));
-        if self.view.is_available(value, start) { start } else { value }
-    }
-
-    pub(super) fn first_instruction(&self, block: BlockId) -> ValueId {
-        self.function.instructions_in(block).next().expect("no block of a view is empty")
+        let start = self.0.first_instruction(header.unwrap_or(BlockId::ENTRY));
+        if self.0.view.is_available(value, start) { start } else { value }
     }
 }
 

@@ -49,7 +49,7 @@ impl Reasons<'_> {
         let (header, trips, name) =
             (evolution.header(id), evolution.trips(id), evolution.function.name(phi));
         let show = |expr: Option<Expr>| {
-            expr.map(|it| evolution.in_own_names(&it, phi)).unwrap_or_default()
+            expr.map(|it| evolution.counters().in_own_names(&it, phi)).unwrap_or_default()
         };
         let start = show(expr.at(header, &Expr::int(1, 0)));
         let (text, exits) = match kind {

@@ -70,7 +70,7 @@ impl<'e> SideConditions<'e> {
 
     fn by_ranges(&self, pred: Pred, a: &Expr, b: &Expr) -> Option<bool> {
         let block = Some(self.evolution.function[self.site.at].block);
-        let range = |expr: &Expr, sign| self.evolution.range(expr, sign, block);
+        let range = |expr: &Expr, sign| self.evolution.intervals().range(expr, sign, block);
         let zero = Int::zero(a.width());
         let (a, b) = match pred.sign() {
             _ if a == b => return Some(zero.compare(pred, zero)),
@@ -103,7 +103,7 @@ impl<'e> SideConditions<'e> {
         let (evolution, at) = (self.evolution, self.site.at);
         let has_flags =
             |it: &ir::Instruction| it.flags != ir::Flags::NONE && it.opcode.is_integer_binary();
-        let sources = evolution.sources(self.site.roots.iter().copied()).into_iter();
+        let sources = evolution.poison().sources(self.site.roots.iter().copied()).into_iter();
         let flagged = sources.filter(|&it| {
             evolution.view.is_available(it, at)
                 && evolution.function.instruction(it).is_some_and(has_flags)

@@ -13,7 +13,7 @@ use crate::prove::bits::{BinOp, Flags, Int, Pred, Sign, Term};
 /// Past this size of the two sides of a compare, only their ranges are used.
 pub(super) const SIZE: Cap = Cap::new(28, "operators and leaves in a compare of recurrences");
 /// The dominators whose branches are searched for values that cannot be poison.
-const LOOK_UP: usize = 12;
+const DOMINATORS: Cap = Cap::new(12, "dominators whose branches rule out poison");
 
 pub(super) struct ExprLowering<'e> {
     pub evolution: &'e Evolution<'e>,
@@ -37,10 +37,10 @@ impl<'e> ExprLowering<'e> {
         self.defined.get_or_init(|| {
             let (evolution, above) =
                 (self.evolution, |&it: &BlockId| self.evolution.flow.immediate_dominator(it));
-            let blocks = std::iter::successors(above(&self.block()), above).take(LOOK_UP);
+            let blocks = DOMINATORS.take(std::iter::successors(above(&self.block()), above));
             let conditions = blocks.filter_map(|block| Some(evolution.branch(block)?.0));
-            let mut defined = evolution.sources(self.site.roots.iter().copied());
-            defined.extend(evolution.sources(conditions));
+            let mut defined = evolution.poison().sources(self.site.roots.iter().copied());
+            defined.extend(evolution.poison().sources(conditions));
             defined.retain(|&value| evolution.view.is_available(value, self.site.at));
             defined
         })
@@ -54,9 +54,12 @@ impl<'e> ExprLowering<'e> {
         b: &Expr,
     ) -> Option<Term> {
         let has_loops = a.has_loops() || b.has_loops();
-        let counters =
-            if has_loops { self.evolution.counters_among(self.defined()) } else { Vec::new() };
-        let [a, b] = [a, b].map(|side| self.evolution.with_counters(side, &counters));
+        let counters = if has_loops {
+            self.evolution.counters().counters_among(self.defined())
+        } else {
+            Vec::new()
+        };
+        let [a, b] = [a, b].map(|side| self.evolution.counters().with_counters(side, &counters));
         Some(self.term(lowering, &a)?.compare(pred, &self.term(lowering, &b)?))
     }
 
@@ -134,7 +137,11 @@ impl<'e> ExprLowering<'e> {
         {
             return term.clone();
         }
-        let most = self.evolution.range(&Expr::atom(steps.clone(), width), Sign::Unsigned, None).1;
+        let most = self
+            .evolution
+            .intervals()
+            .range(&Expr::atom(steps.clone(), width), Sign::Unsigned, None)
+            .1;
         let term = lowering.fresh(width).min(Sign::Unsigned, &Term::constant(most));
         self.iterations.push((steps.clone(), term.clone()));
         term

@@ -1,4 +1,12 @@
 //! How often a loop takes its back edge, from all of its tests.
+//!
+//! A test counts only if it runs on every iteration. `solve` gives the number of times that it passes
+//! before it first fails, in the runs that have no undefined behaviour. It must show that the counter
+//! cannot step over its bound, by a side condition, by a flag, or because the loop has to end.
+//!
+//! The loop ends at the first test that fails, so the least of the counts is an upper bound, whatever
+//! other exits there are. It is exact only if every edge out of the loop is a test that was counted or
+//! never fails. A call that throws or does not return can still cut a run short of it.
 
 use std::rc::Rc;
 
@@ -9,10 +17,11 @@ use super::values::Values;
 use super::{Evolution, ScalarEvolution};
 use crate::llvm::evidence::Derived;
 use crate::llvm::flow::LoopId;
+use crate::prove::Cap;
 use crate::prove::bits::{BinOp, Int, MAX_WIDTH, Pred, Sign};
 
 /// By how much the count of one loop may lengthen an expression.
-const MOST_GROWTH: u32 = 64;
+const GROWTH: Cap = Cap::new(64, "operators and leaves that a trip count adds to an expression");
 
 /// What one test does to the loop.
 pub(super) enum Limit {
@@ -51,7 +60,7 @@ impl Trips {
     pub fn bound(&self) -> Option<Expr> {
         let width = self.exits.iter().map(|exit| exit.count.width()).max()?;
         let counts = self.exits.iter().map(|exit| exit.count.resized(Sign::Unsigned, width));
-        counts.reduce(|a, b| a.extreme(Extreme::min(Sign::Unsigned), &b))?.within_budget()
+        counts.reduce(|a, b| a.extreme(Extreme::min(Sign::Unsigned), &b))?.within_cap()
     }
 
     /// The values that its counts take not to be poison.
@@ -68,7 +77,7 @@ impl Evolution<'_> {
     pub(super) fn trips(&self, id: LoopId) -> Rc<TripCount> {
         let derived = |trips| Rc::new(Derived::new(trips, ScalarEvolution(())));
         self.memo.guarded(&self.trips, id, derived(Trips::default()), || {
-            let exits = self.exits(id);
+            let exits = self.exit_analysis().exits(id);
             let mut trips = Trips { exits: Vec::new(), is_exact: !exits.has_others };
             for test in &exits.tests {
                 match self.limit(id, test, exits.is_only(test)) {
@@ -89,7 +98,8 @@ impl Evolution<'_> {
     }
 
     fn most_passes(&self, exit: &Exit) -> Int {
-        let by_range = self.range(&exit.count, Sign::Unsigned, Some(self.header(exit.id))).1;
+        let by_range =
+            self.intervals().range(&exit.count, Sign::Unsigned, Some(self.header(exit.id))).1;
         let [a, b] = [by_range, exit.most.unwrap_or(by_range)]
             .map(|it| it.resize(Sign::Unsigned, MAX_WIDTH));
         a.min(b)
@@ -118,7 +128,9 @@ impl Evolution<'_> {
             tried.push(header);
             let id = self.flow.loops.with_header(header).filter(|&id| is_over(id) && self.spend(1));
             let last = id.and_then(|id| expr.at(header, &self.trips(id).exact()?));
-            expr = last.filter(|it| it.size() <= expr.size() + MOST_GROWTH).unwrap_or(expr);
+            expr = last
+                .filter(|it| GROWTH.admits(it.size().saturating_sub(expr.size()) as usize))
+                .unwrap_or(expr);
         }
         expr
     }

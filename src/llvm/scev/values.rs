@@ -9,10 +9,11 @@ use super::{Evolution, ScalarEvolution};
 use crate::llvm::evidence::Derived;
 use crate::llvm::ir::{Detail, Flags, Intrinsic, Opcode, Type, ValueId};
 use crate::llvm::view::GepStep;
+use crate::prove::Cap;
 use crate::prove::bits::{BinOp, Int, Sign};
 
 /// The widest integer. Twice as much leaves room to see that nothing overflows.
-const WIDEST: u32 = 128;
+const WIDTH: Cap = Cap::new(128, "bits in a recurrence");
 
 pub(super) type Values = SmallVec<[ValueId; 4]>;
 
@@ -31,7 +32,7 @@ impl Evolution<'_> {
             ty @ Type::Pointer(_) => self.view.module.pointer(ty)?.index_width,
             _ => return None,
         };
-        (width <= WIDEST).then_some(width)
+        WIDTH.admits(width as usize).then_some(width)
     }
 
     pub(super) fn is_pointer(&self, value: ValueId) -> bool {
@@ -83,7 +84,7 @@ impl Evolution<'_> {
         let width = self.width(value);
         let name = || Some(Expr::value(value, width?));
         if let Some(id) = self.loop_of_phi(value) {
-            let solve = || self.recurrence(value, id, width?)?.within_budget().map(Some);
+            let solve = || self.recurrence(value, id, width?)?.within_cap().map(Some);
             return self.memo.guarded(&self.exprs, value, name(), solve);
         }
         self.memo.remember(&self.exprs, value, || {
@@ -92,7 +93,7 @@ impl Evolution<'_> {
                 return self.of_constant(value, width);
             }
             let built = self.spend(1).then(|| self.build(value, width)).flatten();
-            built.and_then(Expr::within_budget).or_else(name)
+            built.and_then(Expr::within_cap).or_else(name)
         })
     }
 

@@ -9,10 +9,11 @@ use super::values::{Arithmetic, no_wrap};
 use crate::llvm::facts::checked_operator;
 use crate::llvm::ir::{BlockId, Detail, Flags, Opcode, ValueId};
 use crate::llvm::view::GepStep;
+use crate::prove::Cap;
 use crate::prove::bits::{BinOp, Sign};
 
 /// How many instructions an extension is moved through.
-const DEEPEST: u32 = 12;
+const DEPTH: Cap = Cap::new(12, "instructions through which an extension is moved");
 
 /// The form in which a value is wanted.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -49,19 +50,19 @@ impl Evolution<'_> {
 
     fn widened(&self, value: ValueId, to: Widening, depth: u32) -> Option<Expr> {
         let narrow = self.expr(value)?;
-        let plain = || Some(narrow.resized(to.sign, to.width));
+        let outside = || Some(narrow.resized(to.sign, to.width));
         if narrow.as_constant().is_some() || narrow.as_atom() == Some(&Atom::Value(value)) {
-            return plain();
+            return outside();
         }
         let widen = || {
-            let moved =
-                (depth < DEEPEST && self.spend(1)).then(|| self.moved_in(value, to, depth + 1));
-            match moved.flatten().and_then(Expr::within_budget) {
+            let moved = (DEPTH.admits(depth as usize + 1) && self.spend(1))
+                .then(|| self.moved_in(value, to, depth + 1));
+            match moved.flatten().and_then(Expr::within_cap) {
                 Some(wide) if !hides_a_loop(&wide) => Some(wide),
-                moved => self.extended_in_range(&narrow, to.sign, to.width).or(moved),
+                moved => self.wraps().extended_in_range(&narrow, to.sign, to.width).or(moved),
             }
         };
-        self.memo.guarded(&self.wide_exprs, (value, to), plain(), || widen().map(Some))
+        self.memo.guarded(&self.wide_exprs, (value, to), outside(), || widen().map(Some))
     }
 
     fn moved_in(&self, value: ValueId, to: Widening, depth: u32) -> Option<Expr> {
@@ -131,7 +132,7 @@ impl Evolution<'_> {
         if value == phi {
             return Some(Expr::int(to.width, 0));
         }
-        if depth >= DEEPEST || !self.spend(1) {
+        if !DEPTH.admits(depth as usize + 1) || !self.spend(1) {
             return None;
         }
         let from = |operand| self.wide_step(phi, operand, to, depth + 1);
@@ -164,7 +165,7 @@ impl Evolution<'_> {
             (_, Some(id)) => {
                 let step = self.steady_step(value, self.header(id), Sign::Signed);
                 step.and_then(|it| it.as_constant()).is_some_and(|it| !it.is_negative())
-                    && self.kept_start(value).is_some_and(is_so)
+                    && self.poison().kept_start(value).is_some_and(is_so)
             }
             _ if self.function.opcode(value) == Some(Opcode::SExt) => {
                 is_so(self.function.operands(value)[0])
@@ -172,9 +173,9 @@ impl Evolution<'_> {
             _ => false,
         };
         by_flags
-            || self
-                .expr(value)
-                .is_some_and(|expr| !self.range(&expr, Sign::Signed, None).0.is_negative())
+            || self.expr(value).is_some_and(|expr| {
+                !self.intervals().range(&expr, Sign::Signed, None).0.is_negative()
+            })
     }
 
     /// The exact amount, as a wide signed number, by which `value` differs between two neighbouring
@@ -199,8 +200,8 @@ impl Evolution<'_> {
 
     /// Whether `result`, which `call` computes, is used only after a branch has seen no overflow.
     pub(super) fn is_checked(&self, call: ValueId, result: ValueId) -> bool {
-        const MOST_USERS: usize = 16;
-        let few_users = |value| Some(self.view.users(value)).filter(|it| it.len() <= MOST_USERS);
+        const USERS: Cap = Cap::new(16, "users of a checked operation");
+        let few_users = |value| Some(self.view.users(value)).filter(|it| USERS.admits(it.len()));
         let bits =
             few_users(call).into_iter().flatten().filter(|&&it| self.overflow_of(it).is_some());
         bits.flat_map(|&bit| few_users(bit)).flatten().any(|&user| {

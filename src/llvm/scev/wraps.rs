@@ -1,4 +1,12 @@
 //! Whether a recurrence wraps on any iteration that runs.
+//!
+//! `<nuw>` and `<nsw>` are claims about every iteration. A flag on an instruction says less, since the
+//! program may go on with the poison. So a recurrence gets a flag in two cases only:
+//!
+//! - The trip count keeps it in range. Either its last value is in range when computed without
+//!   wrapping, or it travels less than once round and is proved to end past its start.
+//! - A flagged step would make poison, and a test that runs on the same iteration surely branches on
+//!   that poison. A run that wraps is then undefined.
 
 use super::Evolution;
 use super::expr::Expr;
@@ -6,22 +14,20 @@ use super::side_conditions::SideConditions;
 use super::widen::ample;
 use crate::llvm::flow::LoopId;
 use crate::llvm::ir::{BlockId, ValueId};
+use crate::prove::Cap;
 use crate::prove::bits::{BinOp, Int, MAX_WIDTH, Pred, Sign};
 
 /// How many of a header's phis are searched for one that equals a recurrence.
-pub(super) const MOST_PHIS: usize = 16;
+pub(super) const PHIS: Cap = Cap::new(16, "phis of a header that are searched for a recurrence");
 
-impl Evolution<'_> {
-    /// Of the loops whose `Steps` are factors in `expr`, the one that begins last.
-    pub(super) fn last_loop(&self, expr: &Expr) -> Option<BlockId> {
-        let stepped = expr.loops().into_iter().filter(|&header| expr.order(header) > 0);
-        stepped.max_by_key(|&header| self.flow.position(header))
-    }
+/// Decides whether recurrences wrap.
+pub(super) struct WrapChecker<'e>(pub &'e Evolution<'e>);
 
+impl WrapChecker<'_> {
     /// `ext {a,+,b} = {ext a,+,sext b}`, if the loop ends before it wraps.
-    pub(super) fn extended_in_range(&self, expr: &Expr, sign: Sign, width: u32) -> Option<Expr> {
-        let header = self.last_loop(expr)?;
-        let (start, step) = self.affine(expr, header)?;
+    pub fn extended_in_range(&self, expr: &Expr, sign: Sign, width: u32) -> Option<Expr> {
+        let header = self.0.last_loop(expr)?;
+        let (start, step) = self.0.affine(expr, header)?;
         if !self.stays_in_range(expr, header, sign) {
             return None;
         }
@@ -33,10 +39,10 @@ impl Evolution<'_> {
 
     /// Whether the trip count keeps an affine recurrence, its step read as signed, in `sign`'s range.
     fn stays_in_range(&self, expr: &Expr, header: BlockId, sign: Sign) -> bool {
-        self.memo.guarded(&self.in_range, (expr.clone(), header, sign), false, || {
-            let id = self.flow.loops.with_header(header)?;
-            let (start, step) = self.affine(expr, header)?;
-            let most = self.most_backedges(id)?;
+        self.0.memo.guarded(&self.0.in_range, (expr.clone(), header, sign), false, || {
+            let id = self.0.flow.loops.with_header(header)?;
+            let (start, step) = self.0.affine(expr, header)?;
+            let most = self.0.most_backedges(id)?;
             let is_so = self.is_in_range_by_constants(&start, &step, most, header, sign)
                 || self.ends_past_its_start(&start, step.as_constant()?, id, sign);
             is_so.then_some(true)
@@ -51,8 +57,10 @@ impl Evolution<'_> {
         header: BlockId,
         sign: Sign,
     ) -> bool {
-        let (starts, steps) =
-            (self.range(start, sign, Some(header)), self.range(step, Sign::Signed, Some(header)));
+        let (starts, steps) = (
+            self.0.intervals().range(start, sign, Some(header)),
+            self.0.intervals().range(step, Sign::Signed, Some(header)),
+        );
         [(starts.0, steps.0), (starts.1, steps.1)].into_iter().all(|(start, step)| {
             let [start_exactly, step, most] =
                 [(start, sign), (step, Sign::Signed), (most, Sign::Unsigned)]
@@ -69,34 +77,37 @@ impl Evolution<'_> {
     fn ends_past_its_start(&self, start: &Expr, step: Int, id: LoopId, sign: Sign) -> bool {
         let up = Pred::at_most(sign);
         let pred = if step.is_negative() { up.swapped() } else { up };
-        self.trips(id).exits.iter().any(|exit| {
-            self.travel(exit, step).is_some_and(|travel| {
+        self.0.trips(id).exits.iter().any(|exit| {
+            self.0.travel(exit, step).is_some_and(|travel| {
                 let last =
                     if step.is_negative() { start.minus(&travel) } else { start.plus(&travel) };
-                SideConditions::on_entry(self, id, &exit.tested).prove(pred, start, &last).is_some()
+                SideConditions::on_entry(self.0, id, &exit.tested)
+                    .prove(pred, start, &last)
+                    .is_some()
             })
         })
     }
 
     /// Whether `<nuw>` or `<nsw>` holds of a recurrence, which may be the expression of `value`.
-    pub(super) fn has_wrap_flag(
+    pub fn has_wrap_flag(
         &self,
         expr: &Expr,
         header: BlockId,
         sign: Sign,
         value: Option<ValueId>,
     ) -> bool {
-        let Some((_, step)) = self.affine(expr, header) else { return false };
+        let Some((_, step)) = self.0.affine(expr, header) else { return false };
         let wide_step = step.resized(sign, ample(step.width()).min(MAX_WIDTH));
         let is_promised = |value| {
-            self.expr(value).as_ref() == Some(expr)
-                && self.steady_step(value, header, sign).as_ref() == Some(&wide_step)
+            self.0.expr(value).as_ref() == Some(expr)
+                && self.0.steady_step(value, header, sign).as_ref() == Some(&wide_step)
                 && self.is_never_poison(value, header)
         };
         let is_step_alike = || {
-            sign == Sign::Signed || !self.range(&step, Sign::Signed, Some(header)).0.is_negative()
+            sign == Sign::Signed
+                || !self.0.intervals().range(&step, Sign::Signed, Some(header)).0.is_negative()
         };
-        value.into_iter().chain(self.function.phis(header).take(MOST_PHIS)).any(is_promised)
+        value.into_iter().chain(PHIS.take(self.0.function.phis(header))).any(is_promised)
             || is_step_alike() && self.stays_in_range(expr, header, sign)
     }
 
@@ -104,27 +115,28 @@ impl Evolution<'_> {
     /// in it undefined behaviour.
     fn is_never_poison(&self, value: ValueId, header: BlockId) -> bool {
         let (Some(id), Some(instruction)) =
-            (self.flow.loops.with_header(header), self.function.instruction(value))
+            (self.0.flow.loops.with_header(header), self.0.function.instruction(value))
         else {
             return false;
         };
-        let exits = self.exits(id);
-        let nexts = if self.loop_of_phi(value) == Some(id) {
-            self.starts_and_nexts(value).1
+        let exits = self.0.exit_analysis().exits(id);
+        let nexts = if self.0.loop_of_phi(value) == Some(id) {
+            self.0.starts_and_nexts(value).1
         } else {
             [].as_slice().into()
         };
         exits.tests.iter().filter(|test| test.is_sure).any(|test| {
-            let sources = self.sources_in_iteration(test.condition);
+            let sources = self.0.poison().sources_in_iteration(test.condition);
             let is_reached = || match instruction.block == test.block {
                 true => self
+                    .0
                     .function
                     .instructions_in(test.block)
-                    .all(|it| it <= value || self.view.transfers_execution(it)),
-                false => exits.is_only(test) && self.runs_through(id),
+                    .all(|it| it <= value || self.0.view.transfers_execution(it)),
+                false => exits.is_only(test) && self.0.exit_analysis().runs_through(id),
             };
             !nexts.is_empty() && nexts.iter().all(|next| sources.contains(next))
-                || self.flow.loops.innermost(instruction.block) == Some(id)
+                || self.0.flow.loops.innermost(instruction.block) == Some(id)
                     && sources.contains(&value)
                     && is_reached()
         })

@@ -32,7 +32,7 @@ pub use run::Run;
 
 use super::facts::{Facts, Ignored};
 use super::ir::{BlockId, Intrinsic, Opcode, ValueId};
-use crate::prove::bits::{Input, Int, Term};
+use crate::prove::bits::{Input, Int, Term, variables};
 use crate::prove::{Cap, GaveUp, Steps};
 use run::Stop;
 
@@ -45,6 +45,8 @@ const FORK_STEPS: usize = 8;
 const BLOCKS: Cap = Cap::new(4_096, "blocks that lead to a place for which a run is sought");
 /// The instructions after the place that are searched for an assumption.
 const LOOK_AHEAD: usize = 16;
+/// The variables of a witness for which a simpler number is sought.
+const MOST_SIMPLIFIED: usize = 12;
 
 /// A run that has just executed the instruction, with the input that makes it so.
 pub struct Witness<'f, 'a> {
@@ -159,7 +161,7 @@ impl Search<'_> {
         for run in self.past_assumptions(run).iter().chain([run]) {
             self.steps.spend(QUERY_STEPS).map_err(|_| Stop::OutOfBudget)?;
             match run.facts.queries().satisfy(&run.conditions, &goal) {
-                Ok(Some(input)) => return Ok(Some(input)),
+                Ok(Some(input)) => return Ok(Some(simplified(input, &run.conditions, &goal))),
                 Ok(None) => {}
                 Err(GaveUp::OutOfBudget) => self.note(Stop::OutOfBudget),
                 Err(_) => self.note(Stop::Unsupported(self.at)),
@@ -188,6 +190,26 @@ impl Search<'_> {
             Stop::OutOfBudget => NotFound::OutOfBudget,
         });
     }
+}
+
+/// The same input with small or round numbers, wherever those meet the conditions and the goal too.
+fn simplified(mut input: Input, conditions: &[Term], goal: &Term) -> Input {
+    const SIMPLEST: [i128; 9] = [0, 1, -1, 2, 3, 4, 0x10, 0x100, 0x1000];
+    let all = Term::all_of(conditions.iter().chain([goal]).cloned());
+    let bound = variables([&all]);
+    input = bound.iter().map(|&var| (var, input.get(var))).collect();
+    // One variable may have room to shrink only after a later one has.
+    for &var in bound.iter().take(MOST_SIMPLIFIED).chain(bound.iter().take(MOST_SIMPLIFIED)) {
+        let known = input.get(var);
+        let simpler = SIMPLEST.into_iter().map(|number| Some(Int::from_i128(var.width, number)));
+        let fits = |&number: &Option<Int>| {
+            input.set(var, number);
+            input.evaluate(&all).holds()
+        };
+        let chosen = simpler.take_while(|&number| number != known).find(fits);
+        input.set(var, chosen.unwrap_or(known));
+    }
+    input
 }
 
 /// For each block that may lead to `goal`, the fewest edges on the way.

@@ -38,12 +38,6 @@ impl Proof {
         })
     }
 
-    /// Whether the facts are proved to contradict each other, so that anything would follow.
-    pub fn has_contradictory_facts(&self) -> bool {
-        !self.facts.is_empty()
-            && Prover::new(&self.facts, self.budget).never(&Term::bool(true)).is_proved()
-    }
-
     /// A few flags that suffice beside the `needed_facts`, by the subterms that have them. A
     /// `poison_unless` is listed with no flags. Other flags might serve as well, so this does not
     /// show that the claim is false without one of them.

@@ -6,12 +6,13 @@ use crate::llvm::facts::Facts;
 use crate::llvm::ir::{
     Attribute, BlockId, Call, Flags, Function, Intrinsic, Opcode, Type, ValueId,
 };
+use crate::prove::Cap;
 
 /// The parts into which a condition is split.
-const MOST_PARTS: usize = 16;
+const PARTS: Cap = Cap::new(31, "parts of a condition");
 
 /// The cases of a switch that one claim lists.
-const MOST_CASES: usize = 32;
+const CASES: Cap = Cap::new(32, "cases of a switch in one guard");
 
 /// Each also says that its value is not poison, and holds whatever an `undef` in it stands for.
 pub enum Claim {
@@ -138,9 +139,9 @@ fn of_switch(function: &Function, switch: ValueId, sink: &mut Sink<'_>) {
         let target = group[0].1;
         if target == default {
             let others = function.incoming(switch).filter(|case| case.1 != default);
-            let others = others.take(MOST_CASES).map(|case| case.0).collect();
+            let others = CASES.take(others).map(|case| case.0).collect();
             sink(Claim::NoneOf(value, others), Some(target));
-        } else if group.len() <= MOST_CASES {
+        } else if CASES.admits(group.len()) {
             sink(Claim::OneOf(value, group.iter().map(|case| case.0).collect()), Some(target));
         }
     }
@@ -153,8 +154,7 @@ fn split(function: &Function, condition: ValueId, truth: bool, sink: &mut dyn Fn
     while let Some((value, truth)) = pending.pop() {
         steps += 1;
         let is = |value, bit: bool| function.int(value) == Some(bit.into());
-        match (function.opcode(value).filter(|_| steps < 2 * MOST_PARTS), function.operands(value))
-        {
+        match (function.opcode(value).filter(|_| PARTS.admits(steps)), function.operands(value)) {
             (Some(Opcode::And), &[a, b]) if truth => pending.extend([(b, truth), (a, truth)]),
             (Some(Opcode::Or), &[a, b]) if !truth => pending.extend([(b, truth), (a, truth)]),
             (Some(Opcode::Select), &[a, b, other]) if is(other, !truth) => {

@@ -1,4 +1,18 @@
 //! What branches, assumptions and the absence of undefined behaviour say, and where.
+//!
+//! # Model
+//!
+//! A *guard* is a claim about a value that holds in every run that goes on from some instruction, or
+//! along one of its edges. Runs with undefined behaviour do not count. Branching on poison or `undef`
+//! is undefined, so a claim also says that its value is neither.
+//!
+//! # Why it is sound
+//!
+//! A guard is used only at places that its instruction or edge dominates. The guard's operands are
+//! defined before it, so any path that defines one of them again passes the guard again before it
+//! gets to the place. The claim is thus about the very values that the place sees, in loops too.
+//! An edge counts as dominating only if its target has no other way in, back edges apart. The guards
+//! on the ways into a join are stated under the condition that their way was taken.
 
 mod claims;
 mod joins;
@@ -14,12 +28,13 @@ use super::Facts;
 use super::operator::inputs;
 use crate::llvm::ir::{BlockId, Function, Opcode, ValueId};
 use crate::llvm::view::View;
+use crate::prove::Cap;
 
 /// The values of a guard's cone under which it is found.
-const MOST_SUBJECTS: usize = 12;
+const SUBJECTS: Cap = Cap::new(12, "values under which a guard is found");
 
 /// The guards on one value that a search may pass over because they are on other paths.
-const MOST_SKIPPED: usize = 512;
+const SKIPPED: Cap = Cap::new(512, "guards on other paths that are passed over");
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct GuardId(u32);
@@ -141,7 +156,7 @@ impl Guards {
         let end =
             self.entries.partition_point(|entry| (entry.subject, entry.place) <= (value, place));
         let last = end.checked_sub(1).filter(|&last| self.entries[last].subject == value);
-        let mut candidates = self.chain(last.map(|last| last as u32)).take(MOST_SKIPPED);
+        let mut candidates = SKIPPED.take(self.chain(last.map(|last| last as u32)));
         let nearest = candidates.find(|&it| self.entries[it as usize].place.dominates(view, place));
         self.chain(nearest).map(|index| self.entries[index as usize].guard)
     }
@@ -203,23 +218,23 @@ impl Place {
 
 /// The one block from which `block` is entered, back edges apart. It may have many edges to it.
 fn sole_source(view: &View<'_>, block: BlockId) -> Option<BlockId> {
-    const MOST_EDGES: usize = 256;
+    const EDGES: Cap = Cap::new(256, "edges into a block that may have one source");
     let flow = view.flow;
     flow.sole_entry(block).or_else(|| {
         let (above, sources) = (flow.immediate_dominator(block)?, flow.predecessors(block));
         let fits = |&from: &BlockId| from == above || flow.dominates(block, from);
-        (sources.len() <= MOST_EDGES && sources.iter().all(fits)).then_some(above)
+        (EDGES.admits(sources.len()) && sources.iter().all(fits)).then_some(above)
     })
 }
 
 /// The top of a claim's cone, without constants.
-fn subjects(view: &View<'_>, claim: &Claim) -> SmallVec<[ValueId; MOST_SUBJECTS]> {
+fn subjects(view: &View<'_>, claim: &Claim) -> SmallVec<[ValueId; 12]> {
     let function = view.function;
-    let mut found = SmallVec::<[ValueId; MOST_SUBJECTS]>::new();
+    let mut found = SmallVec::<[ValueId; 12]>::new();
     let add = |found: &mut SmallVec<_>, value: ValueId| {
-        if found.len() < MOST_SUBJECTS
-            && function.constant(value).is_none()
+        if function.constant(value).is_none()
             && !found.contains(&value)
+            && SUBJECTS.admits(found.len() + 1)
         {
             found.push(value);
         }

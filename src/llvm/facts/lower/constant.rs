@@ -9,10 +9,11 @@ use super::{Lane, Lowering, Origin};
 use crate::llvm::facts::operator::of_opcode;
 use crate::llvm::facts::undef::has_undef;
 use crate::llvm::ir::{Compound, Constant, ConstantKind, Form, GlobalKind, Opcode, UnnamedAddr};
+use crate::prove::Cap;
 use crate::prove::bits::{Flags, Int, Op, Term};
 
 /// The constants other than numbers that one question looks into.
-const MOST_CONSTANTS: usize = 64;
+const CONSTANTS: Cap = Cap::new(64, "constant expressions in one question");
 
 impl Lowering<'_, '_> {
     pub(super) fn constant(&mut self, constant: &Constant, lane: Lane) -> Option<Term> {
@@ -34,7 +35,7 @@ impl Lowering<'_, '_> {
             return Some(term.clone());
         }
         // An alias that leads back to itself finds this entry.
-        let (index, has_room) = (self.constants.len(), self.constants.len() < MOST_CONSTANTS);
+        let (index, has_room) = (self.constants.len(), CONSTANTS.admits(self.constants.len() + 1));
         self.constants.push((constant.clone(), Term::poison(width)));
         let term = match &constant.kind {
             ConstantKind::Global(name) if has_room => self.global(name, width),

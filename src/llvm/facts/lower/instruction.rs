@@ -3,12 +3,13 @@
 use smallvec::SmallVec;
 
 use super::{Lane, Lowering};
-use crate::llvm::facts::operator::{Operator, plain_intrinsic};
+use crate::llvm::facts::operator::{Operator, modelled_intrinsic};
 use crate::llvm::ir::{Detail, Intrinsic, Opcode, Type, ValueId};
+use crate::prove::Cap;
 use crate::prove::bits::{BinOp, Flags, Op, Sign, Term};
 
 /// The `insertvalue` instructions that are searched for a field.
-const MOST_INSERTIONS: usize = 16;
+const INSERTIONS: Cap = Cap::new(16, "insertions that are searched for a field");
 
 impl Lowering<'_, '_> {
     /// `None` if the value is to be a variable.
@@ -92,7 +93,7 @@ impl Lowering<'_, '_> {
                 // A frozen poison is any number, not the one that a term has in its place.
                 (!self.hides_poison).then(|| operand.freeze(&self.fresh(width)))
             }
-            _ => match (plain_intrinsic(function, value)?, function.arguments(value)) {
+            _ => match (modelled_intrinsic(function, value)?, function.arguments(value)) {
                 (Intrinsic::Expect, &[tested, expected]) if function.int(expected).is_some() => {
                     self.term(tested, lane)
                 }
@@ -113,7 +114,7 @@ impl Lowering<'_, '_> {
             _ => &[],
         };
         let mut aggregate = *function.operands(extract).first()?;
-        for _ in 0..MOST_INSERTIONS {
+        for _ in INSERTIONS.take(0..) {
             let (Some(Opcode::InsertValue), &[rest, field]) =
                 (function.opcode(aggregate), function.operands(aggregate))
             else {

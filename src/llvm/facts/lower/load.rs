@@ -8,20 +8,23 @@ use super::{Lane, Lowering, Origin};
 use crate::llvm::facts::Why;
 use crate::llvm::ir::{Constant, ConstantKind, Flags, Form, Opcode, Type, ValueId};
 use crate::llvm::view::GepStep;
+use crate::prove::Cap;
 use crate::prove::bits::{self, BinOp, Int, Pred, Term};
 
-const MOST_ENTRIES: usize = 128;
+const ENTRIES: Cap = Cap::new(128, "entries of a constant table");
+
+const PARTS: Cap = Cap::new(1_024, "parts of a constant table");
 
 /// The steps from the global to the address.
-const MOST_STEPS: usize = 3;
+const ADDRESS_STEPS: Cap = Cap::new(3, "steps from a constant table to an address");
 
 /// The instructions before a load that are searched for a store.
-const MOST_STEPS_BACK: usize = 4;
+const LOOK_BACK: Cap = Cap::new(4, "instructions between a store and its load");
 
-struct Table<'a> {
+struct ConstantTable<'a> {
     name: &'a Arc<str>,
     contents: &'a Constant,
-    steps: SmallVec<[ValueId; MOST_STEPS]>,
+    steps: SmallVec<[ValueId; 3]>,
 }
 
 impl<'a> Lowering<'_, 'a> {
@@ -52,9 +55,9 @@ impl<'a> Lowering<'_, 'a> {
     fn last_store(&self, load: ValueId) -> Option<ValueId> {
         let function = self.function;
         let first = function.instructions_in(function[load].block).next()?;
-        let mut before = (first.0..load.0).rev().take(MOST_STEPS_BACK).map(ValueId);
+        let mut before = LOOK_BACK.take((first.0..load.0).rev()).map(ValueId);
         let store = before.find(|&it| !function[it].opcode.only_computes())?;
-        let is_plain = |it: ValueId| {
+        let is_simple = |it: ValueId| {
             !function[it].flags.has(Flags::VOLATILE) && !function[it].flags.has(Flags::ATOMIC)
         };
         let (Opcode::Store, &[value, address]) = (function[store].opcode, function.operands(store))
@@ -63,30 +66,37 @@ impl<'a> Lowering<'_, 'a> {
         };
         let is_same =
             address == function.operands(load)[0] && function.ty(value) == function.ty(load);
-        (is_same && is_plain(load) && is_plain(store)).then_some(store)
+        (is_same && is_simple(load) && is_simple(store)).then_some(store)
     }
 
-    fn table(&self, load: ValueId) -> Option<Table<'a>> {
+    fn table(&self, load: ValueId) -> Option<ConstantTable<'a>> {
         let function = self.function;
         function.ty(load).width().filter(|_| !function[load].flags.has(Flags::VOLATILE))?;
         let (mut pointer, mut steps) = (function.operands(load)[0], SmallVec::new());
-        while function.opcode(pointer) == Some(Opcode::GetElementPtr) && steps.len() < MOST_STEPS {
+        while function.opcode(pointer) == Some(Opcode::GetElementPtr)
+            && ADDRESS_STEPS.admits(steps.len() + 1)
+        {
             steps.push(pointer);
             pointer = function.operands(pointer)[0];
         }
         let ConstantKind::Global(name) = &function.constant(pointer)?.kind else { return None };
-        Some(Table {
+        Some(ConstantTable {
             name,
             contents: self.facts.view.module.global(name)?.constant_contents()?,
             steps,
         })
     }
 
-    fn table_entry(&mut self, load: ValueId, table: &Table<'_>, width: u32) -> Option<Term> {
+    fn table_entry(
+        &mut self,
+        load: ValueId,
+        table: &ConstantTable<'_>,
+        width: u32,
+    ) -> Option<Term> {
         let module = &self.facts.view.module;
         let ty = self.function.ty(load);
         let mut entries = Vec::new();
-        self.list_entries(table.contents, 0, ty, &mut entries, &mut { 8 * MOST_ENTRIES })?;
+        self.list_entries(table.contents, 0, ty, &mut entries, &mut 0)?;
         let last =
             module.size(&table.contents.ty)?.allocated.checked_sub(module.size(ty)?.stored)?;
         let index_width = module.pointer(self.function.ty(*table.steps.first()?))?.index_width;
@@ -116,10 +126,11 @@ impl<'a> Lowering<'_, 'a> {
         start: u64,
         ty: &Type,
         entries: &mut Vec<(u64, Int)>,
-        steps_left: &mut usize,
+        parts: &mut usize,
     ) -> Option<()> {
         let module = &self.facts.view.module;
-        *steps_left = steps_left.checked_sub(1).filter(|_| entries.len() <= MOST_ENTRIES)?;
+        *parts += 1;
+        PARTS.check(*parts).and_then(|()| ENTRIES.check(entries.len())).ok()?;
         if constant.ty == *ty {
             entries.extend(constant.to_bits().map(|entry| (start, entry)));
             return Some(());
@@ -142,7 +153,7 @@ impl<'a> Lowering<'_, 'a> {
                 GepStep::Stride(bytes) => bytes * index,
                 GepStep::Field(bytes) => bytes,
             };
-            self.list_entries(&member, start + offset, ty, entries, steps_left)?;
+            self.list_entries(&member, start + offset, ty, entries, parts)?;
         }
         Some(())
     }

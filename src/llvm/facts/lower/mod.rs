@@ -1,7 +1,29 @@
 //! The meaning of values as terms.
 //!
-//! A question opens a bounded cone of values. Each of those is an operator on its operands' terms;
-//! every other value is a variable. Variables are numbered by first use.
+//! # Model
+//!
+//! A lowering is about one moment: an instruction, the *place*, is about to run. It *opens* a bounded
+//! cone of values, each of which becomes an operator on its operands' terms. Every other value is a
+//! *leaf*, and becomes a variable. A term is one lane of an integer, or the address of a pointer, and
+//! on each input it is a number, poison or undefined behaviour. Variables are numbered by first use,
+//! so equal code gives equal terms.
+//!
+//! # Why it is sound
+//!
+//! For every run that reaches the place, some input gives each term the value that it has in that
+//! run. So what holds on all inputs holds in all runs. The converse is false, and a counterexample
+//! may be one that no run produces.
+//!
+//! - Whatever is not modelled, or lies past a cap, is a leaf. That only allows more inputs.
+//! - A leaf may be poison, unless that would have been undefined behaviour before the place.
+//! - The phi of a loop's header is a leaf, so all terms speak of one iteration.
+//! - Any other phi is a `branch`, which runs only the arm that was taken. A division on another path
+//!   therefore says nothing.
+//! - Each use of the constant `undef` is a variable of its own. A named value that may be `undef` is
+//!   one variable, which is why a rewrite that repeats one needs a second proof.
+//! - Converting between an integer and a non-integral pointer gives a leaf.
+//!
+//! [`Purpose`] says whether a term must also be poison wherever its value may be.
 
 mod constant;
 mod instruction;
@@ -27,13 +49,14 @@ use super::objects::Object;
 use super::operator::inputs;
 use super::{Facts, Why};
 use crate::llvm::ir::{BlockId, Constant, Function, Opcode, ValueId};
+use crate::prove::Cap;
 use crate::prove::bits::{Flags, Term, Var};
 
 /// The instructions of a cone that `value` opens.
 const CONE: usize = 24;
 
 /// Past this many, no more values are opened in one question.
-const MOST_OPEN: usize = 256;
+const OPENED: Cap = Cap::new(256, "instructions that are opened in one question");
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Lane {
@@ -166,14 +189,22 @@ impl<'f, 'a> Lowering<'f, 'a> {
     /// Opens up to `limit` more instructions that `allows` lets through, the nearest to `root` first.
     /// A value that already has a term keeps it.
     pub fn open(&mut self, root: ValueId, limit: usize, allows: impl Fn(ValueId) -> bool) {
-        let limit = MOST_OPEN.min(self.opened.len() + limit);
+        let limit = self.opened.len() + limit;
+        let limit = if limit < OPENED.most() {
+            Cap::new(limit, "instructions in the cones of a question")
+        } else {
+            OPENED
+        };
         let mut queue: SmallVec<[ValueId; 32]> = smallvec![root];
         let mut next = 0;
-        while let Some(&value) = queue.get(next).filter(|_| self.opened.len() < limit) {
+        while let Some(&value) = queue.get(next) {
             next += 1;
             let Some(instruction) = self.function.instruction(value) else { continue };
             if self.opened.contains(&value) || self.has(value) || !allows(value) {
                 continue;
+            }
+            if !limit.admits(self.opened.len() + 1) {
+                return;
             }
             let before = queue.len();
             // What decided another compare is told at its own line.
@@ -218,7 +249,9 @@ impl<'f, 'a> Lowering<'f, 'a> {
         if !trial.has_distinct_lanes || vector.is_scalable {
             return Some(vec![Lane::Any]);
         }
-        (vector.lanes <= vector::MOST_LANES).then(|| (0..vector.lanes).map(Lane::At).collect())
+        vector::LANES
+            .admits(vector.lanes as usize)
+            .then(|| (0..vector.lanes).map(Lane::At).collect())
     }
 
     /// Every value that has a term, each after its operands. A constant that holds `undef` has a

@@ -5,10 +5,11 @@ use smallvec::SmallVec;
 use super::{Lane, Lowering, Origin, Purpose};
 use crate::llvm::ir::{self, Compound, Constant, ConstantKind, Form, Opcode, Type, ValueId};
 use crate::llvm::view::GepStep;
+use crate::prove::Cap;
 use crate::prove::bits::{BinOp, Flags, Int, Pred, Sign, Term};
 
 /// The steps back from a pointer to its object.
-const MOST_STEPS: usize = 12;
+const STEPS_BACK: Cap = Cap::new(12, "steps from a pointer back to its object");
 
 /// What the indices of a `getelementptr` add, in the index width. Zeros are left out.
 pub type Offsets = SmallVec<[Term; 4]>;
@@ -118,7 +119,7 @@ impl Lowering<'_, '_> {
     /// The start and size of the whole object that only `inbounds` steps lead from to `pointer`.
     fn object_start(&mut self, mut pointer: ValueId) -> Option<(Term, u64)> {
         let function = self.function;
-        for _ in 0..MOST_STEPS {
+        for _ in STEPS_BACK.take(0..) {
             match function.instruction(pointer) {
                 Some(it) if it.opcode == Opcode::BitCast || it.flags.has(ir::Flags::INBOUNDS) => {
                     pointer = function.operands(pointer)[0];

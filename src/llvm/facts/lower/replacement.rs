@@ -26,7 +26,7 @@ impl Lowering<'_, '_> {
     fn operator_of(&self, step: &Step) -> Option<(Op, Flags, usize)> {
         let count = step.operands.len();
         let op = match step.operation {
-            Operation::Plain(opcode) => of_opcode(opcode)?,
+            Operation::Opcode(opcode) => of_opcode(opcode)?,
             Operation::ICmp(pred) => Op::Compare(pred),
             Operation::Overflows(intrinsic) => {
                 checked_operator(intrinsic).map(|(op, sign)| Op::Overflows(op, sign))?

@@ -2,12 +2,15 @@
 
 use super::{Lane, Lowering, Origin};
 use crate::llvm::ir::{ConstantKind, Type, ValueId};
+use crate::prove::Cap;
 use crate::prove::bits::{BinOp, Flags, Int, MAX_WIDTH, Pred, Sign, Term};
 
-pub const MOST_LANES: u32 = 64;
+pub const LANES: Cap = Cap::new(64, "lanes that differ");
+
+const CAST_LANES: Cap = Cap::new(4_096, "lanes in a `bitcast`");
 
 /// The lanes among which a variable index may choose.
-const MOST_CHOICES: u32 = 16;
+const CHOICES: Cap = Cap::new(16, "lanes among which an index chooses");
 
 impl Lowering<'_, '_> {
     /// The lane's number. `None` for any lane, which is then noted as too vague.
@@ -25,7 +28,7 @@ impl Lowering<'_, '_> {
             }
             _ if shape.is_scalable => None,
             Some(_) => Some(Term::poison(width)),
-            None if shape.lanes > MOST_CHOICES => None,
+            None if !CHOICES.admits(shape.lanes as usize) => None,
             None => {
                 let index = self.lane_index(index)?;
                 (0..shape.lanes).try_rfold(Term::poison(width), |rest, position| {
@@ -86,7 +89,8 @@ impl Lowering<'_, '_> {
             return self.term(source, lane);
         }
         let count = |ty: &Type| match ty.vector() {
-            Some(vector) => (!vector.is_scalable && vector.lanes <= 4096).then_some(vector.lanes),
+            Some(vector) => (!vector.is_scalable && CAST_LANES.admits(vector.lanes as usize))
+                .then_some(vector.lanes),
             None => Some(1),
         };
         let (sources, results) = (count(from)?, count(to)?);
@@ -96,7 +100,7 @@ impl Lowering<'_, '_> {
         let low = rank(position, results) * width;
         let ranks = low / old..=(low + width - 1) / old;
         let span = old * (ranks.end() - ranks.start() + 1);
-        if span > MAX_WIDTH || span / old > MOST_LANES || *ranks.end() >= sources {
+        if span > MAX_WIDTH || !LANES.admits((span / old) as usize) || *ranks.end() >= sources {
             return None;
         }
         let shift = |term: Term, op, flags, by: u32| match by {

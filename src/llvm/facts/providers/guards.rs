@@ -23,7 +23,7 @@ const GUARD_CONE: usize = 8;
 /// The instructions after the place that are searched for an assumption.
 const LOOK_AHEAD: usize = 16;
 /// The dominators of the place that are searched for joins.
-const LOOK_UP: usize = 8;
+const DOMINATORS: Cap = Cap::new(8, "dominators that are searched for joins");
 
 /// Which guards a question wants.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -159,12 +159,11 @@ impl<'l, 'f, 'a> Search<'l, 'f, 'a> {
 
     fn selective_joins(&self) -> Vec<(Join, Vec<Candidate>)> {
         let (guards, view) = (self.guards, self.view);
-        let joins =
-            std::iter::successors(Some(self.block), |&it| view.flow.immediate_dominator(it))
-                .take(LOOK_UP)
-                .filter(|&block| view.flow.sole_entry(block).is_none())
-                .filter_map(|block| Join::of(view, block))
-                .filter(|join| join.sources.len() > 1 && join.is_selective(view, guards));
+        let joins = DOMINATORS
+            .take(std::iter::successors(Some(self.block), |&it| view.flow.immediate_dominator(it)))
+            .filter(|&block| view.flow.sole_entry(block).is_none())
+            .filter_map(|block| Join::of(view, block))
+            .filter(|join| join.sources.len() > 1 && join.is_selective(view, guards));
         let with_routes = |join| {
             let routes = guards.on_routes(view, &join);
             (join, routes)

@@ -1,5 +1,20 @@
 //! Ranges and known bits of the integers that feed compares and branches, and the edges that can be
-//! taken. A block counts as dead, and a loop as never repeating, until something shows otherwise.
+//! taken.
+//!
+//! # Model
+//!
+//! This is abstract interpretation in the manner of sparse conditional constant propagation. The
+//! bounds of a value contain every number that it has in any run. They say nothing where it is
+//! poison, so an operator's flags may narrow them.
+//!
+//! # Why it is sound
+//!
+//! The solver starts from the optimistic guess that every block is dead and no loop repeats, and
+//! grows the bounds until another pass would change nothing. Only that fixed point is read from
+//! outside. It holds by induction over a run, because each transfer function covers all results of
+//! its operator. Where a cap ends the iteration, the phis concerned lose their bounds. Guards narrow
+//! a value only where they dominate, and the condition of a `select` never narrows a value that may
+//! be `undef`. No prover checks the results, so they are handed out as [`Derived`].
 
 mod solve;
 mod transfer;

@@ -7,17 +7,18 @@ use super::{Exits, Ranges, integer_width};
 use crate::llvm::facts::Facts;
 use crate::llvm::flow::LoopId;
 use crate::llvm::ir::{BlockId, Opcode, ValueId};
+use crate::prove::Cap;
 use crate::prove::bits::{Bounds, Int, Sign};
 
 /// Loops deeper than this are gone through once, with nothing known of their phis.
-const MOST_DEPTH: u32 = 24;
+const DEPTH: Cap = Cap::new(24, "nested loops that propagation iterates");
 
 /// So are all loops, once each instruction has been looked at this often on average.
-const MOST_VISITS: usize = 48;
+const VISITS: Cap = Cap::new(48, "visits of propagation to each instruction");
 
 /// The rounds in which a phi's range grows only as far as the next constant that it is compared with.
 const CAREFUL_ROUNDS: u32 = 3;
-const MOST_ROUNDS: u32 = 8;
+const ROUNDS: Cap = Cap::new(8, "rounds of propagation round a cycle");
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Progress {
@@ -31,7 +32,7 @@ struct Solver<'s, 'a> {
     ranges: &'s mut Ranges,
     /// By block.
     progress: Vec<Progress>,
-    visits_left: usize,
+    visits: usize,
     /// The blocks that a cycle without a header is taken to lead back to.
     reentered: FxHashSet<BlockId>,
     /// What their phis are taken to get that way.
@@ -45,12 +46,13 @@ pub fn solve(facts: &Facts<'_>, ranges: &mut Ranges, blocks: &[BlockId]) {
         facts,
         ranges,
         progress: vec![Progress::Outside; function.block_count()],
-        visits_left: MOST_VISITS * function.value_count(),
+        visits: 0,
         reentered: FxHashSet::default(),
         returning: FxHashMap::default(),
     };
     function.parameters().for_each(|parameter| solver.compute(parameter));
-    let tangled: Vec<_> = blocks.iter().copied().filter(|&it| solver.is_tangled(it)).collect();
+    let irreducible: Vec<_> =
+        blocks.iter().copied().filter(|&it| solver.is_irreducible(it)).collect();
     for round in 0.. {
         blocks.iter().for_each(|block| solver.progress[block.index()] = Progress::Waiting);
         for &block in blocks {
@@ -58,15 +60,20 @@ pub fn solve(facts: &Facts<'_>, ranges: &mut Ranges, blocks: &[BlockId]) {
                 solver.run(block, 0);
             }
         }
-        if !tangled.iter().fold(false, |is_more, &block| solver.reenter(block, round) | is_more) {
+        if !irreducible.iter().fold(false, |is_more, &block| solver.reenter(block, round) | is_more)
+        {
             break;
         }
     }
 }
 
 impl Solver<'_, '_> {
+    fn is_spent(&self) -> bool {
+        !VISITS.admits(self.visits / self.facts.view.function.value_count() + 1)
+    }
+
     /// Whether an edge leads back to it that is no loop's back edge.
-    fn is_tangled(&self, block: BlockId) -> bool {
+    fn is_irreducible(&self, block: BlockId) -> bool {
         let flow = self.facts.view.flow;
         let is_stray = |&from: &BlockId| {
             flow.position(from) > flow.position(block) && !flow.dominates(block, from)
@@ -74,11 +81,11 @@ impl Solver<'_, '_> {
         flow.predecessors(block).iter().any(is_stray)
     }
 
-    /// Takes in what a pass has sent back to a tangled block. False if the pass had allowed for it.
+    /// Takes in what a pass has sent back to an irreducible block. False if the pass had allowed for it.
     fn reenter(&mut self, block: BlockId, round: u32) -> bool {
         let (facts, flow) = (self.facts, self.facts.view.flow);
         let is_later = |from: BlockId| flow.position(from) >= flow.position(block);
-        let gives_up = round >= MOST_ROUNDS;
+        let gives_up = !ROUNDS.admits(round as usize + 1);
         let returns = |&from: &BlockId| is_later(from) && self.ranges.is_edge_live(from, block);
         let is_reentered = gives_up || flow.predecessors(block).iter().any(returns);
         let mut is_more = is_reentered && self.reentered.insert(block);
@@ -107,8 +114,8 @@ impl Solver<'_, '_> {
         let is_live = block == BlockId::ENTRY
             || flow.predecessors(block).iter().any(arrives)
             || self.reentered.contains(&block);
-        let id = flow.loops.with_header(block).filter(|_| !self.is_tangled(block));
-        let may_iterate = depth < MOST_DEPTH && self.visits_left > 0;
+        let id = flow.loops.with_header(block).filter(|_| !self.is_irreducible(block));
+        let may_iterate = DEPTH.admits(depth as usize + 1) && !self.is_spent();
         let knows_phis = is_live && (id.is_none() || may_iterate);
         let phis: SmallVec<[(ValueId, usize); 4]> =
             function.phis(block).filter_map(|phi| Some((phi, self.ranges.slot(phi)?))).collect();
@@ -162,7 +169,7 @@ impl Solver<'_, '_> {
             let Some(old) = self.ranges.bounds[slot] else { continue };
             let both =
                 self.ranges.merged(self.facts, phi, |_| true).map_or(old, |it| it.join(&old));
-            let is_last = round >= MOST_ROUNDS || self.visits_left == 0;
+            let is_last = !ROUNDS.admits(round as usize + 1) || self.is_spent();
             if both != old || is_last {
                 has_changed = true;
                 self.ranges.bounds[slot] = (!is_last).then(|| self.widened(phi, &old, both, round));
@@ -243,7 +250,7 @@ impl Solver<'_, '_> {
     fn visit(&mut self, block: BlockId, is_live: bool) {
         let (view, function) = (self.facts.view, self.facts.view.function);
         for value in self.facts.window.instructions(view, block) {
-            self.visits_left = self.visits_left.saturating_sub(1);
+            self.visits += 1;
             match self.ranges.slot(value) {
                 Some(slot) if !is_live => {
                     (self.ranges.bounds[slot], self.ranges.is_final[slot]) = (None, false)

@@ -7,12 +7,13 @@ use crate::llvm::facts::Facts;
 use crate::llvm::facts::guards::{Claim, GuardId, tested};
 use crate::llvm::facts::operator::Operator;
 use crate::llvm::ir::{BlockId, ConstantKind, Opcode, ValueId, WrappedRange};
+use crate::prove::Cap;
 use crate::prove::bits::{Bounds, Int, Op, Pred, Sign};
 
-const MOST_GUARDS: usize = 6;
+const GUARDS: Cap = Cap::new(6, "guards that narrow one range");
 
 /// The operators between a guard's condition and a value that it narrows.
-const MOST_STEPS: u32 = 4;
+const REACH: u32 = 4;
 
 impl Ranges {
     /// Of a scalar integer, when `at` runs.
@@ -52,8 +53,8 @@ impl Ranges {
         let possible = arms.filter(|arm| args[0].contains(Int::from_bool(arm.1)));
         let narrowed = possible.filter_map(|(position, outcome)| {
             let (arm, known) = (operands[position], args[position]);
-            if leads_to(facts, operands[0], arm, MOST_STEPS) && !facts.may_be_undef(arm) {
-                self.narrowed(facts, arm, known, operands[0], &truth(outcome), MOST_STEPS)
+            if leads_to(facts, operands[0], arm, REACH) && !facts.may_be_undef(arm) {
+                self.narrowed(facts, arm, known, operands[0], &truth(outcome), REACH)
             } else {
                 Some(known)
             }
@@ -134,12 +135,12 @@ impl Ranges {
         known: Bounds,
         guards: impl Iterator<Item = GuardId>,
     ) -> Bounds {
-        guards.take(MOST_GUARDS).fold(known, |known, id| {
+        GUARDS.take(guards).fold(known, |known, id| {
             let claim = &facts.guards()[id].claim;
-            let allowed = leads_to(facts, claim.value(), value, MOST_STEPS)
-                .then(|| self.allowed(facts, claim));
+            let allowed =
+                leads_to(facts, claim.value(), value, REACH).then(|| self.allowed(facts, claim));
             let narrowed =
-                |allowed| self.narrowed(facts, value, known, claim.value(), &allowed, MOST_STEPS);
+                |allowed| self.narrowed(facts, value, known, claim.value(), &allowed, REACH);
             allowed.flatten().and_then(narrowed).unwrap_or(known)
         })
     }

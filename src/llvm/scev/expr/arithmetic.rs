@@ -1,10 +1,13 @@
 //! Sums and products.
 
-use super::{Atom, Expr, Factors, LARGEST, Monomial};
+use super::{Atom, Expr, Factors, Monomial};
+use crate::prove::Cap;
 use crate::prove::bits::Int;
 
 /// The highest order of a recurrence.
-pub(super) const HIGHEST_ORDER: u8 = 60;
+pub(super) const ORDER: Cap = Cap::new(60, "orders in a recurrence");
+
+const PRODUCT: Cap = Cap::new(960, "terms in a product that is multiplied out");
 
 impl Expr {
     pub fn plus(&self, other: &Self) -> Self {
@@ -60,7 +63,7 @@ impl Expr {
                 push_product(Monomial { factors, coefficient }, &mut terms)?;
             }
         }
-        Self::sum(self.width(), terms).within_budget()
+        Self::sum(self.width(), terms).within_cap()
     }
 
     /// How many low bits are zero, given that for each value.
@@ -88,9 +91,9 @@ fn push_product(product: Monomial, terms: &mut Vec<Monomial>) -> Option<()> {
     });
     let Some((at, header, a, b)) = twice else {
         terms.push(product);
-        return (terms.len() <= 4 * LARGEST as usize).then_some(());
+        return PRODUCT.check(terms.len()).ok();
     };
-    if a + b > HIGHEST_ORDER {
+    if !ORDER.admits((a + b).into()) {
         return None;
     }
     // C(k,a)·C(k,b) = Σ C(m,a)·C(a,a+b-m)·C(k,m), for m from max(a,b) to a+b

@@ -1,6 +1,6 @@
 //! Division of one expression by another. It promises only `N = Q·D + R`, modulo the width.
 
-use super::{Expr, Factors, LARGEST, Monomial};
+use super::{Expr, Factors, Monomial, SIZE};
 use crate::prove::bits::BinOp;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -31,7 +31,7 @@ impl Expr {
     fn long_division(&self, denominator: &Self) -> Option<Division> {
         let (width, leading) = (self.width(), denominator.terms().last()?);
         let (mut quotient, mut remainder, mut left) = (Vec::new(), Vec::new(), self.clone());
-        for _ in 0..LARGEST {
+        for _ in SIZE.take(0..) {
             let Some((greatest, others)) = left.terms().split_last() else {
                 let [quotient, remainder] = [quotient, remainder].map(|it| Self::sum(width, it));
                 return Some(Division { quotient, remainder });

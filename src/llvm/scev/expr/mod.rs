@@ -20,11 +20,12 @@ pub use division::Division;
 
 use crate::intern::Interned;
 use crate::llvm::ir::{BlockId, ValueId};
+use crate::prove::Cap;
 use crate::prove::bits::{Int, Sign};
 
 /// The most operators and leaves in the expression of one value, and the most terms without a loop.
-const LARGEST: u32 = 240;
-const MOST_PLAIN_TERMS: usize = 16;
+const SIZE: Cap = Cap::new(240, "operators and leaves in an expression");
+const INVARIANT_TERMS: Cap = Cap::new(16, "terms without a loop in an expression");
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Expr(Interned<Polynomial>);
@@ -160,9 +161,9 @@ impl Expr {
     }
 
     /// Itself, unless it has grown too large to build on.
-    pub fn within_budget(self) -> Option<Self> {
-        let plain_terms = self.terms().iter().filter(|term| !term.has_loops()).count();
-        (self.0.size <= LARGEST && plain_terms <= MOST_PLAIN_TERMS).then_some(self)
+    pub fn within_cap(self) -> Option<Self> {
+        let invariant = self.terms().iter().filter(|term| !term.has_loops()).count();
+        (SIZE.admits(self.0.size as usize) && INVARIANT_TERMS.admits(invariant)).then_some(self)
     }
 
     pub fn constant_term(&self) -> Int {

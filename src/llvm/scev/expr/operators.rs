@@ -62,7 +62,7 @@ impl Expr {
             let product = term.factors.iter().try_fold(coefficient, |it, a| it.times(&map(a)?))?;
             terms.extend_from_slice(product.terms());
         }
-        Self::sum(width, terms).within_budget()
+        Self::sum(width, terms).within_cap()
     }
 
     /// The lowest `count` bits, with zeros or copies of the last of them above.

@@ -1,12 +1,13 @@
 //! Expressions as functions of one loop's iteration.
 
-use super::arithmetic::{HIGHEST_ORDER, binomial};
+use super::arithmetic::{ORDER, binomial};
 use super::{Atom, Expr, Monomial};
 use crate::llvm::ir::BlockId;
+use crate::prove::Cap;
 use crate::prove::bits::{Int, MAX_WIDTH, Sign};
 
 /// Past this order, the value at a symbolic iteration is too long to be of use.
-const HIGHEST_SYMBOLIC_ORDER: u8 = 4;
+const SYMBOLIC_ORDER: Cap = Cap::new(4, "orders in a recurrence at a symbolic iteration");
 
 impl Monomial {
     /// The order of its `Steps` of that loop; 0 if it has none.
@@ -49,7 +50,7 @@ impl Expr {
     pub fn accumulated(&self, header: BlockId) -> Option<Self> {
         // C(0,j) + ... + C(k-1,j) = C(k,j+1)
         let terms = self.terms().iter().map(|term| term.with_order(header, term.order(header) + 1));
-        (self.order(header) < HIGHEST_ORDER).then(|| Self::sum(self.width(), terms))
+        ORDER.admits(usize::from(self.order(header)) + 1).then(|| Self::sum(self.width(), terms))
     }
 
     /// Its value one iteration earlier.
@@ -78,7 +79,7 @@ impl Expr {
         if let Some(k) = self.as_constant() {
             return Some(Self::constant(binomial(k, order, width)));
         }
-        if order > HIGHEST_SYMBOLIC_ORDER {
+        if !SYMBOLIC_ORDER.admits(order.into()) {
             return None;
         }
         // k·(k-1)·... / order!, with enough extra bits to shift out the twos of the factorial

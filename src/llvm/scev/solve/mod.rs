@@ -1,4 +1,4 @@
-//! The first iteration on which a test fails.
+//! The first iteration on which a test fails. `trips` says what that means for the loop.
 
 mod equality;
 mod order;
@@ -43,7 +43,7 @@ impl From<Expr> for Solution {
 
 impl Evolution<'_> {
     pub(super) fn limit(&self, id: LoopId, test: &Test, is_only: bool) -> Limit {
-        let relation = self.relation(test, id);
+        let relation = self.exit_analysis().relation(test, id);
         let tested: Values =
             relation.iter().flat_map(|it| [it.left.value, it.right.value]).flatten().collect();
         let on_entry = SideConditions::on_entry(self, id, &tested);
@@ -62,9 +62,9 @@ impl Evolution<'_> {
         // The distance between two non-integral pointers is no number that the program can know.
         let is_unstable =
             &mut |leaf: &Atom| matches!(leaf, Atom::Value(it) if self.is_non_integral(*it));
-        match solved.filter(|it| {
-            it.count.clone().within_budget().is_some() && !it.count.any_leaf(is_unstable)
-        }) {
+        match solved
+            .filter(|it| it.count.clone().within_cap().is_some() && !it.count.any_leaf(is_unstable))
+        {
             Some(Solution { count, most, kept }) => {
                 let grounds = solver.grounds.take();
                 Limit::Count(Box::new(Exit { id, test: *test, count, most, kept, tested, grounds }))
@@ -91,7 +91,7 @@ impl Solver<'_, '_> {
 
     /// Whether it is undefined behaviour if the test never fails.
     fn must_fail(&self) -> bool {
-        let must = self.is_only && self.evolution.must_end(self.id);
+        let must = self.is_only && self.evolution.exit_analysis().must_end(self.id);
         if must {
             let span =
                 self.evolution.function[self.evolution.function.terminator(self.test.block)].body;
@@ -105,7 +105,7 @@ impl Solver<'_, '_> {
 
     /// The same, for a test of something that cannot go on for ever without becoming poison.
     fn must_fail_before_wrapping(&self) -> bool {
-        self.is_only && self.test.is_sure && self.evolution.runs_through(self.id)
+        self.is_only && self.test.is_sure && self.evolution.exit_analysis().runs_through(self.id)
             || self.must_fail()
     }
 

@@ -175,7 +175,7 @@ impl Solver<'_, '_> {
         let (evolution, tested, width) =
             (self.evolution, relation.left.value?, ample(stride.width()));
         let is_earlier = |&value: &_| evolution.expr(value).as_ref() == Some(earlier);
-        let phi = evolution.sources_in_iteration(tested).into_iter().find(is_earlier)?;
+        let phi = evolution.poison().sources_in_iteration(tested).into_iter().find(is_earlier)?;
         let [from, to] = [phi, tested].map(|value| evolution.resized(value, direction.sign, width));
         let distance = direction.distance(&from?, &to?);
         (stride.resized(Sign::Unsigned, width) == distance).then_some(())
@@ -222,13 +222,15 @@ impl Solver<'_, '_> {
     /// The most by which `to` can be ahead of `from`.
     fn furthest_apart(&self, direction: Direction, from: &Expr, to: &Expr) -> Int {
         let (low, high) = if direction.is_up { (from, to) } else { (to, from) };
-        let range = |expr| self.evolution.range(expr, direction.sign, Some(self.header));
+        let range =
+            |expr| self.evolution.intervals().range(expr, direction.sign, Some(self.header));
         let (low, high) = (range(low).0, range(high).1);
         high.greater(direction.sign, low) - low
     }
 
     fn least_stride(&self, stride: &Expr) -> Int {
         self.evolution
+            .intervals()
             .range(stride, Sign::Unsigned, Some(self.header))
             .0
             .max(Int::one(stride.width()))

@@ -4,16 +4,17 @@ use super::Solver;
 use crate::llvm::facts::{Origin, Purpose};
 use crate::llvm::ir::ValueId;
 use crate::llvm::scev::expr::Expr;
+use crate::prove::Cap;
 use crate::prove::bits::{Input, Int, Term, Var, variables};
 
 /// Enough to take eight bits all the way round.
-const MOST_ITERATIONS: u32 = 257;
-const MOST_PHIS: usize = 8;
+const ITERATIONS: Cap = Cap::new(257, "iterations of a test that is run");
+const PHIS: Cap = Cap::new(8, "phis of a test that is run");
 
 impl Solver<'_, '_> {
     pub(super) fn simulated(&self) -> Option<Expr> {
         let evolution = self.evolution;
-        let sources = evolution.sources_in_iteration(self.test.condition);
+        let sources = evolution.poison().sources_in_iteration(self.test.condition);
         let is_outside = |&it: &ValueId| {
             evolution.view.is_available(it, evolution.first_instruction(self.header))
         };
@@ -34,13 +35,13 @@ impl Solver<'_, '_> {
             let Origin::Value(phi, _) = *lowering.origin(var) else { return None };
             let (start, next) = self
                 .start_and_next(phi)
-                .filter(|_| nexts.len() < MOST_PHIS && var.may_be_poison)?;
+                .filter(|_| PHIS.admits(nexts.len() + 1) && var.may_be_poison)?;
             let next = lowering.value(next)?;
             input.set(var, Some(start));
             open.extend(variables([&next]));
             nexts.push((var, next));
         }
-        for passed in (0..MOST_ITERATIONS).take_while(|it| it % 8 != 0 || evolution.spend(1)) {
+        for passed in ITERATIONS.take(0u32..).take_while(|it| it % 8 != 0 || evolution.spend(1)) {
             if (input.evaluate(&condition).int()? == self.test.value) != self.test.stays_if_equal {
                 return Some(Expr::int(32, passed.into()));
             }

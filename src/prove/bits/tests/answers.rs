@@ -28,7 +28,10 @@ fn a_proof_names_the_facts_it_needs_and_prefers_earlier_ones() {
 
 #[test]
 fn a_proof_names_the_flags_it_needs() {
-    let flags = |text| format!("{:?}", proof(text).needed_flags());
+    let flags = |text| {
+        let proof = proof(text);
+        format!("{:?}", proof.needed_flags_under(&proof.needed_facts()))
+    };
     assert_eq!(flags("(sgt (add nuw nsw x 1) x)"), "[((add nuw nsw v0:32 1:32), <nsw>)]");
     assert_eq!(flags("(ne (add nsw x 1) x)"), "[]");
     assert_eq!(
@@ -39,8 +42,11 @@ fn a_proof_names_the_flags_it_needs() {
 
 #[test]
 fn contradictory_facts_are_reported() {
-    assert!(proof("(ult x y) (ult y x) (eq z 5)").has_contradictory_facts());
-    assert!(!proof("(ule x y) (ule y x) (eq x y)").has_contradictory_facts());
+    let is_contradictory = |text| {
+        Prover::new(&proof(text).facts, Budget::default()).never(&Term::bool(true)).is_proved()
+    };
+    assert!(is_contradictory("(ult x y) (ult y x) (eq z 5)"));
+    assert!(!is_contradictory("(ule x y) (ule y x) (eq x y)"));
 }
 
 #[test]

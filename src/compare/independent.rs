@@ -7,7 +7,7 @@ use crate::prove::bits::{BinOp, Int, Op, Pred, Sign, Term, Var, variables};
 /// Whether the root joins two conditions that share no variable, no fact and no threshold. Only
 /// tests against one number merge across variables, as in `(a | b) == 0` or `umax(a, b) < 5`. What
 /// is simpler within one side is found at that side.
-pub fn are_joined(cone: &Cone) -> bool {
+pub fn is_joined(cone: &Cone) -> bool {
     let [root] = &cone.root().lanes[..] else { return false };
     let Some([left, right]) = joined(root) else { return false };
     let (Some(left_tests), Some(right_tests)) = (thresholds(left), thresholds(right)) else {

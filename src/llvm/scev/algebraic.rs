@@ -6,13 +6,13 @@ use crate::llvm::ir::BlockId;
 use crate::prove::bits::Sign;
 
 /// Prints expressions that are shown together, with one letter for each loop's iteration.
-pub(super) struct Plain<'e, 'a> {
+pub(super) struct Algebraic<'e, 'a> {
     evolution: &'e Evolution<'a>,
     /// Outermost first.
     pub headers: Vec<BlockId>,
 }
 
-impl<'e, 'a> Plain<'e, 'a> {
+impl<'e, 'a> Algebraic<'e, 'a> {
     pub fn new<'x>(evolution: &'e Evolution<'a>, all: impl IntoIterator<Item = &'x Expr>) -> Self {
         let mut headers: Vec<BlockId> = all.into_iter().flat_map(Expr::loops).collect();
         headers.sort_by_key(|&header| evolution.flow.position(header));
