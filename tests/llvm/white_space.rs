@@ -6,12 +6,12 @@ use crate::support::LLVM;
 const MODULE: &str = r#"target datalayout = "e-p:32:32" module asm "nop"
 %pair = type { i8 , i32 } $c = comdat any
 @g = internal unnamed_addr constant { i8 } { i8 1 } , section "s" , comdat ( $c ) , align 4 #0
-@t = external thread_local ( initialexec ) global target ( "a" , 1 )
+@t = external thread_local ( initialexec ) global target ( "spirv.Event" )
 @size = global i32 ptrtoint ( ptr getelementptr ( %pair , ptr null , i32 1 ) to i32 )
 ! 0 = ! { i8 0 , i8 9 } declare void @llvm.use ( metadata ) cold nosync
 ! 1 = ! { } declare noundef i8 @get ( ) unnamed_addr memory ( argmem : read ) nofree
-define { i8 } @first ( { i8 } %x , target ( "a" , 1 ) %y ) prefix { i8 } { i8 1 } !note ! { } {
-  store target ( "a" , 1 ) %y , ptr @t ret { i8 } %x }
+define { i8 } @first ( { i8 } %x , target ( "spirv.Event" ) %y ) prefix { i8 } { i8 1 } !note ! { } {
+  store target ( "spirv.Event" ) %y , ptr @t ret { i8 } %x }
 define i1 @f ( ptr %p , %pair %s , i8 %n ) #0 { entry:
   call void @llvm.use ( metadata %pair %s ) cold nomerge
   call void asm sideeffect alignstack "nop" , "" ( )
@@ -74,6 +74,7 @@ fn a_name_in_metadata_may_be_a_type_or_a_block() {
 define void @f(%pair %p, %pair* %q) {
   call void @llvm.use(metadata %pair* %q) [ "tag"(metadata %pair %p) ]
   call void @llvm.use(metadata %pair zeroinitializer)
+    # dbg_value(%pair %p, !0, !DIExpression(), !0)
   br label %end
 end:
   ret void

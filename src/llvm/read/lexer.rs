@@ -121,6 +121,12 @@ impl<'a> Lexer<'a> {
             b'#' | b'^' => match (first, self.byte(start + 1)) {
                 (b'#', b'0'..=b'9') => (Kind::Group, self.digits_end(start + 1)),
                 (b'#', b'a'..=b'z') => (Kind::Record, self.name_end(start + 1)),
+                (b'#', _)
+                    if let word = after_trivia(self.bytes, start + 1)
+                        && self.bytes[word..].starts_with(b"dbg_") =>
+                {
+                    (Kind::Record, self.name_end(word))
+                }
                 (b'^', b'0'..=b'9') => (Kind::Summary, self.digits_end(start + 1)),
                 _ => (Kind::Sign(first), start + 1),
             },
