@@ -38,7 +38,6 @@ impl Language for Toy {
         let line = Line { text, analyses: 0.into(), computations: 0.into() };
         let name = line.head().split(' ').next().unwrap();
         let summary = Summary {
-            announces: Vec::new(),
             nesting: match name {
                 "{" => Nesting::Opens,
                 "}" => Nesting::Closes,
@@ -48,7 +47,7 @@ impl Language for Toy {
             defines: vec![Definition { name: name.into(), span: Span::from(0..name.len()) }],
             interface: Span::from(0..line.head().len()),
             hides_definitions: name == "?",
-            errors: Vec::new(),
+            ..Summary::default()
         };
         (line, summary)
     }
