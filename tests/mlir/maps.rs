@@ -186,3 +186,49 @@ fn a_set_that_a_type_holds_through_an_alias_keeps_its_spelling() {
     assert_eq!(fixable(text), [false]);
     assert_eq!(fixable(&text.replace(", #s>)", ">) attributes {a = #s}")), [true]);
 }
+
+#[test]
+fn no_fix_brings_overflow_nearer() {
+    fixed(
+        r"
+#numerator = affine_map<(d0) -> (d0 * 2 * 2 + d0 floordiv 128)>
+#divisor = affine_map<(d0) -> ((d0 floordiv 65536) floordiv 65536)>
+#narrow = affine_map<(d0) -> ((d0 floordiv 65536) floordiv 16384)>
+#scaled = affine_set<(d0, d1) : (d0 floordiv 16 - d1 >= 0)>
+#shifted = affine_set<(d0) : (d0 floordiv 16 - 2 >= 0)>
+",
+        expect![[r#"
+            #numerator = affine_map<(d0) -> (d0 * 4 + d0 floordiv 128)>
+            #divisor = affine_map<(d0) -> ((d0 floordiv 65536) floordiv 65536)>
+            #narrow = affine_map<(d0) -> (d0 floordiv 1073741824)>
+            #scaled = affine_set<(d0, d1) : (d0 floordiv 16 - d1 >= 0)>
+            #shifted = affine_set<(d0) : (d0 - 32 >= 0)>
+        "#]],
+    );
+}
+
+#[test]
+fn a_loop_bound_lets_a_numerator_grow() {
+    let nest = |size: &str| {
+        crate::support::MLIR.fix(&format!(
+            "func.func @f(%x: index, %n: index) {{\n  affine.for %i = 0 to {size} {{\n    \
+             %r = affine.apply affine_map<(d0, d1) -> ((d0 floordiv 16 + d1) floordiv 3)>(%x, %i)\n    \
+             \"my.use\"(%r) : (index) -> ()\n  }}\n  return\n}}\n"
+        ))
+    };
+    assert!(nest("100").contains("(d0 + d1 * 16) floordiv 48"), "{}", nest("100"));
+    assert!(nest("%n").contains("(d0 floordiv 16 + d1) floordiv 3"), "{}", nest("%n"));
+}
+
+#[test]
+fn a_form_that_is_harder_to_read_is_not_applied_unseen() {
+    findings(
+        r"
+#shares = affine_map<(d0) -> ((d0 mod 4) * 16 + d0 floordiv 4)>
+#factors = affine_map<(d0, d1) -> (d0 * 4 + d1 * 4)>
+",
+        expect![[r#"
+            1:31 map-simplifies: this simplifies to `d0 * 16 - (d0 floordiv 4) * 63`
+        "#]],
+    );
+}
