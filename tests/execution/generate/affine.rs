@@ -38,11 +38,13 @@ impl Builder {
     }
 
     pub(super) fn access(&mut self) {
-        // The custom form has no alias here, and cannot give one value two positions.
+        // The custom form has no alias here, and cannot give one value two positions. MLIR's parser
+        // also fails on a second mention of a name such as `%v#1` in subscripts.
         let applied = loop {
             let applied = Applied { is_alias: false, ..self.operands(Role::Dimension) };
             let all = &applied.operands;
-            if (1..all.len()).all(|at| !all[..at].contains(&all[at])) {
+            let is_grouped = all.iter().any(|&it| self.function.values[it].name.contains('#'));
+            if !is_grouped && (1..all.len()).all(|at| !all[..at].contains(&all[at])) {
                 break applied;
             }
         };
