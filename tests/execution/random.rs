@@ -24,7 +24,7 @@ fn alone(program: &Program, check: Check) -> Option<Failure> {
     let mut tally = Tally::default();
     let mut judge = Judge::new(slice::from_ref(program), &mut tally);
     judge.check(check);
-    judge.failures.into_iter().find(|failure| failure.check == check)
+    judge.failures.pop()
 }
 
 fn report(failure: &Failure, programs: &[Program]) -> String {
@@ -50,8 +50,10 @@ fn hunt(default_seeds: u64, checks: &[Check]) -> Tally {
         judge.failures.dedup_by_key(|failure| failure.seed);
         let earlier = reports;
         for &Failure { seed, check, .. } in &judge.failures {
-            if alone(&generate(seed), check).is_some() {
-                let small = reduce(generate(seed), |program| alone(program, check).is_some());
+            // A text that does not verify accuses its whole file, and may hide other faults there.
+            if let Some(Failure { check, .. }) = alone(&generate(seed), check) {
+                let fails = |it: &Program| alone(it, check).is_some_and(|it| it.check == check);
+                let small = reduce(generate(seed), fails);
                 eprintln!("{}", report(&alone(&small, check).unwrap(), &[small]));
                 reports += 1;
                 assert!(
