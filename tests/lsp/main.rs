@@ -14,6 +14,7 @@ mod faults;
 mod hover;
 mod lifecycle;
 mod navigation;
+mod nested_symbols;
 mod scheduling;
 mod settings;
 mod structure;

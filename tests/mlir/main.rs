@@ -2,7 +2,9 @@
 
 mod compares;
 mod facts;
+mod forms;
 mod hovers;
+mod layout;
 mod maps;
 mod names;
 mod reading;

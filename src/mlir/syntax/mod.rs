@@ -293,7 +293,9 @@ impl Tree {
 
     /// The value that a `Kind::Value` token names.
     pub fn value(&self, at: At) -> Value {
-        let number = self.word(at).split_once('#').map_or(0, |(_, n)| n.parse().unwrap_or(NONE));
+        let word = self.word(at);
+        let hash = word.bytes().position(|byte| byte == b'#');
+        let number = hash.map_or(0, |hash| word[hash + 1..].parse().unwrap_or(NONE));
         Value { definition: self.token(at).link, number }
     }
 
