@@ -23,6 +23,7 @@ fn hover<L: Language>(view: &View<'_, L>, offset: u32) -> Option<Hover> {
     let index = view.version.item_at(offset)?;
     let start = view.version.starts[index];
     let tree = view.version.items[index].tree();
+    let _logged = view.logging(index);
     let mut hover = L::hover(tree, &Context::new(view, index), offset - start)?;
     hover.span = hover.span.shifted(start);
     for block in &mut hover.blocks {
@@ -40,6 +41,7 @@ fn hover<L: Language>(view: &View<'_, L>, offset: u32) -> Option<Hover> {
 fn facts<L: Language>(view: &View<'_, L>) -> Vec<Fact> {
     let version = view.version;
     let of_item = |&index: &usize| {
+        let _logged = view.logging(index);
         let context = Context::new(view, index);
         let facts = contained(|| L::facts(version.items[index].tree(), &context));
         let mut facts = facts.unwrap_or_default();

@@ -5,6 +5,8 @@ use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use tracing::span::EnteredSpan;
+
 use super::index::Index;
 use super::item::{Cached, Seen};
 use super::job::contained;
@@ -13,7 +15,7 @@ use super::version::Version;
 use crate::language::{Analysis, Context, Language, Module, Placed, Resolved};
 use crate::prove::{Budget, Cancel};
 use crate::query::Memo;
-use crate::report::Place;
+use crate::report::{Place, TokenKind};
 use crate::text::Span;
 
 pub struct View<'a, L: Language> {
@@ -91,8 +93,7 @@ impl<'a, L: Language> View<'a, L> {
         if let Some(meanwhile) = self.known_analysis(index) {
             return meanwhile;
         }
-        let line = || self.version.source.line_of(self.version.starts[index]) + 1;
-        let _logged = tracing::debug_span!("item", line = line()).entered();
+        let _logged = self.logging(index);
         let context = Context::new(self, index);
         let analysis = contained(|| self.cancel.watching(|| L::analyse(item.tree(), &context)));
         let mut analysis = analysis.unwrap_or_else(|message| {
@@ -116,6 +117,17 @@ impl<'a, L: Language> View<'a, L> {
             _answers: record.answers,
         });
         analysis
+    }
+
+    /// Until this is dropped, the thread's log names the line on which the item's code begins.
+    pub fn logging(&self, index: usize) -> EnteredSpan {
+        let line = || {
+            let tokens = L::tokens(self.version.items[index].tree());
+            let code = tokens.iter().find(|token| token.kind != TokenKind::Comment);
+            let start = self.version.starts[index] + code.map_or(0, |token| token.span.start);
+            self.version.source.line_of(start) + 1
+        };
+        tracing::debug_span!("item", line = line()).entered()
     }
 
     fn see(&self, from: usize, name: &str) -> Option<Seen> {

@@ -60,3 +60,29 @@ fn completions_know_the_flags() {
         );
     }
 }
+
+#[test]
+fn the_debug_log_says_where_and_why_an_analysis_gave_up() {
+    let text = "; A comment.\n\ndefine i1 @f(i32 %x, i32 %n) {\n  %r = urem i32 %x, %n\n  \
+        %s = mul i32 %r, %r\n  %c = icmp ne i32 %s, 2\n  ret i1 %c\n}\n";
+    let log = |level| {
+        let output =
+            run(&["check", "--budget", "1", "--log", level, "--language", "llvm", "-"], text);
+        String::from_utf8(output.stderr).unwrap()
+    };
+    let is_reason =
+        |line: &str| line.contains("item{line=3}") && line.contains("gave up, out of budget");
+    assert!(log("debug").lines().any(is_reason), "{}", log("debug"));
+    assert!(!log("warn").contains("gave up"));
+}
+
+#[test]
+fn the_debug_log_says_why_a_finding_has_no_fix() {
+    let text = "!t = memref<8xf32, affine_map<(d0) -> (d0 * 2 - d0)>>\n";
+    let output = run(&["check", "--log", "debug", "--language", "mlir", "-"], text);
+    let log = String::from_utf8(output.stderr).unwrap();
+    assert!(
+        log.contains("refused a rewrite, since a result might become a bare dimension"),
+        "{log}"
+    );
+}
