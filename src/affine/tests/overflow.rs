@@ -42,7 +42,8 @@ fn a_larger_numerator_needs_a_range() {
     let bounded = facts("d1 >= 0, d0 >= 0, d0 <= 4000000");
     assert_eq!(bounded.refines(&expr(original), &expr(merged)).unwrap().premises(), [1, 2]);
     // The two spare bits allow a factor of 4, and no more.
-    assert!(refines("", "(d0 floordiv 4 + d1) floordiv 3", "(d0 + d1 * 4) floordiv 12"));
+    assert!(refines("", "d0 mod 3", "(d0 * 4) mod 3"));
+    assert!(!refines("", "(-d0) mod 3", "(d0 * 5) mod 3"));
     assert!(!refines("", "(d0 floordiv 5 + d1) floordiv 3", "(d0 + d1 * 5) floordiv 15"));
     // Wrapping keeps the low bits.
     assert!(refines("", "d0 mod 8", "(d0 * 9) mod 8"));
@@ -61,9 +62,13 @@ fn a_larger_divisor_needs_a_range() {
 
 #[test]
 fn a_numerator_that_mlir_splits_must_fit_term_by_term() {
-    let (original, moved) = ("d0 floordiv 3 + d1", "(d0 + d1 * 3) floordiv 3");
-    assert!(!refines("", original, moved));
-    assert!(refines("d1 >= 0, d1 <= 9", original, moved));
+    let spread = |premises, op: &str| {
+        let original = format!("((d0 - d1) * 9 + d2) {op} 3");
+        refines(premises, &original, &format!("(d0 * 9 - d1 * 9 + d2) {op} 3"))
+    };
+    assert!(!spread("", "floordiv"));
+    assert!(spread("d0 >= 0, d0 <= 9, d1 >= 0, d1 <= 9", "floordiv"));
+    assert!(spread("", "ceildiv"));
 }
 
 #[test]
