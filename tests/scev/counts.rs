@@ -141,7 +141,7 @@ fn pointers_between_two_addresses() {
         "((-1 + (-1 * (ptrtoint ptr %p to i64)) + (ptrtoint ptr %q to i64)) /u 4)",
     );
     assert_count(&walking(""), "");
-    let non_integral = walking("inbounds").replace("ptr ", "ptr addrspace(1) ");
+    let non_integral = walking("inbounds").replace(" ptr ", " ptr addrspace(1) ");
     assert_ne!(field(&non_integral, "loop", "%loop", "backedge_taken"), "");
     assert_count(&format!("target datalayout = \"ni:1\"\n{non_integral}"), "");
 }
