@@ -5,12 +5,15 @@
 mod affine;
 mod analysis;
 mod cli;
+#[allow(clippy::disallowed_methods, reason = "the search is itself one query")]
 mod compare;
 mod intern;
 mod language;
 mod llvm;
 mod mlir;
+#[allow(clippy::disallowed_methods, reason = "it defines the provers")]
 mod prove;
+#[allow(clippy::disallowed_methods, reason = "it is the way to the provers")]
 mod query;
 mod report;
 mod server;

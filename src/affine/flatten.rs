@@ -12,8 +12,8 @@ use rustc_hash::FxHashMap;
 use super::polynomial::Poly;
 use super::proof::Theory;
 use super::{Expr, Kind, Op};
-use crate::language::limits::NESTING;
 use crate::prove::Cap;
+use crate::text::limits::NESTING;
 
 const DEPTH: Cap = Cap::new(4 * NESTING as usize, "levels in an affine expression");
 const DEGREE: Cap = Cap::new(12, "factors in a product");

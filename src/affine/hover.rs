@@ -1,7 +1,7 @@
 //! Hovers for affine text that stands on its own.
 
 use super::written::distinct;
-use super::{Expr, Form, Parsed, Part, Simplified};
+use super::{Expr, Notation, Parsed, Part, Simplified};
 use crate::prove::Budget;
 use crate::report::{Block, Prose, prose};
 
@@ -21,7 +21,7 @@ impl Parsed {
         });
         let ranges = distinct(ranges);
         blocks.extend((!ranges.is_empty()).then(|| Block::Paragraph(sentences(ranges))));
-        if matches!(self.form, Form::Map | Form::Xla) && self.calls.is_empty() {
+        if matches!(self.notation, Notation::Map | Notation::Xla) && self.calls.is_empty() {
             blocks.extend(self.map().meaning(&self.domain(budget), &|var| self.name(text, var)));
         }
         blocks

@@ -6,9 +6,9 @@ use super::propose::{
 };
 use super::refinement::Kept;
 use super::{Constraint, Expr, Facts, Naming, Proof, Var};
-use crate::language::limits::NESTING;
 use crate::prove::{Budget, Cap, GaveUp, Share};
 use crate::report::{Prose, prose};
+use crate::text::limits::NESTING;
 
 const RETRIED: Cap = Cap::new(200, "nodes in an expression to try again part by part");
 

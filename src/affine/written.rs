@@ -4,7 +4,7 @@ use super::propose::Identity;
 use super::refinement::Kept;
 use super::simplify::Derivation;
 use super::{
-    Change, Constraint, Expr, Facts, Form, Parsed, Premise, SetVerdict, Simplified, Var, parse,
+    Change, Constraint, Expr, Facts, Notation, Parsed, Premise, SetVerdict, Simplified, Var, parse,
 };
 use crate::prove::Budget;
 use crate::report::{Code, Finding, Prose};
@@ -21,10 +21,10 @@ pub struct SimplestText {
 /// Takes a map or a set, with or without its wrapper, or a bare expression.
 pub fn simplify_text(text: &str, budget: Budget) -> Result<SimplestText, Finding> {
     let form = match text.trim_start() {
-        start if start.starts_with("affine_set") => Form::Set,
-        start if start.starts_with("affine_map") || text.contains("->") => Form::Map,
-        _ if text.contains(':') => Form::Set,
-        _ => Form::Bare,
+        start if start.starts_with("affine_set") => Notation::Set,
+        start if start.starts_with("affine_map") || text.contains("->") => Notation::Map,
+        _ if text.contains(':') => Notation::Set,
+        _ => Notation::Bare,
     };
     let parsed = parse(text, (0..text.len()).into(), form)?;
     let (simplest, found) = parsed.simplest(text, budget);
@@ -63,7 +63,7 @@ impl Parsed {
     /// XLA's domain; premise `i` is `constraints[i]` for as far as those go.
     pub fn domain_premises(&self) -> Vec<Premise> {
         let mut premises: Vec<Premise> = Vec::new();
-        if self.form == Form::Xla {
+        if self.notation == Notation::Xla {
             premises.extend(self.constraints.iter().map(|written| written.0.clone().into()));
             for (var, extremum, operands) in &self.calls {
                 premises.extend(Premise::extremum(&(*var).into(), *extremum, operands));
@@ -122,8 +122,8 @@ impl Parsed {
                 found.push(simpler);
             }
         }
-        if let (Form::Set, Some(first), Some(last)) =
-            (self.form, self.constraints.first(), self.constraints.last())
+        if let (Notation::Set, Some(first), Some(last)) =
+            (self.notation, self.constraints.first(), self.constraints.last())
         {
             changes.push((first.1.join(last.1), self.simplest_set(text, budget, &mut found)));
         }

@@ -5,10 +5,10 @@ use rustc_hash::FxHashSet;
 use super::job::cancellable;
 use super::view::{Analysed, View};
 use super::{Cancel, Cancelled, Snapshot};
-use crate::language::limits::DOCUMENT_BYTES;
 use crate::language::{Entry, Language};
 use crate::report::{Code, Finding, Hint, Reason, Severity, TokenKind};
 use crate::text::Span;
+use crate::text::limits::DOCUMENT_BYTES;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Diagnostic {

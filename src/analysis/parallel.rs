@@ -9,7 +9,7 @@ use std::sync::LazyLock;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::thread;
 
-use crate::language::limits::STACK_BYTES;
+use crate::text::limits::STACK_BYTES;
 
 /// Fewer inputs than this are not worth starting a thread for.
 const INPUTS_PER_THREAD: usize = 2;

@@ -10,8 +10,8 @@ use super::item::Item;
 use super::job::contained;
 use super::{Settings, parallel};
 use crate::language::Language;
-use crate::language::limits::DOCUMENT_BYTES;
 use crate::query::Memo;
+use crate::text::limits::DOCUMENT_BYTES;
 use crate::text::{Source, Span};
 
 pub struct Version<L: Language> {

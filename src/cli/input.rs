@@ -10,7 +10,7 @@ use rustc_hash::FxHashSet;
 
 use super::failure::Failure;
 use crate::analysis::{Document, LanguageId, Settings, Snapshot};
-use crate::language::limits::DOCUMENT_BYTES;
+use crate::text::limits::DOCUMENT_BYTES;
 
 const BINARY_FORMATS: [(&[u8], &str); 3] = [
     (b"BC\xC0\xDE", "this is LLVM bitcode; turn it into text with llvm-dis"),

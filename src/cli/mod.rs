@@ -17,8 +17,8 @@ use std::thread;
 
 use clap::{CommandFactory, Parser};
 
-use crate::language::limits::STACK_BYTES;
 use crate::server::{self, Transport};
+use crate::text::limits::STACK_BYTES;
 use arguments::{Arguments, Command};
 use failure::{Failure, Outcome};
 

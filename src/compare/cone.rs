@@ -39,7 +39,7 @@ pub struct Value {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Vocabulary {
     /// Binary operators other than divisions, compares, casts and `select`.
-    Plain,
+    Basic,
     MinMax,
     /// `abs`, `ctpop`, saturating arithmetic and overflow bits.
     Intrinsics,
@@ -73,7 +73,7 @@ impl Cone {
 impl Vocabulary {
     pub(super) fn has(self, op: Op) -> bool {
         self >= match op {
-            Op::Binary(_) | Op::Compare(_) | Op::Trunc | Op::Extend(_) | Op::Select => Self::Plain,
+            Op::Binary(_) | Op::Compare(_) | Op::Trunc | Op::Extend(_) | Op::Select => Self::Basic,
             Op::Min(_) | Op::Max(_) => Self::MinMax,
             Op::ThreeWay(_) => Self::ThreeWay,
             _ => Self::Intrinsics,

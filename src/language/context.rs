@@ -1,6 +1,5 @@
 use std::cell::RefCell;
 use std::cmp::Ordering;
-use std::hash::Hash;
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
@@ -120,16 +119,6 @@ impl<'a, L: Language> Context<'a, L> {
 
     pub fn queries(&self) -> &Queries<'a> {
         &self.queries
-    }
-
-    /// Answers from the document's cache, or by `compute`. The question must hold all that the
-    /// answer depends on, the budget too.
-    pub fn cached<Q, A>(&self, question: Q, compute: impl FnOnce(&Q) -> A) -> A
-    where
-        Q: Eq + Hash + Send + Sync + 'static,
-        A: Clone + Send + Sync + 'static,
-    {
-        self.queries.cached(question, compute)
     }
 
     /// The whole document and this item's index. Nothing is recorded, so it is for hovers only.

@@ -5,7 +5,6 @@
 //! is said not to be, so an item's results outlive edits around it.
 
 mod context;
-pub mod limits;
 mod summary;
 
 use std::fmt::Debug;

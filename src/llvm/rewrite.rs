@@ -76,3 +76,20 @@ impl Rewrite {
         values
     }
 }
+
+/// The name under which an intrinsic is called with this result and this first argument.
+pub fn intrinsic_name(intrinsic: Intrinsic, result: &Type, first: &Type) -> String {
+    let is_three_way = matches!(intrinsic, Intrinsic::SCmp | Intrinsic::UCmp);
+    let overloads = is_three_way.then_some(result).into_iter().chain([first]).map(mangled);
+    format!("@llvm.{}.{}", intrinsic.word(), overloads.collect::<Vec<_>>().join("."))
+}
+
+/// An integer type, or a vector of it, as the name of an intrinsic spells it.
+fn mangled(ty: &Type) -> String {
+    match ty.vector() {
+        Some(it) => {
+            format!("{}v{}{}", if it.is_scalable { "nx" } else { "" }, it.lanes, it.element)
+        }
+        None => ty.to_string(),
+    }
+}

@@ -1,11 +1,11 @@
-//! All that is read from one item: its tree, its operations' forms, and its affine text.
+//! All that is read from one item: its tree, its operations' semantics, and its affine text.
 
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
 use super::Context;
-use super::dialect::{Expressions, Form, Known, ValueTypes};
+use super::dialect::{Expressions, Known, Semantics, ValueTypes};
 use super::syntax::{At, Kind, OpId, Tree, parse};
 use crate::affine::{self, Parsed};
 use crate::language::Nesting;
@@ -18,7 +18,7 @@ const ALIAS_CHAIN: Cap = Cap::new(16, "aliases that stand for one another");
 pub struct Body {
     pub tree: Tree,
     /// One for each operation.
-    pub forms: Vec<Form>,
+    pub semantics: Vec<Semantics>,
     /// In the order of the text.
     pub written: Vec<Written>,
     /// The uses of attribute aliases that are, or may become, part of a type.
@@ -71,37 +71,38 @@ impl Source {
 impl Body {
     pub fn read(text: Arc<str>, nesting: Nesting) -> Self {
         let (tree, errors) = parse(text, nesting);
-        let (forms, written, typed_aliases) = (Vec::with_capacity(tree.ops.len()), vec![], vec![]);
+        let (semantics, written, typed_aliases) =
+            (Vec::with_capacity(tree.ops.len()), vec![], vec![]);
         let mut body =
-            Self { tree, forms, written, typed_aliases, indexing_aliases: Vec::new(), errors };
+            Self { tree, semantics, written, typed_aliases, indexing_aliases: Vec::new(), errors };
         let mut reported: Vec<u32> = body.errors.iter().map(|error| error.span.start).collect();
         reported.sort_unstable();
         let is_ambiguous = body.tree.has_redefinition();
         let mut types = ValueTypes::new(&body.tree);
         for id in body.tree.op_ids() {
-            let form = Form::read(&body.tree, id, &mut types).unwrap_or_else(|error| {
+            let form = Semantics::read(&body.tree, id, &mut types).unwrap_or_else(|error| {
                 let span = body.tree.op_span(id);
                 let next = reported.get(reported.partition_point(|&start| start < span.start));
                 let is_echo =
                     !body.tree.is_balanced || next.is_some_and(|&start| span.touches(start));
                 body.errors.extend((!is_echo).then_some(error));
-                Form::Opaque
+                Semantics::Opaque
             });
             // A use of a name with two definitions could mean either.
-            let form = if is_ambiguous { Form::Opaque } else { form };
+            let form = if is_ambiguous { Semantics::Opaque } else { form };
             for expressions in form.expressions() {
                 if let Expressions::Named(list) = expressions {
                     let span = body.tree.span_of(list.clone());
                     body.read_affine(
                         list.start,
                         span,
-                        affine::Form::Subscripts,
+                        affine::Notation::Subscripts,
                         Stands::InOperation,
                         false,
                     );
                 }
             }
-            body.forms.push(form);
+            body.semantics.push(form);
         }
         body.read_attributes();
         body.written.sort_by_key(|written| written.first);
@@ -113,16 +114,16 @@ impl Body {
         &mut self,
         first: At,
         span: Span,
-        form: affine::Form,
+        form: affine::Notation,
         stands: Stands,
         may_index: bool,
     ) {
         match affine::parse(&self.tree.text, span, form) {
             // The first use decides which it is, and a rewrite might drop that use.
-            Ok(_) if form == affine::Form::Subscripts && self.mixes_roles(span) => {}
+            Ok(_) if form == affine::Notation::Subscripts && self.mixes_roles(span) => {}
             Ok(parsed) => self.written.push(Written { first, span, parsed, stands, may_index }),
             // XLA's grammar changes from release to release.
-            Err(_) if form == affine::Form::Xla => {}
+            Err(_) if form == affine::Notation::Xla => {}
             Err(error) => self.errors.push(error),
         }
     }
@@ -137,8 +138,8 @@ impl Body {
     }
 
     fn read_attributes(&mut self) {
-        // The end of the outermost angle brackets so far.
-        let mut type_end = 0;
+        // The end of the outermost angle brackets so far, and of those that belong to a dialect.
+        let (mut type_end, mut foreign_end) = (0, 0);
         for at in 0..self.tree.tokens.len() as At {
             let tree = &self.tree;
             let form = match tree.kind(at) {
@@ -146,17 +147,20 @@ impl Body {
                     let holds_properties = tree.kind(at + 1) == Kind::Open(b'{')
                         && matches!(tree.kind(at.saturating_sub(1)), Kind::Close(_));
                     type_end = type_end.max(if holds_properties { 0 } else { tree.after(at) });
+                    if matches!(tree.kind(at.saturating_sub(1)), Kind::Attribute | Kind::Type) {
+                        foreign_end = foreign_end.max(tree.after(at));
+                    }
                     continue;
                 }
                 Kind::Word if tree.kind(at + 1) != Kind::Open(b'<') => continue,
-                Kind::Word if tree.word(at) == "affine_map" => Some(affine::Form::Map),
-                Kind::Word if tree.word(at) == "affine_set" => Some(affine::Form::Set),
+                Kind::Word if tree.word(at) == "affine_map" => Some(affine::Notation::Map),
+                Kind::Word if tree.word(at) == "affine_set" => Some(affine::Notation::Set),
                 Kind::Attribute if tree.is_alias_name(at) => None,
                 Kind::Attribute
                     if matches!(tree.word(at), "#xla.indexing_map" | "#xla_gpu.indexing_map")
                         && tree.kind(at + 1) == Kind::Open(b'<') =>
                 {
-                    Some(affine::Form::Xla)
+                    Some(affine::Notation::Xla)
                 }
                 _ => continue,
             };
@@ -175,16 +179,17 @@ impl Body {
                     self.typed_aliases.extend((stands == Stands::InType).then_some(at));
                     self.indexing_aliases.extend(may_index.then_some(at));
                 }
-                Some(form @ affine::Form::Xla) => {
+                Some(form @ affine::Notation::Xla) => {
                     self.read_affine(at, tree.span_of(tree.inside(at + 1)), form, stands, false);
                 }
-                Some(form) => self.read_affine(
-                    at,
-                    tree.span_of(at..tree.after(at + 1)),
-                    form,
-                    stands,
-                    may_index,
-                ),
+                Some(form) => {
+                    let (span, errors) = (tree.span_of(at..tree.after(at + 1)), self.errors.len());
+                    self.read_affine(at, span, form, stands, may_index);
+                    // A dialect reads what is between its own angle brackets as it likes.
+                    if at < foreign_end {
+                        self.errors.truncate(errors);
+                    }
+                }
             }
         }
     }
@@ -193,8 +198,8 @@ impl Body {
         !self.errors.iter().any(|error| matches!(error.code, Code::Syntax | Code::Limit))
     }
 
-    pub fn form(&self, id: OpId) -> &Form {
-        &self.forms[id as usize]
+    pub fn semantics(&self, id: OpId) -> &Semantics {
+        &self.semantics[id as usize]
     }
 
     /// The affine text that begins at a token.
@@ -230,7 +235,6 @@ impl Tree {
     pub fn is_alias_name(&self, at: At) -> bool {
         matches!(self.kind(at), Kind::Attribute | Kind::Type)
             && !self.word(at).contains('.')
-            && !self.word(at).as_bytes()[1].is_ascii_digit()
             && !matches!(self.kind(at + 1), Kind::Open(b'<') | Kind::Mark(b'<'))
     }
 }

@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use super::body::{Body, Stands, Written};
 use super::dialect::Known;
-use super::names::{defined_symbol, symbol_spelling};
+use super::names::{defined_symbol, referenced_symbol, symbol_spelling};
 use super::split::{State, nesting_of};
-use super::syntax::{At, Kind, Tree};
-use crate::affine::Form;
+use super::syntax::{At, Origin, Tree};
+use crate::affine::Notation;
 use crate::language::{Definition, Nesting, Summary};
 use crate::text::Span;
 
@@ -21,20 +21,22 @@ impl Item {
         let body = Body::read(text, nesting);
         let errors = body.errors.iter().filter(|error| error.code.is_unreadable());
         let is_alias = |written: &&Written| matches!(written.stands, Stands::AsAlias(_));
+        let asks_to_split = |comment: &Span| {
+            let comment = &body.tree.text[comment.range()];
+            comment.contains("RUN:") && comment.contains("-split-input-file")
+        };
         let summary = Summary {
             nesting,
             defines: definitions(&body),
             keys: body.written.iter().filter(is_alias).filter_map(function_key).collect(),
             needs: needs(&body.tree),
-            splits_at_markers: body
-                .tree
-                .comments
-                .iter()
-                .any(|&it| body.tree.text[it.range()].contains("-split-input-file")),
+            splits_at_markers: body.tree.comments.iter().any(asks_to_split),
             announces: announcements(&body),
             interface: interface(&body.tree),
             // A dump may leave out the aliases and symbols that it uses.
-            hides_definitions: !body.is_readable() || nesting == Nesting::NewChunk,
+            hides_definitions: !body.is_readable()
+                || nesting == Nesting::NewChunk
+                || has_aliased_symbol_name(&body.tree),
             errors: errors.cloned().collect(),
         };
         (Self { body: Arc::new(body) }, summary)
@@ -54,22 +56,21 @@ fn definitions(body: &Body) -> Vec<Definition> {
     defines
 }
 
-/// The aliases that the item names, and the symbols that its calls and their kin refer to.
+fn has_aliased_symbol_name(tree: &Tree) -> bool {
+    let mut names = tree.children(0).filter_map(|id| tree.attribute(id, "sym_name"));
+    names.any(|name| tree.is_alias_name(name.start))
+}
+
+/// The aliases and outer values that the item names, and the symbols that its calls refer to.
 fn needs(tree: &Tree) -> Vec<Arc<str>> {
-    let mut aliases: Vec<&str> = (0..tree.tokens.len() as At)
-        .filter(|&at| tree.is_alias_name(at))
-        .map(|at| tree.word(at))
-        .collect();
-    aliases.sort_unstable();
-    aliases.dedup();
-    let references = tree.op_ids().filter(|&id| tree.op(id).known == Known::Reference);
-    let symbols =
-        references.filter_map(|id| tree.own_tokens(id).find(|&at| tree.kind(at) == Kind::Symbol));
-    aliases
-        .into_iter()
-        .map(Arc::from)
-        .chain(symbols.map(|at| symbol_spelling(tree.word(at))))
-        .collect()
+    let aliases = (0..tree.tokens.len() as At).filter(|&at| tree.is_alias_name(at));
+    let free = tree.definitions.iter().filter(|it| it.origin == Origin::Free).map(|it| it.at);
+    let mut names: Vec<&str> = aliases.chain(free).map(|at| tree.bare_name(at)).collect();
+    names.sort_unstable();
+    names.dedup();
+    let symbols = tree.op_ids().filter_map(|id| referenced_symbol(tree, id));
+    let symbols = symbols.map(|at| symbol_spelling(tree.word(at)));
+    names.into_iter().map(Arc::from).chain(symbols).collect()
 }
 
 fn announcements(body: &Body) -> Vec<Arc<str>> {
@@ -93,7 +94,7 @@ pub fn typed_name(alias: &str) -> Arc<str> {
 
 /// A name that no user can write, and that maps which are the same function share.
 pub fn function_key(written: &Written) -> Option<Arc<str>> {
-    (written.parsed.form == Form::Map)
+    (written.parsed.notation == Notation::Map)
         .then(|| format!("={:x}", written.parsed.map().fingerprint()).into())
 }
 

@@ -1,7 +1,7 @@
 //! A place where an operation uses affine expressions: a map, a set, subscripts or a loop's bound.
 
-use super::dialect::{Form, Width};
-use super::facts::{Applied, Bound};
+use super::dialect::{Semantics, Width};
+use super::facts::{Applied, MapOperand};
 use super::syntax::OpId;
 use super::view::View;
 use crate::affine::{self, Expr, Extremum, Parsed, Var};
@@ -10,7 +10,7 @@ use crate::text::Span;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Site {
     pub op: OpId,
-    /// Its position in `Form::expressions`, for an operation that has several lists.
+    /// Its position in `Semantics::expressions`, for an operation that has several lists.
     pub list: usize,
 }
 
@@ -30,10 +30,10 @@ impl Site {
     }
 
     pub fn combined(self, view: &View<'_>) -> Combined {
-        match view.body.form(self.op) {
-            Form::Extreme(which, _) => Combined::As(*which),
-            Form::AffineIf(_) => Combined::AsCondition,
-            Form::Loop(nest) if nest.counters[self.list / 2].shared.is_none() => {
+        match view.body.semantics(self.op) {
+            Semantics::Extreme(which, _) => Combined::As(*which),
+            Semantics::AffineIf(_) => Combined::AsCondition,
+            Semantics::Loop(nest) if nest.counters[self.list / 2].shared.is_none() => {
                 Combined::As([Extremum::Max, Extremum::Min][self.list % 2])
             }
             _ => Combined::Separately,
@@ -42,13 +42,14 @@ impl Site {
 
     /// The entries with the operands put in.
     pub fn applied(self, view: &mut View<'_>) -> Option<Applied> {
-        let form = view.body.form(self.op);
+        let form = view.body.semantics(self.op);
         match form {
-            Form::Apply(used) | Form::Extreme(_, used) | Form::AffineIf(used) => {
+            Semantics::Apply(used) | Semantics::Extreme(_, used) | Semantics::AffineIf(used) => {
                 view.knowledge.application(self.op, used)
             }
             _ => {
-                let width = if let Form::Loop(nest) = form { nest.width } else { Width::Index };
+                let width =
+                    if let Semantics::Loop(nest) = form { nest.width } else { Width::Index };
                 view.knowledge.applied(self.op, form.expressions().get(self.list)?, width)
             }
         }
@@ -65,15 +66,15 @@ pub fn is_symbol(var: Var) -> bool {
 }
 
 /// The operand that is the value `var`. A symbol may stand wherever a dimension may.
-pub fn operand_for(operands: &[Bound], var: Var) -> Option<&Bound> {
+pub fn operand_for(operands: &[MapOperand], var: Var) -> Option<&MapOperand> {
     let same = operands.iter().filter(|operand| operand.expr.as_var() == Some(var));
     same.min_by_key(|operand| !is_symbol(operand.var))
 }
 
 /// The results of a map, or the left sides of a set's constraints, as they are written.
 pub fn entries(parsed: &Parsed) -> Vec<(Expr, Span)> {
-    match parsed.form {
-        affine::Form::Set => {
+    match parsed.notation {
+        affine::Notation::Set => {
             parsed.constraints.iter().map(|(it, span)| (it.expr.clone(), *span)).collect()
         }
         _ => parsed.results.iter().map(|result| (result.expr.clone(), result.span)).collect(),

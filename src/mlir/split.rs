@@ -10,7 +10,8 @@ use smallvec::SmallVec;
 use super::dialect::Known;
 use super::syntax::gap::{Gap, Start, count, next_banner, past_line};
 use super::syntax::{At, Kind, parse, string_end};
-use crate::language::{Nesting, limits};
+use crate::language::Nesting;
+use crate::text::limits;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct State {
@@ -88,7 +89,7 @@ struct Scanner<'a> {
 impl Scanner<'_> {
     fn run(mut self, mut at: usize) -> (usize, Nesting) {
         let text = self.text.as_bytes();
-        let first = at;
+        let (first, mut last_gap) = (at, at..at);
         loop {
             if self.braces > 0 {
                 at += count(text, at, |byte| !MATTERS_IN_BRACES[usize::from(byte)]);
@@ -103,10 +104,13 @@ impl Scanner<'_> {
                     if self.ends_before(&gap, &self.text[first..at]) {
                         return (gap.next_line.unwrap_or(gap.end), Nesting::Same);
                     }
-                    at = gap.end;
+                    (last_gap, at) = (at..gap.end, gap.end);
                     continue;
                 }
-                b'{' if self.opens_module(&text[first..at]) => {
+                b'{' if self.opens_module(
+                    &text[first..if last_gap.end == at { last_gap.start } else { at }],
+                ) =>
+                {
                     let gap = Gap::at(text, at + 1, false);
                     return (gap.next_line.unwrap_or(gap.end), Nesting::Opens);
                 }
@@ -132,7 +136,7 @@ impl Scanner<'_> {
             && self.state.modules < limits::NESTING
             && match header[0] {
                 b'"' => self.brackets[..] == *b"(",
-                _ => self.brackets.is_empty() && !header.trim_ascii_end().ends_with(b"attributes"),
+                _ => self.brackets.is_empty() && !header.ends_with(b"attributes"),
             }
     }
 
@@ -159,6 +163,7 @@ impl Scanner<'_> {
                 !self.holds_symbols
             }
             _ if is_open => false,
+            Start::Other if wants_more && text[gap.end] != b'}' || text[gap.end] == b'{' => false,
             _ if gap.marker_end.is_some() || text[gap.end] == b'}' => true,
             // An operation may take a string and then parentheses, as `llvm.call_intrinsic` does.
             Start::Operation if text[gap.end] == b'"' && gap.next_line.is_none() => {

@@ -14,7 +14,7 @@ use std::sync::Arc;
 
 use super::Context;
 use super::body::Body;
-use super::dialect::{Form, Known};
+use super::dialect::{Known, Semantics};
 use super::syntax::{At, OpId, Origin, Tree};
 
 pub struct SymbolRule {
@@ -83,6 +83,6 @@ fn operands(tree: &Tree, id: OpId) -> impl Iterator<Item = At> {
 
 /// Where the map is not known, every operand may be a symbol.
 fn dimension_count(body: &Arc<Body>, context: &Context<'_>, id: OpId) -> usize {
-    let Form::Apply(used) = body.form(id) else { return 0 };
+    let Semantics::Apply(used) = body.semantics(id) else { return 0 };
     body.source(used.map, context).map_or(0, |source| source.parsed().dims.len())
 }

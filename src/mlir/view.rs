@@ -7,10 +7,10 @@ use rustc_hash::FxHashMap;
 
 use super::Context;
 use super::body::Body;
-use super::dialect::{Form, IntegerType, Width};
+use super::dialect::{IntegerType, Semantics, Width};
 use super::facts::{Knowledge, Lowered};
 use super::symbols::SymbolRule;
-use super::syntax::{At, OpId, Tree, Value};
+use super::syntax::{At, OpId, Origin, Tree, Value};
 use crate::query::Queries;
 
 /// Every table in it is built on first need.
@@ -58,24 +58,40 @@ impl<'a> View<'a> {
         all.get(name).map_or(&[], Vec::as_slice)
     }
 
+    /// Whether each mention of a name is known to be a definition, or a use that follows its
+    /// definition. Otherwise a use that is added or moved might be captured, or one be missed.
+    pub fn resolves_surely(&self, name: &str) -> bool {
+        self.definitions_named(name).iter().all(|&at| {
+            !matches!(self.tree.definition_of(at).origin, Origin::Guessed | Origin::Free)
+                && self.uses(self.tree.value(at)).first().is_none_or(|&first| at < first)
+        })
+    }
+
     pub fn symbol_rule(&self) -> &SymbolRule {
         self.symbol_rule.get_or_init(|| SymbolRule::new(self.body, self.context))
     }
 
-    /// Whether some operation may end the program because a condition is false.
-    pub fn has_assertion(&self) -> bool {
-        let asserts = |id| self.tree.op_name(id).ends_with("assert");
+    /// Whether some operation may end the program under a condition: an assertion, or a call or a
+    /// trap in a branch.
+    pub fn may_stop_early(&self) -> bool {
+        let is_branch =
+            |id| matches!(self.body.semantics(id), Semantics::If { .. } | Semantics::AffineIf(_));
+        let asserts = |id| {
+            let name = self.tree.op_name(id);
+            let may_not_return = ["call", "trap", "unreachable"].iter().any(|it| name.contains(it));
+            name.ends_with("assert") || may_not_return && self.tree.ancestors(id).any(is_branch)
+        };
         *self.asserts.get_or_init(|| self.tree.op_ids().any(asserts))
     }
 
     /// The type of the result of an integer operation.
     pub fn integer_result(&self, id: OpId) -> Option<IntegerType> {
-        match *self.body.form(id) {
-            Form::Compare { ty, .. } => Some(ty.with(Width::Bits(1))),
-            Form::Constant { ty, .. } | Form::Binary { ty, .. } | Form::Select { ty, .. } => {
-                Some(ty)
-            }
-            Form::Cast { to, .. } => Some(to),
+        match *self.body.semantics(id) {
+            Semantics::Compare { ty, .. } => Some(ty.with(Width::Bits(1))),
+            Semantics::Constant { ty, .. }
+            | Semantics::Binary { ty, .. }
+            | Semantics::Select { ty, .. } => Some(ty),
+            Semantics::Cast { to, .. } => Some(to),
             _ => None,
         }
     }

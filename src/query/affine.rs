@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Queries, Query};
 use crate::affine::{
-    Constraint, Expr, Extremum, Facts, Form, Map, Parsed, Part, Point, Premise, Proof, Range,
+    Constraint, Expr, Extremum, Facts, Map, Notation, Parsed, Part, Point, Premise, Proof, Range,
     SetVerdict, Simplified, Statement, Var,
 };
 use crate::prove::{Budget, Verdict};
@@ -70,7 +70,7 @@ impl Queries<'_> {
 
     /// Like `affine_simplify`, for a result or a part of `parsed` under its `domain_premises`.
     pub fn simplify_written(&self, parsed: &Parsed, expr: &Expr) -> Option<Simplified> {
-        if parsed.form != Form::Xla {
+        if parsed.notation != Notation::Xla {
             return self.affine_simplify(&[], expr, &[]);
         }
         parsed.simplify(expr, self.budget).inspect(|simpler| self.remember(expr, simpler))

@@ -9,16 +9,12 @@ use crate::prove::{Budget, GaveUp, Share, Verdict};
 pub enum Condition {
     /// It has this result wherever it is not poison.
     Always(bool, Proof),
-    /// The facts allow both results. No run of the program need reach either input.
-    Varies {
-        when_true: Input,
-        when_false: Input,
-    },
     /// The facts contradict each other, so the place is never reached.
     Unreachable(Proof),
     /// It is poison wherever the facts hold.
     Poison,
-    Unknown(GaveUp),
+    /// The facts allow both results, or the prover gave up.
+    Open,
 }
 
 #[derive(PartialEq, Eq, Hash)]
@@ -59,10 +55,7 @@ impl Queries<'_> {
                 // It has both results, so it never has any.
                 self.contradiction(facts).map_or(Condition::Poison, Condition::Unreachable)
             }
-            Decision::Varies { when_true, when_false } => {
-                Condition::Varies { when_true, when_false }
-            }
-            Decision::Unknown(why) => Condition::Unknown(why),
+            Decision::Varies { .. } | Decision::Unknown(_) => Condition::Open,
         }
     }
 

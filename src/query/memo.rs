@@ -17,7 +17,7 @@ pub struct Memo {
 
 impl Memo {
     /// The question with its answer, which is computed if it is not known.
-    pub(crate) fn ask<Q, A>(&self, question: Q, compute: impl FnOnce(&Q) -> A) -> Arc<(Q, A)>
+    pub(super) fn ask<Q, A>(&self, question: Q, compute: impl FnOnce(&Q) -> A) -> Arc<(Q, A)>
     where
         Q: Eq + Hash + Send + Sync + 'static,
         A: Send + Sync + 'static,

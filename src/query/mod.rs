@@ -47,16 +47,8 @@ impl<'a> Queries<'a> {
     }
 
     fn ask<Q: Query>(&self, query: Q) -> Q::Answer {
-        self.cached((query, self.budget), |(query, budget)| query.answer(*budget))
-    }
-
-    pub(crate) fn cached<Q, A>(&self, question: Q, compute: impl FnOnce(&Q) -> A) -> A
-    where
-        Q: Eq + Hash + Send + Sync + 'static,
-        A: Clone + Send + Sync + 'static,
-    {
         checkpoint();
-        let pair = self.memo.ask(question, compute);
+        let pair = self.memo.ask((query, self.budget), |(query, budget)| query.answer(*budget));
         let answer = pair.1.clone();
         self.held.borrow_mut().push(pair);
         answer

@@ -12,7 +12,7 @@ use std::thread;
 
 use tokio::sync::oneshot;
 
-use crate::language::limits::STACK_BYTES;
+use crate::text::limits::STACK_BYTES;
 
 type Task = Box<dyn FnOnce() + Send>;
 

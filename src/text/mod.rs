@@ -1,6 +1,7 @@
 //! Spans, lines and edits. Knows no language.
 
 mod edit;
+pub mod limits;
 mod lines;
 mod span;
 

@@ -10,5 +10,6 @@ mod logs;
 mod names;
 mod near_misses;
 mod reading;
+mod text_hazards;
 mod verifying;
 mod white_space;

@@ -11,6 +11,7 @@ mod reading;
 mod rewrites;
 #[path = "../support/mod.rs"]
 mod support;
+mod text_hazards;
 mod verifier_rules;
 
 use expect_test::Expect;

@@ -2,12 +2,12 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::scanner::Scanner;
-use super::{Form, Parsed, Part};
+use super::{Notation, Parsed, Part};
 use crate::affine::{Expr, Extremum, Op, Var, simplify};
-use crate::language::limits::NESTING;
 use crate::prove::Budget;
 use crate::report::{Code, Finding};
 use crate::text::Span;
+use crate::text::limits::NESTING;
 
 /// Up to this many names are searched one by one, which is quicker than a table.
 const FEW_NAMES: usize = 8;
@@ -23,9 +23,9 @@ pub(super) struct Parser<'a> {
 }
 
 impl<'a> Parser<'a> {
-    pub fn new(text: &'a str, within: Span, form: Form) -> Self {
+    pub fn new(text: &'a str, within: Span, notation: Notation) -> Self {
         let parsed = Parsed {
-            form,
+            notation,
             span: within,
             dims: SmallVec::new(),
             symbols: SmallVec::new(),
@@ -36,7 +36,7 @@ impl<'a> Parser<'a> {
             divides_by_slash: false,
         };
         Self {
-            scanner: Scanner::new(text, within, form == Form::Xla),
+            scanner: Scanner::new(text, within, notation == Notation::Xla),
             parsed,
             first_names: SmallVec::new(),
             other_names: FxHashMap::default(),
@@ -86,11 +86,11 @@ impl<'a> Parser<'a> {
         let start = self.scanner.span.start;
         let mut left = self.operand()?;
         loop {
-            let op = match (self.scanner.token, self.parsed.form) {
+            let op = match (self.scanner.token, self.parsed.notation) {
                 ("*", _) => Op::Mul,
                 ("mod", _) => Op::Mod,
-                ("floordiv", _) | ("/" | "floorDiv", Form::Xla) => Op::FloorDiv,
-                ("ceildiv", _) | ("ceilDiv", Form::Xla) => Op::CeilDiv,
+                ("floordiv", _) | ("/" | "floorDiv", Notation::Xla) => Op::FloorDiv,
+                ("ceildiv", _) | ("ceilDiv", Notation::Xla) => Op::CeilDiv,
                 ("/", _) => return Err(self.scanner.expected("`floordiv` or `ceildiv`")),
                 ("%", _) => return Err(self.scanner.expected("`mod`")),
                 _ => return Ok(left),
@@ -112,7 +112,7 @@ impl<'a> Parser<'a> {
             Op::Mul => (&[left, right], "one side of `*` must hold only symbols and constants"),
             _ => (&[right], "a divisor must hold only symbols and constants"),
         };
-        if self.parsed.form == Form::Xla
+        if self.parsed.notation == Notation::Xla
             || !operands.iter().all(|operand| operand.has_dim())
             || !operands.iter().copied().all(keeps_dim)
         {
@@ -126,7 +126,8 @@ impl<'a> Parser<'a> {
     }
 
     fn operand(&mut self) -> Read<Expr> {
-        let (start, token, form) = (self.scanner.span.start, self.scanner.token, self.parsed.form);
+        let (start, token, notation) =
+            (self.scanner.span.start, self.scanner.token, self.parsed.notation);
         let expr = match token.as_bytes() {
             [b'('] => {
                 let inner = self.nested(Self::sum)?;
@@ -134,19 +135,19 @@ impl<'a> Parser<'a> {
             }
             [b'-'] => -self.nested(Self::operand)?,
             [b'0'..=b'9', ..] => self.number()?.into(),
-            [b'%', _, ..] if matches!(form, Form::Subscripts | Form::Bare) => {
-                self.use_name(form == Form::Bare)
+            [b'%', _, ..] if matches!(notation, Notation::Subscripts | Notation::Bare) => {
+                self.use_name(notation == Notation::Bare)
             }
-            b"symbol" if form == Form::Subscripts => self.symbol()?,
-            _ if form == Form::Subscripts => {
+            b"symbol" if notation == Notation::Subscripts => self.symbol()?,
+            _ if notation == Notation::Subscripts => {
                 return Err(self.scanner.expected("a value, a number or `(`"));
             }
             _ if !self.scanner.is_at_name() => {
                 return Err(self.scanner.expected("a name, a number or `(`"));
             }
-            b"min" if form == Form::Xla => self.call(Extremum::Min)?,
-            b"max" if form == Form::Xla => self.call(Extremum::Max)?,
-            [first, rest @ ..] if form == Form::Bare => self.use_name(
+            b"min" if notation == Notation::Xla => self.call(Extremum::Min)?,
+            b"max" if notation == Notation::Xla => self.call(Extremum::Max)?,
+            [first, rest @ ..] if notation == Notation::Bare => self.use_name(
                 *first != b'd' || rest.is_empty() || !rest.iter().all(u8::is_ascii_digit),
             ),
             _ => {

@@ -1,24 +1,24 @@
 //! What stands around the expressions in each form.
 
 use super::expression::{Parser, Read};
-use super::{Form, Parsed, Part};
+use super::{Notation, Parsed, Part};
 use crate::affine::{Constraint, Expr};
 use crate::report::{Code, Finding};
 use crate::text::Span;
 
 /// Reads all of `text[within]`. Spans count from the start of `text`.
-pub fn parse(text: &str, within: Span, form: Form) -> Result<Parsed, Finding> {
-    let mut parser = Parser::new(text, within, form);
-    match form {
-        Form::Map => parser.wrapped("affine_map", Parser::map),
-        Form::Set => parser.wrapped("affine_set", Parser::set),
-        Form::Subscripts => parser.list("", Parser::result),
-        Form::Bare => parser.result(),
-        Form::Xla => parser.indexing_map(),
+pub fn parse(text: &str, within: Span, notation: Notation) -> Result<Parsed, Finding> {
+    let mut parser = Parser::new(text, within, notation);
+    match notation {
+        Notation::Map => parser.wrapped("affine_map", Parser::map),
+        Notation::Set => parser.wrapped("affine_set", Parser::set),
+        Notation::Subscripts => parser.list("", Parser::result),
+        Notation::Bare => parser.result(),
+        Notation::Xla => parser.indexing_map(),
     }?;
     match parser.scanner.token {
         "" => Ok(parser.parsed),
-        _ if form == Form::Bare => Err(parser.scanner.expected("an operator")),
+        _ if notation == Notation::Bare => Err(parser.scanner.expected("an operator")),
         _ => Err(parser.scanner.expected("nothing more")),
     }
 }
@@ -63,7 +63,7 @@ impl Parser<'_> {
         if self.scanner.take("[") {
             self.list("]", |parser| parser.declaration(true))?;
         }
-        if self.parsed.form == Form::Xla && self.scanner.take("{") {
+        if self.parsed.notation == Notation::Xla && self.scanner.take("{") {
             self.list("}", |parser| parser.declaration(true))?;
         }
         Ok(())

@@ -13,7 +13,7 @@ use super::{Constraint, Expr, Extremum, Map, Var};
 use crate::text::Span;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Form {
+pub enum Notation {
     /// `(d0)[s0] -> (d0 + s0)`, with or without `affine_map<>` around it.
     Map,
     /// `(d0)[s0] : (d0 >= s0)`, with or without `affine_set<>` around it.
@@ -35,7 +35,7 @@ pub struct Part {
 
 #[derive(Clone, Debug)]
 pub struct Parsed {
-    pub form: Form,
+    pub notation: Notation,
     /// All that was read.
     pub span: Span,
     /// The name of each dimension where it is declared, or else first used.
@@ -68,8 +68,8 @@ impl Parsed {
     /// How `var` is written in an expression. `text` is what was parsed.
     pub fn name(&self, text: &str, var: Var) -> String {
         let name = &text[self.declaration(var)];
-        match (self.form, var) {
-            (Form::Subscripts, Var::Symbol(_)) => format!("symbol({name})"),
+        match (self.notation, var) {
+            (Notation::Subscripts, Var::Symbol(_)) => format!("symbol({name})"),
             _ => name.to_owned(),
         }
     }

@@ -169,7 +169,7 @@ fn a_set_is_judged_in_its_context() {
 
 #[test]
 fn an_indexing_map_simplifies_within_its_domain() {
-    let simplest = |text: &str| parsed(text, Form::Xla).simplest(text, Budget::default()).0;
+    let simplest = |text: &str| parsed(text, Notation::Xla).simplest(text, Budget::default()).0;
     assert_eq!(
         simplest(
             "\"(d0, d1) -> (d0 mod 42, (d1 / 2) / 4),\"\n \"domain: d0 in [53, 71], d1 in [-9, 99]\""

@@ -14,14 +14,14 @@ fn render(blocks: Vec<Block>) -> String {
     lines.map(|line| line + "\n").collect()
 }
 
-fn hover(text: &str, form: Form, expected: Expect) {
+fn hover(text: &str, form: Notation, expected: Expect) {
     expected.assert_eq(&render(parsed(text, form).hover(text, Budget::default())));
 }
 
 /// The words for each map, without the tables.
 fn meanings(maps: &[&str], expected: Expect) {
     let words = |text: &&str| {
-        let map = parsed(text, Form::Map);
+        let map = parsed(text, Notation::Map);
         let mut blocks = map.map().meaning(&Facts::default(), &|var| map.name(text, var));
         blocks.retain(|block| !matches!(block, Block::Table(_)));
         format!("{text}\n{}\n", render(blocks))
@@ -33,7 +33,7 @@ fn meanings(maps: &[&str], expected: Expect) {
 fn the_answer_comes_first() {
     hover(
         "affine_map<(i, j)[n] -> ((i * n + j) mod n, (j mod 8) * 4)>",
-        Form::Map,
+        Notation::Map,
         expect![[r#"
         affine_map<(i, j)[n] -> (j mod n, (j mod 8) * 4)>
         Simplified:
@@ -44,7 +44,7 @@ fn the_answer_comes_first() {
     );
     hover(
         "\"(d0) -> (d0 mod 42), domain: d0 in [53, 71]\"",
-        Form::Xla,
+        Notation::Xla,
         expect![[r#"
         "(d0) -> (d0 - 42), domain: d0 in [53, 71]"
         Simplified within the domain:
@@ -56,7 +56,7 @@ fn the_answer_comes_first() {
     );
     hover(
         "(i) : (i >= 3, i >= 0)",
-        Form::Set,
+        Notation::Set,
         expect![[r#"
         (i) : (i >= 3)
         Simplified:
@@ -69,7 +69,7 @@ fn the_answer_comes_first() {
 fn a_swizzle_can_be_seen() {
     hover(
         "(r, c) -> ((c + r floordiv 2) mod 4)",
-        Form::Map,
+        Notation::Map,
         expect![[r#"
         (r, c) -> ((c + r floordiv 2) mod 4)
         `(c + r floordiv 2) mod 4` is in `[0, 3]`.
@@ -89,7 +89,7 @@ fn a_swizzle_can_be_seen() {
 #[test]
 fn a_part_speaks_of_itself() {
     let text = "%i + ((%j * 8 + 6) mod 4) * symbol(%n), (%j mod 3) * 2";
-    let subscripts = parsed(text, Form::Subscripts);
+    let subscripts = parsed(text, Notation::Subscripts);
     let hover = |offset| {
         render(subscripts.hover_part(text, subscripts.part_at(offset).unwrap(), Budget::default()))
     };

@@ -15,18 +15,18 @@ impl Expr {
     }
 }
 
-fn parsed(text: &str, form: Form) -> Parsed {
+fn parsed(text: &str, form: Notation) -> Parsed {
     parse(text, (0..text.len()).into(), form)
         .unwrap_or_else(|error| panic!("{text}: {}", error.message))
 }
 
 /// An expression over `d0` to `d2`, `s0` and `s1`.
 fn expr(text: &str) -> Expr {
-    parsed(&format!("(d0, d1, d2)[s0, s1] -> ({text})"), Form::Map).results.remove(0).expr
+    parsed(&format!("(d0, d1, d2)[s0, s1] -> ({text})"), Notation::Map).results.remove(0).expr
 }
 
 fn constraints(text: &str) -> Vec<Constraint> {
-    let set = parsed(&format!("(d0, d1, d2)[s0, s1] : ({text})"), Form::Set);
+    let set = parsed(&format!("(d0, d1, d2)[s0, s1] : ({text})"), Notation::Set);
     set.constraints.into_iter().map(|written| written.0).collect()
 }
 

@@ -6,10 +6,10 @@ use crate::analysis::job::cancellable;
 use crate::analysis::version::Version;
 use crate::analysis::view::View;
 use crate::analysis::{Cancel, Document, LanguageId, Settings};
-use crate::language::limits::DOCUMENT_BYTES;
 use crate::prove::Budget;
 use crate::report::Code;
 use crate::text::Span;
+use crate::text::limits::DOCUMENT_BYTES;
 
 struct Fixture(Version<Toy>);
 

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use crate::llvm::ir::{Constant, Flags, Function, Intrinsic, Opcode, Type, ValueId};
-use crate::llvm::rewrite::{Operation, Rewrite, Source, Step};
+use crate::llvm::rewrite::{Operation, Rewrite, Source, Step, intrinsic_name};
 use crate::llvm::view::{View, is_pure};
 
 /// The error says what is wrong with the rewrite.
@@ -33,6 +33,7 @@ pub fn verify(view: &View<'_>, rewrite: &Rewrite) -> Result<(), &'static str> {
         let are_ready = step.operands.iter().all(|source| is_ready(source, position));
         ensure(are_ready, "an operand is not available")?;
         ensure(is_typed(rewrite, function, step), "the types of a step do not fit")?;
+        ensure(may_call(rewrite, view, step), "the intrinsic's name means something else here")?;
     }
     ensure(is_ready(result, steps.len()), "its result is not available")?;
     ensure(rewrite.ty(function, result) == function.ty(*target), "its result has another type")?;
@@ -85,6 +86,26 @@ fn is_typed(rewrite: &Rewrite, function: &Function, step: &Step) -> bool {
                 && (!is_recent || function.uses_three_way_compare)
         }
     }
+}
+
+/// Whether the name of a step's intrinsic is free, or declared just as the step calls it.
+fn may_call(rewrite: &Rewrite, view: &View<'_>, step: &Step) -> bool {
+    let types = step.operands.iter().map(|source| rewrite.ty(view.function, source));
+    let (intrinsic, result, first) = match (step.operation, types.clone().next()) {
+        (Operation::Intrinsic(it), Some(first)) => (it, step.ty.clone(), first),
+        (Operation::Overflows(it), Some(first)) => (it, first.with_overflow_bit(), first),
+        _ => return true,
+    };
+    let name = intrinsic_name(intrinsic, &result, first);
+    let Some(found) = view.module.context.first_definition(&name) else { return true };
+    let item = &found.item.item;
+    let signature = item.global().filter(|it| !it.is_definition).and_then(|it| it.signature());
+    // A call without an address space is in the program's, which the declaration may not be.
+    !item.text[item.span].contains("addrspace")
+        && signature.is_some_and(|it| {
+            let parameters = it.parameters.iter().map(|parameter| &parameter.ty);
+            !it.is_variadic && it.result.ty == result && parameters.eq(types)
+        })
 }
 
 /// With typed pointers, all pointers that meet must be written with one type.

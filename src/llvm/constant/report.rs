@@ -5,6 +5,7 @@ use super::fold;
 use crate::llvm::evidence::Derived;
 use crate::llvm::fix::{Analysis, Fix, Fold};
 use crate::llvm::ir::{Constant, ConstantSite, Function, GlobalKind, Item, Opcode, Type, excerpt};
+use crate::llvm::read::{Kind, Lexer};
 use crate::llvm::view::ModuleView;
 use crate::prove::bits::Sign;
 use crate::report::{Block, Code, Finding, Hover, Prose, prose};
@@ -35,6 +36,8 @@ pub fn analyse(module: &ModuleView<'_>, item: &Item, analysis: &mut Analysis) {
         let is_writable = || {
             to.is_printable(item.has_typed_pointers)
                 && !to.any(&|it| matches!(it.ty, Type::Named(_)))
+                && !has_symbolic_space(&to)
+                && !is_callee(item, site.span)
         };
         if to.expression_count() < from.expression_count() && is_writable() {
             folds.push(Fold { span: site.span, from, to });
@@ -54,6 +57,17 @@ pub fn analyse(module: &ModuleView<'_>, item: &Item, analysis: &mut Analysis) {
         let fix = Fix::Constant(Box::new(Derived::new(fold, Folding(()))));
         analysis.offer(finding, format!("Replace with `{shown}`"), fix);
     }
+}
+
+/// The name of an address space such as `"G"` is not kept, so it cannot be written again.
+fn has_symbolic_space(constant: &Constant) -> bool {
+    constant.to_string().contains(&format!("addrspace({})", Type::SYMBOLIC_SPACE))
+}
+
+/// A call that becomes direct has more rules to meet, such as having a `!dbg`.
+fn is_callee(item: &Item, span: Span) -> bool {
+    item.function().is_some()
+        && Lexer::new(&item.text, span.end as usize).token().kind == Kind::Sign(b'(')
 }
 
 /// The phis that list a block twice. Its values must stay equal, so none can be folded alone.

@@ -111,7 +111,7 @@ fn ask(question: &mut Question<'_, '_>, lanes: &[Term]) -> Option<Outcome> {
         question.prove(&Term::all_of(lanes.iter().map(|it| Premise::true_or_poison(&gives(it)))))
     };
     let (result, proof) = match (question.decide(&lanes[0]), lanes) {
-        (Condition::Varies { .. } | Condition::Unknown(_), _) => return None,
+        (Condition::Open, _) => return None,
         (Condition::Unreachable(proof), _) => {
             return Some(Outcome::Unreachable(Box::new(question.conclusion(proof))));
         }

@@ -9,11 +9,14 @@ use super::numbering::Renamed;
 use super::plan::Plan;
 use crate::llvm::ir::{Function, Intrinsic, Local, OperandPlace, Type, ValueId, name};
 use crate::llvm::read::{Kind, Lexer};
-use crate::llvm::rewrite::{Operation, Rewrite, Source, Step};
+use crate::llvm::rewrite::{Operation, Rewrite, Source, Step, intrinsic_name};
 use crate::text::{Edit, Span};
 
-/// Attached metadata that speaks of the old operation, and may be invalid on another.
-const TIED_METADATA: [&str; 4] = ["!prof", "!range", "!unpredictable", "!noundef"];
+/// LLVM's kinds of attached metadata that speak of the old operation, and may be invalid on another.
+const TIED_METADATA: &str = "DIAssignID alias.scope align alloc_token callback callee_type callees \
+    callsite captures dereferenceable dereferenceable_or_null fpmath heapallocsite invariant.group \
+    invariant.load llvm.access.group llvm.loop llvm.mem.parallel_loop_access memprof mmra noalias \
+    noalias.addrspace nofree nonnull nontemporal noundef prof range tbaa tbaa.struct unpredictable";
 
 pub struct Writer<'a> {
     function: &'a Function,
@@ -125,9 +128,10 @@ impl<'a> Writer<'a> {
         let mut location = "";
         for (kind, span) in attachments(&function.text, Span::new(target.body.end, target.span.end))
         {
-            if kind == "!dbg" {
+            let kind = name::unescaped(kind.trim_start_matches('!'));
+            if kind == "dbg" {
                 location = &function.text[span];
-            } else if TIED_METADATA.contains(&kind) {
+            } else if TIED_METADATA.split(' ').any(|tied| tied == kind) {
                 edits.push(layout.replace(span, String::new()));
             }
         }
@@ -203,10 +207,7 @@ impl<'a> Writer<'a> {
         types: &[String],
         arguments: &str,
     ) -> String {
-        let is_three_way = matches!(intrinsic, Intrinsic::SCmp | Intrinsic::UCmp);
-        let overloads = is_three_way.then_some(result).into_iter().chain([first]).map(mangled);
-        let name =
-            format!("@llvm.{}.{}", intrinsic.word(), overloads.collect::<Vec<_>>().join("."));
+        let name = intrinsic_name(intrinsic, result, first);
         let call = format!("call {result} {name}({arguments})");
         let declaration = format!("declare {result} {name}({})", types.join(", "));
         self.intrinsics.push((name, declaration));
@@ -239,16 +240,6 @@ impl<'a> Writer<'a> {
                 return format!("%{name}");
             }
         }
-    }
-}
-
-/// An integer type, or a vector of it, as the name of an intrinsic spells it.
-fn mangled(ty: &Type) -> String {
-    match ty.vector() {
-        Some(it) => {
-            format!("{}v{}{}", if it.is_scalable { "nx" } else { "" }, it.lanes, it.element)
-        }
-        None => ty.to_string(),
     }
 }
 

@@ -97,10 +97,10 @@ pub fn modelled_intrinsic(function: &Function, value: ValueId) -> Option<Intrins
         it.range.is_none()
             && it.align == 0
             && !it.has(Attribute::NonNull)
-            && !it.has(Attribute::OpaqueRange)
+            && !it.has(Attribute::OpaquePromise)
     };
     call.intrinsic.filter(|_| {
-        call.arguments.iter().all(is_harmless) && !call.result.has(Attribute::OpaqueRange)
+        call.arguments.iter().all(is_harmless) && !call.result.has(Attribute::OpaquePromise)
     })
 }
 

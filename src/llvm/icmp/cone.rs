@@ -74,7 +74,7 @@ impl<'f, 'a> RootCone<'f, 'a> {
         }
         undef.retain(|&var| question.lowering.may_be_undef(var));
         let vocabulary = match function.uses_three_way_compare {
-            _ if kind == Kind::Arithmetic => Vocabulary::Plain,
+            _ if kind == Kind::Arithmetic => Vocabulary::Basic,
             true => Vocabulary::ThreeWay,
             false => Vocabulary::Intrinsics,
         };

@@ -25,8 +25,8 @@ pub enum Attribute {
     MayWrite,
     /// A word that LLVM 22 does not have as an attribute, such as a calling convention.
     Unknown,
-    /// A `range` that is empty, or too wide to keep.
-    OpaqueRange,
+    /// `nofpclass`, or a `range` that is empty or too wide to keep.
+    OpaquePromise,
 }
 
 /// The integers from `start` up to, and without, `end`. It may wrap around, and is never empty.

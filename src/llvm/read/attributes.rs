@@ -145,11 +145,14 @@ impl Parser<'_> {
             "range" => {
                 (attributes.range, self.needs_llvm_17) = (self.range()?.map(Box::new), true);
                 if attributes.range.is_none() {
-                    attributes.add(Attribute::OpaqueRange);
+                    attributes.add(Attribute::OpaquePromise);
                 }
             }
             "captures" | "initializes" | "nofpclass" => {
                 self.needs_llvm_17 = true;
+                if word == "nofpclass" {
+                    attributes.add(Attribute::OpaquePromise);
+                }
                 self.skip_parentheses()?;
             }
             "writeonly" => attributes.add(Attribute::MayWrite),

@@ -111,7 +111,9 @@ fn split_file_marker(comment: &str, mode: Mode) -> Option<Marker> {
         }
         _ => {
             let command = comment.trim_start_matches([';', ' ']).strip_prefix("RUN:")?;
-            command.contains("split-file").then_some(Marker::CallsSplitFile)
+            let mut words =
+                command.split(['&', ';', '|']).filter_map(|it| it.split_whitespace().next());
+            words.any(|word| word == "split-file").then_some(Marker::CallsSplitFile)
         }
     }
 }

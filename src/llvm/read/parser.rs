@@ -2,10 +2,10 @@
 
 use super::body::Body;
 use super::lexer::{Kind, Lexer, Token, line_end, respaced};
-use crate::language::limits::NESTING;
 use crate::llvm::ir::{BlockAddress, ConstantSite, UseOrder, excerpt};
 use crate::report::{Code, Finding};
 use crate::text::Span;
+use crate::text::limits::NESTING;
 
 /// More errors than this in one item tell nobody anything.
 const MOST_ERRORS: usize = 20;

@@ -2,8 +2,8 @@ use std::sync::Arc;
 
 use super::lexer::Kind;
 use super::parser::{Parsed, Parser};
-use crate::language::limits::NESTING;
 use crate::llvm::ir::{ArrayType, FloatType, FunctionType, StructType, Type, VectorType, name};
+use crate::text::limits::NESTING;
 
 /// LLVM's own limit.
 const WIDEST_INTEGER: u32 = 1 << 23;

@@ -18,6 +18,7 @@
 //! - All else comes through [`ModuleView`], which gives nothing where the module is in doubt. Each of
 //!   its lookups is recorded, so no result outlives the definition on which it rests.
 
+mod intrinsics;
 mod module;
 mod sizes;
 mod verify;
@@ -123,10 +124,12 @@ impl<'a> View<'a> {
         self.module.with_groups(&self.signature.attributes)
     }
 
-    /// The declaration of a call's callee, if it is called with its own types.
+    /// The declaration of a call's callee, if it is called with its own types. That of an intrinsic
+    /// does not count, since LLVM replaces its attributes as it reads it.
     fn callee(&self, call: ValueId) -> Option<&'a Signature> {
         let function = self.function;
-        let callee = self.module.global(function.callee(call)?)?.signature()?;
+        let name = function.callee(call).filter(|name| !name.starts_with("@llvm."))?;
+        let callee = self.module.global(name)?.signature()?;
         let given = function.arguments(call).iter().map(|&argument| function.ty(argument));
         let count = if callee.is_variadic { callee.parameters.len() } else { usize::MAX };
         let agrees = callee.parameters.iter().map(|parameter| &parameter.ty).eq(given.take(count));
@@ -140,8 +143,12 @@ impl<'a> View<'a> {
         };
         let mut merged = self.module.with_groups(&site.attributes);
         // A bundle may have effects that the callee does not.
-        if let Some(callee) = self.callee(call).filter(|_| site.bundles.is_empty()) {
-            merged.merge(&self.module.with_groups(&callee.attributes));
+        if site.bundles.is_empty() {
+            let own = self.function.callee(call).map_or(&[][..], intrinsics::attributes);
+            own.iter().for_each(|&attribute| merged.add(attribute));
+            if let Some(callee) = self.callee(call) {
+                merged.merge(&self.module.with_groups(&callee.attributes));
+            }
         }
         merged
     }

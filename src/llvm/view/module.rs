@@ -12,13 +12,14 @@ use std::sync::{Arc, LazyLock};
 use rustc_hash::FxHashMap;
 
 use super::sizes::Size;
-use crate::language::{Context, limits};
+use crate::language::Context;
 use crate::llvm::Llvm;
 use crate::llvm::ir::{
     Attribute, Attributes, DATA_LAYOUT, DataLayout, Entity, FRAGMENT, Global, INTERPOSITION,
     PointerLayout, TRIPLE, Type, UNKNOWN_NODE, WrappedRange,
 };
 use crate::prove::Cap;
+use crate::text::limits;
 
 const TYPE_ALIASES: Cap =
     Cap::new(limits::NESTING as usize, "named types that stand for each other");

@@ -3,9 +3,9 @@
 use smallvec::SmallVec;
 
 use super::ModuleView;
-use crate::language::limits;
 use crate::llvm::ir::{Global, GlobalKind, StructType, Type};
 use crate::prove::Cap;
+use crate::text::limits;
 
 const TYPE_DEPTH: Cap = Cap::new(4 * limits::NESTING as usize, "levels in a type");
 

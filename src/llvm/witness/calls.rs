@@ -13,6 +13,9 @@ pub fn call(run: &mut Run<'_, '_>, call: ValueId) -> Result<Option<Known>, Stop>
     let (function, unsupported) = (run.facts.view.function, Stop::Unsupported(call));
     let site = function[call].call().filter(|site| site.bundles.is_empty()).ok_or(unsupported)?;
     let (callee, arguments) = (function.callee(call).ok_or(unsupported)?, function.arguments(call));
+    if run.facts.view.call_attributes(call).has(Attribute::NoReturn) {
+        return Err(Stop::Infeasible);
+    }
     match site.intrinsic {
         Some(Intrinsic::Assume | Intrinsic::Guard) => {
             let condition = run.lanes(arguments[0]).ok_or(unsupported)?;
@@ -51,8 +54,13 @@ fn declared(
     let global = view.module.global(callee).filter(|global| !global.is_definition);
     let signature = global.and_then(|global| global.signature()).ok_or(unsupported)?;
     let attributes = view.call_attributes(call);
-    if attributes.has(Attribute::NoReturn) || NEVER_RETURN.contains(&callee) {
+    if NEVER_RETURN.contains(&callee) {
         return Err(Stop::Infeasible);
+    }
+    // Calling conventions are not kept, and two that differ are undefined behaviour.
+    let at_call = function[call].call().is_some_and(|site| site.result.has(Attribute::Unknown));
+    if at_call || signature.result.attributes.has(Attribute::Unknown) {
+        return Err(unsupported);
     }
     let (mut has_pointer, mut returns_argument) = (false, false);
     for (index, (&argument, own)) in function.arguments(call).iter().zip(at_site).enumerate() {
@@ -89,7 +97,7 @@ fn pass(
     let known = run.operand(argument).ok_or(unsupported)?;
     let has_promise =
         attributes.range.is_some() || attributes.align > 1 || attributes.has(Attribute::NonNull);
-    if attributes.has(Attribute::OpaqueRange)
+    if attributes.has(Attribute::OpaquePromise)
         || attributes.has(Attribute::ByValue)
         || has_promise && known.terms().is_empty()
     {

@@ -8,7 +8,9 @@ use std::sync::Arc;
 
 use super::run::{Known, Run, Stop, either, folded};
 use crate::llvm::facts::is_aligned;
-use crate::llvm::ir::{Attributes, Detail, Flags, GlobalKind, Linkage, Type, ValueId};
+use crate::llvm::ir::{
+    Attribute, Attributes, Detail, Flags, GlobalKind, Linkage, Opcode, Type, ValueId,
+};
 use crate::prove::bits::{self, BinOp, Int, Pred, Sign, Term};
 
 /// Each object has this many bytes of addresses to itself, and is aligned to them.
@@ -183,6 +185,9 @@ fn cell(run: &mut Run<'_, '_>, access: ValueId) -> Result<(usize, bool), Stop> {
     )?;
     let Known::Pointer(address, provenance) = known else { return Err(unsupported) };
     let object = if let Provenance::Object(index) = provenance { Some(index) } else { None };
+    if is_forbidden(run, access, &provenance) {
+        return Err(Stop::Infeasible);
+    }
 
     if let Some(index) = run.memory.cells.iter().position(|cell| cell.address == address) {
         return (run.memory.cells[index].ty == *ty).then_some((index, false)).ok_or(unsupported);
@@ -196,6 +201,27 @@ fn cell(run: &mut Run<'_, '_>, access: ValueId) -> Result<(usize, bool), Stop> {
     conditions.into_iter().try_for_each(|condition| run.require(condition))?;
     run.memory.cells.push(Cell { object, address, end, ty: ty.clone(), contents: None });
     Ok((run.memory.cells.len() - 1, true))
+}
+
+/// Whether the function, or the parameter behind the pointer, promises not to make this access.
+fn is_forbidden(run: &Run<'_, '_>, access: ValueId, provenance: &Provenance) -> bool {
+    let view = run.facts.view;
+    let is_store = view.function[access].opcode == Opcode::Store;
+    let promise = if is_store { Attribute::ReadOnly } else { Attribute::ReadNone };
+    let is_behind = |index: usize| match (run.lanes(ValueId(index as u32)), provenance) {
+        (Some(lanes), Provenance::Caller(base)) => lanes.first() == Some(base),
+        _ => false,
+    };
+    let is_visible = match provenance {
+        Provenance::Object(index) => {
+            let object = &run.memory.objects[*index];
+            object.global.is_some() && object.is_writable
+        }
+        _ => true,
+    };
+    let mut parameters = view.signature.parameters.iter().enumerate();
+    is_visible && view.attributes().has(promise)
+        || parameters.any(|(index, it)| it.attributes.has(promise) && is_behind(index))
 }
 
 /// Requires what `dereferenceable` and `dereferenceable_or_null` say of a pointer.

@@ -202,7 +202,7 @@ impl<'f, 'a> Run<'f, 'a> {
         let view = self.facts.view;
         let has_metadata =
             view.function.instruction(value).is_some_and(|it| it.range_metadata.is_some());
-        if view.value_attributes(value).has(Attribute::OpaqueRange)
+        if view.value_attributes(value).has(Attribute::OpaquePromise)
             || has_metadata && view.range_metadata(value).is_empty()
         {
             return Err(Stop::Unsupported(value));

@@ -11,7 +11,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::Fix;
 use super::everywhere::check_text;
 use super::spelling::is_in_type;
-use crate::affine::{Expr, Form};
+use crate::affine::{Expr, Notation};
 use crate::language::Module;
 use crate::mlir::Mlir;
 use crate::mlir::body::{Body, Source, Stands};
@@ -139,7 +139,7 @@ impl Chunk {
                     .push(tree.span(at).shifted(start));
             }
         }
-        let maps = body.written.iter().filter(|written| written.parsed.form == Form::Map);
+        let maps = body.written.iter().filter(|written| written.parsed.notation == Notation::Map);
         for source in maps.filter_map(|written| body.inline(written.first)) {
             if is_in_type(&source, is_announced) {
                 let fingerprint = source.parsed().map().fingerprint();

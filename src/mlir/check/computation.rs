@@ -2,7 +2,7 @@
 
 use super::{Checked, Reach, Refusal, UNPROVED, UNREADABLE, read_back, require};
 use crate::mlir::decide::by_linear_reasoning;
-use crate::mlir::dialect::{Form, IntegerType, Width};
+use crate::mlir::dialect::{IntegerType, Semantics, Width};
 use crate::mlir::facts::Lowered;
 use crate::mlir::rewrite::Computation;
 use crate::mlir::syntax::{OpId, Origin, Value};
@@ -38,8 +38,8 @@ pub fn check(
     require(new_type == Some(ty.text(view.tree)), UNREADABLE)?;
 
     let reach = Reach::Within(patch.span());
-    let constant = match *body.form(last) {
-        Form::Constant { value, .. } => Some(value),
+    let constant = match *body.semantics(last) {
+        Semantics::Constant { value, .. } => Some(value),
         _ => None,
     };
     if let Some(value) = constant
@@ -73,13 +73,9 @@ fn forwarded(
     original: &Lowered,
 ) -> Checked<[Term; 2]> {
     let tree = view.tree;
-    // In the header of an unknown operation, a use may look like a definition.
-    let may_be_hidden = |value: Value| {
-        let same = view.definitions_named(tree.bare_name(tree.definition(value).at));
-        same.iter().any(|&at| tree.definition_of(at).origin == Origin::Guessed)
-    };
     let root = tree.result(id, 0).ok_or(UNREADABLE)?;
-    require(tree.op(id).region != 0 && !may_be_hidden(value) && !may_be_hidden(root), MAY_CLASH)?;
+    let is_sure = |value: Value| view.resolves_surely(tree.bare_name(tree.definition(value).at));
+    require(tree.op(id).region != 0 && is_sure(value) && is_sure(root), MAY_CLASH)?;
     terms_of(view, original, &tree.name_of(value), &ty.text(tree))
 }
 

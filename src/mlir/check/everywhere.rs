@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::{Checked, Reach, Refusal, UNPROVED, UNREADABLE, read_back, require, spelling};
-use crate::affine::{self, Constraint, Expr, Form, Parsed, Var};
+use crate::affine::{self, Constraint, Expr, Notation, Parsed, Var};
 use crate::mlir::body::{Source, Stands, alias};
 use crate::mlir::rewrite::Change;
 use crate::mlir::syntax::At;
@@ -22,8 +22,13 @@ pub fn check(view: &View<'_>, first: At, change: &Change, patch: &Patch) -> Chec
         require(view.context.lookup(view.tree.op_name(owner)).is_some(), DEFINED_TWICE)?;
     }
     check_text(view.queries(), &source, patch, &is_announced)?;
-    match (spelling::is_in_type(&source, &is_announced), source.parsed().form, change) {
-        (true, Form::Map, Change::Replace { .. }) => Ok(Reach::Chunk),
+    if source.parsed().notation == Notation::Subscripts {
+        let id = view.tree.op_at(first).ok_or(UNREADABLE)?;
+        let after = read_back::operation(view.tree, id, &patch.edits)?;
+        require(!after.semantics(0).expressions().is_empty(), UNREADABLE)?;
+    }
+    match (spelling::is_in_type(&source, &is_announced), source.parsed().notation, change) {
+        (true, Notation::Map, Change::Replace { .. }) => Ok(Reach::Chunk),
         (true, ..) => Err(Refusal("another spelling would make another type")),
         (false, _, Change::Replace { .. }) => Ok(Reach::Within(patch.span())),
         (false, ..) => Ok(Reach::Within(source.parsed().span)),
@@ -40,9 +45,9 @@ pub fn check_text(
     let old = source.parsed();
     let text =
         read_back::edited(source.text(), source.written().span, patch.edits.iter().cloned())?;
-    let new = affine::parse(&text, (0..text.len()).into(), old.form).map_err(|_| UNREADABLE)?;
+    let new = affine::parse(&text, (0..text.len()).into(), old.notation).map_err(|_| UNREADABLE)?;
     let in_old_names = renaming(source, &new, &text)?;
-    if old.form == Form::Set {
+    if old.notation == Notation::Set {
         let before: Vec<Constraint> = old.constraints.iter().map(|it| it.0.clone()).collect();
         let after =
             new.constraints.iter().map(|it| Constraint { expr: in_old_names(&it.0.expr), ..it.0 });
@@ -92,7 +97,7 @@ fn renaming(source: &Source, new: &Parsed, text: &str) -> Checked<impl Fn(&Expr)
     let renamed: FxHashMap<Var, Var> =
         vars(new).map(pair).collect::<Option<_>>().ok_or(UNREADABLE)?;
     let is_same = vars(new).eq(vars(old)) && renamed.iter().all(|(new, old)| new == old);
-    require(is_same || matches!(old.form, Form::Subscripts | Form::Xla), UNREADABLE)?;
+    require(is_same || matches!(old.notation, Notation::Subscripts | Notation::Xla), UNREADABLE)?;
     Ok(move |expr: &Expr| expr.substitute(&mut |var| renamed[&var].into()))
 }
 
@@ -104,14 +109,24 @@ pub fn check_merge(view: &View<'_>, first: At, into: &str) -> Checked<Reach> {
     require(context.lookup(tree.op_name(id)).is_some(), DEFINED_TWICE)?;
     let is_earlier = context.lookup(into).ok_or(DEFINED_TWICE)?.order.is_lt();
     let kept = alias(into, context).and_then(|(body, id)| body.inline(body.tree.op(id).name + 2));
-    let kept =
-        kept.filter(|kept| is_earlier && kept.parsed().form == Form::Map).ok_or(UNREADABLE)?;
+    let kept = kept
+        .filter(|kept| is_earlier && kept.parsed().notation == Notation::Map)
+        .ok_or(UNREADABLE)?;
     let (before, after) = (own.parsed().map(), kept.parsed().map());
     let signature = |map: &affine::Map| (map.dims, map.symbols, map.results.len());
-    require(own.parsed().form == Form::Map && signature(&before) == signature(&after), UNPROVED)?;
+    require(
+        own.parsed().notation == Notation::Map && signature(&before) == signature(&after),
+        UNPROVED,
+    )?;
     for (before, after) in before.results.iter().zip(&after.results).filter(|(a, b)| a != b) {
         spelling::check(&own, before, after, &|name| context.lookup(name).is_some())?;
         view.queries().affine_refines(&[], before, after).ok_or(UNPROVED)?;
+        // An operation may need a bare dimension or a constant, as a permutation map does.
+        let is_simplest = view.queries().affine_simplify(&[], after, &[]).is_none();
+        require(
+            is_simplest && after.cost() <= before.cost(),
+            Refusal("the kept alias is less simple"),
+        )?;
     }
     Ok(Reach::Chunk)
 }

@@ -3,8 +3,8 @@
 use super::everywhere::same_points;
 use super::{Checked, Reach, SYMBOL_RULE, UNPROVED, UNREADABLE, read_back, require};
 use crate::affine::{Constraint, Expr, Extremum, Premise, Var};
-use crate::mlir::dialect::{Form, Known};
-use crate::mlir::facts::{Applied, Bound};
+use crate::mlir::dialect::{Known, Semantics};
+use crate::mlir::facts::{Applied, MapOperand};
 use crate::mlir::rewrite::Change;
 use crate::mlir::site::{Combined, Site, is_symbol};
 use crate::mlir::syntax::{OpId, Tree};
@@ -45,7 +45,7 @@ pub fn check(
     let new = read(view, site, &old, &operands, patch)?;
     if new.is_renamed || new.has_other_operands {
         let rule = view.symbol_rule();
-        let is_refused = |it: &Bound| is_symbol(it.var) && rule.may_be_dimension(tree, it.at);
+        let is_refused = |it: &MapOperand| is_symbol(it.var) && rule.may_be_dimension(tree, it.at);
         require(!rule.pins(tree, id), SYMBOL_RULE)?;
         require(!new.is_renamed || !old.operands.iter().any(is_refused), SYMBOL_RULE)?;
     }
@@ -86,7 +86,7 @@ fn read(
     view: &View<'_>,
     site: Site,
     old: &Applied,
-    operands: &[Bound],
+    operands: &[MapOperand],
     patch: &Patch,
 ) -> Checked<Replacement> {
     let body = read_back::operation(view.tree, site.op, &patch.edits)?;
@@ -94,14 +94,14 @@ fn read(
     let new = moved.applied(&mut after).ok_or(UNREADABLE)?;
     let is_renamed = body.tree.op_name(0) != view.tree.op_name(site.op);
     let is_apply_of_one = body.tree.op(0).known == Known::Apply && new.exprs.len() == 1;
-    let was_extremum = matches!(view.body.form(site.op), Form::Extreme(..));
+    let was_extremum = matches!(view.body.semantics(site.op), Semantics::Extreme(..));
     require(
         body.tree.ops.len() == 1 && (!is_renamed || was_extremum && is_apply_of_one),
         UNREADABLE,
     )?;
 
     let named = |name: String| operands.iter().filter(move |it| view.tree.word(it.at) == name);
-    let word = |operand: &Bound| body.tree.word(operand.at).to_owned();
+    let word = |operand: &MapOperand| body.tree.word(operand.at).to_owned();
     for operand in &new.operands {
         let mut roles = named(word(operand)).map(|old| is_symbol(old.var));
         require(roles.any(|was_symbol| was_symbol || !is_symbol(operand.var)), UNREADABLE)?;
@@ -131,7 +131,7 @@ fn read(
 fn refines(view: &mut View<'_>, id: OpId, original: &Expr, after: &Expr) -> Checked<()> {
     // Premises help only with divisions, and without them the question recurs more often.
     let mut question = match original.has_division() {
-        true => view.knowledge.question(id, [original]),
+        true => view.knowledge.premises_at(id, [original]),
         false => Default::default(),
     };
     [original, after].into_iter().for_each(|expr| question.mention(expr));
@@ -148,7 +148,7 @@ fn never_wins(
     loser: &Expr,
     rivals: &[Expr],
 ) -> Checked<()> {
-    let question = view.knowledge.question(id, &old.exprs);
+    let question = view.knowledge.premises_at(id, &old.exprs);
     let wins = Premise::all(rivals.iter().flat_map(|rival| which.prefers(rival, loser).denials()));
     view.knowledge.rules_out(&question, &[wins]).map(drop).ok_or(UNPROVED)
 }
@@ -160,7 +160,7 @@ pub fn condition(
     old: &Applied,
     after: &[Constraint],
 ) -> Checked<()> {
-    let mut question = view.knowledge.question(id, &old.exprs);
+    let mut question = view.knowledge.premises_at(id, &old.exprs);
     after.iter().for_each(|constraint| question.mention(&constraint.expr));
     let inward = |all: &[Constraint]| -> Vec<Constraint> {
         all.iter().map(|it| Constraint { expr: question.inward(&it.expr), ..*it }).collect()

@@ -145,7 +145,12 @@ impl Decoder<'_, '_> {
 
     fn expressions(&mut self, tokens: Range<At>, name: &'static str, group: &str) -> Read<()> {
         let tree = self.record.tree;
-        for at in tokens.clone().filter(|&at| tree.kind(at) == Kind::Value) {
+        let values = || tokens.clone().filter(|&at| tree.kind(at) == Kind::Value);
+        for at in values() {
+            // MLIR's parser takes `%r` and `%r#1` for one operand here, or fails on the second.
+            let is_namesake =
+                |other: At| other != at && tree.bare_name(other) == tree.bare_name(at);
+            require(!tree.word(at).contains('#') || !values().any(is_namesake))?;
             self.add_operand(at, group);
         }
         self.record.set(name, AttributeValue::Expressions(tokens))

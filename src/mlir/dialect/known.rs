@@ -54,7 +54,7 @@ pub enum Known {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Arithmetic {
-    Plain(BinOp),
+    Basic(BinOp),
     Extreme(Extremum, Sign),
     CeilDiv(Sign),
     FloorDiv,

@@ -9,40 +9,42 @@ use super::description::Presence;
 use super::description::Variable::{T, U};
 use super::record::{AttributeValue, DYNAMIC, Record};
 use super::{
-    Access, Application, Counter, Declared, Expressions, Form, Known, Loop, Operand, Width,
+    Access, Application, Counter, Declared, Expressions, Known, Loop, Operand, Semantics, Width,
     shape_of,
 };
 use crate::mlir::syntax::{At, Kind, Tree};
 use crate::prove::bits::Flags;
 
-pub fn form(record: &Record<'_>) -> Read<Form> {
+pub fn of(record: &Record<'_>) -> Read<Semantics> {
     let (tree, ty) = (record.tree, || record.integer_type(T));
     let shaped = || understood(record.variable(T).token());
     Ok(match record.meaning() {
-        Known::Constant => Form::Constant { value: record.literal()?.value, ty: ty()? },
+        Known::Constant => Semantics::Constant { value: record.literal()?.value, ty: ty()? },
         Known::Binary(op) => {
-            Form::Binary { op, flags: flags(record), operands: operands(record)?, ty: ty()? }
+            Semantics::Binary { op, flags: flags(record), operands: operands(record)?, ty: ty()? }
         }
         Known::Compare => match record.values().next() {
             Some(&AttributeValue::Predicate(pred)) => {
-                Form::Compare { pred, operands: operands(record)?, ty: ty()? }
+                Semantics::Compare { pred, operands: operands(record)?, ty: ty()? }
             }
-            _ => Form::Opaque,
+            _ => Semantics::Opaque,
         },
         Known::Cast(op) => {
             let ([operand], to) = (operands(record)?, record.integer_type(U)?);
-            Form::Cast { op, flags: flags(record), operand, from: ty()?, to }
+            Semantics::Cast { op, flags: flags(record), operand, from: ty()?, to }
         }
-        Known::Select => Form::Select { operands: operands(record)?, ty: ty()? },
-        Known::Apply => Form::Apply(application(record, "map", "indices")?),
-        Known::ApplyIndexing => Form::Apply(application(record, "indexing_map_attr", "indices")?),
-        Known::Extreme(which) => Form::Extreme(which, application(record, "map", "indices")?),
+        Known::Select => Semantics::Select { operands: operands(record)?, ty: ty()? },
+        Known::Apply => Semantics::Apply(application(record, "map", "indices")?),
+        Known::ApplyIndexing => {
+            Semantics::Apply(application(record, "indexing_map_attr", "indices")?)
+        }
+        Known::Extreme(which) => Semantics::Extreme(which, application(record, "map", "indices")?),
         Known::AffineAccess { .. } => {
             access(Some(shaped()?), smallvec![expressions(record, "map", "indices")?])
         }
         Known::MemrefAccess { .. } => {
             let indices = record.group("indices").map(Operand::Value).collect();
-            access(Some(shaped()?), smallvec![Expressions::Plain(indices)])
+            access(Some(shaped()?), smallvec![Expressions::Bare(indices)])
         }
         Known::AffineTransfer => {
             let maps = ["map", "src_map", "dst_map", "tag_map"].into_iter();
@@ -53,44 +55,44 @@ pub fn form(record: &Record<'_>) -> Read<Form> {
             )
         }
         Known::AffineIf if record.arguments.is_empty() => {
-            Form::AffineIf(application(record, "condition", "operands")?)
+            Semantics::AffineIf(application(record, "condition", "operands")?)
         }
         Known::ScfIf if record.arguments.is_empty() => {
             let [condition] = operands(record)?;
-            Form::If { condition }
+            Semantics::If { condition }
         }
         Known::AffineFor
         | Known::AffineParallel
         | Known::ScfFor
         | Known::ScfParallel
-        | Known::ScfForall => Form::Loop(Box::new(loop_nest(record)?)),
+        | Known::ScfForall => Semantics::Loop(Box::new(loop_nest(record)?)),
         Known::Linearize => {
             let indices: Vec<At> = record.group("indices").collect();
             let is_disjoint = matches!(record.get("disjoint"), Some(AttributeValue::Present));
-            Form::Linearize { basis: basis(record, indices.len())?, indices, is_disjoint }
+            Semantics::Linearize { basis: basis(record, indices.len())?, indices, is_disjoint }
         }
         Known::Delinearize => {
             let basis = basis(record, record.results.len())?;
             require(!basis.iter().any(|size| matches!(size, Operand::Literal(..=0))))?;
-            Form::Delinearize { index: understood(record.group("index").next())?, basis }
+            Semantics::Delinearize { index: understood(record.group("index").next())?, basis }
         }
         Known::Dim => {
             let [source, index] = operands(record)?;
-            Form::Dim { source, index, ty: shaped()? }
+            Semantics::Dim { source, index, ty: shaped()? }
         }
         Known::Allocation => {
             let sizes: Vec<At> = record.group("sizes").collect();
             let shape = understood(shape_of(tree, shaped()?))?;
             require(shape.iter().filter(|size| size.is_none()).count() == sizes.len())?;
-            Form::Allocation { sizes, ty: shaped()? }
+            Semantics::Allocation { sizes, ty: shaped()? }
         }
         Known::Id { least } => {
             let (least, bound) = (i128::from(least), integers(record, "upper_bound", 1)?[0]);
             let greatest = i128::from(bound) - 1 + least;
-            Form::Id(Declared { least, greatest, divisor: 1, at: tree.op(record.id).name })
+            Semantics::Id(Declared { least, greatest, divisor: 1, at: tree.op(record.id).name })
         }
         Known::Assume => assumptions(record)?,
-        _ => Form::Opaque,
+        _ => Semantics::Opaque,
     })
 }
 
@@ -157,14 +159,14 @@ fn expressions(record: &Record<'_>, name: &str, group: &str) -> Read<Expressions
 fn over_names(tree: &Tree, list: Range<At>) -> Expressions {
     let bare: Option<_> = tree.list(list.clone()).map(|part| tree.operand(part)).collect();
     let bare = bare.filter(|_| !tree.is_mark(list.end - 1, b','));
-    bare.map_or(Expressions::Named(list), Expressions::Plain)
+    bare.map_or(Expressions::Named(list), Expressions::Bare)
 }
 
-fn access(element_of: Option<At>, subscripts: SmallVec<[Expressions; 1]>) -> Form {
-    Form::Access(Box::new(Access { element_of, subscripts }))
+fn access(element_of: Option<At>, subscripts: SmallVec<[Expressions; 1]>) -> Semantics {
+    Semantics::Access(Box::new(Access { element_of, subscripts }))
 }
 
-fn assumptions(record: &Record<'_>) -> Read<Form> {
+fn assumptions(record: &Record<'_>) -> Read<Semantics> {
     let Some(AttributeValue::Assumptions(ranges)) = record.get("assumptions") else {
         return understood(None);
     };
@@ -174,7 +176,7 @@ fn assumptions(record: &Record<'_>) -> Read<Form> {
             let width = ty.integer().filter(|ty| ty.shaped.is_none())?.width;
             Some((operand.at, Declared { at: operand.at, ..*range }, width))
         });
-    understood(all.collect::<Option<_>>()).map(Form::Assume)
+    understood(all.collect::<Option<_>>()).map(Semantics::Assume)
 }
 
 fn loop_nest(record: &Record<'_>) -> Read<Loop> {

@@ -4,13 +4,13 @@
 //!
 //! `table` describes each known operation once. `custom` and `generic` decode its two forms into
 //! one `Record` of operands, types and attributes, `verify` applies the type rule to that record,
-//! and `meaning` turns it into a [`Form`], which is all that the analyses see.
+//! and `meaning` turns it into a [`Semantics`], which is all that the analyses see.
 //!
 //! # Why it is sound
 //!
-//! A `Form` must say all that the operation does, since a fix may exchange two values whose forms
-//! are equal. So the decoders account for every token: a keyword, property or attribute that the
-//! table does not list makes the operation [`Form::Opaque`], and so does a wrong count or type. The
+//! It must say all that the operation does, since a fix may exchange two values that have the same
+//! one. So the decoders account for every token: a keyword, property or attribute that the
+//! table does not list makes the operation [`Semantics::Opaque`], and so does a wrong count or type. The
 //! results of an opaque operation are unknown values, and no fact enters its regions. Only locations
 //! and discardable attributes are skipped, which MLIR itself may drop at any time.
 
@@ -45,7 +45,7 @@ use cursor::{Mismatch, Read};
 use record::Record;
 
 /// What an operation says, in its custom or its generic form. Values are their tokens.
-pub enum Form {
+pub enum Semantics {
     Opaque,
     Constant {
         value: i128,
@@ -128,7 +128,7 @@ pub enum Expressions {
     Applied(Application),
     /// Written over the values' names, and separated by commas.
     Named(Range<At>),
-    Plain(SmallVec<[Operand; 2]>),
+    Bare(SmallVec<[Operand; 2]>),
 }
 
 pub struct Access {
@@ -156,11 +156,11 @@ pub struct Counter {
 
 impl Expressions {
     fn single(operand: Operand) -> Self {
-        Self::Plain(std::iter::once(operand).collect())
+        Self::Bare(std::iter::once(operand).collect())
     }
 }
 
-impl Form {
+impl Semantics {
     /// The form, or the syntax error. Grammars differ between releases, so text that merely goes on
     /// in another way is opaque; text that stops early is an error.
     pub fn read(tree: &Tree, id: OpId, types: &mut ValueTypes) -> Result<Self, Finding> {
@@ -181,7 +181,7 @@ impl Form {
             false => custom::decode(&mut record)?,
         }
         verify::verify(&mut record, types)?;
-        meaning::form(&record)
+        meaning::of(&record)
     }
 
     /// Every list of expressions in the operation.

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Form, Known};
+use super::{Known, Semantics};
 use crate::mlir::syntax::{At, Kind, Origin, Tree, Value};
 use crate::prove::Cap;
 
@@ -175,7 +175,7 @@ pub fn shape_of(tree: &Tree, at: At) -> Option<Vec<Option<i64>>> {
 }
 
 /// A value's type, where the text or the operation's grammar tells it.
-pub fn type_of(tree: &Tree, forms: &[Form], value: Value) -> Option<String> {
+pub fn type_of(tree: &Tree, semantics: &[Semantics], value: Value) -> Option<String> {
     let definition = tree.definition(value);
     let id = definition.op;
     let position = match definition.origin {
@@ -184,7 +184,7 @@ pub fn type_of(tree: &Tree, forms: &[Form], value: Value) -> Option<String> {
         _ if tree.is_mark(definition.at + 1, b':') => {
             return Some(tree.one_line(tree.type_at(definition.at + 2)));
         }
-        _ => return argument_type(tree, forms, value),
+        _ => return argument_type(tree, semantics, value),
     };
     let nth =
         |list: Range<At>| Some(tree.one_line(tree.type_at(tree.list(list).nth(position)?.start)));
@@ -194,27 +194,27 @@ pub fn type_of(tree: &Tree, forms: &[Form], value: Value) -> Option<String> {
     };
     let annotation = after(&|at| tree.is_mark(at, b':'));
     let result = after(&|at| tree.kind(at) == Kind::Arrow);
-    match &forms[id as usize] {
+    match &semantics[id as usize] {
         _ if tree.is_generic(id) => nth(tree.generic_types(id)?.1),
-        Form::Constant { ty, .. }
-        | Form::Binary { ty, .. }
-        | Form::Select { ty, .. }
-        | Form::Cast { to: ty, .. } => Some(ty.text(tree)),
-        Form::Compare { ty, .. } => Some(ty.with(Width::Bits(1)).text(tree)),
-        Form::Apply(_)
-        | Form::Extreme(..)
-        | Form::Linearize { .. }
-        | Form::Delinearize { .. }
-        | Form::Dim { .. }
-        | Form::Id(_) => Some("index".into()),
-        Form::Access(access) => loaded_type(tree, access.element_of?),
-        Form::Assume(_) | Form::Allocation { .. } => nth(annotation?..header.end),
+        Semantics::Constant { ty, .. }
+        | Semantics::Binary { ty, .. }
+        | Semantics::Select { ty, .. }
+        | Semantics::Cast { to: ty, .. } => Some(ty.text(tree)),
+        Semantics::Compare { ty, .. } => Some(ty.with(Width::Bits(1)).text(tree)),
+        Semantics::Apply(_)
+        | Semantics::Extreme(..)
+        | Semantics::Linearize { .. }
+        | Semantics::Delinearize { .. }
+        | Semantics::Dim { .. }
+        | Semantics::Id(_) => Some("index".into()),
+        Semantics::Access(access) => loaded_type(tree, access.element_of?),
+        Semantics::Assume(_) | Semantics::Allocation { .. } => nth(annotation?..header.end),
         _ if result.is_some() => nth(tree.type_list(result?)),
         _ => {
             let name = tree.op_name(id);
             let converted = after(&|at| tree.is_word(at, "to")).filter(|&at| Some(at) > annotation);
             let keeps_type = ["arith.", "math."].iter().any(|dialect| name.starts_with(dialect))
-                && !["cmp", "extended", ".is"].iter().any(|part| name.contains(part));
+                && !["cmp", "extended", ".is", "fpowi"].iter().any(|part| name.contains(part));
             let at = match converted {
                 Some(at) if tree.op(id).known != Known::Unknown => at,
                 _ if keeps_type => tree.list(annotation?..header.end).last()?.start,
@@ -229,9 +229,9 @@ pub fn type_of(tree: &Tree, forms: &[Form], value: Value) -> Option<String> {
 }
 
 /// The type of a loop's variable, or of a value that the loop carries.
-fn argument_type(tree: &Tree, forms: &[Form], value: Value) -> Option<String> {
+fn argument_type(tree: &Tree, semantics: &[Semantics], value: Value) -> Option<String> {
     let definition = tree.definition(value);
-    let Form::Loop(nest) = &forms[definition.op as usize] else { return None };
+    let Semantics::Loop(nest) = &semantics[definition.op as usize] else { return None };
     if nest.counters.iter().any(|counter| counter.variable == definition.at) {
         return Some(nest.width.name());
     }

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::Knowledge;
 use crate::affine::{self, Constraint, Expr, Parsed, Var};
 use crate::mlir::body::Source;
-use crate::mlir::dialect::{Application, Expressions, Form, Known, Width};
+use crate::mlir::dialect::{Application, Expressions, Known, Semantics, Width};
 use crate::mlir::syntax::{At, OpId, Origin};
 use crate::prove::Cap;
 
@@ -20,12 +20,12 @@ pub struct Applied {
     pub source: Option<Source>,
     pub application: Option<Application>,
     /// The dimensions, and then the symbols.
-    pub operands: SmallVec<[Bound; 6]>,
+    pub operands: SmallVec<[MapOperand; 6]>,
 }
 
 /// A map's dimension or symbol with its operand.
 #[derive(Clone)]
-pub struct Bound {
+pub struct MapOperand {
     pub var: Var,
     pub at: At,
     pub expr: Expr,
@@ -37,7 +37,7 @@ pub struct Composed {
     /// The operations that were put in.
     pub through: Vec<OpId>,
     /// Their operands, each in the role that it has there.
-    pub operands: Vec<Bound>,
+    pub operands: Vec<MapOperand>,
 }
 
 impl Applied {
@@ -75,7 +75,7 @@ impl Knowledge<'_> {
                     names.map(|name| self.tree.first_token_from(name.start)).collect();
                 self.bind(user, source, &operands)
             }
-            Expressions::Plain(operands) => {
+            Expressions::Bare(operands) => {
                 let exprs =
                     operands.iter().map(|&operand| self.operand(user, operand, width)).collect();
                 Some(Applied { exprs, source: None, application: None, operands: SmallVec::new() })
@@ -86,12 +86,12 @@ impl Knowledge<'_> {
     pub fn application(&mut self, user: OpId, application: &Application) -> Option<Applied> {
         let source = self.body.source(application.map, self.context)?;
         let expected = match self.tree.op(user).known {
-            Known::AffineIf => affine::Form::Set,
-            Known::ApplyIndexing => affine::Form::Xla,
-            _ => affine::Form::Map,
+            Known::AffineIf => affine::Notation::Set,
+            Known::ApplyIndexing => affine::Notation::Xla,
+            _ => affine::Notation::Map,
         };
         let is_expected =
-            source.parsed().form == expected && self.fits(user, application, source.parsed());
+            source.parsed().notation == expected && self.fits(user, application, source.parsed());
         let applied = is_expected.then(|| self.bind(user, source, &application.operands))??;
         Some(Applied { application: Some(application.clone()), ..applied })
     }
@@ -100,15 +100,15 @@ impl Knowledge<'_> {
     fn fits(&self, user: OpId, application: &Application, map: &Parsed) -> bool {
         let (tree, results) = (self.tree, map.results.len());
         let list = application.list.as_ref();
-        let has_dimensions = map.form == affine::Form::Xla
+        let has_dimensions = map.notation == affine::Notation::Xla
             || list.is_none_or(|list| tree.list(tree.inside(list.start)).count() == map.dims.len());
-        let has_results = match self.form(user) {
-            Form::Apply(_) if map.form == affine::Form::Xla => {
+        let has_results = match self.semantics(user) {
+            Semantics::Apply(_) if map.notation == affine::Notation::Xla => {
                 [0, results].contains(&(tree.result_count(user) as usize))
             }
-            Form::Apply(_) => results == 1,
-            Form::Extreme(..) => results > 0,
-            Form::Loop(_) if list.is_some() => {
+            Semantics::Apply(_) => results == 1,
+            Semantics::Extreme(..) => results > 0,
+            Semantics::Loop(_) if list.is_some() => {
                 results == 1 || matches!(tree.word(application.map - 1), "min" | "max")
             }
             _ => true,
@@ -119,8 +119,8 @@ impl Knowledge<'_> {
     fn bind(&mut self, user: OpId, source: Source, tokens: &[At]) -> Option<Applied> {
         let parsed = source.parsed();
         let (dims, symbols) = (parsed.dims.len() as u32, parsed.symbols.len() as u32);
-        let written: Vec<&Expr> = match parsed.form {
-            affine::Form::Set => {
+        let written: Vec<&Expr> = match parsed.notation {
+            affine::Notation::Set => {
                 parsed.constraints.iter().map(|(constraint, _)| &constraint.expr).collect()
             }
             _ => parsed.results.iter().map(|result| &result.expr).collect(),
@@ -131,10 +131,21 @@ impl Knowledge<'_> {
             return None;
         }
         let vars = (0..dims).map(Var::Dim).chain((0..symbols).map(Var::Symbol));
-        let operands: SmallVec<[Bound; 6]> = vars
-            .zip(tokens)
-            .map(|(var, &at)| Bound { var, at, expr: self.read(user, at, Width::Index) })
-            .collect();
+        let bound = |(var, &at): (Var, &At)| {
+            let expr = self.read(user, at, Width::Index);
+            // MLIR may fold away an operand that cancels, so its poison need not reach the result,
+            // and the facts that hold only where it is not poison must stay out.
+            let is_computed = expr.as_var().is_some() && self.definer(user, at).is_some();
+            match is_computed && cancels(var, &written) {
+                true => MapOperand {
+                    var,
+                    at,
+                    expr: Expr::dim(self.id(self.tree.value(at), true, Width::Index)),
+                },
+                false => MapOperand { var, at, expr },
+            }
+        };
+        let operands: SmallVec<[MapOperand; 6]> = vars.zip(tokens).map(bound).collect();
         let mut applied = Applied { exprs: Vec::new(), source: None, application: None, operands };
         applied.exprs = written.into_iter().map(|expr| applied.put_in(expr)).collect();
         Some(Applied { source: Some(source), ..applied })
@@ -169,7 +180,7 @@ impl Knowledge<'_> {
             }
             composed.expr = next;
             composed.through.push(id);
-            if let Form::Apply(application) = self.form(id) {
+            if let Semantics::Apply(application) = self.semantics(id) {
                 composed.operands.extend(
                     self.application(id, application).into_iter().flat_map(|inner| inner.operands),
                 );
@@ -177,4 +188,24 @@ impl Knowledge<'_> {
         }
         composed
     }
+}
+
+/// Whether `var` is named in `exprs`, and no sample shows that it changes one of them. A wrong
+/// "yes" only loses facts.
+fn cancels(var: Var, exprs: &[&Expr]) -> bool {
+    let changes = |expr: &&Expr| {
+        let at = |own: i64| {
+            let value = |other| match other {
+                _ if other == var => own.into(),
+                Var::Dim(position) | Var::Symbol(position) => {
+                    (1_000 + 7 * i64::from(position)).into()
+                }
+            };
+            expr.evaluate(&value)
+        };
+        let first = at(1_000_003);
+        [-1, 2, 720_720, 1_000_000_007, 5].into_iter().map(at).any(|it| it.is_some() && it != first)
+    };
+    let mut naming = exprs.iter().copied().filter(|expr| expr.vars().contains(&var)).peekable();
+    naming.peek().is_some() && !naming.any(|expr| changes(&expr))
 }

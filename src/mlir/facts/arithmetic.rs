@@ -7,7 +7,7 @@
 use super::interval::Interval;
 use super::{Knowledge, Limits};
 use crate::affine::{Constraint, Expr, Extremum, Op};
-use crate::mlir::dialect::{Arithmetic, Cast, Form, Width};
+use crate::mlir::dialect::{Arithmetic, Cast, Semantics, Width};
 use crate::mlir::syntax::{At, OpId};
 use crate::prove::bits::{BinOp, Flags, Pred, Sign};
 
@@ -18,7 +18,7 @@ impl Knowledge<'_> {
         if known.is_within(limits) {
             return true;
         }
-        let question = self.question(id, [expr]);
+        let question = self.premises_at(id, [expr]);
         question.has_path_facts
             && [0, 1].into_iter().all(|width| {
                 let Interval { low, high } = limits.0[width];
@@ -47,7 +47,7 @@ impl Knowledge<'_> {
     ) -> Option<()> {
         let [mut a, mut b] = operands.map(|at| self.read(id, at, width));
         let at = self.tree.op(id).name;
-        if matches!(op, Arithmetic::Plain(op) if op.is_commutative()) && a.as_constant().is_some() {
+        if matches!(op, Arithmetic::Basic(op) if op.is_commutative()) && a.as_constant().is_some() {
             (a, b) = (b, a);
         }
         let constant = b.as_constant();
@@ -57,24 +57,24 @@ impl Knowledge<'_> {
             .map(|amount| 1_i64 << amount);
         let divided = |op, divisor: &Expr| Expr::binary(op, a.clone(), divisor.clone());
         let formula = match op {
-            Arithmetic::Plain(BinOp::Add) => {
+            Arithmetic::Basic(BinOp::Add) => {
                 return self.define_wrapping(number, id, flags, a + b, 1);
             }
-            Arithmetic::Plain(BinOp::Sub) => {
+            Arithmetic::Basic(BinOp::Sub) => {
                 return self.define_wrapping(number, id, flags, a - b, 1);
             }
-            Arithmetic::Plain(BinOp::Mul) => {
+            Arithmetic::Basic(BinOp::Mul) => {
                 return self.define_wrapping(number, id, flags, a * b, constant.unwrap_or(1));
             }
-            Arithmetic::Plain(BinOp::Shl) => {
+            Arithmetic::Basic(BinOp::Shl) => {
                 return self.define_wrapping(number, id, flags, a * power?, power?);
             }
-            Arithmetic::Plain(BinOp::AShr) => divided(Op::FloorDiv, &power?.into()),
-            Arithmetic::Plain(BinOp::LShr) => {
+            Arithmetic::Basic(BinOp::AShr) => divided(Op::FloorDiv, &power?.into()),
+            Arithmetic::Basic(BinOp::LShr) => {
                 self.is_at_least(id, &a, 0).then_some(divided(Op::FloorDiv, &power?.into()))?
             }
             // x & (2^k - 1) = x mod 2^k, also for a negative x.
-            Arithmetic::Plain(BinOp::And) => {
+            Arithmetic::Basic(BinOp::And) => {
                 match constant?.checked_add(1).filter(|&size| size > 0 && size.count_ones() == 1) {
                     Some(size) => divided(Op::Mod, &size.into()),
                     None => {
@@ -86,7 +86,7 @@ impl Knowledge<'_> {
                     }
                 }
             }
-            Arithmetic::Plain(BinOp::Or | BinOp::Xor) => {
+            Arithmetic::Basic(BinOp::Or | BinOp::Xor) => {
                 let both = self.limits(&a).join(self.limits(&b));
                 let ones =
                     (both.low() >= 0).then(|| (1 << (128 - both.high().leading_zeros())) - 1)?;
@@ -99,12 +99,12 @@ impl Knowledge<'_> {
             _ if !self.is_at_least(id, &b, 1) => return None,
             Arithmetic::FloorDiv => divided(Op::FloorDiv, &b),
             Arithmetic::CeilDiv(Sign::Signed) => divided(Op::CeilDiv, &b),
-            Arithmetic::Plain(BinOp::URem)
+            Arithmetic::Basic(BinOp::URem)
                 if constant.is_some_and(|size| size.count_ones() == 1) =>
             {
                 divided(Op::Mod, &b)
             }
-            Arithmetic::Plain(op @ (BinOp::URem | BinOp::SRem)) if !self.is_at_least(id, &a, 0) => {
+            Arithmetic::Basic(op @ (BinOp::URem | BinOp::SRem)) if !self.is_at_least(id, &a, 0) => {
                 let most = self.limits(&b).high() - 1;
                 self.state_range(
                     number,
@@ -113,9 +113,9 @@ impl Knowledge<'_> {
                 );
                 return Some(());
             }
-            Arithmetic::Plain(BinOp::URem | BinOp::SRem) => divided(Op::Mod, &b),
+            Arithmetic::Basic(BinOp::URem | BinOp::SRem) => divided(Op::Mod, &b),
             _ if !self.is_at_least(id, &a, 0) => return None,
-            Arithmetic::Plain(BinOp::UDiv | BinOp::SDiv) => divided(Op::FloorDiv, &b),
+            Arithmetic::Basic(BinOp::UDiv | BinOp::SDiv) => divided(Op::FloorDiv, &b),
             Arithmetic::CeilDiv(Sign::Unsigned) => divided(Op::CeilDiv, &b),
         };
         self.state_equal(number, at, formula, false);
@@ -198,8 +198,8 @@ impl Knowledge<'_> {
         let at = self.tree.op(id).name;
         let arms = [yes, no].map(|arm| self.read(id, arm, width));
         let chosen = [yes, no].map(|arm| self.tree.value(arm));
-        let pred = match self.definer(id, condition).map(|compare| self.form(compare)) {
-            Some(Form::Compare { pred, operands, .. }) => {
+        let pred = match self.definer(id, condition).map(|compare| self.semantics(compare)) {
+            Some(Semantics::Compare { pred, operands, .. }) => {
                 match operands.map(|at| self.tree.value(at)) {
                     compared if compared == chosen => Some(*pred),
                     [left, right] => ([right, left] == chosen).then(|| pred.swapped()),

@@ -12,7 +12,7 @@ use smallvec::{SmallVec, smallvec};
 use super::{Knowledge, Limits};
 use crate::affine::Extremum;
 use crate::compare::{self, Cone, Vocabulary};
-use crate::mlir::dialect::{Arithmetic, Form, IntegerType, Width};
+use crate::mlir::dialect::{Arithmetic, IntegerType, Semantics, Width};
 use crate::mlir::syntax::{At, OpId, Value};
 use crate::prove::Cap;
 use crate::prove::bits::{Pred, Term, Var, variables};
@@ -94,7 +94,7 @@ impl Knowledge<'_> {
                 values: nodes.iter().zip(&is_freed).map(value).collect(),
                 facts,
                 undef: Vec::new(),
-                vocabulary: Vocabulary::Plain,
+                vocabulary: Vocabulary::Basic,
             }
         };
         let (cones, values) =
@@ -123,7 +123,9 @@ impl Lowering<'_, '_> {
     ) -> Option<([Term; 2], Option<usize>)> {
         let value = self.knowledge.tree.value(at);
         let definer = self.knowledge.definer(user, at);
-        if let Some(&Form::Constant { value, .. }) = definer.map(|id| self.knowledge.form(id)) {
+        if let Some(&Semantics::Constant { value, .. }) =
+            definer.map(|id| self.knowledge.semantics(id))
+        {
             return Some((
                 Width::OF_INDEX.map(|index| Term::int(ty.width.bits(index), value)),
                 None,
@@ -138,19 +140,19 @@ impl Lowering<'_, '_> {
     }
 
     fn operation(&mut self, id: OpId, value: Value) -> Option<usize> {
-        let form = self.knowledge.form(id);
+        let form = self.knowledge.semantics(id);
         let (inputs, ty): (SmallVec<[(At, IntegerType); 3]>, _) = match *form {
-            Form::Binary {
-                op: Arithmetic::Plain(_) | Arithmetic::Extreme(..),
+            Semantics::Binary {
+                op: Arithmetic::Basic(_) | Arithmetic::Extreme(..),
                 operands,
                 ty,
                 ..
             } => (operands.iter().map(|&at| (at, ty)).collect(), ty),
-            Form::Compare { operands, ty, .. } => {
+            Semantics::Compare { operands, ty, .. } => {
                 (operands.iter().map(|&at| (at, ty)).collect(), ty.with(Width::Bits(1)))
             }
-            Form::Cast { operand, from, to, .. } => (smallvec![(operand, from)], to),
-            Form::Select { operands: [condition, yes, no], ty } if ty.shaped.is_none() => {
+            Semantics::Cast { operand, from, to, .. } => (smallvec![(operand, from)], to),
+            Semantics::Select { operands: [condition, yes, no], ty } if ty.shaped.is_none() => {
                 (smallvec![(condition, IntegerType::BOOL), (yes, ty), (no, ty)], ty)
             }
             _ => return None,
@@ -163,18 +165,18 @@ impl Lowering<'_, '_> {
             let (input, bits) =
                 (|index: usize| &inputs[index].0[width], ty.width.bits(Width::OF_INDEX[width]));
             match *form {
-                Form::Binary { op: Arithmetic::Plain(op), flags, .. } => {
+                Semantics::Binary { op: Arithmetic::Basic(op), flags, .. } => {
                     input(0).binary(op, flags, input(1))
                 }
-                Form::Binary { op: Arithmetic::Extreme(Extremum::Min, sign), .. } => {
+                Semantics::Binary { op: Arithmetic::Extreme(Extremum::Min, sign), .. } => {
                     input(0).min(sign, input(1))
                 }
-                Form::Binary { op: Arithmetic::Extreme(Extremum::Max, sign), .. } => {
+                Semantics::Binary { op: Arithmetic::Extreme(Extremum::Max, sign), .. } => {
                     input(0).max(sign, input(1))
                 }
-                Form::Compare { pred, .. } => input(0).compare(pred, input(1)),
+                Semantics::Compare { pred, .. } => input(0).compare(pred, input(1)),
                 // Only casts from or to `index` may keep the width, and those have no flags.
-                Form::Cast { op, flags, .. } => match bits.cmp(&input(0).width()) {
+                Semantics::Cast { op, flags, .. } => match bits.cmp(&input(0).width()) {
                     Ordering::Less => input(0).trunc(bits, flags),
                     Ordering::Equal => input(0).clone(),
                     Ordering::Greater => input(0).extend(op.0, bits, flags),
@@ -213,7 +215,7 @@ impl Lowering<'_, '_> {
         self.operations = 0;
         for region in GUARDS.take(self.knowledge.enclosing_regions(id)) {
             let branch = tree.region(region).owner;
-            let &Form::If { condition } = self.knowledge.form(branch) else { continue };
+            let &Semantics::If { condition } = self.knowledge.semantics(branch) else { continue };
             let Some((terms, _)) = self.operand(branch, condition, IntegerType::BOOL) else {
                 continue;
             };

@@ -3,7 +3,9 @@
 use super::interval::Interval;
 use super::{Fact, Knowledge, Limits, Wording};
 use crate::affine::{Constraint, Expr, Extremum, Op, Premise};
-use crate::mlir::dialect::{Application, Declared, Form, Operand, Width, declared_range, shape_of};
+use crate::mlir::dialect::{
+    Application, Declared, Operand, Semantics, Width, declared_range, shape_of,
+};
 use crate::mlir::syntax::{At, OpId, Origin, Value};
 use crate::prove::Cap;
 
@@ -23,15 +25,17 @@ impl Knowledge<'_> {
                 .map(|at| (at, width))
                 .collect()
         };
-        let tokens: Vec<(At, Width)> = match self.form(id) {
-            Form::Binary { ty, .. } | Form::Cast { from: ty, .. } => all(ty.width),
-            Form::Select { operands: [_, yes, no], ty } => vec![(*yes, ty.width), (*no, ty.width)],
-            Form::Apply(_)
-            | Form::Extreme(..)
-            | Form::Linearize { .. }
-            | Form::Delinearize { .. } => all(Width::Index),
-            Form::Assume(all) => all.iter().map(|&(at, _, width)| (at, width)).collect(),
-            &Form::Dim { source, index, ty } => match self.size(id, source, index, ty) {
+        let tokens: Vec<(At, Width)> = match self.semantics(id) {
+            Semantics::Binary { ty, .. } | Semantics::Cast { from: ty, .. } => all(ty.width),
+            Semantics::Select { operands: [_, yes, no], ty } => {
+                vec![(*yes, ty.width), (*no, ty.width)]
+            }
+            Semantics::Apply(_)
+            | Semantics::Extreme(..)
+            | Semantics::Linearize { .. }
+            | Semantics::Delinearize { .. } => all(Width::Index),
+            Semantics::Assume(all) => all.iter().map(|&(at, _, width)| (at, width)).collect(),
+            &Semantics::Dim { source, index, ty } => match self.size(id, source, index, ty) {
                 Some((user, Operand::Value(at))) if self.may_rely_on(user, at) => {
                     return vec![(self.tree.value(at), Width::Index)];
                 }
@@ -68,8 +72,8 @@ impl Knowledge<'_> {
 
     fn define_result(&mut self, number: u32, id: OpId, position: usize) -> Option<()> {
         let at = self.tree.op(id).name;
-        match self.form(id) {
-            &Form::Constant { value, ty } => {
+        match self.semantics(id) {
+            &Semantics::Constant { value, ty } => {
                 let wrapped = |index| {
                     let unused = 128 - ty.width.bits(index);
                     let value = value << unused >> unused;
@@ -77,27 +81,29 @@ impl Knowledge<'_> {
                 };
                 self.numbers[number as usize].limits = Limits(Width::OF_INDEX.map(wrapped));
             }
-            &Form::Binary { op, flags, operands, ty } => {
+            &Semantics::Binary { op, flags, operands, ty } => {
                 self.define_binary(number, id, op, flags, operands, ty.width)?
             }
-            &Form::Cast { op, flags, operand, from, .. } => {
+            &Semantics::Cast { op, flags, operand, from, .. } => {
                 self.define_cast(number, id, op, flags, operand, from.width)?
             }
-            &Form::Select { operands, ty } => self.define_select(number, id, operands, ty.width),
-            Form::Apply(application) => {
+            &Semantics::Select { operands, ty } => {
+                self.define_select(number, id, operands, ty.width)
+            }
+            Semantics::Apply(application) => {
                 let formula = self.application(id, application)?.exprs.get(position)?.clone();
                 self.define_affine(number, at, formula);
             }
-            Form::Extreme(which, application) => {
+            Semantics::Extreme(which, application) => {
                 self.define_extreme(number, id, *which, application)?
             }
-            Form::Linearize { indices, basis, is_disjoint } => {
+            Semantics::Linearize { indices, basis, is_disjoint } => {
                 self.define_linear(number, id, indices, basis, *is_disjoint)?
             }
-            Form::Delinearize { index, basis } => {
+            Semantics::Delinearize { index, basis } => {
                 self.define_digit(number, id, *index, basis, position)?
             }
-            &Form::Dim { source, index, ty } => {
+            &Semantics::Dim { source, index, ty } => {
                 if let Some((user, size)) = self.size(id, source, index, ty) {
                     let size = self.operand(user, size, Width::Index);
                     self.state_equal(number, at, size, false);
@@ -106,8 +112,8 @@ impl Knowledge<'_> {
                     self.state_range(number, at, Limits::between(0, i128::MAX));
                 }
             }
-            Form::Id(declared) => self.state_declared(number, *declared),
-            Form::Assume(all) => {
+            Semantics::Id(declared) => self.state_declared(number, *declared),
+            Semantics::Assume(all) => {
                 let &(operand, declared, width) = all.get(position)?;
                 let operand = self.read(id, operand, width);
                 self.state_equal(number, at, operand, false);
@@ -281,7 +287,7 @@ impl Knowledge<'_> {
 
     /// One size of a shaped value: static, or an operand of the operation that allocates it.
     fn size(&self, id: OpId, source: At, index: At, ty: At) -> Option<(OpId, Operand)> {
-        let &Form::Constant { value, .. } = self.form(self.definer(id, index)?) else {
+        let &Semantics::Constant { value, .. } = self.semantics(self.definer(id, index)?) else {
             return None;
         };
         let index = usize::try_from(value).ok()?;
@@ -289,7 +295,7 @@ impl Knowledge<'_> {
             return i32::try_from(size).is_ok().then_some((id, Operand::Literal(size)));
         }
         let allocation = self.definer(id, source)?;
-        let Form::Allocation { sizes, ty } = self.form(allocation) else { return None };
+        let Semantics::Allocation { sizes, ty } = self.semantics(allocation) else { return None };
         let dynamic =
             shape_of(self.tree, *ty)?.get(..index)?.iter().filter(|size| size.is_none()).count();
         Some((allocation, Operand::Value(*sizes.get(dynamic)?)))

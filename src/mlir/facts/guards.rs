@@ -7,7 +7,7 @@ use std::rc::Rc;
 
 use super::{Fact, Knowledge, PathCondition, Wording};
 use crate::affine::{Constraint, Expr, Kind, Op, Premise};
-use crate::mlir::dialect::{Application, Arithmetic, Form};
+use crate::mlir::dialect::{Application, Arithmetic, Semantics};
 use crate::mlir::syntax::{At, OpId, RegionId};
 use crate::prove::Cap;
 use crate::prove::bits::{BinOp, Pred};
@@ -48,17 +48,19 @@ impl Knowledge<'_> {
         let id = self.tree.region(region).owner;
         let is_first = self.tree.op(id).regions[0] == region;
         let mut path = PathCondition { is_exact: true, ..PathCondition::default() };
-        match self.form(id) {
-            Form::Loop(nest) => {
+        match self.semantics(id) {
+            Semantics::Loop(nest) => {
                 for counter in &nest.counters {
                     path.counters
                         .push(self.variable(self.tree.value(counter.variable), nest.width));
                 }
             }
-            Form::AffineIf(condition) => {
+            Semantics::AffineIf(condition) => {
                 path.is_exact = self.enter_set(id, condition, is_first, &mut path).is_some()
             }
-            Form::If { condition } => self.enter_condition(id, *condition, is_first, &mut path),
+            Semantics::If { condition } => {
+                self.enter_condition(id, *condition, is_first, &mut path)
+            }
             _ => path.is_exact = false,
         }
         let path = Rc::new(path);
@@ -111,8 +113,10 @@ impl Knowledge<'_> {
             if !CONDITION_PARTS.admits(count) {
                 break;
             }
-            match self.definer(user, condition).map(|id| (id, self.form(id))) {
-                Some((id, &Form::Compare { pred, operands, ty })) if ty.width.bits(64) <= 64 => {
+            match self.definer(user, condition).map(|id| (id, self.semantics(id))) {
+                Some((id, &Semantics::Compare { pred, operands, ty }))
+                    if ty.width.bits(64) <= 64 =>
+                {
                     let [left, right] = operands.map(|operand| self.read(id, operand, ty.width));
                     let pred = if outcome { pred } else { pred.inverse() };
                     path.facts.push(Fact {
@@ -123,8 +127,11 @@ impl Knowledge<'_> {
                 }
                 Some((
                     id,
-                    &Form::Binary {
-                        op: Arithmetic::Plain(op), operands: [left, right], ty, ..
+                    &Semantics::Binary {
+                        op: Arithmetic::Basic(op),
+                        operands: [left, right],
+                        ty,
+                        ..
                     },
                 )) => match (op, outcome) {
                     (BinOp::And, true) | (BinOp::Or, false) => {

@@ -10,7 +10,7 @@ use std::rc::Rc;
 use super::interval::Interval;
 use super::{Knowledge, Limits, Wording, holds};
 use crate::affine::{Constraint, Expr, Op};
-use crate::mlir::dialect::{Application, Counter, Expressions, Form, Loop};
+use crate::mlir::dialect::{Application, Counter, Expressions, Loop, Semantics};
 use crate::mlir::syntax::{At, OpId};
 use crate::prove::Cap;
 use crate::prove::bits::{Pred, Sign};
@@ -44,7 +44,9 @@ impl Knowledge<'_> {
             || [&lower[0], &upper[0], &step].iter().all(|part| self.limits(part).low() >= 0);
         let sign = if is_signed { Sign::Signed } else { Sign::Unsigned };
         let steps_up = self.limits(&step).0.iter().all(|step| step.high > 0);
-        (steps_up && nest.width.bits(64) <= 64).then_some(Bounds { lower, upper, step, sign })
+        let bounds = Bounds { lower, upper, step, sign };
+        let is_modelled = steps_up && nest.width.bits(64) <= 64 && !surely_wraps(&bounds, nest);
+        is_modelled.then_some(bounds)
     }
 
     /// A counter's results of the two maps that all counters of a generic `affine.parallel` share.
@@ -72,7 +74,7 @@ impl Knowledge<'_> {
     }
 
     pub(super) fn define_counter(&mut self, number: u32, id: OpId, at: At) -> Option<()> {
-        let Form::Loop(nest) = self.form(id) else { return None };
+        let Semantics::Loop(nest) = self.semantics(id) else { return None };
         let counter = nest.counters.iter().find(|counter| counter.variable == at)?;
         let (bounds, variable) = (Rc::new(self.bounds(id, nest, counter)?), Expr::dim(number));
         let above =
@@ -114,4 +116,20 @@ impl Knowledge<'_> {
             has_stride && step.is_some() && parts.all(|part| self.is_determined(part));
         Some(())
     }
+}
+
+/// Whether constant bounds show that the last increment leaves the type, so that the lowered loop
+/// goes on from the other end.
+fn surely_wraps(bounds: &Bounds, nest: &Loop) -> bool {
+    let (bits, all) = (nest.width.bits(64), [&bounds.lower[0], &bounds.upper[0], &bounds.step]);
+    let read = |number: i64| match nest.is_unsigned {
+        true => i128::from(number).rem_euclid(1 << bits),
+        false => number.into(),
+    };
+    let [Some(first), Some(end), Some(step @ 1..)] = all.map(|it| it.as_constant().map(read))
+    else {
+        return false;
+    };
+    let past_last = first + (end - first + step - 1) / step * step;
+    first < end && past_last >= 1 << (bits - u32::from(!nest.is_unsigned))
 }

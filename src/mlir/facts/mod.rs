@@ -10,7 +10,7 @@
 //! that holds, with a 32-bit and with a 64-bit `index`, wherever its value is visible and not
 //! poison. Facts are found on demand and remembered.
 //!
-//! # Wording it is sound
+//! # Why it is sound
 //!
 //! Values are in SSA form and have one definition and one type, or else the reader has made their
 //! operations opaque. A definition therefore still holds at each use. `arith` wraps, so it gives an
@@ -33,16 +33,16 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-pub use applied::{Applied, Bound};
+pub use applied::{Applied, MapOperand};
 pub use bits::Lowered;
 pub use guards::holds;
 pub use interval::Limits;
 pub use loops::Bounds;
-pub use premises::Question;
+pub use premises::PremiseSet;
 
 use super::Context;
 use super::body::Body;
-use super::dialect::{Form, Known, Operand, Width};
+use super::dialect::{Known, Operand, Semantics, Width};
 use super::syntax::{At, NONE, OpId, Origin, RegionId, Tree, Value};
 use crate::affine::{Expr, Premise, Var};
 use crate::prove::bits::Pred;
@@ -140,8 +140,8 @@ impl<'a> Knowledge<'a> {
             let is_understood = region.owner != NONE
                 && (tree.op(region.owner).known == Known::Transparent
                     || matches!(
-                        body.form(region.owner),
-                        Form::Loop(_) | Form::If { .. } | Form::AffineIf(_)
+                        body.semantics(region.owner),
+                        Semantics::Loop(_) | Semantics::If { .. } | Semantics::AffineIf(_)
                     ));
             outermost.push(if is_understood {
                 outermost[tree.op(region.owner).region as usize]
@@ -153,8 +153,8 @@ impl<'a> Knowledge<'a> {
         Self { body, tree, context, outermost, numbers, ids, path_conditions }
     }
 
-    fn form(&self, id: OpId) -> &'a Form {
-        self.body.form(id)
+    fn semantics(&self, id: OpId) -> &'a Semantics {
+        self.body.semantics(id)
     }
 
     /// Whether the operation `user` may rely on how the value at `at` is defined.
@@ -179,8 +179,8 @@ impl<'a> Knowledge<'a> {
     /// An operand of `user`: a constant, or the variable for it.
     pub fn read(&mut self, user: OpId, at: At, width: Width) -> Expr {
         let id = self.id(self.tree.value(at), !self.may_rely_on(user, at), width);
-        match self.definer(user, at).map(|definer| self.form(definer)) {
-            Some(Form::Constant { .. }) => {
+        match self.definer(user, at).map(|definer| self.semantics(definer)) {
+            Some(Semantics::Constant { .. }) => {
                 self.numbers[id as usize].limits.constant().map_or(Expr::dim(id), Expr::from)
             }
             _ => Expr::dim(id),

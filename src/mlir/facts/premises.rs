@@ -3,11 +3,11 @@
 //! The set starts from the subjects' own facts, and is closed under operands. It then takes the
 //! path condition of each enclosing region that shares a variable with it. So every value whose
 //! facts are in the set is an operand of a subject or of a guard, and is not poison unless a subject
-//! is. To leave a premise out is always sound, except for a witness: see `exact_question`.
+//! is. To leave a premise out is always sound, except for a witness: see `exact_premises_at`.
 
 use super::arithmetic::literal;
 use super::{Fact, Knowledge, Wording};
-use crate::affine::{Constraint, Expr, Point, Premise, Proof, Var, stays_plain};
+use crate::affine::{Constraint, Expr, Point, Premise, Proof, Var, stays_irreducible};
 use crate::mlir::dialect::Known;
 use crate::mlir::syntax::{OpId, RegionId};
 use crate::prove::{Cap, Verdict};
@@ -19,7 +19,7 @@ const DIVIDING_DEFINITIONS: Cap = Cap::new(4, "definitions with a division in on
 
 /// A set of facts. Variables are numbered by first use, so that a shape that recurs is proved once.
 #[derive(Clone, Default)]
-pub struct Question {
+pub struct PremiseSet {
     pub(super) facts: Vec<Fact>,
     vars: Vec<Var>,
     /// Those of `vars` that a result must treat as symbols.
@@ -30,7 +30,7 @@ pub struct Question {
     is_cut_short: bool,
 }
 
-impl Question {
+impl PremiseSet {
     pub fn mention(&mut self, expr: &Expr) {
         expr.walk(&mut |part| {
             self.vars.extend(part.as_var().filter(|var| !self.vars.contains(var)))
@@ -85,7 +85,7 @@ impl Question {
 }
 
 impl Knowledge<'_> {
-    fn expand(&self, question: &mut Question) {
+    fn expand(&self, question: &mut PremiseSet) {
         while let Some(&var) = question.vars.get(question.expanded) {
             question.expanded += 1;
             self.number(var).facts.iter().for_each(|fact| question.push(fact));
@@ -100,7 +100,7 @@ impl Knowledge<'_> {
             .collect()
     }
 
-    fn enter(&mut self, question: &mut Question, region: RegionId) {
+    fn enter(&mut self, question: &mut PremiseSet, region: RegionId) {
         let path = self.path_condition(region);
         path.counters.iter().for_each(|counter| question.mention(counter));
         path.facts.iter().for_each(|fact| question.push(fact));
@@ -109,17 +109,17 @@ impl Knowledge<'_> {
     }
 
     /// What is known of `subjects` where the operation `id` runs.
-    pub fn question<'e>(
+    pub fn premises_at<'e>(
         &mut self,
         id: OpId,
         subjects: impl IntoIterator<Item = &'e Expr>,
-    ) -> Question {
-        let mut question = Question::default();
+    ) -> PremiseSet {
+        let mut question = PremiseSet::default();
         subjects.into_iter().for_each(|subject| question.mention(subject));
         self.expand(&mut question);
         let mut others: Vec<(RegionId, Vec<Var>)> = Vec::new();
         for region in self.enclosing_regions(id) {
-            let mut alone = Question::default();
+            let mut alone = PremiseSet::default();
             self.enter(&mut alone, region);
             others.push((region, alone.vars));
         }
@@ -131,14 +131,14 @@ impl Knowledge<'_> {
         question
     }
 
-    /// Like `question`, if every point that meets its facts is one at which the operation runs.
-    pub fn exact_question(&mut self, id: OpId, subject: &Expr) -> Option<Question> {
+    /// Like `premises_at`, if every point that meets its facts is one at which the operation runs.
+    pub fn exact_premises_at(&mut self, id: OpId, subject: &Expr) -> Option<PremiseSet> {
         let (tree, path) = (self.tree, self.enclosing_regions(id));
         let mut around = tree.ancestors(id);
         let is_reached =
             around.by_ref().take(path.len() + 1).all(|outer| tree.op(outer).is_in_entry_block)
                 && around.next().is_some_and(|outer| tree.op(outer).known == Known::Function);
-        let mut question = Question::default();
+        let mut question = PremiseSet::default();
         question.mention(subject);
         for region in is_reached.then_some(path)? {
             self.path_condition(region).is_exact.then(|| self.enter(&mut question, region))?;
@@ -150,7 +150,7 @@ impl Knowledge<'_> {
     }
 
     /// Whether the facts of `question` evidently make `expr` no simpler, which spares the search.
-    pub fn leaves_plain(&self, question: &Question, expr: &Expr) -> bool {
+    pub fn cannot_simplify(&self, question: &PremiseSet, expr: &Expr) -> bool {
         // The other values are mostly upper bounds, and should leave room.
         const LARGE: i128 = 1 << 20;
         let own = expr.vars();
@@ -160,22 +160,22 @@ impl Knowledge<'_> {
             i64::try_from(wanted.min(limits.high()).max(limits.low())).unwrap_or(0)
         };
         let premises: Vec<&Premise> = question.facts.iter().map(|fact| &fact.premise).collect();
-        stays_plain(expr, &premises, &start)
+        stays_irreducible(expr, &premises, &start)
     }
 
     /// The facts of `question`, and after them `more`.
-    pub fn premises(&self, question: &Question, more: &[Premise]) -> Vec<Premise> {
+    pub fn premises(&self, question: &PremiseSet, more: &[Premise]) -> Vec<Premise> {
         let all = question.facts.iter().map(|fact| &fact.premise).chain(more);
         all.map(|premise| premise.substitute(&mut |var| question.local(var).into())).collect()
     }
 
     /// Proves that the facts and `more` cannot all hold, or gives a point where they do.
-    pub fn refute(&self, question: &Question, more: &[Premise]) -> Verdict<Proof, Point> {
+    pub fn refute(&self, question: &PremiseSet, more: &[Premise]) -> Verdict<Proof, Point> {
         self.context.queries().affine_refute(&self.premises(question, more))
     }
 
     /// A proof that `claim` never holds, unless the facts contradict each other.
-    pub fn rules_out(&self, question: &Question, claim: &[Premise]) -> Option<Proof> {
+    pub fn rules_out(&self, question: &PremiseSet, claim: &[Premise]) -> Option<Proof> {
         let all = self.premises(question, claim);
         let (facts, claim) = all.split_at(question.facts.len());
         self.context.queries().affine_rules_out(facts, claim)
@@ -184,7 +184,7 @@ impl Knowledge<'_> {
     /// Proves `goal` at one width of `index`, where every value is within its limits.
     pub(super) fn proves_at_width(
         &self,
-        question: &Question,
+        question: &PremiseSet,
         goal: &Constraint,
         width: usize,
     ) -> bool {

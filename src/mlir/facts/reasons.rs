@@ -1,6 +1,6 @@
 //! Puts the facts that a proof used into words.
 
-use super::{Bounds, Fact, Knowledge, Question, Wording};
+use super::{Bounds, Fact, Knowledge, PremiseSet, Wording};
 use crate::affine::{Constraint, Expr, Kind, Op};
 use crate::compare::relation;
 use crate::prove::bits::Sign;
@@ -11,7 +11,7 @@ const MOST_REASONS: usize = 6;
 
 impl Knowledge<'_> {
     /// The facts at these indices in words, in the order of the text.
-    pub fn reasons(&self, question: &Question, premises: &[usize]) -> Vec<Reason> {
+    pub fn reasons(&self, question: &PremiseSet, premises: &[usize]) -> Vec<Reason> {
         let mut facts: Vec<&Fact> =
             premises.iter().filter_map(|&index| question.facts.get(index)).collect();
         // A long chain of definitions would bury the facts that decide.

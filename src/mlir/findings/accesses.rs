@@ -49,9 +49,9 @@ fn witness(
     let is_inside =
         view.knowledge.limits(subscript).is_within(Limits::between(0, i128::from(size) - 1));
     // An assertion may end the program before the access.
-    (!is_inside && !view.has_assertion() && view.knowledge.is_determined(subscript))
+    (!is_inside && !view.may_stop_early() && view.knowledge.is_determined(subscript))
         .then_some(())?;
-    let question = view.knowledge.exact_question(id, subscript)?;
+    let question = view.knowledge.exact_premises_at(id, subscript)?;
     let index = || subscript.clone();
     // The index nearest to the shape makes the clearest witness.
     let escapes = [
@@ -73,7 +73,7 @@ fn witness(
             .is_within(view.knowledge.number(var).limits)
             .then_some(())?;
     }
-    let own = view.knowledge.question(id, [subscript]);
+    let own = view.knowledge.premises_at(id, [subscript]);
     let definition = |var| tree.definition(view.knowledge.number(var).value);
     let mut counters: Vec<_> = own
         .vars()

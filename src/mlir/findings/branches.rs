@@ -11,7 +11,7 @@
 use super::{Findings, constant_operands, place, quoted, sets, written_at};
 use crate::affine::{self, Constraint, Expr, Proof, SetVerdict};
 use crate::mlir::check::check;
-use crate::mlir::facts::{Applied, Question};
+use crate::mlir::facts::{Applied, PremiseSet};
 use crate::mlir::rewrite::{Change, Rewrite};
 use crate::mlir::site::{Site, is_inline};
 use crate::mlir::syntax::OpId;
@@ -70,8 +70,8 @@ fn at(id: OpId, change: Change) -> Rewrite {
     Rewrite::AtSite { site: Site::only(id), change, is_composed: false }
 }
 
-fn judged_here(view: &mut View<'_>, id: OpId, applied: &Applied) -> (Question, SetVerdict) {
-    let question = view.knowledge.question(id, &applied.exprs);
+fn judged_here(view: &mut View<'_>, id: OpId, applied: &Applied) -> (PremiseSet, SetVerdict) {
+    let question = view.knowledge.premises_at(id, &applied.exprs);
     let inward = |it: Constraint| Constraint { expr: question.inward(&it.expr), ..it };
     let constraints: Vec<Constraint> = applied.constraints().into_iter().map(inward).collect();
     let verdict = view.queries().judge_set(&view.knowledge.premises(&question, &[]), &constraints);
@@ -87,7 +87,12 @@ fn outcome(verdict: &SetVerdict) -> Option<(bool, &Proof)> {
     decided.1.assumptions().is_empty().then_some(decided)
 }
 
-fn reasons(view: &View<'_>, applied: &Applied, question: &Question, proof: &Proof) -> Vec<Reason> {
+fn reasons(
+    view: &View<'_>,
+    applied: &Applied,
+    question: &PremiseSet,
+    proof: &Proof,
+) -> Vec<Reason> {
     let constants = constant_operands(view, applied, written_at(applied).iter().map(|it| &it.0));
     [constants, view.knowledge.reasons(question, proof.premises())].concat()
 }
@@ -98,7 +103,7 @@ fn constraint(
     found: &mut Findings,
     id: OpId,
     applied: &Applied,
-    question: &Question,
+    question: &PremiseSet,
     index: usize,
     change: &affine::Change,
 ) -> Option<()> {

@@ -13,7 +13,7 @@ use super::{Findings, quoted};
 use crate::compare;
 use crate::mlir::check::{BitProofs, Fix, check, check_computation};
 use crate::mlir::decide::{Linear, by_linear_reasoning};
-use crate::mlir::dialect::{Arithmetic, Form, Width};
+use crate::mlir::dialect::{Arithmetic, Semantics, Width};
 use crate::mlir::facts::Lowered;
 use crate::mlir::rewrite::{Computation, Rewrite};
 use crate::mlir::syntax::OpId;
@@ -29,16 +29,16 @@ pub enum Outcome {
 
 /// Whether the operation is a compare, or logic over compares.
 pub fn is_condition(view: &View<'_>, id: OpId) -> bool {
-    let logic_operands = |id: OpId| match *view.body.form(id) {
-        Form::Binary {
-            op: Arithmetic::Plain(BinOp::And | BinOp::Or | BinOp::Xor),
+    let logic_operands = |id: OpId| match *view.body.semantics(id) {
+        Semantics::Binary {
+            op: Arithmetic::Basic(BinOp::And | BinOp::Or | BinOp::Xor),
             operands,
             ty,
             ..
         } => (ty.width == Width::Bits(1)).then_some(operands),
         _ => None,
     };
-    let is_compare = |id: OpId| matches!(view.body.form(id), Form::Compare { .. });
+    let is_compare = |id: OpId| matches!(view.body.semantics(id), Semantics::Compare { .. });
     let mut definers =
         logic_operands(id).into_iter().flatten().filter_map(|at| view.knowledge.definer(id, at));
     is_compare(id) || definers.any(|inner| is_compare(inner) || logic_operands(inner).is_some())
@@ -49,9 +49,9 @@ pub(super) fn find(view: &mut View<'_>, found: &mut Findings, id: OpId) -> Optio
     let span = tree.span_of(tree.without_location(id));
     match outcome {
         Outcome::Decided { result, reasons } => {
-            let (code, what) = match (view.body.form(id), result) {
-                (Form::Compare { .. }, true) => (Code::CompareAlwaysTrue, "compare"),
-                (Form::Compare { .. }, false) => (Code::CompareAlwaysFalse, "compare"),
+            let (code, what) = match (view.body.semantics(id), result) {
+                (Semantics::Compare { .. }, true) => (Code::CompareAlwaysTrue, "compare"),
+                (Semantics::Compare { .. }, false) => (Code::CompareAlwaysFalse, "compare"),
                 _ => (Code::CompareSimplifies, "condition"),
             };
             let finding = Finding::new(code, span, format!("this {what} is always {result}"));
@@ -80,9 +80,9 @@ pub fn outcome(view: &mut View<'_>, id: OpId) -> Option<Outcome> {
     }
     // A compare of two unknown values is as simple as can be.
     let (mut is_computed, mut has_constant) = (true, false);
-    if let Form::Compare { operands, .. } = *view.body.form(id) {
+    if let Semantics::Compare { operands, .. } = *view.body.semantics(id) {
         let definers = operands.into_iter().filter_map(|at| view.knowledge.definer(id, at));
-        let is_constant = |it: OpId| matches!(view.body.form(it), Form::Constant { .. });
+        let is_constant = |it: OpId| matches!(view.body.semantics(it), Semantics::Constant { .. });
         has_constant = definers.clone().any(is_constant);
         is_computed =
             definers.clone().any(|it| !is_constant(it) && view.integer_result(it).is_some());

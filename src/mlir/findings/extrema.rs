@@ -11,7 +11,7 @@
 use super::{Findings, constant_operands, place, with_operand_names, written_at};
 use crate::affine::{Expr, Extremum};
 use crate::mlir::check::{Fix, check};
-use crate::mlir::dialect::Form;
+use crate::mlir::dialect::Semantics;
 use crate::mlir::facts::Applied;
 use crate::mlir::rewrite::{Change, Rewrite};
 use crate::mlir::site::Site;
@@ -29,7 +29,7 @@ pub(super) fn find(
     if written.len() < 2 {
         return;
     }
-    let question = view.knowledge.question(site.op, &applied.exprs);
+    let question = view.knowledge.premises_at(site.op, &applied.exprs);
     let results: Vec<Expr> = applied.exprs.iter().map(|expr| question.inward(expr)).collect();
     let premises = view.knowledge.premises(&question, &[]);
     let losers = view.queries().never_winning(&premises, which, &results);
@@ -46,7 +46,7 @@ pub(super) fn find(
 
 /// An operation that is left with one result becomes an `affine.apply` where it may.
 fn fix(view: &mut View<'_>, site: Site, results: usize, index: usize) -> Option<Fix> {
-    let is_last = results == 2 && matches!(view.body.form(site.op), Form::Extreme(..));
+    let is_last = results == 2 && matches!(view.body.semantics(site.op), Semantics::Extreme(..));
     let as_apply =
         is_last.then(|| check(view, Rewrite::DropExtremum { op: site.op, loser: index }));
     let change = Change::Remove { index };

@@ -7,7 +7,7 @@
 //! The fix changes the text where it stands, so an alias changes for all its uses.
 
 use super::{Findings, quoted};
-use crate::affine::{Form, Parsed, Proof};
+use crate::affine::{Notation, Parsed, Proof};
 use crate::mlir::body::Written;
 use crate::mlir::check::check;
 use crate::mlir::rewrite::{Change, Rewrite};
@@ -23,7 +23,7 @@ pub(super) fn find(view: &mut View<'_>, found: &mut Findings, written: &Written)
         }
         let Some(simpler) = view.queries().simplify_written(parsed, &result.expr) else { continue };
         let text = quoted(&parsed.show(&tree.text, simpler.expr()));
-        let within = if parsed.form == Form::Xla { " within the domain" } else { "" };
+        let within = if parsed.notation == Notation::Xla { " within the domain" } else { "" };
         let mut message = format!("this simplifies to `{text}`{within}");
         for assumption in simpler.assumptions(&|var| parsed.name(&tree.text, var)) {
             message += &format!("; {assumption}");

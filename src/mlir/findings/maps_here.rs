@@ -12,7 +12,7 @@
 use super::{Findings, constant_operands, place, quoted, with_operand_names, written_at};
 use crate::affine::{Expr, Simplified, Var};
 use crate::mlir::check::check;
-use crate::mlir::facts::{Applied, Bound};
+use crate::mlir::facts::{Applied, MapOperand};
 use crate::mlir::rewrite::{Change, Rewrite};
 use crate::mlir::site::{Site, is_symbol, operand_for};
 use crate::mlir::syntax::OpId;
@@ -37,14 +37,14 @@ pub fn simplest_here(
     view: &mut View<'_>,
     id: OpId,
     expr: &Expr,
-    operands: &[Bound],
+    operands: &[MapOperand],
 ) -> Option<Here> {
     let (queries, knowledge) = (view.queries(), &mut view.knowledge);
     // Premises help only with divisions.
     let mut question =
-        if expr.has_division() { knowledge.question(id, [expr]) } else { Default::default() };
+        if expr.has_division() { knowledge.premises_at(id, [expr]) } else { Default::default() };
     question.mention(expr);
-    if knowledge.leaves_plain(&question, expr) {
+    if knowledge.cannot_simplify(&question, expr) {
         return None;
     }
     let role = |var: Var| operand_for(operands, var).map(|operand| operand.var);
@@ -112,7 +112,8 @@ impl Entry<'_> {
         without_context: Option<&Simplified>,
     ) -> Option<Candidate> {
         let (id, own) = (self.site.op, &self.applied.exprs[self.index]);
-        let has_context = own.has_division() && view.knowledge.question(id, [own]).fact_count() > 0
+        let has_context = own.has_division()
+            && view.knowledge.premises_at(id, [own]).fact_count() > 0
             || own.vars().len() < self.written.vars().len();
         has_context.then_some(())?;
         let Some(simpler) = without_context.filter(|_| self.written.cost() > MOST_COST_RETRIED)
@@ -133,8 +134,8 @@ impl Entry<'_> {
         (!composed.through.is_empty()).then_some(())?;
         let own = &self.applied.operands;
         let is_new =
-            |it: &&Bound| it.expr.as_var().is_some_and(|var| operand_for(own, var).is_none());
-        let operands: Vec<Bound> =
+            |it: &&MapOperand| it.expr.as_var().is_some_and(|var| operand_for(own, var).is_none());
+        let operands: Vec<MapOperand> =
             own.iter().chain(composed.operands.iter().filter(is_new)).cloned().collect();
         Some((simplest_here(view, self.site.op, &composed.expr, &operands)?, composed.through))
     }

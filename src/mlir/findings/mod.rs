@@ -27,8 +27,8 @@ pub use trips::Trips;
 use super::Context;
 use super::body::Body;
 use super::check::Fix;
-use super::dialect::{Access, Form, Known};
-use super::facts::{Applied, Bound};
+use super::dialect::{Access, Known, Semantics};
+use super::facts::{Applied, MapOperand};
 use super::names::{defined_symbol, shorten};
 use super::site::{Site, entries, is_inline};
 use super::syntax::OpId;
@@ -89,8 +89,8 @@ pub fn analyse(body: &Arc<Body>, context: &Context<'_>) -> Analysis<Fix> {
         checkpoint();
         let warnings = view.queries().affine_warnings(&written.parsed, &body.tree.text);
         warnings.into_iter().for_each(|warning| found.report(warning));
-        match written.parsed.form {
-            affine::Form::Set => sets::find(view, found, written),
+        match written.parsed.notation {
+            affine::Notation::Set => sets::find(view, found, written),
             _ => maps::find(view, found, written),
         }
         aliases::find(view, found, written);
@@ -102,7 +102,8 @@ pub fn analyse(body: &Arc<Body>, context: &Context<'_>) -> Analysis<Fix> {
 pub fn facts(body: &Arc<Body>, context: &Context<'_>) -> Vec<Fact> {
     let (mut view, tree) = (View::new(body, context), &body.tree);
     let fact = |id: OpId| {
-        let is_scalar = matches!(body.form(id), Form::Compare { ty, .. } if ty.shaped.is_none());
+        let is_scalar =
+            matches!(body.semantics(id), Semantics::Compare { ty, .. } if ty.shaped.is_none());
         let outcome = (is_scalar && view.has_context()).then(|| outcome(&mut view, id))??;
         let Outcome::Decided { result, .. } = outcome else { return None };
         let function = tree.ancestors(id).find_map(|outer| defined_symbol(tree, outer));
@@ -117,13 +118,13 @@ pub fn facts(body: &Arc<Body>, context: &Context<'_>) -> Vec<Fact> {
 }
 
 fn in_operation(view: &mut View<'_>, found: &mut Findings, id: OpId) -> Option<()> {
-    match view.body.form(id) {
-        Form::Apply(_) => in_map(view, found, id, None),
-        Form::Extreme(which, _) => in_map(view, found, id, Some(*which)),
-        Form::Access(access) => in_access(view, found, id, access),
-        Form::Loop(nest) => loops::find(view, found, id, nest),
-        Form::AffineIf(_) => branches::find(view, found, id),
-        Form::Compare { .. } | Form::Binary { .. } => compares::find(view, found, id),
+    match view.body.semantics(id) {
+        Semantics::Apply(_) => in_map(view, found, id, None),
+        Semantics::Extreme(which, _) => in_map(view, found, id, Some(*which)),
+        Semantics::Access(access) => in_access(view, found, id, access),
+        Semantics::Loop(nest) => loops::find(view, found, id, nest),
+        Semantics::AffineIf(_) => branches::find(view, found, id),
+        Semantics::Compare { .. } | Semantics::Binary { .. } => compares::find(view, found, id),
         _ => None,
     }
 }
@@ -190,7 +191,7 @@ fn constant_operands<'e>(
     written: impl IntoIterator<Item = &'e Expr>,
 ) -> Vec<Reason> {
     let (tree, vars) = (view.tree, written.into_iter().flat_map(Expr::vars).collect::<Vec<_>>());
-    let reason = |operand: &Bound| {
+    let reason = |operand: &MapOperand| {
         let text = prose!("`{} = {}`", tree.word(operand.at), operand.expr.as_constant()?);
         Some(Reason::at(tree.span(tree.definition_of(operand.at).at), text))
     };

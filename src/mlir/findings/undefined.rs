@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Findings;
 use crate::mlir::dialect::Known;
-use crate::mlir::names::{defined_symbol, symbol_spelling};
+use crate::mlir::names::{defined_symbol, referenced_symbol, symbol_spelling};
 use crate::mlir::syntax::{At, Kind, OpId, Origin};
 use crate::mlir::view::View;
 use crate::report::{Code, Finding, Place, Reason, prose};
@@ -151,7 +151,7 @@ impl NameCheck<'_, '_> {
     fn reference(&mut self, id: OpId) {
         let tree = self.view.tree;
         let may_be_table = |outer| matches!(tree.op(outer).known, Known::Unknown | Known::Module);
-        let symbol = tree.own_tokens(id).find(|&at| tree.kind(at) == Kind::Symbol);
+        let symbol = referenced_symbol(tree, id);
         if let Some(at) = symbol.filter(|_| !tree.ancestors(id).any(may_be_table))
             && self.view.context.is_undefined(&symbol_spelling(tree.word(at)))
         {

@@ -1,7 +1,7 @@
 //! What is said of a compare that is neither decided nor has a simpler form.
 
 use crate::compare::{self, Truth};
-use crate::mlir::dialect::{Arithmetic, Form, Known};
+use crate::mlir::dialect::{Arithmetic, Known, Semantics};
 use crate::mlir::facts::Lowered;
 use crate::mlir::syntax::{At, Kind, OpId, Origin};
 use crate::mlir::view::View;
@@ -81,14 +81,17 @@ fn takes_any_input(view: &View<'_>, id: OpId, lowered: &Lowered) -> bool {
         let mut uses = tokens.filter(|&at| tree.is_use(at));
         let is_dependent = uses.any(|at| depends[tree.token(at).link as usize]);
         tree.results(earlier).for_each(|at| depends[tree.token(at).link as usize] = is_dependent);
-        !is_dependent || is_speculatable(view.body.form(earlier))
+        !is_dependent || is_speculatable(view.body.semantics(earlier))
     })
 }
 
-fn is_speculatable(form: &Form) -> bool {
+fn is_speculatable(form: &Semantics) -> bool {
     match form {
-        Form::Binary { op: Arithmetic::Plain(op), .. } => !op.is_division(),
-        Form::Binary { op, .. } => matches!(op, Arithmetic::Extreme(..)),
-        _ => matches!(form, Form::Compare { .. } | Form::Cast { .. } | Form::Select { .. }),
+        Semantics::Binary { op: Arithmetic::Basic(op), .. } => !op.is_division(),
+        Semantics::Binary { op, .. } => matches!(op, Arithmetic::Extreme(..)),
+        _ => matches!(
+            form,
+            Semantics::Compare { .. } | Semantics::Cast { .. } | Semantics::Select { .. }
+        ),
     }
 }

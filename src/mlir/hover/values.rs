@@ -2,7 +2,7 @@
 
 use super::{Hoverer, conditions};
 use crate::affine::{Expr, Extremum};
-use crate::mlir::dialect::{Access, Counter, Form, Loop, Width, type_of};
+use crate::mlir::dialect::{Access, Counter, Loop, Semantics, Width, type_of};
 use crate::mlir::findings::{Outcome, Trips, decided_branch, is_condition, outcome, simplest_here};
 use crate::mlir::names::shorten;
 use crate::mlir::syntax::{At, OpId, Origin, Value};
@@ -43,7 +43,7 @@ impl Hoverer<'_> {
         let tree = &self.body.tree;
         let (value, mut answer) = (tree.value(at), Answer::default());
         let definition = tree.definition(value);
-        let ty = type_of(tree, &self.body.forms, value);
+        let ty = type_of(tree, &self.body.semantics, value);
         answer.code.push(
             ty.as_ref().map_or(tree.name_of(value), |ty| format!("{} : {ty}", tree.name_of(value))),
         );
@@ -53,7 +53,9 @@ impl Hoverer<'_> {
             (Some(_), Origin::Result(_)) if definition.at == at => {
                 self.describe(definition.op, &mut answer).is_some()
             }
-            (Some(_), Origin::Argument) if let Form::Loop(nest) = self.body.form(definition.op) => {
+            (Some(_), Origin::Argument)
+                if let Semantics::Loop(nest) = self.body.semantics(definition.op) =>
+            {
                 let counter =
                     nest.counters.iter().find(|counter| counter.variable == definition.at);
                 counter.and_then(|counter| self.counter(definition.op, nest, counter, &mut answer));
@@ -95,8 +97,8 @@ impl Hoverer<'_> {
 
     fn describe(&mut self, id: OpId, answer: &mut Answer) -> Option<()> {
         let tree = &self.body.tree;
-        match self.body.form(id) {
-            Form::Apply(_) | Form::Linearize { .. } | Form::Delinearize { .. } => {
+        match self.body.semantics(id) {
+            Semantics::Apply(_) | Semantics::Linearize { .. } | Semantics::Delinearize { .. } => {
                 for position in 0..tree.result_count(id).min(MOST_RESULTS) {
                     let value = tree.result(id, position)?;
                     let variable = self.view.knowledge.variable(value, Width::Index);
@@ -104,15 +106,15 @@ impl Hoverer<'_> {
                     self.range(id, &tree.name_of(value), &simplest, answer);
                 }
             }
-            Form::Extreme(which, used) => {
+            Semantics::Extreme(which, used) => {
                 let results = self.view.knowledge.application(id, used)?.exprs;
                 self.extreme(id, tree.result(id, 0)?, *which, &results, answer);
             }
-            Form::Access(access) => self.subscripts(id, access, answer)?,
-            Form::Loop(nest) => {
+            Semantics::Access(access) => self.subscripts(id, access, answer)?,
+            Semantics::Loop(nest) => {
                 nest.counters.iter().for_each(|counter| _ = self.counter(id, nest, counter, answer))
             }
-            Form::AffineIf(used) => {
+            Semantics::AffineIf(used) => {
                 let knowledge = &mut self.view.knowledge;
                 let constraints = knowledge.application(id, used)?.constraints();
                 answer.code.extend(
@@ -157,11 +159,14 @@ impl Hoverer<'_> {
     }
 
     fn range(&mut self, id: OpId, name: &str, expr: &Expr, answer: &mut Answer) {
-        let question = self.view.knowledge.question(id, [expr]);
+        let question = self.view.knowledge.premises_at(id, [expr]);
         let premises = self.view.knowledge.premises(&question, &[]);
         let range = self.view.queries().affine_range(&premises, &question.inward(expr));
         if let Some(words) = range.describe() {
-            answer.notes.push(prose!("`{}` is ", name).then(words).then(prose!(".")));
+            let provisos = self.view.knowledge.provisos(std::iter::once(expr));
+            answer
+                .notes
+                .push(prose!("`{}` is ", name).then(words).then(provisos).then(prose!(".")));
             answer.because(self.view.knowledge.reasons(&question, &range.premises));
         }
     }
@@ -179,7 +184,7 @@ impl Hoverer<'_> {
         let composed: Vec<Expr> =
             results.iter().map(|result| knowledge.composed(result, false).expr).collect();
         answer.code.push(format!("{name} = {}", knowledge.show_extreme(word, &composed)));
-        let question = knowledge.question(id, &composed);
+        let question = knowledge.premises_at(id, &composed);
         let inward: Vec<Expr> = composed.iter().map(|result| question.inward(result)).collect();
         let mut simplest = composed.clone();
         for (index, proof) in self

@@ -13,7 +13,7 @@ pub use structure::{folds, outline, tokens};
 use super::body::{Body, Written};
 use super::dialect::{Known, type_of};
 use super::syntax::{At, Kind, NONE, OpId, Origin, RegionId, Tree, Value};
-use crate::affine::Form;
+use crate::affine::Notation;
 use crate::report::{Names, Occurrence, Scope, Symbol, SymbolKind, SymbolPath};
 use crate::text::Span;
 
@@ -31,6 +31,17 @@ pub fn defined_symbol(tree: &Tree, id: OpId) -> Option<(Arc<str>, Span)> {
     };
     matches!(tree.kind(at), Kind::Symbol | Kind::String)
         .then(|| (symbol_spelling(tree.word(at)), tree.span(at)))
+}
+
+/// The symbol that a call, or an operation like one, refers to.
+pub fn referenced_symbol(tree: &Tree, id: OpId) -> Option<At> {
+    let op = Some(tree.op(id)).filter(|op| op.known == Known::Reference)?;
+    let is_symbol = |at: &At| tree.kind(*at) == Kind::Symbol;
+    if !tree.is_generic(id) {
+        return tree.outermost(op.name..op.end).find(is_symbol);
+    }
+    let values = ["callee", "name", "global_name", "value"].map(|name| tree.attribute(id, name));
+    values.into_iter().flatten().map(|value| value.start).find(is_symbol)
 }
 
 fn is_in_symbol_table(tree: &Tree, id: OpId) -> bool {
@@ -77,7 +88,7 @@ pub fn shorten(mut text: String, is_cut: bool) -> String {
 
 pub fn names(body: &Body) -> Names {
     let mut table =
-        Table { tree: &body.tree, names: Names::default(), known: FxHashMap::default() };
+        SymbolTable { tree: &body.tree, names: Names::default(), known: FxHashMap::default() };
     table.values(body);
     table.definitions();
     table.uses();
@@ -87,14 +98,14 @@ pub fn names(body: &Body) -> Names {
     table.names
 }
 
-struct Table<'a> {
+struct SymbolTable<'a> {
     tree: &'a Tree,
     names: Names,
     /// Blocks, symbols and aliases, by the region that defines them.
     known: FxHashMap<(RegionId, Arc<str>), u32>,
 }
 
-impl Table<'_> {
+impl SymbolTable<'_> {
     fn scope(&self, region: RegionId) -> Scope {
         let tree = self.tree;
         if region == 0 {
@@ -135,7 +146,7 @@ impl Table<'_> {
             let is_parameter = matches!(definition.origin, Origin::Argument | Origin::Guessed);
             let kind = if is_parameter { SymbolKind::Parameter } else { SymbolKind::Value };
             let value = Value { definition: number as u32, number: 0 };
-            let detail = type_of(tree, &body.forms, value).unwrap_or_default();
+            let detail = type_of(tree, &body.semantics, value).unwrap_or_default();
             self.add(Symbol { name: tree.bare_name(definition.at).into(), kind, scope, detail });
         }
         for at in (0..tree.tokens.len() as At).filter(|&at| tree.kind(at) == Kind::Value) {
@@ -220,7 +231,7 @@ impl Table<'_> {
 
     fn dimensions(&mut self, written: &Written) {
         let (parsed, text): (_, &str) = (&written.parsed, &self.tree.text);
-        if !matches!(parsed.form, Form::Map | Form::Set) {
+        if !matches!(parsed.notation, Notation::Map | Notation::Set) {
             return;
         }
         let mut symbols = FxHashMap::default();

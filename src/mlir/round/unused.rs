@@ -66,14 +66,17 @@ struct Uses<'a> {
     /// For each token, whether an edit removes it.
     is_gone: Vec<bool>,
     emptied: Vec<u32>,
-    /// Names in the headers of unknown operations, where a use may look like a definition.
+    /// Names with a mention that may be a use of any value of that name.
     doubtful: FxHashSet<&'a str>,
 }
 
 impl<'a> Uses<'a> {
     fn new(tree: &'a Tree) -> Self {
         let counts = tree.uses().iter().map(|uses| uses.len() as u32).collect();
-        let guessed = tree.definitions.iter().filter(|found| found.origin == Origin::Guessed);
+        let guessed = tree
+            .definitions
+            .iter()
+            .filter(|found| matches!(found.origin, Origin::Guessed | Origin::Free));
         let doubtful = guessed.map(|found| tree.bare_name(found.at)).collect();
         Self {
             tree,

@@ -3,9 +3,9 @@
 use memchr::{memchr2, memmem};
 
 use super::NONE;
-use crate::language::limits;
 use crate::report::{Code, Finding};
 use crate::text::Span;
+use crate::text::limits;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
@@ -245,8 +245,9 @@ impl Lexer<'_> {
         }
         match sigil {
             b'%' => {
-                if let [b'#', b'0'..=b'9', ..] = self.text.as_bytes()[self.at..] {
-                    self.at += 1;
+                let rest = self.text[self.at..].trim_start_matches([' ', '\t']);
+                if let [b'#', b'0'..=b'9', ..] = rest.as_bytes() {
+                    self.at = self.text.len() - rest.len() + 1;
                     self.skip(|byte| byte.is_ascii_digit());
                 }
                 Kind::Value

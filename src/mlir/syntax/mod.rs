@@ -317,7 +317,10 @@ impl Tree {
     /// A value token without its `#1`.
     pub fn bare_name(&self, at: At) -> &str {
         let word = self.word(at);
-        word.bytes().skip(1).position(|byte| byte == b'#').map_or(word, |length| &word[..=length])
+        word.bytes()
+            .skip(1)
+            .position(|byte| byte == b'#')
+            .map_or(word, |length| word[..=length].trim_end())
     }
 
     /// How a use of `value` is written.

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use smallvec::SmallVec;
 
 use super::boundary::Head;
+use super::gap::Gap;
 use super::lexer::{Lexed, lex};
 use super::{At, Kind, Label, NONE, Op, OpId, Region, RegionId, Tree, scopes};
 use crate::language::Nesting;
@@ -49,12 +50,11 @@ pub fn parse(text: Arc<str>, nesting: Nesting) -> (Tree, Vec<Finding>) {
 
 /// The end of the `}` or `})` that closes a wrapping module.
 fn after_closing_brackets(text: &str) -> usize {
-    let mut rest = text.trim_start();
-    while rest.starts_with("//") {
-        rest = rest.trim_start_matches(|c| c != '\n' && c != '\r').trim_start();
-    }
-    let rest = rest.strip_prefix('}').unwrap_or(rest);
-    text.len() - rest.trim_start().strip_prefix(')').unwrap_or(rest).len()
+    let past = |from: usize, bracket: u8| {
+        let at = Gap::at(text.as_bytes(), from, false).end;
+        if text.as_bytes().get(at) == Some(&bracket) { at + 1 } else { from }
+    };
+    past(past(0, b'}'), b')')
 }
 
 struct Parser {

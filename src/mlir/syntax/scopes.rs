@@ -99,7 +99,10 @@ impl<'a> Resolver<'a> {
             self.isolated_from = first;
         }
         // Only an operation's own parser can hide the names around a region.
-        if is_isolated || tree.op(owner).known == Known::Unknown && !tree.is_generic(owner) {
+        let may_hide = |known: Known| {
+            known.is_isolated() || known == Known::Unknown && !tree.is_generic(owner)
+        };
+        if is_isolated || may_hide(tree.op(owner).known) {
             self.certain_from = first;
         }
         for &(at, origin) in arguments {
@@ -154,7 +157,7 @@ impl<'a> Resolver<'a> {
         for &region in &op.regions {
             let content = &tree.region(region).content;
             let arguments = self.header(id, start..content.start);
-            self.region(region, &arguments, op.known.is_isolated());
+            self.region(region, &arguments, op.known.is_isolated() && !tree.is_generic(id));
             start = content.end;
         }
         if op.regions.is_empty() && tree.signature(id).is_some() {
@@ -205,11 +208,17 @@ impl<'a> Resolver<'a> {
                         && (tree.is_mark(next, b'=')
                             || signature.contains(&at)
                                 && (!is_unknown || tree.is_mark(next, b':'))
-                            || at < names_end && (!is_unknown || is_new())
-                            || at < brackets_end
-                                && tree.op(id).known.may_name_arguments()
-                                && is_new());
-                    if is_argument { arguments.push((at, origin)) } else { self.refer(at) }
+                            || at < names_end && (!is_unknown || is_new()));
+                    // It may as well be a use of a value that a later block defines.
+                    let may_be_argument = !tree.is_generic(id)
+                        && at < brackets_end
+                        && tree.op(id).known.may_name_arguments()
+                        && is_new();
+                    match (is_argument, may_be_argument) {
+                        (true, _) => arguments.push((at, origin)),
+                        (_, true) => arguments.push((at, Origin::Guessed)),
+                        _ => self.refer(at),
+                    }
                 }
                 _ => {}
             }

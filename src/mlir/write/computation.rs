@@ -111,7 +111,7 @@ impl Writer<'_, '_> {
             (Op::Compare(pred), "index") => format!("index.cmp {}({list})", pred.name()),
             (Op::Compare(pred), _) => format!("llvm.icmp \"{}\" {list} : {ty}", pred.name()),
             (Op::Binary(op), _) => {
-                let name = Arithmetic::Plain(op).name_in(dialect)?;
+                let name = Arithmetic::Basic(op).name_in(dialect)?;
                 let typed = if dialect == "index" { String::new() } else { format!(" : {ty}") };
                 format!("{dialect}.{name} {list}{typed}")
             }

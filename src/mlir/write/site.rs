@@ -2,10 +2,10 @@
 
 use super::Patch;
 use super::text::{erase_entries, replace};
-use crate::affine::{Constraint, Expr, Form, Naming, Parsed, Var};
+use crate::affine::{Constraint, Expr, Naming, Notation, Parsed, Var};
 use crate::mlir::body::Source;
 use crate::mlir::dialect::Application;
-use crate::mlir::facts::{Applied, Bound};
+use crate::mlir::facts::{Applied, MapOperand};
 use crate::mlir::rewrite::Change;
 use crate::mlir::site::{Site, entries, is_inline, is_symbol, operand_for};
 use crate::mlir::syntax::Tree;
@@ -18,11 +18,12 @@ pub fn everywhere(source: &Source, change: &Change) -> Option<Patch> {
     let spans: Vec<Span> = entries(parsed).into_iter().map(|entry| entry.1).collect();
     Some(match *change {
         Change::Replace { index, ref by } => {
-            let text = match parsed.form {
-                Form::Set => entry_text(parsed, index, by, &|var| parsed.name(&tree.text, var)),
+            let text = match parsed.notation {
+                Notation::Set => entry_text(parsed, index, by, &|var| parsed.name(&tree.text, var)),
                 _ => parsed.show(&tree.text, by),
             };
-            let named = if parsed.form == Form::Subscripts { by.vars() } else { Vec::new() };
+            let named =
+                if parsed.notation == Notation::Subscripts { by.vars() } else { Vec::new() };
             let value = |var| tree.value(tree.first_token_from(parsed.declaration(var).start));
             let uses = named.into_iter().map(value).collect();
             Patch { edits: vec![replace(tree, spans[index], text)], uses }
@@ -86,19 +87,25 @@ impl Writer<'_> {
     }
 
     /// `by` is over values. Those of `inner` may become operands.
-    fn replaced(&self, index: usize, by: &Expr, inner: &[Bound], is_inline: bool) -> Option<Patch> {
+    fn replaced(
+        &self,
+        index: usize,
+        by: &Expr,
+        inner: &[MapOperand],
+        is_inline: bool,
+    ) -> Option<Patch> {
         let mut operands = self.applied.operands.to_vec();
         for var in by.vars() {
             if operand_for(&operands, var).is_none() {
                 let (found, fresh) = (operand_for(inner, var)?, operands.len() as u32);
                 let var = if is_symbol(found.var) { Var::Symbol(fresh) } else { Var::Dim(fresh) };
-                operands.push(Bound { var, ..found.clone() });
+                operands.push(MapOperand { var, ..found.clone() });
             }
         }
         let by =
             by.substitute(&mut |var| operand_for(&operands, var).map_or(var, |it| it.var).into());
         let has_new_operands = operands.len() > self.applied.operands.len();
-        if self.source.parsed().form == Form::Subscripts {
+        if self.source.parsed().notation == Notation::Subscripts {
             return Some(self.subscript(index, &by, &operands));
         }
         if is_inline && !has_new_operands {
@@ -111,7 +118,7 @@ impl Writer<'_> {
         self.inlined(&written, has_new_operands.then_some(&operands))
     }
 
-    fn subscript(&self, index: usize, by: &Expr, operands: &[Bound]) -> Patch {
+    fn subscript(&self, index: usize, by: &Expr, operands: &[MapOperand]) -> Patch {
         let tree = self.tree;
         let token = |var| operands.iter().find(|it| it.var == var).map_or(0, |it| it.at);
         let name = |var| match is_symbol(var) {
@@ -124,7 +131,11 @@ impl Writer<'_> {
     }
 
     /// Writes the whole map in the place where it is used, and with it any `new_operands`.
-    fn inlined(&self, kept: &[(usize, Expr)], new_operands: Option<&[Bound]>) -> Option<Patch> {
+    fn inlined(
+        &self,
+        kept: &[(usize, Expr)],
+        new_operands: Option<&[MapOperand]>,
+    ) -> Option<Patch> {
         let (tree, parsed, used) =
             (self.tree, self.source.parsed(), self.applied.application.as_ref()?);
         let operands = new_operands.unwrap_or(&self.applied.operands);
@@ -135,8 +146,11 @@ impl Writer<'_> {
         };
         let texts: Vec<String> =
             kept.iter().map(|(index, expr)| entry_text(parsed, *index, expr, &name)).collect();
-        let (keyword, joint) =
-            if parsed.form == Form::Set { ("affine_set", ":") } else { ("affine_map", "->") };
+        let (keyword, joint) = if parsed.notation == Notation::Set {
+            ("affine_set", ":")
+        } else {
+            ("affine_map", "->")
+        };
         let declared = lists(operands, |position| &names[position]);
         let map = format!("{keyword}<{declared} {joint} ({})>", texts.join(", "));
         if new_operands.is_none() {
@@ -149,8 +163,8 @@ impl Writer<'_> {
     }
 
     /// The map's own name for each operand that it had, and a fresh one for each other.
-    fn names(&self, operands: &[Bound]) -> Option<Vec<String>> {
-        let own = |operand: &Bound| {
+    fn names(&self, operands: &[MapOperand]) -> Option<Vec<String>> {
+        let own = |operand: &MapOperand| {
             let is_old = self.applied.operands.iter().any(|old| old.var == operand.var);
             is_old.then(|| self.source.parsed().name(self.source.text(), operand.var))
         };
@@ -184,7 +198,7 @@ impl Writer<'_> {
 }
 
 /// `(dimensions)[symbols]`, with a word for the operand at each position.
-fn lists<'w>(operands: &[Bound], word: impl Fn(usize) -> &'w str) -> String {
+fn lists<'w>(operands: &[MapOperand], word: impl Fn(usize) -> &'w str) -> String {
     let [dims, symbols] = [false, true].map(|are_symbols| {
         let positions =
             (0..operands.len()).filter(|&it| is_symbol(operands[it].var) == are_symbols);

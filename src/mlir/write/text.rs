@@ -46,7 +46,10 @@ pub fn erase(tree: &Tree, span: Span) -> Edit {
     let blanks = indent(text, span.start);
     let mut edit = replace(tree, Span::new(span.start, end as u32), String::new());
     if rest.is_empty() || rest.starts_with(BREAK) {
-        edit.text.truncate(edit.text.trim_end().len());
+        // The next item may go on in this line, so only a real line break can end a comment.
+        if !rest.is_empty() {
+            edit.text.truncate(edit.text.trim_end().len());
+        }
         if edit.text.is_empty() && blanks.end == span.start {
             edit.span = Span::new(blanks.start, (end + break_length(rest)) as u32);
         }

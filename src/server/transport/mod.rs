@@ -14,7 +14,7 @@ use tokio::sync::oneshot;
 
 use super::wire::Ending;
 use crate::analysis::Settings;
-use crate::language::limits::STACK_BYTES;
+use crate::text::limits::STACK_BYTES;
 
 /// Where editors reach the server.
 #[derive(Clone, Debug, PartialEq, Eq)]

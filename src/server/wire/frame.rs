@@ -4,7 +4,7 @@ use std::io;
 
 use tokio::io::{AsyncBufRead, AsyncBufReadExt, AsyncReadExt};
 
-use crate::language::limits::DOCUMENT_BYTES;
+use crate::text::limits::DOCUMENT_BYTES;
 
 /// Bytes in one message: room for the largest document with its escapes.
 const MESSAGE_BYTES: u64 = 2 * DOCUMENT_BYTES as u64;

@@ -97,7 +97,7 @@ const SIGNED_CAST: Known = Known::Cast(Cast(Signed));
 const UNSIGNED_CAST: Known = Known::Cast(Cast(Unsigned));
 
 const fn binary(op: BinOp) -> Known {
-    Binary(Arithmetic::Plain(op))
+    Binary(Arithmetic::Basic(op))
 }
 
 const LHS: Piece = Operand("lhs");

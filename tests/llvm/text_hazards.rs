@@ -1,0 +1,93 @@
+//! Valid text that LLVM reads otherwise than it looks, or on which a careless edit is refused.
+
+use crate::support::LLVM;
+
+#[test]
+fn the_declaration_of_an_intrinsic_promises_nothing() {
+    let codes = |callee: &str| {
+        LLVM.codes(&format!(
+            "declare range(i8 0, 10) i8 {callee}(i8, i8)\ndefine i1 @f(i8 %x, i8 %y) {{
+  %m = call i8 {callee}(i8 %x, i8 %y)\n  %g = icmp ult i8 %m, 20\n  ret i1 %g\n}}\n"
+        ))
+    };
+    assert!(!codes("@llvm.umax.i8").contains(&"compare-always-true".to_owned()));
+    assert_eq!(codes("@own"), ["compare-always-true"]);
+}
+
+#[test]
+fn only_an_intrinsic_that_is_known_to_return_lets_a_later_assumption_count() {
+    let codes = |callee: &str| {
+        LLVM.codes(&format!(
+            "declare void {callee}(ptr, i8, i64, i1) nounwind willreturn\ndeclare void @llvm.assume(i1)
+define i1 @f(ptr %p, i8 %x) {{\n  %c = icmp ult i8 %x, 20\n  call void {callee}(ptr %p, i8 0, i64 4, i1 false)
+  %small = icmp ult i8 %x, 10\n  call void @llvm.assume(i1 %small)\n  ret i1 %c\n}}\n"
+        ))
+    };
+    assert_eq!(codes("@llvm.memset.p0.i64"), ["compare-always-true"]);
+    assert_eq!(codes("@llvm.other"), [""; 0]);
+}
+
+#[test]
+fn a_rebuilt_instruction_keeps_only_metadata_that_suits_any() {
+    let fixed = LLVM.fix(
+        "define i8 @m(i1 %x) {\n  %a = zext i1 %x to i16
+  %s = call i8 @llvm.ucmp.i8.i16(i16 %a, i16 0), !\\74baa !2, !mine !0\n  ret i8 %s\n}
+!0 = !{!\"r\"}\n!1 = !{!\"c\", !0, i64 0}\n!2 = !{!1, !1, i64 0}\n",
+    );
+    assert!(fixed.contains("%s = zext i1 %x to i8, !mine !0\n"), "{fixed}");
+}
+
+#[test]
+fn a_new_call_needs_its_name_to_mean_the_intrinsic() {
+    let is_called = |existing: &str| {
+        let text = format!(
+            "{existing}\ndefine i8 @f(i8 %x, i8 %y) {{\n  %c = icmp ult i8 %x, %y
+  %m = select i1 %c, i8 %x, i8 %y\n  ret i8 %m\n}}\n"
+        );
+        LLVM.fix(&text).contains("call i8 @llvm.umin.i8")
+    };
+    assert!(is_called("declare i8 @llvm.umin.i8(i8, i8)"));
+    assert!(!is_called("declare i16 @llvm.umin.i8(i16, i16)"));
+    assert!(!is_called("@llvm.umin.i8 = global i8 0"));
+}
+
+#[test]
+fn a_symbolic_address_space_is_not_written_again() {
+    let codes = |space: &str| {
+        LLVM.codes(&format!(
+            "target datalayout = \"G1\"\n@v = addrspace(1) global i8 0
+@z = global i64 add (i64 ptrtoint (ptr addrspace({space}) @v to i64), i64 0)\n"
+        ))
+    };
+    assert_eq!(codes("\"G\""), [""; 0]);
+    assert_eq!(codes("1"), ["constant-folds"]);
+}
+
+#[test]
+fn a_callee_is_not_folded() {
+    let address = "getelementptr (i8, ptr getelementptr (i8, ptr @g, i64 1), i64 -1)";
+    let codes = |call: String| {
+        LLVM.codes(&format!(
+            "declare void @g(ptr)\ndefine void @f() {{\n  {call}\n  ret void\n}}\n"
+        ))
+    };
+    assert_eq!(codes(format!("call void {address}(ptr null)")), [""; 0]);
+    assert_eq!(codes(format!("call void @g(ptr {address})")), ["constant-folds"]);
+}
+
+#[test]
+fn an_example_breaks_no_promise_on_its_way() {
+    let has_example = |header: &str, before: &str| {
+        let hover = LLVM.hover(&format!(
+            "declare void @g(float)\ndefine i1 @f(i8 %x, i8 %y, {header} {{\n  {before}
+  %c = $0icmp eq i8 %x, %y\n  ret i1 %c\n}}\n"
+        ));
+        hover.contains("; at ")
+    };
+    assert!(has_example("ptr %p)", "store i8 1, ptr %p"));
+    assert!(!has_example("ptr readonly %p)", "store i8 1, ptr %p"));
+    assert!(!has_example("ptr %p) memory(none)", "store i8 1, ptr %p"));
+    assert!(has_example("ptr %p)", "call void @g(float 0.0)"));
+    assert!(!has_example("ptr %p)", "call fastcc void @g(float 0.0)"));
+    assert!(!has_example("ptr %p)", "call void @g(float nofpclass(zero) noundef 0.0)"));
+}
