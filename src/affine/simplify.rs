@@ -2,7 +2,7 @@ use super::flatten::Flatten;
 use super::polynomial::{Monomial, Poly};
 use super::proof::Grounds;
 use super::propose::{
-    Extractor, GuidedProver, Identities, Identity, Operands, is_factoring, is_irreducible,
+    Extractor, Growth, GuidedProver, Identities, Identity, Operands, is_factoring, is_irreducible,
 };
 use super::refinement::Kept;
 use super::{Constraint, Expr, Facts, Naming, Proof, Var};
@@ -144,7 +144,7 @@ impl Facts {
         if (self.premises.is_empty() || !expr.has_division()) && is_irreducible(expr) {
             return None;
         }
-        self.search(expr, usable, Operands::Bounded)
+        self.search(expr, usable, Operands::Unchecked)
     }
 
     fn search(&self, expr: &Expr, usable: &[Var], operands: Operands) -> Option<Derivation> {
@@ -162,11 +162,18 @@ impl Facts {
         if prover.theory.is_contradictory() {
             return None;
         }
+        if operands == Operands::Unchecked
+            && !Growth::new(expr, Operands::Bounded, self.budget)
+                .admits_all(&mut prover.algebra(), &after)
+        {
+            return self.search(expr, usable, Operands::Bounded);
+        }
         let Some(equality) = prover.prove_equal(expr, &after) else {
             return self.simplify_operands(expr, usable);
         };
         let grounds = match (prover.prove_safe_value(expr, &after), operands) {
             (Some(safety), _) => equality.and(safety),
+            (None, Operands::Unchecked) => return self.search(expr, usable, Operands::Bounded),
             (None, Operands::Bounded) => return self.search(expr, usable, Operands::Existing),
             (None, Operands::Existing) => return self.simplify_operands(expr, usable),
         };

@@ -232,6 +232,7 @@ pub fn alias(name: &str, context: &Context<'_>) -> Option<(Arc<Body>, OpId)> {
 
 impl Tree {
     /// Whether a token is `#name` or `!name`, and no dialect's attribute or type.
+    #[inline]
     pub fn is_alias_name(&self, at: At) -> bool {
         matches!(self.kind(at), Kind::Attribute | Kind::Type)
             && !self.word(at).contains('.')

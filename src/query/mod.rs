@@ -54,3 +54,29 @@ impl<'a> Queries<'a> {
         answer
     }
 }
+
+#[cfg(test)]
+mod probe {
+    use std::sync::Arc;
+    use std::sync::atomic::{AtomicBool, Ordering};
+
+    use super::{Budget, Queries, Query};
+
+    #[derive(PartialEq, Eq, Hash)]
+    struct Probe(String);
+
+    impl Query for Probe {
+        type Answer = Arc<AtomicBool>;
+
+        fn answer(&self, _: Budget) -> Self::Answer {
+            Arc::default()
+        }
+    }
+
+    impl Queries<'_> {
+        /// Asks a query that means nothing, and tells whether the cache lacked its answer.
+        pub fn computes(&self, key: &str) -> bool {
+            !self.ask(Probe(key.into())).swap(true, Ordering::Relaxed)
+        }
+    }
+}

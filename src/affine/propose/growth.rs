@@ -24,6 +24,8 @@ const SAMPLE_SLACK: i64 = 1 << 14;
 /// The numerators and divisors that a search may write.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Operands {
+    /// Any at all. Most searches find nothing, or a form that is safe, so they are tried so first.
+    Unchecked,
     /// Any that is small enough.
     Bounded,
     /// Only values that the source computes too, which leaves nothing to prove.
@@ -57,6 +59,9 @@ impl Growth {
         numerator: &Poly,
         divisor: &Poly,
     ) -> bool {
+        if self.operands == Operands::Unchecked {
+            return true;
+        }
         let may_wrap = survives_wrapping(op, divisor.as_constant().and_then(Int::to_i64));
         let is_leaf = |poly: &Poly| match poly.terms() {
             [(_, factor)] if poly.degree() == 1 => {
@@ -71,7 +76,8 @@ impl Growth {
 
     /// What `admits` cannot tell from polynomials: how the numerator is written matters too.
     pub fn admits_terms(&mut self, algebra: &mut Algebra<'_>, division: Division<'_>) -> bool {
-        if !is_split(division.op, division.numerator, division.divisor)
+        if self.operands == Operands::Unchecked
+            || !is_split(division.op, division.numerator, division.divisor)
             || self.source.divisions().contains(&division)
         {
             return true;
@@ -95,6 +101,13 @@ impl Growth {
                 self.admits(algebra, division.op, &numerator, &divisor)
             }) && self.admits_terms(algebra, division)
         })
+    }
+
+    /// For every division in `expr`.
+    pub fn admits_all(&mut self, algebra: &mut Algebra<'_>, expr: &Expr) -> bool {
+        let mut divisions = Vec::new();
+        expr.walk(&mut |part| divisions.extend(part.as_division().map(|_| part)));
+        divisions.into_iter().all(|division| self.admits_outermost(algebra, division))
     }
 
     fn admits_operand(

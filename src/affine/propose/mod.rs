@@ -11,7 +11,7 @@ mod spellings;
 mod tidy;
 
 pub use extract::Extractor;
-pub use growth::Operands;
+pub use growth::{Growth, Operands};
 pub use identity::{Identities, Identity, is_factoring, is_no_clearer};
 pub use irreducible::{is_irreducible, stays_irreducible};
 pub use quotients::{Algebra, Quotients};

@@ -56,7 +56,7 @@ impl Language for Toy {
         line.analyses.fetch_add(1, Ordering::Relaxed);
         assert!(!line.text.contains("unanalysable"), "the analysis fails");
         if let Some((_, body)) = line.text.split_once('|') {
-            context.cached(body.to_owned(), |_| line.computations.fetch_add(1, Ordering::Relaxed));
+            line.computations.fetch_add(context.queries().computes(body).into(), Ordering::Relaxed);
         }
         let mut analysis = Analysis::default();
         for name in line.head().split_whitespace().skip(1).filter(|name| context.is_undefined(name))
