@@ -8,7 +8,7 @@ use super::version::Version;
 use super::view::{Analysed, View};
 use super::{Cancel, Cancelled, Diagnostic, Snapshot};
 use crate::language::Language;
-use crate::report::Severity;
+use crate::report::{Finding, Repair, Severity};
 use crate::text::{Edit, Span, apply_edits};
 
 /// Making a fix's edits takes a pass over its item, and no menu shows more than this.
@@ -22,6 +22,8 @@ pub struct QuickFix {
     pub title: String,
     pub diagnostic: Diagnostic,
     pub edits: Vec<Edit>,
+    /// Else it is a `Repair`, which only guesses.
+    pub is_proved: bool,
 }
 
 impl Snapshot {
@@ -45,8 +47,14 @@ fn quick_fixes<L: Language>(view: &View<'_, L>, span: Span) -> Vec<QuickFix> {
     let grader = Grader::new(view);
     let items = view.version.items_meeting(span);
     let analyses = view.analyses(items.clone(), &|_, _| {});
-    let entries =
-        items.zip(&analyses).flat_map(|(i, found)| found.entries.iter().map(move |e| (i, e)));
+    let entries = items
+        .clone()
+        .zip(&analyses)
+        .flat_map(|(i, found)| found.entries.iter().map(move |e| (i, e)));
+    let errors = items.flat_map(|i| view.index.items[i].summary.errors.iter().map(move |e| (i, e)));
+    let repairs = (errors.chain(entries.clone().map(|(index, entry)| (index, &entry.finding))))
+        .filter(|(index, finding)| finding.span.shifted(view.version.starts[*index]).meets(span))
+        .filter_map(|(index, finding)| repair(view, &grader, index, finding));
     entries
         .filter(|(index, entry)| {
             !entry.is_quiet && entry.finding.span.shifted(view.version.starts[*index]).meets(span)
@@ -57,10 +65,31 @@ fn quick_fixes<L: Language>(view: &View<'_, L>, span: Span) -> Vec<QuickFix> {
             let title = title.clone();
             let mut edits = L::edits(view, &[(index, fix)]);
             edits.sort_by_key(|edit| edit.span);
-            (!edits.is_empty()).then_some(QuickFix { title, diagnostic, edits })
+            (!edits.is_empty()).then_some(QuickFix { title, diagnostic, edits, is_proved: true })
         })
+        .chain(repairs)
         .take(MOST_QUICK_FIXES)
         .collect()
+}
+
+fn repair<L: Language>(
+    view: &View<'_, L>,
+    grader: &Grader<'_, L>,
+    index: usize,
+    finding: &Finding,
+) -> Option<QuickFix> {
+    let (repair, diagnostic) = (finding.repair?, grader.diagnostic(index, finding, None)?);
+    let mut edits = match repair {
+        Repair::Respell(word) => vec![Edit::replace(diagnostic.span, word)],
+        Repair::Renumber => L::renumber(view, index),
+    };
+    edits.sort_by_key(|edit| edit.span);
+    (!edits.is_empty()).then(|| QuickFix {
+        title: repair.title(),
+        diagnostic,
+        edits,
+        is_proved: false,
+    })
 }
 
 fn fixed<L: Language>(original: &Version<L>, cancel: &Cancel) -> String {

@@ -54,6 +54,11 @@ pub trait Language: Sized + 'static {
         false
     }
 
+    /// The edits of `Repair::Renumber` for item `index`, at document offsets.
+    fn renumber(_module: &dyn Module<Self>, _index: usize) -> Vec<Edit> {
+        Vec::new()
+    }
+
     fn names(item: &Self::Item) -> Names;
 
     /// The `Symbol::name` that `symbol` gets when the user types `typed`, with or without sigil and

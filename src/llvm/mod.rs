@@ -1,6 +1,6 @@
 //! LLVM IR: its reader, facts and findings.
 //!
-//! From the bottom up: `ir`, `read`, `flow`, `view` and `rewrite` describe the code. `constant`,
+//! From the bottom up: `ir`, `read`, `flow`, `verify`, `view` and `rewrite` describe the code. `constant`,
 //! `facts`, `scev` and `witness` say what it means. `decided` and `icmp` propose rewrites, `checker`
 //! proves them, and `edits` writes them. `hover` joins what all of these say of one place.
 
@@ -21,6 +21,7 @@ mod rewrite;
 mod scev;
 #[cfg(test)]
 mod tests;
+mod verify;
 mod view;
 mod witness;
 
@@ -53,6 +54,7 @@ impl Language for Llvm {
     fn analyse(unit: &Unit, context: &Context<'_, Self>) -> Analysis {
         let mut analysis = Analysis::default();
         names::analyse(&unit.item, context, &mut analysis);
+        verify::analyse(unit, context, &mut analysis);
         constant::analyse(&ModuleView::new(context), &unit.item, &mut analysis);
         if let Some(view) = View::new(unit, context) {
             let facts = Facts::new(&view);
@@ -77,6 +79,10 @@ impl Language for Llvm {
 
     fn edits(module: &dyn Module<Self>, fixes: &[(usize, &Fix)]) -> Vec<Edit> {
         edits::edits(module, fixes)
+    }
+
+    fn renumber(module: &dyn Module<Self>, index: usize) -> Vec<Edit> {
+        names::renumber(module, index)
     }
 
     fn names(unit: &Unit) -> Names {

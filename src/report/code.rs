@@ -62,6 +62,9 @@ codes! {
     Internal "internal-error" Warning "foldlens failed on this item.",
     UndefinedName "undefined-name" Error "A name is used and never defined.",
     DuplicateName "duplicate-name" Error "A name is defined twice in one scope.",
+    Invalid "invalid" Error "The text parses, but LLVM refuses it.",
+    UnknownWord "unknown-word" Warning "An opcode, flag or attribute is not known.",
+    NotAnalysed "not-analysed" Information "A function has no error, but cannot be analysed.",
     NonAffine "non-affine" Error "A product or a division is not affine.",
     DivisorNotPositive "divisor-not-positive" Warning "An affine divisor is never positive.",
     MapSimplifies "map-simplifies" Hint "An affine expression has a simpler form.",
@@ -93,6 +96,7 @@ impl Code {
     /// Whether a compiler's test would hold this on purpose.
     pub fn is_fold(self) -> bool {
         self.default_severity() < Severity::Error
+            && !matches!(self, Self::UnknownWord | Self::NotAnalysed)
             && !matches!(self, Self::Internal | Self::DivisorNotPositive | Self::OutOfBounds)
     }
 

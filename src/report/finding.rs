@@ -1,6 +1,6 @@
 use std::sync::Arc;
 
-use super::{Code, Prose};
+use super::{Code, Prose, Repair};
 use crate::text::Span;
 
 /// Something to tell the user about a span.
@@ -11,11 +11,21 @@ pub struct Finding {
     /// One line of plain text, with code between backticks.
     pub message: String,
     pub reasons: Vec<Reason>,
+    pub repair: Option<Repair>,
 }
 
 impl Finding {
     pub fn new(code: Code, span: Span, message: impl Into<String>) -> Self {
-        Self { code, span, message: message.into(), reasons: Vec::new() }
+        Self { code, span, message: message.into(), reasons: Vec::new(), repair: None }
+    }
+
+    /// Adds "did you mean", and its repair, if one of `known` is near the `word` at its span.
+    pub fn suggesting(mut self, word: &str, known: impl IntoIterator<Item = &'static str>) -> Self {
+        if let Some(nearest) = super::repair::nearest(word, known) {
+            self.message += &format!("; did you mean `{nearest}`?");
+            self.repair = Some(Repair::Respell(nearest));
+        }
+        self
     }
 
     pub fn because(mut self, reasons: impl IntoIterator<Item = Reason>) -> Self {

@@ -6,6 +6,7 @@ mod finding;
 mod hover;
 mod names;
 mod prose;
+mod repair;
 
 pub use code::{Code, Severity};
 pub use fact::Fact;
@@ -16,3 +17,4 @@ pub use names::{
 };
 pub(crate) use prose::prose;
 pub use prose::{Piece, Prose};
+pub use repair::Repair;

@@ -16,6 +16,7 @@ define i8 @f() {
         1:53 undefined-name: `!7` is not defined
         3:13 undefined-name: `@nowhere` is not defined
         4:15 undefined-name: `%b` is not defined
+          line 2: `@f` is not analysed while it has this error
         5:12 undefined-name: `%end` is not defined
     "#]]
     .assert_eq(&LLVM.findings(text));
@@ -38,6 +39,7 @@ a:
           line 3: the first definition
         6:1 duplicate-name: `a` is defined twice
           line 5: the first definition
+          line 5: `@f` is not analysed while it has this error
     "#]]
     .assert_eq(&LLVM.findings(text));
 }
@@ -58,7 +60,8 @@ attributes #0 = { nounwind }
 
 #[test]
 fn nothing_is_undefined_beside_what_is_not_understood() {
-    assert!(LLVM.codes("define i8 @f() {\n  frobnicate\n  ret i8 %1\n}").is_empty());
+    let unsure = "define i8 @f() {\n  frobnicate\n  ret i8 %1\n}";
+    assert_eq!(LLVM.codes(unsure), ["unknown-word", "not-analysed"]);
     assert_eq!(LLVM.codes("@p = global ptr @f\ndefine i8 oops @f("), ["syntax"]);
 }
 

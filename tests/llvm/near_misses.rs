@@ -164,6 +164,7 @@ fn what_is_not_modelled_is_opaque() {
     depends(text, "load ptr, ptr %slot", "load ptr, ptr %slot, !align !0");
     depends(text, "load ptr, ptr %slot, !other !0", "load ptr, ptr %slot, !alig\\6E !0");
     let call = |attribute| format!("call ptr @llvm.ptrmask.p0.i64(ptr {attribute} %p, i64 -1)");
-    depends(text, &call("nofree"), &call("novel"));
+    assert_eq!(LLVM.codes(&text.replace("HOLE", &call("nofree"))), ["compare-always-true"]);
+    assert_eq!(LLVM.codes(&text.replace("HOLE", &call("novel"))), ["unknown-word"]);
     depends(text, &call(""), &(call("") + " [ \"tag\"() ]"));
 }

@@ -86,7 +86,7 @@ fn what_is_unknown_is_opaque() {
   %c = icmp ule i8 %z, -1
   ret i1 %c
 }";
-    assert_eq!(LLVM.codes(text), ["compare-always-true"]);
+    assert_eq!(LLVM.codes(text), [&["unknown-word"; 5][..], &["compare-always-true"]].concat());
 }
 
 #[test]
@@ -109,21 +109,23 @@ fn errors_say_what_was_expected() {
     ];
     let errors =
         |line| LLVM.findings(&format!("define void @f(i8 %x) {{\n  {line}\n  ret void\n}}"));
+    let note = "  line 1: `@f` is not analysed while it has this error\n";
+    let errors = |line| errors(line).strip_suffix(note).expect(line).to_owned();
     expect![[r#"
         2:17 syntax: expected a value after `,`
         2:18 syntax: expected `,`, found `1`
-        2:13 syntax: expected a predicate such as `eq` or `ult`, found `ul`
+        2:13 syntax: expected a predicate such as `eq` or `ult`, found `ul`; did you mean `ult`?
         2:19 syntax: expected a type after `to`
         2:3 syntax: expected an instruction with a result after `%a =`
         2:3 syntax: expected `=` after `%a`
-        2:19 syntax: expected a value of type `i8`, found `null`
+        2:19 invalid: expected a value of type `i8`, found `null`
         2:21 syntax: expected a value of type `<2 x i8>`, found `<i8 1>`
         2:19 syntax: expected `,` or `)` after `%x`
         2:16 syntax: expected a value after `i8`
         2:27 syntax: expected an alignment after `align`
         2:15 syntax: expected a closing `"`
         2:34 syntax: expected a block after `label`
-        2:19 syntax: expected a terminator such as `br` or `ret` after `1`
+        2:8 invalid: expected a terminator such as `br` or `ret` at the end of `%0`
     "#]]
     .assert_eq(&lines.map(errors).concat());
 }

@@ -107,3 +107,44 @@ fn a_quick_fix_in_a_type_changes_every_spelling_of_the_map() {
     let offered = actions(&mut client, &document, "floordiv s0 + 1", json!({}));
     assert_eq!(document.edited(&offered[0]["edit"]), text(["d0 + 1", "d0 + 1", other]));
 }
+
+#[test]
+fn a_guess_is_a_quick_fix_that_is_neither_preferred_nor_part_of_fix_all() {
+    let mut client = resolving_client();
+    for (right, wrong) in [("add", "dad"), ("ult", "ultt"), ("label", "lable")] {
+        let document = Document::open(&mut client, "a.ll", &LLVM.replace(right, wrong));
+        let offered = actions(&mut client, &document, wrong, json!({}));
+        assert_eq!(each(&offered, "/isPreferred"), json!([false]));
+        assert_eq!(document.edited(&offered[0]["edit"]), LLVM);
+        let all = actions(&mut client, &document, wrong, json!({"only": [FIX_ALL]}));
+        assert!(document.edited(&all[0]["edit"]).contains(wrong));
+    }
+}
+
+#[test]
+fn renumbering_follows_uses_block_addresses_and_comments() {
+    let text = |[a, b, c, d]: [u32; 4]| {
+        format!(
+            "@at = global ptr blockaddress(@f, %{c})
+define i8 @f(i8 %0) {{
+  %{a} = add i8 %0, 1
+  %{b} = mul i8 %{a}, 3
+  br label %{c}
+{c}: ; preds = %{c}, %1
+  %{d} = phi i8 [ %{b}, %1 ], [ %{d}, %{c} ]
+  br label %{c}
+}}
+"
+        )
+    };
+    let mut client = Client::new();
+    for (numbers, at) in [([1, 2, 3, 4], "%1 = add"), ([2, 2, 3, 4], "%2 = mul")] {
+        let document = Document::open(&mut client, "a.ll", &text(numbers));
+        let offered = actions(&mut client, &document, at, json!({}));
+        assert_eq!(each(&offered, "/title"), json!(["Renumber the function"]));
+        assert_eq!(document.edited(&offered[0]["edit"]), text([2, 3, 4, 5]));
+    }
+    let undefined = text([1, 2, 3, 4]).replace("%0, 1", "%5, 1");
+    let document = Document::open(&mut client, "a.ll", &undefined);
+    assert_eq!(actions(&mut client, &document, "%1 = add", json!({})), json!([]));
+}

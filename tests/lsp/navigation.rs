@@ -79,3 +79,17 @@ fn of_very_many_names_those_that_fit_are_offered() {
     assert_eq!(each(&found["items"], "/label"), json!(["@g2999"]));
     assert_eq!(found["isIncomplete"], true);
 }
+
+#[test]
+fn rename_keeps_the_lists_of_predecessors_true() {
+    let text = |[first, second]: [&str; 2]| {
+        format!(
+            "define void @f() {{\n  br label %{first}\n{first}: ; preds = %0\n  br label %{second} ; after %1
+{second}: ; preds = %{second}, %{first}\n  br label %{second}\n}}\n"
+        )
+    };
+    let mut client = Client::new();
+    let document = Document::open(&mut client, "a.ll", &text(["1", "2"]));
+    let edit = client.request("textDocument/rename", document.at("%1", json!({"newName": "top"})));
+    assert_eq!(document.edited(&edit), text(["top", "1"]));
+}

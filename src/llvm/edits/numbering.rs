@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use crate::llvm::ir::{Function, Item, Local, name};
+use crate::llvm::read::{Kind, Lexer};
 use crate::text::{Edit, Span};
 
 /// The new names, without `%`, of the locals of one function whose names change.
@@ -29,6 +30,21 @@ impl Renamed {
         Self(names)
     }
 
+    /// Every number follows from the order of the text, whatever is written.
+    pub fn in_order(function: &Function) -> Self {
+        let numbered =
+            function.locals().filter_map(|it| Some((it, function.local_name(it).number?)));
+        let moved = numbered.zip(0..).filter(|((_, old), new)| old != new);
+        Self(moved.map(|((local, _), new)| (local, new.to_string())).collect())
+    }
+
+    /// The edits of every definition and use, and of the comments that list predecessors.
+    pub fn edits(&self, function: &Function) -> Vec<Edit> {
+        let definitions = function.locals().map(|local| (function.local_name(local).span, local));
+        let places = function.uses().chain(definitions).chain(listed_predecessors(function));
+        places.filter_map(|(span, local)| self.edit(function, span, local)).collect()
+    }
+
     pub fn insert(&mut self, local: Local, name: &str) {
         self.0.insert(local, name.into());
     }
@@ -43,6 +59,26 @@ impl Renamed {
         let sigil = if function.text[span].starts_with('%') { "%" } else { "" };
         Some(Edit::replace(span, [sigil, name].concat()))
     }
+}
+
+/// The blocks that the comments of the form `; preds = %a, %b` name.
+fn listed_predecessors(function: &Function) -> Vec<(Span, Local)> {
+    let text = &*function.text;
+    let named = |block| (name::canonical(&function.block_name(block)).into_owned(), block);
+    let blocks: FxHashMap<_, _> = function.blocks().map(named).collect();
+    let tokens = Lexer::new(text, function.header.end as usize).all();
+    let lists =
+        tokens.filter(|it| it.kind == Kind::Comment && text[it.span].starts_with("; preds ="));
+    let names = lists.flat_map(|list| {
+        let tokens =
+            Lexer::new(&text[..list.span.end as usize], list.span.start as usize + 1).all();
+        tokens.filter(|token| token.kind == Kind::Local)
+    });
+    names
+        .filter_map(|it| {
+            Some((it.span, Local::Block(*blocks.get(&*name::canonical(&text[it.span]))?)))
+        })
+        .collect()
 }
 
 /// By the old names of a function and of its block, the block's new name.

@@ -2,7 +2,7 @@ use std::borrow::Cow;
 use std::ops::Index;
 use std::sync::Arc;
 
-use super::{Constant, ConstantKind, Instruction, Opcode, Run, Type};
+use super::{Constant, ConstantKind, Flaw, Instruction, Opcode, Run, Type};
 use crate::text::Span;
 
 /// A parameter, an instruction (also one without a result) or a constant of one function.
@@ -68,9 +68,6 @@ pub struct Mention {
     pub local: Local,
 }
 
-/// Where a function is not well formed, and the words that follow "it" to say how.
-pub type Flaw = (Span, &'static str);
-
 /// The body of a function. `function[value]` is an instruction, and `function[block]` a block.
 #[derive(Debug, Default)]
 pub struct Function {
@@ -89,14 +86,11 @@ pub struct Function {
     pub(in crate::llvm) targets: Vec<BlockId>,
     pub(in crate::llvm) target_spans: Vec<Span>,
     pub(in crate::llvm) mentions: Vec<Mention>,
-    /// Local names that nothing defines.
-    pub(in crate::llvm) undefined: Vec<Span>,
-    /// Second definitions of a name, each with the first.
-    pub(in crate::llvm) duplicates: Vec<(Span, Local)>,
-    /// Something in it is not understood, and may define names.
-    pub(in crate::llvm) has_unsure_names: bool,
-    /// The first thing that the reader found wrong with it.
-    pub(in crate::llvm) flaw: Option<Flaw>,
+    /// What the reader found wrong with it.
+    pub(in crate::llvm) flaws: Vec<Flaw>,
+    /// In order, the instructions with an operand that is not the value which its use describes.
+    pub(in crate::llvm) misread: Vec<ValueId>,
+    pub(in crate::llvm) has_duplicate_names: bool,
     /// Signs of the version of LLVM that it is written for.
     pub(in crate::llvm) has_typed_pointers: bool,
     pub(in crate::llvm) has_splats: bool,
@@ -206,6 +200,11 @@ impl Function {
     /// The successors of a terminator, or the incoming blocks of a phi.
     pub fn targets(&self, value: ValueId) -> &[BlockId] {
         self.instruction(value).map_or(&[], |it| &self.targets[it.targets.range()])
+    }
+
+    /// Where each of `targets` is written.
+    pub fn target_spans(&self, value: ValueId) -> &[Span] {
+        self.instruction(value).map_or(&[], |it| &self.target_spans[it.targets.range()])
     }
 
     /// Each value of a phi with its block, or each case of a switch with its target (the first

@@ -5,6 +5,7 @@ use super::{
     Attributes, Constant, ConstantSite, DataLayout, Function, FunctionType, Type, WrappedRange,
     name,
 };
+use crate::report::Finding;
 use crate::text::Span;
 
 /// The name under which an item announces the data layout.
@@ -33,6 +34,8 @@ pub struct Item {
     pub use_orders: Box<[UseOrder]>,
     pub has_typed_pointers: bool,
     pub has_errors: bool,
+    /// Its unknown words, and the errors that leave it readable, such as an odd alignment.
+    pub remarks: Box<[Finding]>,
 }
 
 /// The names in a `blockaddress` or a `uselistorder_bb`.
@@ -145,6 +148,7 @@ impl Item {
             use_orders: Box::default(),
             has_typed_pointers: false,
             has_errors: false,
+            remarks: Box::default(),
         }
     }
 

@@ -2,6 +2,7 @@
 
 mod attributes;
 mod constant;
+mod flaw;
 mod function;
 mod instruction;
 mod item;
@@ -13,9 +14,9 @@ mod types;
 
 pub use attributes::{Attribute, Attributes, WrappedRange};
 pub use constant::{Compound, Constant, ConstantKind, ConstantSite, Form};
+pub use flaw::{Flaw, not_analysed};
 pub use function::{
-    BasicBlock, BlockId, Flaw, Function, Local, Mention, Name, OperandPlace, Value, ValueId,
-    ValueKind,
+    BasicBlock, BlockId, Function, Local, Mention, Name, OperandPlace, Value, ValueId, ValueKind,
 };
 pub use instruction::{Bundle, Call, Detail, Instruction, Run, UNKNOWN_NODE};
 pub use item::{

@@ -14,6 +14,8 @@ macro_rules! keywords {
         }
 
         impl $name {
+            pub const ALL: &[Self] = &[$(Self::$variant,)*];
+
             pub fn from_word(word: &str) -> Option<Self> {
                 match word {
                     $($word => Some(Self::$variant),)*
@@ -71,6 +73,10 @@ keywords! {
 }
 
 impl Opcode {
+    pub fn known() -> impl Iterator<Item = Self> {
+        Self::ALL.iter().copied().filter(|&opcode| opcode != Self::Opaque)
+    }
+
     fn is_between(self, first: Self, last: Self) -> bool {
         (first as u8..=last as u8).contains(&(self as u8))
     }
@@ -225,6 +231,24 @@ impl Intrinsic {
         }
     }
 
+    /// Its result and parameters, in which `T` and `U` are integers or vectors of them.
+    pub fn signature(self) -> (&'static str, &'static [&'static str]) {
+        use Intrinsic::*;
+        match self {
+            Abs => ("T", &["T", "i1 immarg %is_int_min_poison"]),
+            Ctlz | Cttz => ("T", &["T", "i1 immarg %is_zero_poison"]),
+            Ctpop | BitReverse | Bswap => ("T", &["T"]),
+            Fshl | Fshr => ("T", &["T", "T", "T"]),
+            SCmp | UCmp => ("U", &["T", "T"]),
+            PtrMask => ("ptr", &["ptr", "T"]),
+            VScale => ("T", &[]),
+            Assume => ("void", &["i1"]),
+            Guard => ("void", &["i1", "..."]),
+            _ if self.word().ends_with("overflow") => ("{ T, i1 }", &["T", "T"]),
+            _ => ("T", &["T", "T"]),
+        }
+    }
+
     /// Whether it has this type. `arguments` also says of each whether it is a constant number.
     pub fn accepts(self, result: &Type, arguments: &[(&Type, bool)]) -> bool {
         use Intrinsic::*;
@@ -285,14 +309,22 @@ impl Flags {
     const WORDS: [&str; 8] =
         ["inbounds", "nusw", "nuw", "nsw", "exact", "disjoint", "nneg", "samesign"];
 
+    const FAST_MATH_WORDS: [&str; 8] =
+        ["fast", "nnan", "ninf", "nsz", "arcp", "contract", "afn", "reassoc"];
+
+    /// Every word that sets only flags among these.
+    pub fn words(self) -> impl Iterator<Item = &'static str> {
+        let all =
+            Self::WORDS.into_iter().chain(["atomic", "volatile"]).chain(Self::FAST_MATH_WORDS);
+        all.filter(move |word| Self::from_word(word).is_some_and(|flag| self.has(flag)))
+    }
+
     pub fn from_word(word: &str) -> Option<Self> {
         Some(match word {
             "inbounds" => Self::INBOUNDS | Self::NUSW,
             "volatile" => Self::VOLATILE,
             "atomic" => Self::ATOMIC,
-            "fast" | "nnan" | "ninf" | "nsz" | "arcp" | "contract" | "afn" | "reassoc" => {
-                Self::FAST_MATH
-            }
+            _ if Self::FAST_MATH_WORDS.contains(&word) => Self::FAST_MATH,
             _ => Self(1 << Self::WORDS.iter().position(|known| *known == word)?),
         })
     }

@@ -136,6 +136,25 @@ impl Type {
     }
 }
 
+impl FunctionType {
+    /// The position of the first argument that is mistyped, missing or left over, and what is wrong.
+    pub fn misfit<'a>(
+        &self,
+        arguments: impl ExactSizeIterator<Item = &'a Type>,
+    ) -> Option<(usize, String)> {
+        let (wanted, given) = (self.parameters.len(), arguments.len());
+        if given < wanted || given > wanted && !self.is_variadic {
+            let least = if self.is_variadic { "at least " } else { "" };
+            let plural = if wanted == 1 { "" } else { "s" };
+            let message = format!("expected {least}{wanted} argument{plural}, found {given}");
+            return Some((wanted.min(given), message));
+        }
+        let mut pairs = self.parameters.iter().zip(arguments).enumerate();
+        let (position, (wanted, given)) = pairs.find(|(_, pair)| pair.0 != pair.1)?;
+        Some((position, format!("expected an argument of type `{wanted}`, found `{given}`")))
+    }
+}
+
 impl FloatType {
     pub const ALL: [(Self, &str, u32); 7] = [
         (Self::Half, "half", 16),

@@ -1,4 +1,4 @@
-//! Names that are defined never or twice, where LLVM refuses that.
+//! Module-level names that are defined never or twice, where LLVM refuses that.
 
 use std::cmp::Ordering;
 
@@ -34,15 +34,6 @@ pub fn analyse(item: &Item, context: &Context<'_, Llvm>, analysis: &mut Analysis
         if !name.starts_with("@llvm.") && !name.starts_with('#') && context.is_undefined(&name) {
             analysis.report(undefined(span, &name));
         }
-    }
-    let Some(function) = item.function().filter(|function| !function.has_unsure_names) else {
-        return;
-    };
-    for &span in &function.undefined {
-        analysis.report(undefined(span, &item.text[span]));
-    }
-    for &(span, first) in function.duplicates.iter().filter(|(span, _)| !span.is_empty()) {
-        analysis.report(duplicate(span, Place::Span(function.local_name(first).span)));
     }
 }
 

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 pub use errors::analyse;
-pub use rename::{new_name, rename, rename_elsewhere};
+pub use rename::{new_name, rename, rename_elsewhere, renumber};
 pub use structure::{folds, outline, tokens};
 
 use super::ir::{Entity, Form, Function, Item, Local, Type, name};

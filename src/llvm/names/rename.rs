@@ -43,12 +43,9 @@ pub fn new_name(symbol: &Symbol, typed: &str) -> Result<Arc<str>, String> {
 
 pub fn rename(item: &Item, symbol: &Symbol, spans: &[Span], new_name: &str) -> Vec<Edit> {
     if let Some((function, local, renamed)) = renamed_locals(item, symbol, new_name) {
-        let definitions = function.locals().map(|local| (function.local_name(local).span, local));
-        let written = function
-            .uses()
-            .chain(definitions)
-            .filter_map(|(span, it)| renamed.edit(function, span, it));
-        return written.chain(name_the_unnamed(function, local, new_name)).collect();
+        let mut edits = renamed.edits(function);
+        edits.extend(name_the_unnamed(function, local, new_name));
+        return edits;
     }
     // A bare `comdat` means the global's own name, so it is spelled out when either changes.
     let is_owner = spans.contains(&item.name) && symbol.name.starts_with('@');
@@ -83,6 +80,20 @@ pub fn rename_elsewhere(
             })
         });
         edits.extend(blocks.edits(item).chain(lowered).map(|edit| edit.shifted(placed.start)));
+    }
+    edits
+}
+
+/// Numbers the values and blocks of item `index` from 0, in the order of the text.
+pub fn renumber(module: &dyn Module<Llvm>, index: usize) -> Vec<Edit> {
+    let own = module.item(index);
+    let Some(function) = own.item.item.function() else { return Vec::new() };
+    let (renamed, mut blocks) = (Renamed::in_order(function), MovedBlocks::default());
+    blocks.add(&own.item.item, &renamed);
+    let mut edits: Vec<_> =
+        renamed.edits(function).into_iter().map(|edit| edit.shifted(own.start)).collect();
+    for placed in module.chunk(index).map(|index| module.item(index)) {
+        edits.extend(blocks.edits(&placed.item.item).map(|edit| edit.shifted(placed.start)));
     }
     edits
 }

@@ -1,12 +1,50 @@
 //! Attributes, linkage, calling conventions: the open-ended words around a type or a name.
 
 use super::constants::is_constant_word;
-use super::keywords::is_known_attribute;
+use super::keywords::{self, is_calling_convention, is_known_attribute};
 use super::lexer::Kind;
 use super::parser::{Parsed, Parser};
 use super::types::is_type_word;
-use crate::llvm::ir::{Attribute, Attributes, Linkage, Opcode, UnnamedAddr, WrappedRange, name};
+use crate::llvm::ir::{
+    Attribute, Attributes, Linkage, Opcode, Type, UnnamedAddr, WrappedRange, name,
+};
+use crate::report::{Code, Finding};
 use crate::text::Span;
+
+/// LLVM's own limit, in bytes.
+const GREATEST_ALIGNMENT: u64 = 1 << 32;
+
+/// What an attribute asks of the type of its parameter or result.
+pub enum Demand {
+    Pointer,
+    Integer,
+    Scalar(Type),
+}
+
+fn demand(word: &str) -> Option<Demand> {
+    match word {
+        "signext" | "zeroext" => Some(Demand::Integer),
+        "align"
+        | "byref"
+        | "byval"
+        | "captures"
+        | "dead_on_return"
+        | "dead_on_unwind"
+        | "dereferenceable"
+        | "dereferenceable_or_null"
+        | "inalloca"
+        | "initializes"
+        | "nest"
+        | "noalias"
+        | "nocapture"
+        | "nonnull"
+        | "readnone"
+        | "readonly"
+        | "sret"
+        | "writable" => Some(Demand::Pointer),
+        _ => None,
+    }
+}
 
 /// What such words say of a global.
 #[derive(Default)]
@@ -100,6 +138,7 @@ impl Parser<'_> {
         modifiers: &mut Modifiers,
         until: Until,
     ) -> Parsed<()> {
+        self.demands.clear();
         loop {
             match self.token.kind {
                 Kind::Group => {
@@ -134,7 +173,8 @@ impl Parser<'_> {
 
     fn attribute(&mut self, attributes: &mut Attributes, modifiers: &mut Modifiers) -> Parsed<()> {
         let word = self.word();
-        let end = self.bump().end;
+        let span = self.bump();
+        self.demands.extend(demand(word).map(|demand| (span, demand)));
         match word {
             "align" => attributes.align = self.alignment()?,
             "dereferenceable" => attributes.dereferenceable = self.bytes_in_parentheses()?,
@@ -160,12 +200,18 @@ impl Parser<'_> {
             "memory" => self.memory(attributes)?,
             "cc" => _ = self.number::<u32>("a calling convention")?,
             // Alone, it means the comdat with the global's own name.
-            "comdat" if !self.at(b'(') => self.references.push(Span::at(end)),
+            "comdat" if !self.at(b'(') => self.references.push(Span::at(span.end)),
             _ => {
                 match valueless_attribute(word) {
                     Some(attribute) => attributes.add(attribute),
                     None if is_known_attribute(word) => modifiers.add(word),
-                    None => attributes.add(Attribute::Unknown),
+                    None => {
+                        attributes.add(Attribute::Unknown);
+                        if !is_calling_convention(word) {
+                            let known = keywords::modifiers().chain(keywords::TYPES);
+                            self.unknown_word(span, "attribute", known);
+                        }
+                    }
                 }
                 if self.at(b'(') {
                     self.skip_parentheses()?;
@@ -183,9 +229,34 @@ impl Parser<'_> {
     /// What follows `align`.
     pub fn alignment(&mut self) -> Parsed<u64> {
         self.eat(b'=');
+        let start = self.token.span.start;
         let bytes =
             if self.at(b'(') { self.bytes_in_parentheses()? } else { self.number("an alignment")? };
-        Ok(if bytes.is_power_of_two() { bytes } else { 0 })
+        if bytes.is_power_of_two() && bytes <= GREATEST_ALIGNMENT {
+            return Ok(bytes);
+        }
+        let message =
+            format!("expected an alignment that is a power of two up to 2^32, found `{bytes}`");
+        self.remarks.push(Finding::new(Code::Invalid, self.since(start), message));
+        Ok(0)
+    }
+
+    /// Reports those of the attributes that were read last which a value of this type cannot have.
+    pub fn check_attributes(&mut self, ty: &Type) {
+        // A named type may stand for any other.
+        if !matches!(ty.scalar(), Type::Int(_) | Type::Float(_) | Type::Pointer(_)) {
+            return;
+        }
+        for (span, demand) in &self.demands {
+            let wanted = match demand {
+                Demand::Pointer if ty.scalar().address_space().is_none() => "a pointer".into(),
+                Demand::Integer if ty.scalar().width().is_none() => "an integer".into(),
+                Demand::Scalar(scalar) if scalar != ty.scalar() => format!("`{scalar}`"),
+                _ => continue,
+            };
+            let message = format!("expected {wanted} for `{}`, found `{ty}`", &self.text[*span]);
+            self.remarks.push(Finding::new(Code::Invalid, *span, message));
+        }
     }
 
     fn bytes_in_parentheses(&mut self) -> Parsed<u64> {
@@ -196,8 +267,10 @@ impl Parser<'_> {
     }
 
     fn range(&mut self) -> Parsed<Option<WrappedRange>> {
+        let word = self.previous;
         self.expect(b'(')?;
         let start = self.typed_constant()?;
+        self.demands.extend(start.ty.width().map(|_| (word, Demand::Scalar(start.ty.clone()))));
         self.expect(b',')?;
         let end = self.constant(&start.ty)?;
         self.expect(b')')?;

@@ -6,13 +6,16 @@ use std::collections::hash_map::Entry;
 use rustc_hash::FxHashMap;
 
 use crate::llvm::ir::{
-    BasicBlock, BlockId, Constant, ConstantKind, Function, Instruction, Local, Mention, Name,
+    BasicBlock, BlockId, Constant, ConstantKind, Flaw, Function, Instruction, Local, Mention, Name,
     Opcode, OperandPlace, Run, Type, Value, ValueId, name,
 };
+use crate::report::{Code, Finding, Reason, Repair, prose};
 use crate::text::Span;
 
 /// An operand that is a name, until it is resolved. Any other is the index of a constant.
 const NAMED: ValueId = ValueId(u32::MAX);
+
+const UNDEFINED: &str = "uses a name that it does not define";
 
 #[derive(PartialEq, Eq, Hash)]
 enum Key<'a> {
@@ -31,6 +34,10 @@ impl<'a> Key<'a> {
     }
 }
 
+fn is_block(local: Local) -> bool {
+    matches!(local, Local::Block(_))
+}
+
 pub struct Body<'a> {
     text: &'a str,
     pub function: Function,
@@ -41,6 +48,10 @@ pub struct Body<'a> {
     /// For each operand that is a name, the type that its use gives it.
     expected: Vec<Type>,
     next_number: u32,
+    /// The local that took the number before `next_number`, and where.
+    last_numbered: Option<(Local, Span)>,
+    /// By the first local of a number and by whether they are blocks, the later ones of that number.
+    renumbered: FxHashMap<(Local, bool), Vec<Local>>,
     /// An instruction that is not understood may have taken a number.
     is_numbering_unsure: bool,
 }
@@ -63,35 +74,85 @@ impl<'a> Body<'a> {
             constants: FxHashMap::with_capacity_and_hasher(14, Default::default()),
             expected: Vec::with_capacity(2 * lines),
             next_number: 0,
+            last_numbered: None,
+            renumbered: FxHashMap::default(),
             is_numbering_unsure: false,
         }
     }
 
-    fn flaw(&mut self, span: Span, cause: &'static str) {
-        self.function.flaw.get_or_insert((span, cause));
+    fn doubt(&mut self, span: Span, cause: &'static str) {
+        self.function.flaws.push(Flaw::doubt(span, cause));
     }
 
     /// An empty span takes the next number.
     fn define(&mut self, span: Span, local: Local) -> Name {
         let bare =
             &self.text[span][usize::from(matches!(local, Local::Value(_)) && !span.is_empty())..];
+        let is_unnamed = span.is_empty() || bare == "\"\"";
         let key = if span.is_empty() { Key::Number(self.next_number) } else { Key::of(bare) };
         let number = if let Key::Number(number) = key { Some(number) } else { None };
-        if number.is_some_and(|number| number < self.next_number) {
-            self.flaw(span, "has a number that is out of order");
-        } else if span.is_empty() && self.is_numbering_unsure || bare == "\"\"" {
-            self.function.has_unsure_names = true;
-            self.flaw(span, "has a value whose number is not certain");
+        if span.is_empty() && self.is_numbering_unsure || bare == "\"\"" {
+            self.is_numbering_unsure = true;
+            self.doubt(span, "has a value whose number is not certain");
         }
-        self.next_number = self.next_number.max(number.map_or(0, |it| it.saturating_add(1)));
-        match self.locals.entry(key) {
-            Entry::Vacant(entry) => _ = entry.insert(local),
-            Entry::Occupied(first) => {
-                self.function.duplicates.push((span, *first.get()));
-                self.flaw(span, "defines a name twice");
+        let first = match self.locals.entry(key) {
+            Entry::Occupied(first) => Some(*first.get()),
+            Entry::Vacant(entry) => {
+                entry.insert(local);
+                None
             }
+        };
+        let is_written = |first| !self.function.local_name(first).span.is_empty();
+        match (first, number) {
+            (Some(_), _) if is_unnamed => self.doubt(span, "defines a name twice"),
+            (Some(first), _) if is_written(first) => self.duplicate(span, first, number.is_some()),
+            (_, Some(number)) if number < self.next_number => self.out_of_order(span),
+            (_, Some(number)) => {
+                (self.next_number, self.last_numbered) =
+                    (number.saturating_add(1), Some((local, span)));
+            }
+            _ => {}
+        }
+        if let (Some(first), Some(_)) = (first, number) {
+            self.renumbered.entry((first, is_block(local))).or_default().push(local);
         }
         Name { span, number }
+    }
+
+    fn duplicate(&mut self, span: Span, first: Local, is_number: bool) {
+        let message = format!("`{}` is defined twice", &self.text[span]);
+        let reason =
+            Reason::at(self.function.local_name(first).span, prose!("the first definition"));
+        let mut error = Finding::new(Code::DuplicateName, span, message).because([reason]);
+        error.repair = is_number.then_some(Repair::Renumber);
+        self.function.has_duplicate_names = true;
+        self.function.flaws.push(Flaw::error("defines a name twice", error));
+    }
+
+    fn out_of_order(&mut self, span: Span) {
+        let Some((last, last_span)) = self.last_numbered else { return };
+        let (what, place) = match last {
+            _ if !last_span.is_empty() => ("an earlier definition", last_span),
+            Local::Block(BlockId::ENTRY) => ("the unnamed entry block", last_span),
+            Local::Block(_) => ("the unnamed block after a terminator", last_span),
+            Local::Value(value) => match self.function.instruction(value) {
+                Some(instruction) => ("the unnamed result of an instruction", instruction.span),
+                None => ("an unnamed parameter", last_span),
+            },
+        };
+        let (found, next) = (&self.text[span], self.next_number);
+        let message =
+            format!("expected `%{next}` or higher, found `{found}`: {what} is `%{}`", next - 1);
+        let reason = Reason::at(place, prose!("this is `%{}`", next - 1));
+        let mut error = Finding::new(Code::Invalid, span, message).because([reason]);
+        error.repair = Some(Repair::Renumber);
+        let cause = match last {
+            Local::Block(BlockId::ENTRY) if last_span.is_empty() => {
+                "has a number that is out of order, since its unnamed entry block takes one"
+            }
+            _ => "has a number that is out of order",
+        };
+        self.function.flaws.push(Flaw::error(cause, error));
     }
 
     pub fn add_parameter(&mut self, ty: Type, span: Span) {
@@ -121,7 +182,6 @@ impl<'a> Body<'a> {
         } else {
             self.define(span, Local::Value(id))
         };
-        self.function.has_unsure_names |= is_opaque;
         let block = &mut self.function.blocks[instruction.block.index()];
         (block.instructions.end, block.span.end) = (id.0 + 1, instruction.span.end);
         self.function.values.push(Value { ty, name });
@@ -149,23 +209,56 @@ impl<'a> Body<'a> {
         }))
     }
 
-    fn lookup(&self, span: Span) -> Option<Local> {
-        self.locals.get(&Key::of(&self.text[span][1..])).copied()
+    /// Of several locals with one number, a use means the nearest of its kind above it.
+    fn lookup(&self, span: Span, wants_block: bool) -> Option<Local> {
+        let first = *self.locals.get(&Key::of(&self.text[span][1..]))?;
+        let Some(later) = self.renumbered.get(&(first, wants_block)) else { return Some(first) };
+        let end = |local| match local {
+            Local::Value(value) => self.function.definition_span(value).end,
+            Local::Block(block) => self.function[block].span.start,
+        };
+        Some(match later.partition_point(|&local| end(local) <= span.start) {
+            0 if is_block(first) == wants_block => first,
+            above => later[above.saturating_sub(1)],
+        })
     }
 
     fn undefined(&mut self, span: Span) {
-        self.function.undefined.push(span);
-        self.flaw(span, "uses a name that it does not define");
+        let name = &self.text[span];
+        if self.is_numbering_unsure && name::number(&name[1..]).is_some() {
+            return self.doubt(span, UNDEFINED);
+        }
+        let error = Finding::new(Code::UndefinedName, span, format!("`{name}` is not defined"));
+        self.function.flaws.push(Flaw::error(UNDEFINED, error));
+    }
+
+    fn wrong_kind(&mut self, span: Span, found: Local) {
+        let (cause, wanted, kind) = match found {
+            Local::Value(_) => ("uses a value as a block", "block", "value"),
+            Local::Block(_) => ("uses a block as a value", "value", "block"),
+        };
+        let message = format!("expected a {wanted}, but `{}` is a {kind}", &self.text[span]);
+        self.misuse(Flaw::invalid(span, cause, message), found);
+    }
+
+    /// Adds the flaw of a use that does not agree with its definition.
+    fn misuse(&mut self, flaw: Flaw, local: Local) {
+        let defined = self.function.local_name(local).span;
+        if defined.is_empty() && self.is_numbering_unsure {
+            return self.doubt(flaw.span, flaw.cause);
+        }
+        let reason = Reason::at(defined, prose!("`{}` is defined here", &self.text[flaw.span]));
+        self.function.flaws.push(flaw.because(reason));
     }
 
     pub fn finish(mut self) -> Function {
         self.resolve_operands();
         for index in 0..self.function.target_spans.len() {
             let span = self.function.target_spans[index];
-            let found = self.lookup(span);
+            let found = self.lookup(span, true);
             match found {
                 Some(Local::Block(_)) => {}
-                Some(Local::Value(_)) => self.flaw(span, "uses a value as a block"),
+                Some(value) => self.wrong_kind(span, value),
                 None => self.undefined(span),
             }
             let block =
@@ -173,12 +266,17 @@ impl<'a> Body<'a> {
             self.function.targets.push(block);
         }
         for span in std::mem::take(&mut self.mentioned) {
-            match self.lookup(span) {
+            match self.lookup(span, false) {
                 Some(local) => self.function.mentions.push(Mention { span, local }),
                 None => self.undefined(span),
             }
         }
         let mut function = self.function;
+        // A new number could capture a use that has no definition.
+        if function.flaws.iter().any(|flaw| flaw.cause == UNDEFINED) {
+            let errors = function.flaws.iter_mut().filter_map(|flaw| flaw.error.as_mut());
+            errors.for_each(|error| error.repair = None);
+        }
         function.values.shrink_to_fit();
         function.instructions.shrink_to_fit();
         function.operands.shrink_to_fit();
@@ -191,6 +289,7 @@ impl<'a> Body<'a> {
         let mut expected = std::mem::take(&mut self.expected).into_iter();
         for user in self.function.instructions() {
             let is_opaque = self.function[user].opcode == Opcode::Opaque;
+            let flaws = self.function.flaws.len();
             for index in self.function[user].operands.range() {
                 let constant = match self.function.operands[index] {
                     NAMED => {
@@ -206,23 +305,34 @@ impl<'a> Body<'a> {
                 };
                 self.function.operands[index] = ValueId(first_constant + constant.0);
             }
+            if self.function.flaws.len() > flaws {
+                self.function.misread.push(user);
+            }
         }
     }
 
     fn resolve_value(&mut self, span: Span, ty: &Type, is_opaque: bool) -> Option<ValueId> {
-        match self.lookup(span) {
-            Some(Local::Value(value)) => {
+        match self.lookup(span, false) {
+            Some(local @ Local::Value(value)) => {
                 let known = &mut self.function.values[value.index()].ty;
                 if *known == Type::Unknown {
                     *known = ty.clone();
                 } else if known != ty && *ty != Type::Unknown {
-                    self.flaw(span, "uses a value with another type than it has");
+                    let name = &self.text[span];
+                    let message =
+                        format!("expected a value of type `{ty}`, but `{name}` is `{known}`");
+                    let cause = "uses a value with another type than it has";
+                    self.misuse(Flaw { cause, ..Flaw::mistyped(span, message) }, local);
                 }
                 return Some(value);
             }
             Some(local) => {
                 self.function.mentions.push(Mention { span, local });
-                self.flaw(span, "uses a block as a value");
+                if is_opaque {
+                    self.doubt(span, "has an unknown instruction that names a block");
+                } else {
+                    self.wrong_kind(span, local);
+                }
             }
             // It may be a type.
             None if is_opaque => {}

@@ -9,9 +9,10 @@ use super::instructions::Reading;
 use super::lexer::{Kind, respaced};
 use super::parser::{Parsed, Parser};
 use crate::llvm::ir::{
-    Attribute, Bundle, Call, Compound, Constant, Detail, Form, FunctionType, Intrinsic, Opcode,
-    OperandPlace, Run, Type, name,
+    Attribute, Bundle, Call, Compound, Constant, Detail, Flaw, Form, FunctionType, Intrinsic,
+    Opcode, OperandPlace, Run, Type, name,
 };
+use crate::report::{Reason, prose};
 use crate::text::Span;
 
 /// An attribute that is not known may make poison, and a bundle may add any effect.
@@ -25,9 +26,10 @@ impl Parser<'_> {
     pub fn call(&mut self, it: &mut Reading) -> Parsed<Type> {
         let (mut call, mut modifiers) = (Box::<Call>::default(), Modifiers::default());
         self.modifiers(&mut call.result, &mut modifiers, Until::Anything)?;
-        let written = self.ty()?;
+        let (written, written_span) = self.spanned_type()?;
         let result =
             if let Type::Function(function) = &written { &function.result } else { &written };
+        self.check_attributes(result);
         let callee = self.token;
         let pointer = Type::Pointer(modifiers.address_space);
         let assembly = self.callee(&pointer)?;
@@ -43,7 +45,9 @@ impl Parser<'_> {
             call.arguments.push(if is_metadata {
                 Default::default()
             } else {
-                parser.attributes(Until::Anything)?
+                let attributes = parser.attributes(Until::Anything)?;
+                parser.check_attributes(&ty);
+                attributes
             });
             let is_number =
                 parser.token.kind == Kind::Integer || matches!(parser.word(), "true" | "false");
@@ -51,6 +55,12 @@ impl Parser<'_> {
             arguments.push((ty, is_number));
             Ok(())
         })?;
+        if let Type::Function(function) = &written
+            && let Some(flaw) = self.argument_flaw(it, function, &arguments)
+        {
+            let reason = Reason::at(written_span, prose!("the type of the call"));
+            self.body().function.flaws.push(flaw.because(reason));
+        }
         call.attributes = self.attributes(Until::NextLine)?;
         if self.eat(b'[') {
             self.list(b']', |parser| parser.bundle(it).map(|bundle| call.bundles.push(bundle)))?;
@@ -73,6 +83,20 @@ impl Parser<'_> {
         it.detail = Detail::Call(call);
         self.destinations(it.opcode)?;
         Ok(result.clone())
+    }
+
+    /// The first argument that does not fit the type which the call spells out.
+    fn argument_flaw(
+        &mut self,
+        it: &Reading,
+        function: &FunctionType,
+        arguments: &[(Type, bool)],
+    ) -> Option<Flaw> {
+        let (position, message) = function.misfit(arguments.iter().map(|argument| &argument.0))?;
+        let close = self.previous;
+        let place =
+            self.body().function.operand_places.get(it.first_operand as usize + 1 + position);
+        Some(Flaw::mistyped(place.map_or(close, |place| place.ty), message))
     }
 
     /// Gives the span of inline assembly, whose operand is set once its type is known.

@@ -1,13 +1,18 @@
 use ethnum::U256;
 
+use super::keywords::FLOAT_PREDICATES;
 use super::lexer::{Kind, Lexer, respaced};
 use super::parser::{Parsed, Parser};
 use crate::intern::Interned;
 use crate::llvm::ir::{
-    BlockAddress, Compound, Constant, ConstantKind, ConstantSite, Flags, Form, Opcode, Type, name,
+    BlockAddress, Compound, Constant, ConstantKind, ConstantSite, Flags, Flaw, Form, Opcode, Type,
+    name,
 };
 use crate::prove::bits::{Int, MAX_WIDTH, Pred};
 use crate::text::Span;
+
+pub const LITERAL_WORDS: [&str; 6] =
+    ["true", "false", "null", "poison", "undef", "zeroinitializer"];
 
 /// Whether a word begins a constant that is not an expression.
 pub fn is_constant_word(word: &str) -> bool {
@@ -101,7 +106,13 @@ impl Parser<'_> {
                 return self.checked(constant, fits, ty, start);
             }
         };
-        self.bump();
+        let span = self.bump();
+        if !fits && !is_open(ty) && self.is_at_operand() {
+            let message =
+                format!("expected a value of type `{ty}`, found `{}`", self.excerpt(span));
+            self.body().function.flaws.push(Flaw::mistyped(span, message));
+            return Ok(Constant::poison(ty));
+        }
         self.checked(constant, fits, ty, start)
     }
 
@@ -206,7 +217,7 @@ impl Parser<'_> {
                 Some(opcode) if opcode.only_computes() && !self.begins_instruction() => {
                     self.expression(opcode, ty)
                 }
-                _ => self.expected("a value"),
+                _ => self.expected_among("a value", LITERAL_WORDS),
             }
         }
     }
@@ -289,18 +300,19 @@ impl Parser<'_> {
 
     /// Reads the predicate of a compare, and gives that of `icmp`.
     pub fn predicate(&mut self, opcode: Opcode) -> Parsed<Option<Pred>> {
-        const OF_FLOATS: [&str; 16] = [
-            "false", "oeq", "ogt", "oge", "olt", "ole", "one", "ord", "ueq", "ugt", "uge", "ult",
-            "ule", "une", "uno", "true",
-        ];
         let word = self.word();
         let predicate = match opcode {
             Opcode::ICmp => match Pred::ALL.into_iter().find(|known| known.name() == word) {
-                None => return self.expected("a predicate such as `eq` or `ult`"),
+                None => {
+                    let known = Pred::ALL.map(Pred::name);
+                    return self.expected_among("a predicate such as `eq` or `ult`", known);
+                }
                 found => found,
             },
-            Opcode::FCmp if OF_FLOATS.contains(&word) => None,
-            Opcode::FCmp => return self.expected("a predicate such as `oeq` or `ult`"),
+            Opcode::FCmp if FLOAT_PREDICATES.contains(&word) => None,
+            Opcode::FCmp => {
+                return self.expected_among("a predicate such as `oeq` or `ult`", FLOAT_PREDICATES);
+            }
             _ => return Ok(None),
         };
         self.bump();

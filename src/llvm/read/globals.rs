@@ -82,6 +82,11 @@ impl Parser<'_> {
             return self.expected("the function's name");
         }
         *name = self.bump_definition();
+        // LLVM replaces the attributes of an intrinsic as it reads it.
+        let keeps_attributes = !self.source(*name).starts_with("@llvm.");
+        if keeps_attributes {
+            self.check_attributes(&result.ty);
+        }
 
         let (parameters, attributes) = (Vec::new(), Attributes::default());
         let mut signature = Signature { result, parameters, is_variadic: false, attributes };
@@ -94,6 +99,9 @@ impl Parser<'_> {
             }
             let (ty, Span { start, .. }) = parser.spanned_type()?;
             let attributes = parser.attributes(Until::Anything)?;
+            if keeps_attributes {
+                parser.check_attributes(&ty);
+            }
             let is_named = parser.token.kind == Kind::Local;
             names.push(if is_named { parser.bump() } else { Span::at(parser.previous.end) });
             signature.parameters.push(Parameter { ty, attributes, span: parser.since(start) });

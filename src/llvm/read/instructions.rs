@@ -3,10 +3,11 @@
 use std::sync::Arc;
 
 use super::body::Body;
+use super::keywords::ATOMIC_OPERATIONS;
 use super::lexer::Kind;
 use super::parser::{Parsed, Parser};
 use super::types::is_type_word;
-use crate::llvm::ir::{Constant, Detail, Flags, Opcode, OperandPlace, StructType, Type};
+use crate::llvm::ir::{Constant, Detail, Flags, Flaw, Opcode, OperandPlace, StructType, Type};
 use crate::text::Span;
 
 /// An instruction while it is read.
@@ -119,14 +120,26 @@ impl Parser<'_> {
             it.is_must_tail = self.word() == "musttail";
             self.bump();
             if self.word() != "call" {
-                return self.expected("`call`");
+                return self.expected_among("`call`", ["call"]);
             }
         }
         let word = self.word();
-        self.expect_kind(Kind::Word, "an instruction")?;
-        let opcode = Opcode::from_word(word).unwrap_or(Opcode::Opaque);
-        it.flags = self.flags(opcode);
-        if opcode == Opcode::Opaque || self.is_at_unknown_flag(opcode) {
+        let span = self.expect_kind(Kind::Word, "an instruction")?;
+        let Some(opcode) = Opcode::from_word(word) else {
+            if is_type_word(word) {
+                return self.expected_at(span, "an instruction");
+            }
+            self.unknown_word(
+                span,
+                "instruction",
+                Opcode::known().map(Opcode::word).chain(["tail"]),
+            );
+            self.names_in_rest_of_line(true);
+            return Ok(());
+        };
+        it.flags = self.instruction_flags(opcode);
+        if self.is_at_unknown_flag(opcode) {
+            self.unknown_word(self.token.span, "flag", opcode.flags().words());
             self.names_in_rest_of_line(true);
             return Ok(());
         }
@@ -141,13 +154,43 @@ impl Parser<'_> {
         Ok(())
     }
 
+    /// Those that fit. The flags of other opcodes are flaws.
+    fn instruction_flags(&mut self, opcode: Opcode) -> Flags {
+        let mut flags = Flags::NONE;
+        while let Some(flag) = Flags::from_word(self.word()) {
+            let span = self.bump();
+            if opcode.flags().has(flag) {
+                flags |= flag;
+                continue;
+            }
+            let fitting =
+                opcode.flags().words().map(|word| format!("`{word}`")).collect::<Vec<_>>();
+            let takes = if fitting.is_empty() { "no flags".into() } else { fitting.join(", ") };
+            let (word, opcode) = (self.source(span), opcode.word());
+            let message = format!("`{word}` does not fit `{opcode}`, which takes {takes}");
+            let flaw = Flaw::invalid(span, "has a flag that does not fit", message);
+            self.body().function.flaws.push(flaw);
+        }
+        flags
+    }
+
     fn is_at_unknown_flag(&self, opcode: Opcode) -> bool {
-        opcode.only_computes()
+        let leads_to_type = || match self.peek() {
+            next if next.kind == Kind::Word => {
+                let word = self.source(next.span);
+                is_type_word(word) || Flags::from_word(word).is_some()
+            }
+            // Elsewhere this is the operand after a mistyped type.
+            next if next.kind == Kind::Local => opcode == Opcode::GetElementPtr,
+            next if next.kind == Kind::Sign(b'[') => opcode != Opcode::Phi,
+            next => matches!(next.kind, Kind::Sign(b'<' | b'{')),
+        };
+        (opcode.only_computes() || opcode == Opcode::Load)
             && !matches!(opcode, Opcode::ICmp | Opcode::FCmp)
             && self.token.kind == Kind::Word
             && !is_type_word(self.word())
             && !self.token.starts_line
-            && is_type_word(self.source(self.peek().span))
+            && leads_to_type()
     }
 
     fn computation(&mut self, it: &mut Reading) -> Parsed<Type> {
@@ -243,7 +286,10 @@ impl Parser<'_> {
                 Type::Struct(Arc::new(StructType { fields, is_packed: false }))
             }
             Opcode::AtomicRmw => {
-                self.expect_kind(Kind::Word, "an operation such as `add` or `xchg`")?;
+                let span = self.expect_kind(Kind::Word, "an operation such as `add` or `xchg`")?;
+                if !ATOMIC_OPERATIONS.contains(&self.source(span)) {
+                    self.unknown_word(span, "atomic operation", ATOMIC_OPERATIONS);
+                }
                 self.typed_operand()?;
                 self.next_operand()?
             }
@@ -308,7 +354,7 @@ impl Parser<'_> {
         Ok(token_type())
     }
 
-    fn pad_after(&mut self, word: &str) -> Parsed<()> {
+    fn pad_after(&mut self, word: &'static str) -> Parsed<()> {
         self.expect_word(word)?;
         self.operand(&token_type(), Span::default())
     }

@@ -24,7 +24,10 @@ pub use lexer::{Kind, Lexer, after_line_break, line_end};
 pub use split::split;
 pub use types::is_type_word;
 
-use super::ir::{DATA_LAYOUT, DataLayout, Entity, FRAGMENT, INTERPOSITION, Item, TRIPLE, name};
+use super::ir::{
+    DATA_LAYOUT, DataLayout, Entity, FRAGMENT, Flaw, INTERPOSITION, Item, TRIPLE, name,
+    not_analysed,
+};
 use crate::language::{Definition, Nesting, Summary};
 use crate::text::Span;
 use attributes::Until;
@@ -78,8 +81,7 @@ fn read_entity(text: Arc<str>, mode: Mode) -> (Item, Summary) {
         Entity::Global(_, Some(function)) => {
             function.text = Arc::clone(&text);
             if let Some(error) = parser.errors.first() {
-                (function.flaw, function.has_unsure_names) =
-                    (Some((error.span, "has a syntax error")), true);
+                function.flaws = vec![Flaw::doubt(error.span, "has a syntax error")];
             }
         }
         _ if is_cut_short => entity = Entity::Other,
@@ -88,7 +90,8 @@ fn read_entity(text: Arc<str>, mode: Mode) -> (Item, Summary) {
 
     let Heading { name, interface, target } = heading;
     let Parser {
-        errors,
+        mut errors,
+        remarks,
         references,
         constants,
         block_addresses,
@@ -96,6 +99,12 @@ fn read_entity(text: Arc<str>, mode: Mode) -> (Item, Summary) {
         has_typed_pointers,
         ..
     } = parser;
+    if let Some(error) = errors.first_mut()
+        && !name.is_empty()
+        && text[span].starts_with("define")
+    {
+        error.reasons.push(not_analysed(&text, name));
+    }
     let defined = name::canonical(&text[name]);
     let may_be_flag = matches!(entity, Entity::Metadata(_) | Entity::Other);
     let interposes = may_be_flag && allows_interposition(&text[span]);
@@ -120,6 +129,7 @@ fn read_entity(text: Arc<str>, mode: Mode) -> (Item, Summary) {
         use_orders: use_orders.into(),
         has_typed_pointers,
         has_errors: !summary.errors.is_empty(),
+        remarks: remarks.into(),
         text,
     };
     (item, summary)

@@ -1,5 +1,6 @@
 //! The cursor over an item's tokens, and its errors.
 
+use super::attributes::Demand;
 use super::body::Body;
 use super::lexer::{Kind, Lexer, Token, line_end, respaced};
 use crate::llvm::ir::{BlockAddress, ConstantSite, UseOrder, excerpt};
@@ -22,6 +23,9 @@ pub struct Parser<'a> {
     pub previous: Span,
     depth: u32,
     pub errors: Vec<Finding>,
+    pub remarks: Vec<Finding>,
+    /// What the attributes that were read last ask of their value's type.
+    pub demands: Vec<(Span, Demand)>,
     pub references: Vec<Span>,
     pub constants: Vec<ConstantSite>,
     pub block_addresses: Vec<BlockAddress>,
@@ -44,6 +48,8 @@ impl<'a> Parser<'a> {
             previous: Span::at(token.span.start),
             depth: 0,
             errors: Vec::new(),
+            remarks: Vec::new(),
+            demands: Vec::new(),
             references: Vec::new(),
             constants: Vec::new(),
             block_addresses: Vec::new(),
@@ -112,8 +118,8 @@ impl<'a> Parser<'a> {
         if self.eat(sign) { Ok(()) } else { self.expected(&format!("`{}`", char::from(sign))) }
     }
 
-    pub fn expect_word(&mut self, word: &str) -> Parsed<()> {
-        if self.eat_word(word) { Ok(()) } else { self.expected(&format!("`{word}`")) }
+    pub fn expect_word(&mut self, word: &'static str) -> Parsed<()> {
+        if self.eat_word(word) { Ok(()) } else { self.expected_among(&format!("`{word}`"), [word]) }
     }
 
     pub fn expect_kind(&mut self, kind: Kind, what: &str) -> Parsed<Span> {
@@ -154,6 +160,11 @@ impl<'a> Parser<'a> {
                 return self.expected(&format!("`,` or `{}`", char::from(close)));
             }
         }
+    }
+
+    /// Whether a constant here is in a function's body, and no part of another constant.
+    pub fn is_at_operand(&self) -> bool {
+        self.body.is_some() && self.depth == 0
     }
 
     pub fn nested<T>(&mut self, inner: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
@@ -209,12 +220,38 @@ impl<'a> Parser<'a> {
         self.expected_at(span, what)
     }
 
+    /// Like `expected`, and names the nearest of `known` to the word that is there.
+    #[cold]
+    pub fn expected_among<T>(
+        &mut self,
+        what: &str,
+        known: impl IntoIterator<Item = &'static str>,
+    ) -> Parsed<T> {
+        let (word, span) = (self.word(), self.token.span);
+        let failure = self.expected(what);
+        let error = self.errors.pop_if(|error| error.span == span && error.repair.is_none());
+        self.errors.extend(error.map(|error| error.suggesting(word, known)));
+        failure
+    }
+
+    #[cold]
+    pub fn unknown_word(
+        &mut self,
+        span: Span,
+        what: &str,
+        known: impl IntoIterator<Item = &'static str>,
+    ) {
+        let message = format!("`{}` is not a known {what}", self.excerpt(span));
+        let finding = Finding::new(Code::UnknownWord, span, message);
+        self.remarks.push(finding.suggesting(self.source(span), known));
+    }
+
     #[cold]
     pub fn expected_at<T>(&mut self, span: Span, what: &str) -> Parsed<T> {
         self.fail(Code::Syntax, span, format!("expected {what}, found `{}`", self.excerpt(span)))
     }
 
-    fn excerpt(&self, span: Span) -> String {
+    pub fn excerpt(&self, span: Span) -> String {
         excerpt(self.source(span), 40)
     }
 

@@ -31,9 +31,8 @@ impl<'a> Parser<'a> {
         loop {
             let (token, errors) = (self.token, self.errors.len());
             let is_last = self.at(b'}') && (!follows_error || self.peek().kind == Kind::End);
-            let is_missing =
-                block == Block::Open || is_last && self.body().function.blocks.is_empty();
-            if (is_last || token.kind == Kind::Label) && is_missing && !follows_error {
+            let remarks = self.remarks.len();
+            if is_last && self.body().function.blocks.is_empty() && !follows_error {
                 let _ = self.expected::<()>("a terminator such as `br` or `ret`");
             }
             let result = match token.kind {
@@ -70,6 +69,7 @@ impl<'a> Parser<'a> {
             let is_fresh = matches!(token.kind, Kind::Assigned | Kind::Label);
             if follows_error && !is_fresh {
                 self.errors.truncate(errors);
+                self.remarks.truncate(remarks);
             }
             follows_error = result.is_err() || follows_error && block == Block::Unsure && !is_fresh;
             if result.is_err() {

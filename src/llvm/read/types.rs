@@ -91,7 +91,7 @@ impl Parser<'_> {
             self.skip_parentheses()?;
             Ok(Type::Other(Arc::new(self.respaced_since(start))))
         } else {
-            self.expected("a type")
+            self.expected_among("a type", super::keywords::TYPES)
         }
     }
 

@@ -21,7 +21,6 @@
 mod intrinsics;
 mod module;
 mod sizes;
-mod verify;
 
 use std::sync::OnceLock;
 
@@ -35,13 +34,15 @@ use super::ir::{
     Signature, ValueId, WrappedRange, name,
 };
 use super::read::{Kind, Lexer};
+use super::verify;
 use crate::language::Context;
+use crate::text::Span;
 
 /// An item, with what follows from its text alone once that has been asked for.
 #[derive(Debug)]
 pub struct Unit {
     pub item: Item,
-    structure: OnceLock<Result<Box<Structure>, Box<Flaw>>>,
+    structure: OnceLock<Result<Box<Structure>, Box<[Flaw]>>>,
 }
 
 #[derive(Debug)]
@@ -85,15 +86,20 @@ impl Unit {
         Self { item, structure: OnceLock::new() }
     }
 
-    /// Why its function has no view.
-    pub fn flaw(&self) -> Option<Flaw> {
-        self.structure()?.as_ref().err().map(|flaw| **flaw)
+    /// Why its function has no view, in the order of the text.
+    pub fn flaws(&self) -> &[Flaw] {
+        self.structure().and_then(|it| it.as_ref().err()).map_or(&[], |flaws| flaws)
     }
 
-    fn structure(&self) -> Option<&Result<Box<Structure>, Box<Flaw>>> {
+    /// The place and the cause of the first flaw.
+    pub fn flaw(&self) -> Option<(Span, &'static str)> {
+        self.flaws().first().map(|flaw| (flaw.span, flaw.cause))
+    }
+
+    fn structure(&self) -> Option<&Result<Box<Structure>, Box<[Flaw]>>> {
         let (function, signature) = (self.item.function()?, self.item.global()?.signature()?);
         Some(self.structure.get_or_init(|| {
-            let flow = verify::verified_flow(function, signature)?;
+            let flow = verify::verified_flow(&self.item, function, signature)?;
             Ok(Box::new(Structure { flow, users: flow::users(function) }))
         }))
     }

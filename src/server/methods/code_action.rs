@@ -37,8 +37,10 @@ fn actions(
     let wants_quick_fixes = admits(CodeActionKind::QUICKFIX);
 
     let mut actions = Vec::new();
+    let mut has_proved_fix = false;
     if wants_quick_fixes {
         let fixes = revision.snapshot.quick_fixes(revision.span(params.range), cancel)?;
+        has_proved_fix = fixes.iter().any(|fix| fix.is_proved);
         actions.extend(fixes.into_iter().map(|fix| quick_fix(revision, fix)));
     }
 
@@ -54,7 +56,7 @@ fn actions(
     };
     if wants_quick_fixes && revision.client.resolves_edits {
         let data = Some(json!({"uri": revision.uri, "version": revision.version}));
-        actions.extend((!actions.is_empty()).then_some(CodeAction { data, ..fix_all }));
+        actions.extend(has_proved_fix.then_some(CodeAction { data, ..fix_all }));
     } else if only.is_some() {
         let edits = revision.snapshot.fix_all(cancel)?;
         let edit = (!edits.is_empty()).then(|| revision.workspace_edit(edits));
@@ -75,7 +77,7 @@ fn quick_fix(revision: &Revision, fix: QuickFix) -> CodeAction {
         kind: Some(CodeActionKind::QUICKFIX),
         diagnostics: Some(vec![revision.diagnostic(fix.diagnostic)]),
         edit: Some(revision.workspace_edit(fix.edits)),
-        is_preferred: Some(true),
+        is_preferred: Some(fix.is_proved),
         ..Default::default()
     }
 }
