@@ -134,6 +134,7 @@ fn types_of_operands_and_results() {
         "%a = extractvalue %pair zeroinitializer, «1|0»\nstore i8 %a, ptr %p",
         "%a = insertvalue %pair poison, i8 %x, «1|0»",
         "ret «i8 %x|void»",
+        r#"store [«4|2» x i8] c"a\00", ptr %p"#,
     ];
     expect![[r#"
         3:14 invalid: expected a value of type `i16`, but `%x` is `i8`
@@ -179,6 +180,7 @@ fn calls_flags_and_attributes() {
         "call void «%x|%p»()",
         "%a = call i8 @llvm.umin.i8(i8 %x, «i16|i8» 1)",
         "%a = call i8 @llvm.abs.i8(i8 %x, i1 «%b|true»)",
+        "%a = call i8 @llvm.ctlz.i8(«|i8 %x, »i1 true)",
         "%a = call float @llvm.fabs.f32(«double|float» 1.0)",
         "%a = call «double|float» @llvm.fabs.f32(float %r)",
         "%a = «and|add» nsw i8 %x, 1",

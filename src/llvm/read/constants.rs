@@ -9,6 +9,7 @@ use crate::llvm::ir::{
     name,
 };
 use crate::prove::bits::{Int, MAX_WIDTH, Pred};
+use crate::report::{Code, Finding};
 use crate::text::Span;
 
 pub const LITERAL_WORDS: [&str; 6] =
@@ -83,7 +84,10 @@ impl Parser<'_> {
                 (_, bits) => (as_text(), bits.is_some() && ty.width().is_some()),
             },
             (Kind::Float, _) => (as_text(), matches!(ty, Type::Float(_))),
-            (Kind::Bytes, _) => (as_text(), matches!(ty, Type::Array(_))),
+            (Kind::Bytes, _) => {
+                self.check_string(ty);
+                (as_text(), matches!(ty, Type::Array(_)))
+            }
             (Kind::Global, _) => {
                 (of_kind(ConstantKind::Global(name::canonical(written).into())), is_pointer)
             }
@@ -114,6 +118,23 @@ impl Parser<'_> {
             return Ok(Constant::poison(ty));
         }
         self.checked(constant, fits, ty, start)
+    }
+
+    /// Reports a `c"..."` that is not as long as its array, or whose array is not of bytes.
+    fn check_string(&mut self, ty: &Type) {
+        let (span, Type::Array(array)) = (self.token.span, ty) else { return };
+        let contents = self.source(Span::new(span.start + 2, span.end - 1));
+        let length = name::unescape(contents.as_bytes()).len() as u64;
+        // The length of other text depends on the file's encoding and line ends.
+        let is_sure = contents.is_ascii() && !contents.contains(['\n', '\r']);
+        if is_sure
+            && !is_open(&array.element)
+            && (array.length, &array.element) != (length, &Type::Int(8))
+        {
+            let message =
+                format!("expected a value of type `{ty}`, but this string is `[{length} x i8]`");
+            self.remarks.push(Finding::new(Code::Invalid, span, message));
+        }
     }
 
     fn checked(

@@ -5,6 +5,9 @@ use crate::llvm::view::ModuleView;
 use crate::report::{Code, Finding, Place, Reason, prose};
 use crate::text::Span;
 
+/// LLVM rewrites calls of these targets' old intrinsics before it verifies them.
+const UPGRADED_TARGETS: [&str; 7] = ["aarch64", "amdgcn", "arm", "nvvm", "riscv", "wasm", "x86"];
+
 pub fn check(module: &ModuleView<'_>, function: &Function) -> Vec<Finding> {
     let misfit = |value: ValueId| match &function[value].detail {
         Detail::Source(source) => address(module, function, value, source),
@@ -121,6 +124,9 @@ fn member(
 /// Unlike any other function, an intrinsic must be called with the type of its declaration.
 fn intrinsic_call(module: &ModuleView<'_>, function: &Function, call: ValueId) -> Option<Finding> {
     let name = function.callee(call).filter(|name| name.starts_with("@llvm."))?;
+    if UPGRADED_TARGETS.contains(&name.split('.').nth(1)?) {
+        return None;
+    }
     let declaration = &module.context.lookup(name)?.item.item;
     let Type::Function(declared) = declaration.global()?.signature()?.ty() else { return None };
     let (places, result) = (function.operand_places(call), function.ty(call));
