@@ -1,6 +1,7 @@
 //! What a client can do, as far as the server's answers depend on it.
 
-use tower_lsp::lsp_types::{InitializeParams, MarkupKind, PositionEncodingKind};
+use serde_json::Value;
+use tower_lsp::lsp_types::InitializeParams;
 
 use crate::text::Encoding;
 
@@ -9,6 +10,12 @@ pub struct Capabilities {
     pub counts_utf8: bool,
     pub shows_markdown: bool,
     pub shows_progress: bool,
+    pub shows_related_places: bool,
+    pub fades_unnecessary: bool,
+    pub prefers_actions: bool,
+    pub prepares_renames: bool,
+    /// Else it knows only the kinds of the protocol's first version.
+    pub takes_any_completion_kind: bool,
     pub nests_symbols: bool,
     pub versions_edits: bool,
     pub resolves_edits: bool,
@@ -23,35 +30,43 @@ pub struct Capabilities {
 
 impl Capabilities {
     pub fn of(params: &InitializeParams) -> Self {
-        // Follows a path on which every field is optional.
-        macro_rules! told {
-            ($first:ident $(. $rest:ident)*) => {
-                params.capabilities.$first.as_ref()$(.and_then(|part| part.$rest.as_ref()))*
-            };
-        }
-        let yes = |flag: Option<&bool>| flag == Some(&true);
+        // The wire puts the client's own JSON there.
+        let capabilities = params.capabilities.experimental.as_ref();
+        let told = |path: &str| capabilities?.pointer(path).filter(|value| !value.is_null());
+        let yes = |path: &str| told(path) == Some(&Value::Bool(true));
+        let listed = |path: &str| told(path).and_then(Value::as_array).into_iter().flatten();
+        let of_diagnostics = |test: &dyn Fn(&str) -> bool, field: &str| {
+            let groups = ["publishDiagnostics", "diagnostic"];
+            groups.iter().any(|group| test(&format!("/textDocument/{group}/{field}")))
+        };
         let options = params.initialization_options.as_ref();
         let insists_on_push = options.is_some_and(|options| options["pushDiagnostics"] == true);
         Self {
-            counts_utf8: told!(general.position_encodings)
-                .is_some_and(|offered| offered.contains(&PositionEncodingKind::UTF8)),
-            shows_markdown: told!(text_document.hover.content_format)
-                .is_some_and(|formats| formats.first() == Some(&MarkupKind::Markdown)),
-            shows_progress: yes(told!(window.work_done_progress)),
-            nests_symbols: yes(told!(
-                text_document.document_symbol.hierarchical_document_symbol_support
-            )),
-            versions_edits: yes(told!(workspace.workspace_edit.document_changes)),
-            resolves_edits: told!(text_document.code_action.resolve_support)
-                .is_some_and(|support| support.properties.iter().any(|name| name == "edit")),
+            counts_utf8: listed("/general/positionEncodings").any(|name| name == "utf-8"),
+            shows_markdown: listed("/textDocument/hover/contentFormat")
+                .find(|&format| format == "markdown" || format == "plaintext")
+                .is_some_and(|format| format == "markdown"),
+            shows_progress: yes("/window/workDoneProgress"),
+            shows_related_places: of_diagnostics(&yes, "relatedInformation"),
+            fades_unnecessary: of_diagnostics(
+                &|path| listed(path).any(|tag| tag == 1),
+                "tagSupport/valueSet",
+            ),
+            prefers_actions: yes("/textDocument/codeAction/isPreferredSupport"),
+            prepares_renames: yes("/textDocument/rename/prepareSupport"),
+            takes_any_completion_kind: told("/textDocument/completion/completionItemKind/valueSet")
+                .is_some(),
+            nests_symbols: yes("/textDocument/documentSymbol/hierarchicalDocumentSymbolSupport"),
+            versions_edits: yes("/workspace/workspaceEdit/documentChanges"),
+            resolves_edits: listed("/textDocument/codeAction/resolveSupport/properties")
+                .any(|name| name == "edit"),
             insists_on_push,
-            pulls_diagnostics: told!(text_document.diagnostic).is_some() && !insists_on_push,
-            refreshes_diagnostics: yes(told!(workspace.diagnostic.refresh_support)),
-            refreshes_hints: yes(told!(workspace.inlay_hint.refresh_support)),
-            answers_configuration: yes(told!(workspace.configuration)),
-            registers_configuration: yes(told!(
-                workspace.did_change_configuration.dynamic_registration
-            )),
+            pulls_diagnostics: told("/textDocument/diagnostic").is_some() && !insists_on_push,
+            refreshes_diagnostics: yes("/workspace/diagnostics/refreshSupport")
+                || yes("/workspace/diagnostic/refreshSupport"),
+            refreshes_hints: yes("/workspace/inlayHint/refreshSupport"),
+            answers_configuration: yes("/workspace/configuration"),
+            registers_configuration: yes("/workspace/didChangeConfiguration/dynamicRegistration"),
         }
     }
 

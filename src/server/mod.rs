@@ -10,6 +10,7 @@ mod capabilities;
 mod markdown;
 mod memory;
 mod methods;
+mod plain;
 mod progress;
 mod revision;
 mod session;

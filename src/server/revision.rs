@@ -8,6 +8,7 @@ use tower_lsp::lsp_types::{
 };
 
 use super::capabilities::Capabilities;
+use super::plain::plain;
 use crate::analysis::{Diagnostic, Snapshot};
 use crate::report::Severity;
 use crate::text::{Edit, Encoding, Position, Source, Span};
@@ -81,10 +82,16 @@ impl Revision {
     }
 
     pub fn diagnostic(&self, found: Diagnostic) -> lsp::Diagnostic {
-        let related = |(span, message)| DiagnosticRelatedInformation {
-            location: self.location(span),
-            message,
-        };
+        let (mut message, mut related) = (plain(&found.message), Vec::new());
+        for (span, reason) in found.reasons {
+            let (location, reason) = (self.location(span), plain(&reason));
+            if self.client.shows_related_places {
+                related.push(DiagnosticRelatedInformation { location, message: reason });
+            } else {
+                message += &format!("\nline {}: {reason}", location.range.start.line + 1);
+            }
+        }
+        let is_faded = found.code.marks_unnecessary() && self.client.fades_unnecessary;
         lsp::Diagnostic {
             range: self.range(found.span),
             severity: Some(match found.severity {
@@ -95,10 +102,9 @@ impl Revision {
             }),
             code: Some(NumberOrString::String(found.code.name().to_owned())),
             source: Some("foldlens".to_owned()),
-            message: found.message,
-            related_information: (!found.reasons.is_empty())
-                .then(|| found.reasons.into_iter().map(related).collect()),
-            tags: found.code.marks_unnecessary().then(|| vec![DiagnosticTag::UNNECESSARY]),
+            message,
+            related_information: Some(related).filter(|related| !related.is_empty()),
+            tags: is_faded.then(|| vec![DiagnosticTag::UNNECESSARY]),
             ..Default::default()
         }
     }

@@ -18,6 +18,10 @@ fn each_code_has_its_severity_and_an_example_that_gives_it() {
         let code = rule["id"].as_str().unwrap();
         let (_, section) = page.split_once(&format!("\n## `{code}`\n")).expect(code);
         let section = section.split("\n## ").next().unwrap();
+        let described = rule["fullDescription"]["text"].as_str().unwrap();
+        let (opening, help) = (&described[..12], rule["help"]["markdown"].as_str().unwrap());
+        assert!(section.contains(opening) && help.starts_with(opening), "{code}");
+        assert!(!help.contains(".md") && help.contains("```") == section.contains("```"), "{code}");
         let [(language, before), rest @ ..] = &blocks(section)[..] else {
             assert!(["limit", "internal-error"].contains(&code), "{code} has no example");
             continue;

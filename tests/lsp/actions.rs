@@ -14,7 +14,7 @@ fn actions(client: &mut Client, document: &Document, at: &str, mut context: Valu
 }
 
 fn resolving_client() -> Client {
-    let resolves = json!({"resolveSupport": {"properties": ["edit"]}});
+    let resolves = json!({"resolveSupport": {"properties": ["edit"]}, "isPreferredSupport": true});
     Client::with(json!({"textDocument": {"codeAction": resolves}}))
 }
 

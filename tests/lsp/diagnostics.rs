@@ -66,7 +66,8 @@ fn a_client_that_pulls_gets_no_push_unless_it_insists() {
 
 #[test]
 fn reasons_are_related_information_and_dead_code_is_tagged() {
-    let mut client = Client::new();
+    let shown = json!({"relatedInformation": true, "tagSupport": {"valueSet": [1]}});
+    let mut client = Client::with(json!({"textDocument": {"publishDiagnostics": shown}}));
     let document = Document::open(&mut client, "a.ll", GUARDED);
     let found = document.pushed(&mut client, &["compare-always-false", "dead-block"]);
     assert_eq!(each(&found, "/tags"), json!([null, [1]]));

@@ -31,7 +31,10 @@ fn a_client_without_markdown_gets_the_command_lines_text() {
     let document = Document::open(&mut client, "a.ll", LLVM);
     let explained = support::LLVM.hover(&LLVM.replace("icmp eq", "i$0cmp eq"));
     let hover = document.ask(&mut client, "hover", "icmp eq");
-    assert_eq!(hover["contents"], json!({"kind": "plaintext", "value": explained}));
+    assert_eq!(
+        hover["contents"],
+        json!({"kind": "plaintext", "value": explained.replace('`', "'")})
+    );
 }
 
 #[test]

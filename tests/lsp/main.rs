@@ -7,6 +7,7 @@ mod client;
 mod document;
 
 mod actions;
+mod clients;
 #[cfg(unix)]
 mod daemon;
 mod diagnostics;

@@ -49,7 +49,7 @@ fn a_refused_rename_says_why() {
     let mut client = Client::new();
     let document = Document::open(&mut client, "a.ll", LLVM);
     for (method, at, why) in [
-        ("textDocument/rename", "%sum =", "`%same` is already a name in this scope"),
+        ("textDocument/rename", "%sum =", "'%same' is already a name in this scope"),
         ("textDocument/prepareRename", "icmp", "there is no name here"),
     ] {
         let error = client.refusal(method, document.at(at, json!({"newName": "same"})));

@@ -49,7 +49,7 @@ fn a_rename_that_cannot_be_sure_is_refused() {
     let unresolved = WRAPPED.replace("@outer::@k", "@other::@k");
     let twice = WRAPPED.replace("private @fill", "private @kernels");
     for (name, text, at, why) in [
-        ("a.mlir", &unresolved, "@fill()", "on line 7 may name `@fill`, but cannot be resolved"),
+        ("a.mlir", &unresolved, "@fill()", "on line 7 may name '@fill', but cannot be resolved"),
         ("b.mlir", &unresolved, "@fill,", "leads to no symbol in this file"),
         ("c.mlir", &twice, "@kernels {", "has two definitions, so its uses are ambiguous"),
     ] {

@@ -108,12 +108,12 @@ fn a_bad_setting_is_named_and_the_others_apply() {
     let mut client = Client::new();
     let document = Document::open(&mut client, "a.ll", LLVM);
     for (mut settings, cause) in [
-        (json!({"budget": -1}), "`budget` must be a whole number from 0 to 100000"),
-        (json!({"hints": true}), "`hints` must be an object"),
-        (json!({"hints": {"map": true}}), "`map` is no kind of hint"),
-        (json!({"hints": {"maps": "no"}}), "`hints.maps` must be true or false"),
-        (json!({"severity": {"typo": "off"}}), "`typo` is no diagnostic code"),
-        (json!({"severity": {"syntax": 3}}), "`3` is no severity"),
+        (json!({"budget": -1}), "'budget' must be a whole number from 0 to 100000"),
+        (json!({"hints": true}), "'hints' must be an object"),
+        (json!({"hints": {"map": true}}), "'map' is no kind of hint"),
+        (json!({"hints": {"maps": "no"}}), "'hints.maps' must be true or false"),
+        (json!({"severity": {"typo": "off"}}), "'typo' is no diagnostic code"),
+        (json!({"severity": {"syntax": 3}}), "'3' is no severity"),
     ] {
         settings["severity"][CODES[0]] = json!("error");
         client.configure(settings);

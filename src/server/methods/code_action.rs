@@ -11,6 +11,7 @@ use tower_lsp::lsp_types::{
 };
 
 use crate::analysis::{Cancel, QuickFix};
+use crate::server::plain::plain;
 use crate::server::revision::Revision;
 use crate::server::session::Session;
 
@@ -73,11 +74,11 @@ fn is_in(kind: &CodeActionKind, group: &CodeActionKind) -> bool {
 
 fn quick_fix(revision: &Revision, fix: QuickFix) -> CodeAction {
     CodeAction {
-        title: fix.title,
+        title: plain(&fix.title),
         kind: Some(CodeActionKind::QUICKFIX),
         diagnostics: Some(vec![revision.diagnostic(fix.diagnostic)]),
         edit: Some(revision.workspace_edit(fix.edits)),
-        is_preferred: Some(fix.is_proved),
+        is_preferred: revision.client.prefers_actions.then_some(fix.is_proved),
         ..Default::default()
     }
 }

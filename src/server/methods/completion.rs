@@ -33,7 +33,7 @@ pub async fn completion(
         let range = revision.range(typed);
         let item = |(rank, symbol): (usize, Symbol)| CompletionItem {
             label: symbol.name.to_string(),
-            kind: Some(kind(symbol.kind)),
+            kind: Some(kind(symbol.kind, revision.client.takes_any_completion_kind)),
             detail: Some(symbol.detail).filter(|detail| !detail.is_empty()),
             sort_text: Some(format!("{rank:04}")),
             text_edit: Some(TextEdit::new(range, symbol.name.to_string()).into()),
@@ -45,8 +45,10 @@ pub async fn completion(
     answer.await
 }
 
-fn kind(kind: SymbolKind) -> CompletionItemKind {
+fn kind(kind: SymbolKind, may_be_recent: bool) -> CompletionItemKind {
     match kind {
+        SymbolKind::Type if !may_be_recent => CompletionItemKind::CLASS,
+        SymbolKind::Alias | SymbolKind::Constant if !may_be_recent => CompletionItemKind::VALUE,
         SymbolKind::Module => CompletionItemKind::MODULE,
         SymbolKind::Function => CompletionItemKind::FUNCTION,
         SymbolKind::Type => CompletionItemKind::STRUCT,

@@ -8,6 +8,7 @@ use tower_lsp::lsp_types::{
     ConfigurationItem, DidChangeConfigurationParams, MessageType, Registration, ShowMessageParams,
 };
 
+use crate::server::plain::plain;
 use crate::server::session::Session;
 use crate::server::settings::{self, SECTION};
 use crate::server::wire::Frame;
@@ -51,7 +52,7 @@ fn fetch(session: &Arc<Session>) {
 pub fn apply(session: &Session, section: &Map<String, Value>) {
     let (settings, problems) = settings::overlay(session.defaults.clone(), section);
     if !problems.is_empty() {
-        let message = format!("foldlens ignores a setting: {}", problems.join("; "));
+        let message = format!("foldlens ignores a setting: {}", plain(&problems.join("; ")));
         let warning = ShowMessageParams { typ: MessageType::WARNING, message };
         session.outbox.send(Frame::notification::<ShowMessage>(warning));
     }

@@ -4,6 +4,7 @@ use tower_lsp::jsonrpc::Result;
 use tower_lsp::lsp_types::{Hover, HoverContents, HoverParams, MarkupContent, MarkupKind};
 
 use crate::server::markdown;
+use crate::server::plain::plain;
 use crate::server::session::Session;
 
 pub async fn hover(session: &Session, params: HoverParams) -> Result<Option<Hover>> {
@@ -14,7 +15,7 @@ pub async fn hover(session: &Session, params: HoverParams) -> Result<Option<Hove
             let language = revision.snapshot.language().name();
             let (kind, value) = match revision.client.shows_markdown {
                 true => (MarkupKind::Markdown, markdown::render(&hover, language)),
-                false => (MarkupKind::PlainText, hover.to_string()),
+                false => (MarkupKind::PlainText, plain(&hover.to_string())),
             };
             let contents = HoverContents::Markup(MarkupContent { kind, value });
             Hover { contents, range: Some(revision.range(hover.span)) }

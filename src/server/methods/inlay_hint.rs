@@ -4,6 +4,7 @@ use tower_lsp::jsonrpc::Result;
 use tower_lsp::lsp_types::{InlayHint, InlayHintParams};
 
 use crate::report::Hint;
+use crate::server::plain::plain;
 use crate::server::session::Session;
 
 pub async fn inlay_hint(
@@ -14,7 +15,7 @@ pub async fn inlay_hint(
         session.answer_unless_edited(&params.text_document.uri, move |revision, cancel| {
             let placed = |hint: Hint| InlayHint {
                 position: revision.position(hint.offset),
-                label: hint.label.into(),
+                label: plain(&hint.label).into(),
                 kind: None,
                 text_edits: None,
                 tooltip: None,

@@ -5,6 +5,7 @@ use tower_lsp::lsp_types::{
     PrepareRenameResponse, RenameParams, TextDocumentPositionParams, WorkspaceEdit,
 };
 
+use crate::server::plain::plain;
 use crate::server::session::Session;
 
 /// The protocol's code for a valid request that cannot be carried out.
@@ -31,5 +32,5 @@ pub async fn rename(session: &Session, params: RenameParams) -> Result<Option<Wo
 }
 
 fn refusal(why: String) -> Error {
-    Error { code: ErrorCode::ServerError(REQUEST_FAILED), message: why.into(), data: None }
+    Error { code: ErrorCode::ServerError(REQUEST_FAILED), message: plain(&why).into(), data: None }
 }

@@ -3,6 +3,8 @@
 use serde_json::{Map, Value, json};
 use tower_lsp::jsonrpc::{Error, ErrorCode, Id, Request, Response};
 
+use crate::server::plain::plain;
+
 pub enum Incoming {
     /// A request or a notification.
     Call(Request),
@@ -14,7 +16,7 @@ pub enum Incoming {
 
 impl Incoming {
     pub fn malformed(id: Id, code: ErrorCode, why: impl Into<String>) -> Self {
-        let error = Error { code, message: why.into().into(), data: None };
+        let error = Error { code, message: plain(&why.into()).into(), data: None };
         Self::Malformed(Response::from_error(id, error))
     }
 
@@ -70,14 +72,19 @@ fn mended_params(method: &str, mut params: Option<Value>) -> Option<Value> {
         // Editors send `null` or `{}` where there are no parameters, or leave out the `{}`.
         "shutdown" | super::STATUS_METHOD => return None,
         "initialized" => return Some(json!({})),
-        // lsp-types reads `diagnostic` for the specification's `diagnostics`.
+        // lsp-types refuses the whole request for one value that it does not know. So it gets only
+        // the fields that the server reads, and the capabilities as untyped JSON.
         "initialize" => {
-            let workspace = params.as_mut()?.pointer_mut("/capabilities/workspace");
-            if let Some(Value::Object(workspace)) = workspace
-                && let Some(value) = workspace.remove("diagnostics")
-            {
-                workspace.insert("diagnostic".to_owned(), value);
+            let fields = params.as_mut()?.as_object_mut()?;
+            fields.retain(|key, _| {
+                matches!(&**key, "processId" | "initializationOptions" | "capabilities")
+            });
+            if let Some(capabilities) = fields.get_mut("capabilities").filter(|it| it.is_object()) {
+                *capabilities = json!({"experimental": capabilities.take()});
             }
+        }
+        _ if method.starts_with("textDocument/") || method == "codeAction/resolve" => {
+            super::uri::protect(params.as_mut()?);
         }
         _ => {}
     }

@@ -9,6 +9,7 @@ mod message;
 mod outbox;
 #[cfg(test)]
 mod tests;
+mod uri;
 
 use std::panic::AssertUnwindSafe;
 use std::task::Poll;

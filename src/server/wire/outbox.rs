@@ -19,7 +19,8 @@ pub struct Frame(Vec<u8>);
 
 impl Frame {
     pub fn new(message: &impl Serialize) -> Self {
-        let mut bytes = serde_json::to_vec(message).expect("messages have only string keys");
+        let json = serde_json::to_vec(message).expect("messages have only string keys");
+        let mut bytes = super::uri::restore(json);
         bytes.splice(..0, format!("Content-Length: {}\r\n\r\n", bytes.len()).into_bytes());
         Self(bytes)
     }
