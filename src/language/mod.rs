@@ -13,7 +13,7 @@ use std::sync::Arc;
 pub use context::{Context, Module, Placed, Resolved};
 pub use summary::{Definition, Nesting, Summary};
 
-use crate::report::{Fact, Finding, Hint, Hover, Names, Outline, Symbol, Token};
+use crate::report::{Callee, Fact, Finding, Fitting, Hint, Hover, Names, Outline, Symbol, Token};
 use crate::text::{Edit, Span};
 
 pub trait Language: Sized + 'static {
@@ -57,6 +57,16 @@ pub trait Language: Sized + 'static {
     /// The edits of `Repair::Renumber` for item `index`, at document offsets.
     fn renumber(_module: &dyn Module<Self>, _index: usize) -> Vec<Edit> {
         Vec::new()
+    }
+
+    /// What may be typed from `offset` on. By default, any name in scope.
+    fn fitting(_item: &Self::Item, _offset: u32) -> Fitting {
+        Fitting::default()
+    }
+
+    /// The function in whose arguments `offset` is.
+    fn callee(_item: &Self::Item, _context: &Context<'_, Self>, _offset: u32) -> Option<Callee> {
+        None
     }
 
     fn names(item: &Self::Item) -> Names;

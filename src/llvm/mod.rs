@@ -21,6 +21,7 @@ mod rewrite;
 mod scev;
 #[cfg(test)]
 mod tests;
+mod typing;
 mod verify;
 mod view;
 mod witness;
@@ -28,7 +29,7 @@ mod witness;
 use std::sync::Arc;
 
 use crate::language::{Context, Language, Module, Summary};
-use crate::report::{Fact, Hover, Names, Outline, Symbol, Token};
+use crate::report::{Callee, Fact, Fitting, Hover, Names, Outline, Symbol, Token};
 use crate::text::{Edit, Span};
 use facts::Facts;
 use fix::{Analysis, Fix};
@@ -83,6 +84,14 @@ impl Language for Llvm {
 
     fn renumber(module: &dyn Module<Self>, index: usize) -> Vec<Edit> {
         names::renumber(module, index)
+    }
+
+    fn fitting(unit: &Unit, offset: u32) -> Fitting {
+        typing::fitting(&unit.item, offset)
+    }
+
+    fn callee(unit: &Unit, context: &Context<'_, Self>, offset: u32) -> Option<Callee> {
+        typing::callee(&unit.item, context, offset)
     }
 
     fn names(unit: &Unit) -> Names {

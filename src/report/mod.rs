@@ -7,6 +7,7 @@ mod hover;
 mod names;
 mod prose;
 mod repair;
+mod typing;
 
 pub use code::{Code, Severity};
 pub use fact::Fact;
@@ -18,3 +19,4 @@ pub use names::{
 pub(crate) use prose::prose;
 pub use prose::{Piece, Prose};
 pub use repair::Repair;
+pub use typing::{Callee, Fitting, Word};

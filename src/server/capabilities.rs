@@ -16,6 +16,7 @@ pub struct Capabilities {
     pub prepares_renames: bool,
     /// Else it knows only the kinds of the protocol's first version.
     pub takes_any_completion_kind: bool,
+    pub takes_label_offsets: bool,
     pub nests_symbols: bool,
     pub versions_edits: bool,
     pub resolves_edits: bool,
@@ -56,6 +57,9 @@ impl Capabilities {
             prepares_renames: yes("/textDocument/rename/prepareSupport"),
             takes_any_completion_kind: told("/textDocument/completion/completionItemKind/valueSet")
                 .is_some(),
+            takes_label_offsets: yes(
+                "/textDocument/signatureHelp/signatureInformation/parameterInformation/labelOffsetSupport",
+            ),
             nests_symbols: yes("/textDocument/documentSymbol/hierarchicalDocumentSymbolSupport"),
             versions_edits: yes("/workspace/workspaceEdit/documentChanges"),
             resolves_edits: listed("/textDocument/codeAction/resolveSupport/properties")

@@ -169,6 +169,7 @@ fn types_of_operands_and_results() {
         3:32 invalid: this member is `i32`, but is used as `i8`
         3:5 invalid: expected `void` for `ret`, found `i8`
           line 1: the function's result
+        3:16 invalid: expected a value of type `[4 x i8]`, but this string is `[2 x i8]`
     "#]].assert_eq(&slips(&cases, in_body));
 }
 

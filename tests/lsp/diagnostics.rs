@@ -37,14 +37,16 @@ fn pushed_diagnostics_follow_the_versions_and_go_on_close() {
 
 #[test]
 fn pulled_diagnostics_equal_the_pushed_ones_and_the_command_lines() {
-    let mut client = Client::new();
+    let shown = json!({"relatedInformation": true});
+    let mut client = Client::with(json!({"textDocument": {"publishDiagnostics": shown}}));
     let document = Document::open(&mut client, "a.ll", LLVM);
     let pulled = document.pulled(&mut client);
     client.take(|message| message["params"]["diagnostics"] == pulled);
     let checked = Value::from(support::LLVM.check(LLVM));
     assert_eq!(list(&pulled).len(), 2);
     for field in ["/code", "/message"] {
-        assert_eq!(each(&pulled, field), each(&checked, field));
+        let quoted = each(&checked, field).to_string().replace('`', "'");
+        assert_eq!(each(&pulled, field).to_string(), quoted);
     }
 }
 

@@ -65,13 +65,13 @@ fn unknown_requests_are_refused_and_stray_messages_ignored() {
 fn ask_everything(client: &mut Client, uri: &str, place: &Value) -> Vec<Value> {
     let methods = "hover definition references documentHighlight prepareRename rename completion \
         documentSymbol foldingRange semanticTokens/full semanticTokens/range inlayHint codeAction \
-        diagnostic";
+        signatureHelp diagnostic";
     let params = json!({
         "textDocument": {"uri": uri},
         "position": place,
         "range": {"start": place, "end": {"line": 1, "character": 11}},
         "newName": "x",
-        "context": {"includeDeclaration": true, "diagnostics": [], "triggerKind": 1},
+        "context": {"includeDeclaration": true, "diagnostics": [], "triggerKind": 1, "isRetrigger": false},
     });
     let ask = |method| {
         let id = client.begin(&format!("textDocument/{method}"), params.clone());

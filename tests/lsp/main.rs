@@ -20,6 +20,7 @@ mod scheduling;
 mod settings;
 mod structure;
 mod sync;
+mod typing;
 
 /// Line 2 is always true, and line 10 has a simpler form.
 const LLVM: &str = r#"define i1 @first(i32 %x) {

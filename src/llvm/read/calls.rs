@@ -8,6 +8,7 @@ use super::attributes::{Modifiers, Until};
 use super::instructions::Reading;
 use super::lexer::{Kind, respaced};
 use super::parser::{Parsed, Parser};
+use super::wanted::Wanted;
 use crate::llvm::ir::{
     Attribute, Bundle, Call, Compound, Constant, Detail, Flaw, Form, FunctionType, Intrinsic,
     Opcode, OperandPlace, Run, Type, name,
@@ -30,6 +31,7 @@ impl Parser<'_> {
         let result =
             if let Type::Function(function) = &written { &function.result } else { &written };
         self.check_attributes(result);
+        self.want(|| Wanted::Callee(result.clone()));
         let callee = self.token;
         let pointer = Type::Pointer(modifiers.address_space);
         let assembly = self.callee(&pointer)?;

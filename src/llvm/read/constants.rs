@@ -3,6 +3,7 @@ use ethnum::U256;
 use super::keywords::FLOAT_PREDICATES;
 use super::lexer::{Kind, Lexer, respaced};
 use super::parser::{Parsed, Parser};
+use super::wanted::Wanted;
 use crate::intern::Interned;
 use crate::llvm::ir::{
     BlockAddress, Compound, Constant, ConstantKind, ConstantSite, Flags, Flaw, Form, Opcode, Type,
@@ -12,8 +13,7 @@ use crate::prove::bits::{Int, MAX_WIDTH, Pred};
 use crate::report::{Code, Finding};
 use crate::text::Span;
 
-pub const LITERAL_WORDS: [&str; 6] =
-    ["true", "false", "null", "poison", "undef", "zeroinitializer"];
+const LITERAL_WORDS: [&str; 6] = ["true", "false", "null", "poison", "undef", "zeroinitializer"];
 
 /// Whether a word begins a constant that is not an expression.
 pub fn is_constant_word(word: &str) -> bool {
@@ -238,7 +238,10 @@ impl Parser<'_> {
                 Some(opcode) if opcode.only_computes() && !self.begins_instruction() => {
                     self.expression(opcode, ty)
                 }
-                _ => self.expected_among("a value", LITERAL_WORDS),
+                _ => {
+                    self.want(|| Wanted::Value(ty.clone()));
+                    self.expected_among("a value", LITERAL_WORDS)
+                }
             }
         }
     }

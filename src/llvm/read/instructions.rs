@@ -7,6 +7,7 @@ use super::keywords::ATOMIC_OPERATIONS;
 use super::lexer::Kind;
 use super::parser::{Parsed, Parser};
 use super::types::is_type_word;
+use super::wanted::Wanted;
 use crate::llvm::ir::{Constant, Detail, Flags, Flaw, Opcode, OperandPlace, StructType, Type};
 use crate::text::Span;
 
@@ -89,6 +90,7 @@ impl Parser<'_> {
     }
 
     fn target(&mut self) -> Parsed<()> {
+        self.want(|| Wanted::Block);
         let span = self.expect_kind(Kind::Local, "a block")?;
         self.body().function.target_spans.push(span);
         Ok(())
@@ -124,6 +126,7 @@ impl Parser<'_> {
             }
         }
         let word = self.word();
+        self.want(|| Wanted::Opcode);
         let span = self.expect_kind(Kind::Word, "an instruction")?;
         let Some(opcode) = Opcode::from_word(word) else {
             if is_type_word(word) {
@@ -286,6 +289,7 @@ impl Parser<'_> {
                 Type::Struct(Arc::new(StructType { fields, is_packed: false }))
             }
             Opcode::AtomicRmw => {
+                self.want(|| Wanted::Words(ATOMIC_OPERATIONS.into()));
                 let span = self.expect_kind(Kind::Word, "an operation such as `add` or `xchg`")?;
                 if !ATOMIC_OPERATIONS.contains(&self.source(span)) {
                     self.unknown_word(span, "atomic operation", ATOMIC_OPERATIONS);

@@ -14,15 +14,18 @@ mod parser;
 mod split;
 mod statements;
 mod types;
+mod wanted;
 
 use std::sync::{Arc, LazyLock};
 
 use memchr::memmem::Finder;
 
 pub use chunks::Mode;
+pub use keywords::TYPES;
 pub use lexer::{Kind, Lexer, after_line_break, line_end};
 pub use split::split;
 pub use types::is_type_word;
+pub use wanted::{Wanted, wanted_after};
 
 use super::ir::{
     DATA_LAYOUT, DataLayout, Entity, FRAGMENT, Flaw, INTERPOSITION, Item, TRIPLE, name,

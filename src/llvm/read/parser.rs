@@ -3,6 +3,7 @@
 use super::attributes::Demand;
 use super::body::Body;
 use super::lexer::{Kind, Lexer, Token, line_end, respaced};
+use super::wanted::Wanted;
 use crate::llvm::ir::{BlockAddress, ConstantSite, UseOrder, excerpt};
 use crate::report::{Code, Finding};
 use crate::text::Span;
@@ -26,6 +27,7 @@ pub struct Parser<'a> {
     pub remarks: Vec<Finding>,
     /// What the attributes that were read last ask of their value's type.
     pub demands: Vec<(Span, Demand)>,
+    pub wanted: Option<Wanted>,
     pub references: Vec<Span>,
     pub constants: Vec<ConstantSite>,
     pub block_addresses: Vec<BlockAddress>,
@@ -50,6 +52,7 @@ impl<'a> Parser<'a> {
             errors: Vec::new(),
             remarks: Vec::new(),
             demands: Vec::new(),
+            wanted: None,
             references: Vec::new(),
             constants: Vec::new(),
             block_addresses: Vec::new(),
@@ -115,7 +118,11 @@ impl<'a> Parser<'a> {
 
     #[inline]
     pub fn expect(&mut self, sign: u8) -> Parsed<()> {
-        if self.eat(sign) { Ok(()) } else { self.expected(&format!("`{}`", char::from(sign))) }
+        if self.eat(sign) {
+            return Ok(());
+        }
+        self.want(|| Wanted::Words(Vec::new()));
+        self.expected(&format!("`{}`", char::from(sign)))
     }
 
     pub fn expect_word(&mut self, word: &'static str) -> Parsed<()> {
@@ -228,6 +235,8 @@ impl<'a> Parser<'a> {
         known: impl IntoIterator<Item = &'static str>,
     ) -> Parsed<T> {
         let (word, span) = (self.word(), self.token.span);
+        let known = Vec::from_iter(known);
+        self.want(|| Wanted::Words(known.clone()));
         let failure = self.expected(what);
         let error = self.errors.pop_if(|error| error.span == span && error.repair.is_none());
         self.errors.extend(error.map(|error| error.suggesting(word, known)));

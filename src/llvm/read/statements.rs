@@ -4,6 +4,7 @@ use super::body::Body;
 use super::instructions::Reading;
 use super::lexer::Kind;
 use super::parser::{Parsed, Parser};
+use super::wanted::Wanted;
 use crate::llvm::ir::{
     Detail, Flags, Instruction, Opcode, OperandPlace, Run, Type, UNKNOWN_NODE, UseOrder,
 };
@@ -41,7 +42,14 @@ impl<'a> Parser<'a> {
                     return;
                 }
                 Kind::End if follows_error => return,
-                Kind::End => return drop(self.expect(b'}')),
+                Kind::End => {
+                    if self.previous.is_empty()
+                        || self.text[self.previous.end as usize..].starts_with(':')
+                    {
+                        self.want(|| Wanted::Opcode);
+                    }
+                    return drop(self.expect(b'}'));
+                }
                 Kind::Label => {
                     self.bump();
                     self.body().begin_block(token.span);

@@ -2,6 +2,7 @@ use std::sync::Arc;
 
 use super::lexer::Kind;
 use super::parser::{Parsed, Parser};
+use super::wanted::Wanted;
 use crate::llvm::ir::{ArrayType, FloatType, FunctionType, StructType, Type, VectorType, name};
 use crate::text::limits::NESTING;
 
@@ -91,6 +92,7 @@ impl Parser<'_> {
             self.skip_parentheses()?;
             Ok(Type::Other(Arc::new(self.respaced_since(start))))
         } else {
+            self.want(|| Wanted::Type);
             self.expected_among("a type", super::keywords::TYPES)
         }
     }

@@ -3,12 +3,12 @@
 use tower_lsp::jsonrpc::Result;
 use tower_lsp::lsp_types::{
     CompletionItem, CompletionItemKind, CompletionList, CompletionParams, CompletionResponse,
-    TextEdit,
+    Documentation, TextEdit,
 };
 
 use super::workspace_symbol::has_in_order;
 use crate::analysis::Completions;
-use crate::report::{Symbol, SymbolKind};
+use crate::report::{Symbol, SymbolKind, Word};
 use crate::server::session::Session;
 
 pub const TRIGGERS: [char; 5] = ['%', '@', '#', '!', '^'];
@@ -22,7 +22,7 @@ pub async fn completion(
 ) -> Result<Option<CompletionResponse>> {
     let place = params.text_document_position;
     let answer = session.answer(&place.text_document.uri, move |revision, _| {
-        let Completions { typed, mut symbols } =
+        let Completions { typed, mut symbols, words } =
             revision.snapshot.completions(revision.offset(place.position));
         let is_incomplete = symbols.len() > MOST_ITEMS;
         if is_incomplete {
@@ -39,7 +39,20 @@ pub async fn completion(
             text_edit: Some(TextEdit::new(range, symbol.name.to_string()).into()),
             ..Default::default()
         };
-        let items = symbols.into_iter().enumerate().map(item).collect();
+        let word = |(word, rank): (Word, usize)| CompletionItem {
+            kind: Some(match word.text.starts_with('@') {
+                true => CompletionItemKind::FUNCTION,
+                false => CompletionItemKind::KEYWORD,
+            }),
+            documentation: (!word.about.is_empty())
+                .then(|| Documentation::String(word.about.into())),
+            sort_text: Some(format!("{rank:04}")),
+            text_edit: Some(TextEdit::new(range, word.text.clone()).into()),
+            label: word.text,
+            ..Default::default()
+        };
+        let words = words.into_iter().zip(symbols.len()..).map(word);
+        let items = symbols.into_iter().enumerate().map(item).chain(words).collect();
         Ok(Some(CompletionList { is_incomplete, items }.into()))
     });
     answer.await

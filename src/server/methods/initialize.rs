@@ -2,7 +2,7 @@
 
 use tower_lsp::lsp_types::*;
 
-use super::{code_action, completion, configuration, semantic_tokens};
+use super::{code_action, completion, configuration, semantic_tokens, signature_help};
 use crate::server::capabilities::Capabilities;
 use crate::server::session::Session;
 use crate::server::settings;
@@ -67,6 +67,10 @@ fn offered(client: Capabilities) -> ServerCapabilities {
         semantic_tokens_provider: Some(tokens.into()),
         completion_provider: Some(CompletionOptions {
             trigger_characters: Some(completion::TRIGGERS.map(String::from).into()),
+            ..Default::default()
+        }),
+        signature_help_provider: Some(SignatureHelpOptions {
+            trigger_characters: Some(signature_help::TRIGGERS.map(String::from).into()),
             ..Default::default()
         }),
         inlay_hint_provider: Some(OneOf::Left(true)),

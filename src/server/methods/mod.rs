@@ -14,6 +14,7 @@ pub mod inlay_hint;
 pub mod references;
 pub mod rename;
 pub mod semantic_tokens;
+pub mod signature_help;
 pub mod status;
 pub mod sync;
 pub mod workspace_symbol;
