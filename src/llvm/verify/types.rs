@@ -224,7 +224,8 @@ impl<'a> Site<'a> {
         let arguments: SmallVec<[_; 4]> =
             function.arguments(self.value).iter().map(described).collect();
         // LLVM upgrades these old forms as it reads them.
-        let is_old = matches!(intrinsic, Intrinsic::Ctlz | Intrinsic::Cttz) && arguments.len() == 1
+        let is_old = matches!(intrinsic, Intrinsic::Ctlz | Intrinsic::Cttz)
+            && matches!(arguments[..], [(ty, _)] if ty == result)
             || matches!(result, Type::Named(_))
             || matches!(result, Type::Struct(record) if record.is_packed);
         if is_old || intrinsic.accepts(result, &arguments) {
