@@ -200,6 +200,7 @@ fn calls_flags_and_attributes() {
         3:11 invalid: expected a pointer for `call`, found `i8`
         3:14 invalid: expected `T (T, T)` for `llvm.umin`, found `i8 (i8, i16)`
         3:14 invalid: expected `T (T, i1 immarg %is_int_min_poison)` for `llvm.abs`, found `i8 (i8, i1)`
+        3:14 invalid: expected `T (T, i1 immarg %is_zero_poison)` for `llvm.ctlz`, found `i8 (i1)`
         3:32 invalid: expected an argument of type `float`, found `double`
           line 8: the declaration
         3:18 invalid: expected the result `float`, found `double`
