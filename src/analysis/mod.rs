@@ -27,6 +27,7 @@ mod navigation;
 pub mod parallel;
 mod paths;
 mod quiet;
+mod refinement;
 mod settings;
 mod structure;
 #[cfg(test)]
@@ -40,6 +41,7 @@ pub use document::{Document, LanguageId, Snapshot};
 pub use fixes::QuickFix;
 pub use job::panic_message;
 pub use navigation::Reference;
+pub use refinement::{Counterexample, Pair, Refinement};
 pub use settings::Settings;
 
 pub use crate::prove::{Cancel, Cancelled};

@@ -7,7 +7,7 @@ use tracing::level_filters::LevelFilter;
 
 use super::failure::Failure;
 use super::input::Reader;
-use super::{check, explain, facts, fix, simplify};
+use super::{check, explain, facts, fix, prove, simplify};
 use crate::analysis::{LanguageId, Settings};
 use crate::prove::Budget;
 use crate::report::HintKind;
@@ -44,6 +44,7 @@ pub enum Command {
     Fix(fix::Fix),
     Explain(explain::Explain),
     Simplify(simplify::Simplify),
+    Prove(prove::Prove),
     Facts(facts::Facts),
     Serve(Serve),
     /// Print the completion script for a shell
@@ -82,6 +83,7 @@ enum Hints {
     Compares,
     Maps,
     TripCounts,
+    Refinements,
 }
 
 impl Serve {
@@ -91,6 +93,7 @@ impl Serve {
             (Hints::Compares, HintKind::Compare),
             (Hints::Maps, HintKind::Map),
             (Hints::TripCounts, HintKind::TripCount),
+            (Hints::Refinements, HintKind::Refinement),
         ] {
             if self.hints.as_ref().is_some_and(|shown| !shown.contains(&flag)) {
                 settings.hidden_hints.insert(kind);

@@ -8,6 +8,7 @@ mod failure;
 mod fix;
 mod format;
 mod input;
+mod prove;
 mod simplify;
 mod terminal;
 
@@ -48,6 +49,7 @@ fn dispatch(arguments: Arguments) -> Outcome {
         Command::Fix(fix) => fix.run(),
         Command::Explain(explain) => explain.run(),
         Command::Simplify(simplify) => simplify.run(),
+        Command::Prove(prove) => prove.run(),
         Command::Facts(facts) => facts.run(),
         Command::Completions { shell } => {
             let mut script = Vec::new();

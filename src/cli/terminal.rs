@@ -25,15 +25,24 @@ pub fn note(message: &str) {
 
 /// Works on the files in parallel. The bar shows only on a terminal.
 pub fn with_progress<I: Sync, T: Send>(files: &[I], work: impl Fn(&I) -> T + Sync) -> Vec<T> {
-    if files.len() < 2 {
-        return files.iter().map(work).collect();
+    with_progress_over("files", files, work)
+}
+
+/// The same for any things, which the bar calls by a plural `noun`.
+pub fn with_progress_over<I: Sync, T: Send>(
+    noun: &str,
+    things: &[I],
+    work: impl Fn(&I) -> T + Sync,
+) -> Vec<T> {
+    if things.len() < 2 {
+        return things.iter().map(work).collect();
     }
-    let style = ProgressStyle::with_template("{bar:40} {pos}/{len} files");
-    let bar = ProgressBar::new(files.len() as u64)
+    let style = ProgressStyle::with_template(&format!("{{bar:40}} {{pos}}/{{len}} {noun}"));
+    let bar = ProgressBar::new(things.len() as u64)
         .with_style(style.expect("the template is valid"))
         .with_finish(ProgressFinish::AndClear);
-    parallel::map(files, |file| {
-        let result = work(file);
+    parallel::map(things, |thing| {
+        let result = work(thing);
         bar.inc(1);
         result
     })

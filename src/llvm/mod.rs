@@ -17,6 +17,7 @@ mod icmp;
 mod ir;
 mod names;
 mod read;
+pub mod refine;
 mod rewrite;
 mod scev;
 #[cfg(test)]
@@ -48,7 +49,11 @@ impl Language for Llvm {
     }
 
     fn read(text: Arc<str>, mode: read::Mode) -> (Unit, Summary) {
-        let (item, summary) = read::read(text, mode);
+        let (item, mut summary) = read::read(text, mode);
+        // A target is checked against the body of its source, so an edit there must reach it.
+        if item.function().is_some() && item.name_at(item.name).starts_with("@src") {
+            summary.interface = item.span;
+        }
         (Unit::new(item), summary)
     }
 
@@ -63,6 +68,7 @@ impl Language for Llvm {
             let decided = decided::analyse(&facts, &evolution, &mut analysis);
             icmp::analyse(&facts, &decided, &mut analysis);
             scev::analyse(&evolution, &mut analysis);
+            refine::analyse(unit, context, &mut analysis);
         }
         analysis
     }

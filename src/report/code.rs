@@ -81,6 +81,7 @@ codes! {
     CompareSimplifies "compare-simplifies" Hint "A compare, or logic over compares, has a simpler form.",
     DeadBlock "dead-block" Hint "No branch that can be taken leads to this block.",
     ConstantFolds "constant-folds" Hint "A constant expression folds to a simpler constant.",
+    RefinementFails "refinement-fails" Warning "A `@tgt` function does not refine its `@src`.",
 }
 
 impl Code {
@@ -97,7 +98,13 @@ impl Code {
     pub fn is_fold(self) -> bool {
         self.default_severity() < Severity::Error
             && !matches!(self, Self::UnknownWord | Self::NotAnalysed)
-            && !matches!(self, Self::Internal | Self::DivisorNotPositive | Self::OutOfBounds)
+            && !matches!(
+                self,
+                Self::Internal
+                    | Self::RefinementFails
+                    | Self::DivisorNotPositive
+                    | Self::OutOfBounds
+            )
     }
 
     /// Whether editors should fade the text.

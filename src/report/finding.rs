@@ -67,4 +67,5 @@ pub enum HintKind {
     Compare,
     Map,
     TripCount,
+    Refinement,
 }

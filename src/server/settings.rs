@@ -9,8 +9,12 @@ use crate::report::HintKind;
 /// The name under which editors keep them.
 pub const SECTION: &str = "foldlens";
 
-const HINTS: [(&str, HintKind); 3] =
-    [("compares", HintKind::Compare), ("maps", HintKind::Map), ("tripCounts", HintKind::TripCount)];
+const HINTS: [(&str, HintKind); 4] = [
+    ("compares", HintKind::Compare),
+    ("maps", HintKind::Map),
+    ("tripCounts", HintKind::TripCount),
+    ("refinements", HintKind::Refinement),
+];
 
 /// Some editors send all their settings, and some only the server's section.
 pub fn section(sent: &Value) -> Option<&Map<String, Value>> {

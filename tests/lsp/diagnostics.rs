@@ -77,3 +77,18 @@ fn reasons_are_related_information_and_dead_code_is_tagged() {
     assert_eq!(guard["uri"], document.uri);
     assert!(document.slice(&guard["range"]).contains("%small"), "{guard}");
 }
+
+#[test]
+fn an_edit_to_the_source_renews_the_verdict_on_its_target() {
+    let mut client = Client::new();
+    let mut document = Document::open(&mut client, "a.ll", include_str!("../samples/pair.ll"));
+    assert_eq!(lines(&document.pushed(&mut client, &["refinement-fails"])), json!([6]));
+    document.replace(&mut client, "mul nsw", "mul nuw");
+    document.pushed(&mut client, &[]);
+    assert_eq!(
+        each(&document.ask_whole(&mut client, "inlayHint"), "/label"),
+        json!(["refines @src"])
+    );
+    document.replace(&mut client, "mul nuw", "mul");
+    document.pushed(&mut client, &["refinement-fails"]);
+}

@@ -28,7 +28,7 @@ pub use hover::hover;
 pub use lower::{
     Ignored, Lane, Lowering, Origin, Purpose, is_aligned, promises, promises_of_attributes,
 };
-pub use operator::{Operator, checked_operator, inputs};
+pub use operator::{Operator, checked_operator, inputs, of_intrinsic, of_opcode, operand_count};
 pub use premise::{Premise, PremiseProvider};
 pub use providers::{OperandRanges, Reach};
 pub use question::{Conclusion, Question};

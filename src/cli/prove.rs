@@ -1,0 +1,115 @@
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use clap::{Args, ValueEnum};
+use serde_json::{Map, Value, json};
+
+use super::arguments::ReadFlags;
+use super::failure::{FOUND, Failure, Outcome};
+use super::format::write_json;
+use super::terminal::{harmless, with_progress_over};
+use crate::analysis::{Counterexample, Pair, Refinement};
+
+/// Say whether each target function of LLVM IR refines its source
+///
+/// One file pairs @src with @tgt, @src2 with @tgt2, and so on. Two files pair functions by name.
+#[derive(Args)]
+pub struct Prove {
+    /// A file with pairs, or the file with the sources; - for standard input
+    source: PathBuf,
+
+    /// The file with the targets
+    target: Option<PathBuf>,
+
+    /// How to print the verdicts
+    #[arg(long, value_enum, default_value = "text")]
+    format: Format,
+
+    #[command(flatten)]
+    read: ReadFlags,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Format {
+    Text,
+    Json,
+}
+
+fn in_file(path: &Path) -> impl Fn(String) -> Failure {
+    move |cause| Failure::in_file(path, cause)
+}
+
+impl Prove {
+    pub fn run(self) -> Outcome {
+        let reader = self.read.reader()?;
+        let first = reader.open(&self.source)?;
+        let second = self.target.as_deref().map(|path| reader.open(path)).transpose()?;
+        let sources = first.functions_to_pair().map_err(in_file(&self.source))?;
+        let pairs = match second.as_ref().zip(self.target.as_deref()) {
+            Some((second, path)) => {
+                let targets = second.functions_to_pair().map_err(in_file(path))?;
+                Pair::by_name(sources, targets).map_err(Failure::new)?
+            }
+            None => Pair::in_one(sources).map_err(in_file(&self.source))?,
+        };
+        let verdicts: Result<Vec<_>, _> =
+            with_progress_over("pairs", &pairs, Pair::check).into_iter().collect();
+        let verdicts = verdicts.map_err(Failure::new)?;
+        let (rows, mut out) = (pairs.iter().zip(&verdicts), io::stdout().lock());
+        match self.format {
+            Format::Json => write_json(&mut out, &rows.map(as_json).collect::<Vec<_>>())?,
+            Format::Text => {
+                out.write_all(harmless(&rows.map(as_text).collect::<String>()).as_bytes())?
+            }
+        }
+        let are_proved = verdicts.iter().all(|verdict| matches!(verdict, Refinement::Proved(_)));
+        Ok(if are_proved { ExitCode::SUCCESS } else { ExitCode::from(FOUND) })
+    }
+}
+
+fn word_and_reason(verdict: &Refinement) -> (&'static str, Option<&str>) {
+    match verdict {
+        Refinement::Proved(remark) => ("proved", *remark),
+        Refinement::Refuted(found) => ("refuted", Some(&found.reason)),
+        Refinement::Unknown(reason) => ("unknown", Some(reason)),
+    }
+}
+
+fn as_json((pair, verdict): (&Pair<'_>, &Refinement)) -> Value {
+    let (word, reason) = word_and_reason(verdict);
+    let mut row = json!({"source": pair.source.name, "target": pair.target.name, "verdict": word});
+    if let Some(reason) = reason {
+        row["reason"] = reason.into();
+    }
+    if let Refinement::Refuted(found) = verdict {
+        let inputs = found.inputs.iter().chain(&found.surroundings);
+        row["inputs"] =
+            inputs.map(|(name, value)| (name.clone(), json!(value))).collect::<Map<_, _>>().into();
+    }
+    row
+}
+
+fn as_text((pair, verdict): (&Pair<'_>, &Refinement)) -> String {
+    let (source, target) = (&pair.source.name, &pair.target.name);
+    let (word, reason) = word_and_reason(verdict);
+    let names = if source == target { source.clone() } else { format!("{source} => {target}") };
+    let reason = reason.map(|reason| format!(": {reason}")).unwrap_or_default();
+    let mut text = format!("{names}: {word}{reason}\n");
+    if let Refinement::Refuted(Counterexample { inputs, surroundings, values, .. }) = verdict {
+        let lists = [
+            ("input", inputs),
+            ("outside", surroundings),
+            ("source", &values[0]),
+            ("target", &values[1]),
+        ];
+        for (title, list) in lists {
+            for (index, (name, value)) in list.iter().enumerate() {
+                let sign = if name == "ret" { "" } else { " =" };
+                text +=
+                    &format!("  {:8}{name}{sign} {value}\n", if index == 0 { title } else { "" });
+            }
+        }
+    }
+    text
+}

@@ -1,0 +1,69 @@
+//! Guesses which loops and phis of the two sides correspond. A wrong guess only fails the proof.
+
+use super::machine::may_be_undef;
+use super::{Modelled, Side};
+use crate::llvm::ir::{BlockId, ValueId};
+
+/// Each array has the source's first, and then the target's.
+pub struct LoopPair {
+    pub headers: [BlockId; 2],
+    pub phis: Vec<PhiPair>,
+}
+
+pub struct PhiPair {
+    pub phis: [ValueId; 2],
+    pub may_be_undef: bool,
+}
+
+/// Pairs those with equal names, and then the rest in order where they are `alike`.
+fn pair<T: Copy>(
+    mut source: Vec<T>,
+    mut target: Vec<T>,
+    same_name: impl Fn(T, T) -> bool,
+    alike: impl Fn(T, T) -> bool,
+) -> Vec<[T; 2]> {
+    let mut pairs = Vec::new();
+    for by_name in [true, false] {
+        target.retain(|&new| {
+            let fits = |&old: &T| alike(old, new) && (!by_name || same_name(old, new));
+            let found = source.iter().position(fits);
+            pairs.extend(found.map(|index| [source.remove(index), new]));
+            found.is_none()
+        });
+    }
+    pairs
+}
+
+pub fn correspond(source: &Side<'_>, target: &Side<'_>) -> Modelled<Vec<LoopPair>> {
+    let headers = |side: &Side<'_>| {
+        let blocks = side.view.function.blocks();
+        blocks.filter(|&block| side.is_header(block)).collect::<Vec<_>>()
+    };
+    let (old, new) = (source.view.function, target.view.function);
+    if headers(source).len() != headers(target).len() {
+        return Err("the loops of the two sides do not correspond".into());
+    }
+    let same_label = |a: BlockId, b: BlockId| {
+        old[a].name.number.is_none() && old.block_name(a) == new.block_name(b)
+    };
+    let same_name = |a, b| {
+        old.local_name(crate::llvm::ir::Local::Value(a)).number.is_none()
+            && old.name(a) == new.name(b)
+    };
+    let with_phis = |headers: [BlockId; 2]| {
+        let (of_old, of_new) = (old.phis(headers[0]).collect(), new.phis(headers[1]).collect());
+        let shape = |side: &Side<'_>, phi| {
+            super::value::shape(&side.view.module, side.view.function.ty(phi))
+        };
+        let phis = pair(of_old, of_new, same_name, |a, b| shape(source, a) == shape(target, b));
+        let with_undef = |phis: [ValueId; 2]| PhiPair {
+            phis,
+            may_be_undef: may_be_undef(source, phis[0]) || may_be_undef(target, phis[1]),
+        };
+        LoopPair { headers, phis: phis.into_iter().map(with_undef).collect() }
+    };
+    Ok(pair(headers(source), headers(target), same_label, |_, _| true)
+        .into_iter()
+        .map(with_phis)
+        .collect())
+}

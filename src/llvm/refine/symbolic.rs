@@ -1,0 +1,569 @@
+//! The world of a proof: events, memory, and what the target is left to show.
+//!
+//! A store, a call, a return, and each way into a loop's header is an *event*. The source goes
+//! first and numbers its events. The target must make one of these, after the same earlier event
+//! and with arguments that refine the source's, and then takes its number and its results. That the
+//! source may take the target's results is sound, since less defined arguments allow more.
+//!
+//! Memory is a function of the last event. A load looks back past the stores that surely miss it.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::annotations::{self, Annotation};
+use super::choices::{Choices, Input};
+use super::machine::{Access, Call, Object, World};
+use super::value::{self, OBJECT_WIDTH, Provenance, Scalar, ScalarType, Value};
+use super::{Modelled, Role, terms};
+use crate::llvm::ir::ValueId;
+use crate::prove::bits::{BinOp, Pred, Term, Var};
+use crate::query::Queries;
+
+const EVENT_WIDTH: u32 = 16;
+
+/// `claim` holds wherever `premise` does.
+#[derive(Clone)]
+pub struct Implication {
+    pub premise: Term,
+    pub claim: Term,
+}
+
+/// What must hold at one instruction of the target, all for the same choices of the source.
+#[derive(Clone)]
+pub struct Goal {
+    pub at: ValueId,
+    pub parts: Vec<Implication>,
+    /// What may be wrong if it does not hold.
+    pub doubt: String,
+}
+
+/// An event, as either side makes it.
+pub struct Action {
+    /// Only actions of one kind can match. It begins with a word for the user.
+    pub kind: String,
+    pub annotations: Vec<Annotation>,
+    pub arguments: Value,
+    /// The type of each result, and whether it may be `undef`.
+    pub results: Vec<(ScalarType, bool)>,
+    pub may_not_return: bool,
+}
+
+struct Event {
+    action: Action,
+    reached: Term,
+    after: Term,
+    number: Term,
+    results: Vec<Input>,
+    returns: Term,
+}
+
+/// An index into `Symbolic::states`.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct State(usize);
+
+struct Memory {
+    last_event: Term,
+    /// The last event that may have freed an object.
+    last_call: Term,
+    contents: Contents,
+}
+
+enum Contents {
+    Unknown,
+    Stored { before: State, access: Access, value: Value },
+    Joined { condition: Term, yes: State, no: State },
+}
+
+/// One look at memory that no known store explains.
+struct Read {
+    after: Term,
+    pointer: Scalar,
+    fresh: Value,
+    value: Value,
+}
+
+struct FloatOperation {
+    operands: (Value, Vec<Option<Term>>),
+    results: Vec<Input>,
+    is_matched: bool,
+}
+
+pub struct Symbolic<'a> {
+    pub queries: &'a Queries<'a>,
+    pub role: Role,
+    pub choices: Choices,
+    /// The condition that the running instruction is reached.
+    pub reached: Term,
+    pub state: State,
+    /// What holds unless the source is undefined.
+    pub facts: Vec<Implication>,
+    pub goals: Vec<Goal>,
+    /// The conditions that an input is `undef`.
+    pub undef_flags: Vec<Term>,
+    /// Whether the target's header may forbid a load or a value that the source does not have.
+    pub has_opaque_promises: bool,
+    states: Vec<Memory>,
+    events: Vec<Event>,
+    loads: Vec<(Term, Term, Access)>,
+    reads: FxHashMap<String, Vec<Read>>,
+    floats: FxHashMap<String, Vec<FloatOperation>>,
+    objects: FxHashMap<String, Scalar>,
+    always_live: FxHashSet<Term>,
+}
+
+impl State {
+    pub const ENTRY: Self = Self(0);
+}
+
+fn object_of(pointer: &Scalar) -> Term {
+    pointer.provenance.as_ref().map_or(Term::int(OBJECT_WIDTH, 0), |it| it.object.clone())
+}
+
+/// The condition that two pointers are based on one object, and have one address.
+fn same_place(a: &Scalar, b: &Scalar) -> Term {
+    let (a_parts, b_parts) = (a.base_and_offset(), b.base_and_offset());
+    let same_address = match a_parts.0 == b_parts.0 {
+        true => Term::bool(a_parts.1 == b_parts.1),
+        false => terms::same(a.address(), b.address()),
+    };
+    terms::and(&equal(&object_of(a), &object_of(b)), &same_address)
+}
+
+/// For terms that are never poison.
+fn equal(a: &Term, b: &Term) -> Term {
+    if a == b { Term::bool(true) } else { terms::test(Pred::Eq, a, b) }
+}
+
+fn are_apart(a: &Access, b: &Access) -> bool {
+    let ((a_base, a_at), (b_base, b_at)) =
+        (a.pointer.base_and_offset(), b.pointer.base_and_offset());
+    let is_past = |from: &Term, to: &Term, bytes: u64| {
+        let distance = terms::binary(BinOp::Sub, to, from).as_constant();
+        distance.and_then(|it| it.to_u64()).is_some_and(|distance| distance >= bytes)
+    };
+    terms::truth(&equal(&object_of(&a.pointer), &object_of(&b.pointer))) == Some(false)
+        || a_base == b_base && is_past(&a_at, &b_at, a.bytes) && is_past(&b_at, &a_at, b.bytes)
+}
+
+impl<'a> Symbolic<'a> {
+    pub fn new(queries: &'a Queries<'a>) -> Self {
+        let start = Term::int(EVENT_WIDTH, 0);
+        let entry =
+            Memory { last_event: start.clone(), last_call: start, contents: Contents::Unknown };
+        Self {
+            queries,
+            role: Role::Source,
+            choices: Choices::default(),
+            reached: Term::bool(true),
+            state: State::ENTRY,
+            facts: Vec::new(),
+            goals: Vec::new(),
+            undef_flags: Vec::new(),
+            has_opaque_promises: false,
+            states: vec![entry],
+            events: Vec::new(),
+            loads: Vec::new(),
+            reads: FxHashMap::default(),
+            floats: FxHashMap::default(),
+            objects: FxHashMap::default(),
+            always_live: FxHashSet::default(),
+        }
+    }
+
+    pub fn has_floats(&self) -> bool {
+        !self.floats.is_empty()
+    }
+
+    /// Whether nothing comes from outside but the arguments.
+    pub fn is_closed(&self) -> bool {
+        self.reads.is_empty()
+            && self.floats.is_empty()
+            && self.events.iter().all(|event| event.action.kind == "return")
+    }
+
+    /// The values that the source returns, each with the condition that it does.
+    pub fn returned(&self) -> impl Iterator<Item = (&Term, &Value)> {
+        let returns = self.events.iter().filter(|event| event.action.kind == "return");
+        returns.map(|event| (&event.reached, &event.action.arguments))
+    }
+
+    fn assume(&mut self, claim: Term) {
+        self.facts.push(Implication { premise: Term::bool(true), claim });
+    }
+
+    pub fn input(&mut self, ty: ScalarType, may_be_poison: bool, may_be_undef: bool) -> Input {
+        let bits = self.choices.variable(ty.width, may_be_poison);
+        let provenance = ty.is_pointer.then(|| {
+            let [object, start, end] =
+                [OBJECT_WIDTH, ty.width, ty.width].map(|width| self.choices.variable(width, false));
+            // No object wraps around, and only the empty one of the null pointer is at zero.
+            let is_elsewhere = terms::test_number(Pred::Ne, &start, 0);
+            let is_empty = terms::test_number(Pred::Eq, &end, 0);
+            let is_ordered = terms::test(Pred::Ule, &start, &end);
+            self.assume(terms::and(&is_ordered, &terms::or(&is_elsewhere, &is_empty)));
+            Provenance { object, start, end }
+        });
+        let is_undef = may_be_undef.then(|| self.choices.variable(1, false));
+        self.undef_flags.extend(is_undef.clone());
+        Input { scalar: Scalar { bits, provenance }, is_undef }
+    }
+
+    pub fn sample(&mut self, inputs: &[Input]) -> Value {
+        inputs.iter().map(|input| self.choices.sample(self.role, input)).collect()
+    }
+
+    fn push_state(&mut self, memory: Memory) -> State {
+        self.states.push(memory);
+        State(self.states.len() - 1)
+    }
+
+    /// The state where edges meet, each with the condition that it is taken.
+    pub fn join(&mut self, mut edges: Vec<(Term, State)>) -> State {
+        let mut no = edges.pop().map_or(State::ENTRY, |edge| edge.1);
+        for (condition, yes) in edges.into_iter().rev() {
+            if yes != no {
+                let (a, b) = (&self.states[yes.0], &self.states[no.0]);
+                let last_event = terms::choose(&condition, &a.last_event, &b.last_event);
+                let last_call = terms::choose(&condition, &a.last_call, &b.last_call);
+                let contents = Contents::Joined { condition, yes, no };
+                no = self.push_state(Memory { last_event, last_call, contents });
+            }
+        }
+        no
+    }
+
+    /// A quick try, which spares the later questions a case.
+    fn is_evident(&self, premise: &Term, claim: &Term) -> bool {
+        let whole = terms::implies(premise, claim);
+        terms::truth(&whole)
+            .unwrap_or_else(|| self.queries.prove_side_condition(&[], &whole).is_some())
+    }
+
+    fn demand(&mut self, at: ValueId, claim: Term, doubt: String) {
+        let parts = vec![Implication { premise: self.reached.clone(), claim }];
+        self.goals.push(Goal { at, parts, doubt });
+    }
+
+    /// Makes an event, after which nothing is known of memory, and gives its results.
+    pub fn act(&mut self, at: ValueId, action: Action) -> Value {
+        let (number, results) = match self.role {
+            Role::Source => self.record(action),
+            Role::Target => self.follow(at, action),
+        };
+        let last_call = number.clone();
+        self.state =
+            self.push_state(Memory { last_event: number, last_call, contents: Contents::Unknown });
+        results
+    }
+
+    fn fresh_results(&mut self, action: &Action) -> Vec<Input> {
+        action
+            .results
+            .iter()
+            .map(|&(ty, may_be_undef)| self.input(ty, true, may_be_undef))
+            .collect()
+    }
+
+    fn record(&mut self, action: Action) -> (Term, Value) {
+        let number = Term::int(EVENT_WIDTH, self.events.len() as i128 + 1);
+        let results = self.fresh_results(&action);
+        let returns =
+            if action.may_not_return { self.choices.variable(1, false) } else { Term::bool(true) };
+        let (reached, after, value) =
+            (self.reached.clone(), self.last_event(), self.sample(&results));
+        self.reached = terms::and(&reached, &returns);
+        self.events.push(Event {
+            action,
+            reached,
+            after,
+            number: number.clone(),
+            results,
+            returns,
+        });
+        (number, value)
+    }
+
+    /// The source's events that an action of the target may be, each with the condition that it is.
+    /// On any one path, only one event follows another, so the conditions exclude each other.
+    fn counterparts(&self, action: &Action, doubt: &mut String) -> Vec<(Term, usize)> {
+        let (after, mut found) = (self.last_event(), Vec::new());
+        for (index, event) in self.events.iter().enumerate() {
+            let types =
+                |action: &Action| action.arguments.iter().map(Scalar::ty).collect::<Vec<_>>();
+            let is_alike = event.action.kind == action.kind
+                && event.action.results == action.results
+                && types(&event.action) == types(action);
+            let is_it = terms::and(&event.reached, &equal(&event.after, &after));
+            if is_alike && terms::truth(&is_it) != Some(false) {
+                match annotations::compare(&event.action.annotations, &action.annotations) {
+                    Ok(()) => found.push((is_it, index)),
+                    Err(difference) => *doubt = difference,
+                }
+            }
+        }
+        let is_sure = |case: &&(Term, usize)| self.is_evident(&self.reached, &case.0);
+        match found.iter().filter(|_| found.len() > 1).find(is_sure) {
+            Some(sure) => vec![sure.clone()],
+            None => found,
+        }
+    }
+
+    fn follow(&mut self, at: ValueId, action: Action) -> (Term, Value) {
+        let word = action.kind.split(' ').next().unwrap_or_default();
+        let mut doubt =
+            format!("the source may not make the same stores and calls up to this {word}");
+        let cases = self.counterparts(&action, &mut doubt);
+        self.demand(at, terms::any(cases.iter().map(|case| case.0.clone())), doubt);
+        if cases.is_empty() {
+            let results = self.fresh_results(&action);
+            return (Term::int(EVENT_WIDTH, -1), self.sample(&results));
+        }
+        let merged = |part: &dyn Fn(&Event) -> Value| {
+            value::merge(
+                cases
+                    .iter()
+                    .map(|(is_it, index)| (is_it.clone(), part(&self.events[*index])))
+                    .collect(),
+            )
+        };
+        let expected = merged(&|event| event.action.arguments.clone());
+        let outcome =
+            merged(&|event| vec![event.number.clone().into(), event.returns.clone().into()]);
+        // A number in place of poison or `undef` could break a promise such as `captures(none)`.
+        let must_be_same = self.has_opaque_promises
+            || action.may_not_return && !action.annotations.iter().all(Annotation::is_harmless);
+        if must_be_same {
+            let made = self.choices.among(Role::Source, expected.iter().flat_map(Scalar::terms));
+            let is_free = |&var: &Var| self.choices.get(var).is_some_and(|it| it.origin.is_none());
+            let is_fixed = Term::bool(!made.iter().any(is_free));
+            let pairs = expected.iter().zip(&action.arguments);
+            let adds = |(old, new): (&Scalar, &Scalar)| {
+                terms::implies(&terms::is_value(&new.bits), &terms::is_value(&old.bits))
+            };
+            let doubt =
+                format!("this {word} may be more defined, under an attribute that is not modelled");
+            self.demand(at, terms::and(&is_fixed, &terms::all(pairs.map(adds))), doubt);
+        }
+        let refines = |(old, new): (&Scalar, &Scalar)| Implication {
+            premise: terms::and(&self.reached, &terms::is_value(&old.bits)),
+            claim: terms::and(
+                &terms::test(Pred::Eq, &old.bits, &new.bits),
+                &equal(&object_of(old), &object_of(new)),
+            ),
+        };
+        let parts = expected.iter().zip(&action.arguments).map(refines).collect();
+        self.goals.push(Goal { at, parts, doubt: format!("the values of this {word} may differ") });
+        self.reached = terms::and(&self.reached, &outcome[1].bits);
+        let sampled = |(is_it, index): (Term, usize)| {
+            let results = self.events[index].results.clone();
+            (is_it, self.sample(&results))
+        };
+        (outcome[0].bits.clone(), value::merge(cases.into_iter().map(sampled).collect()))
+    }
+
+    /// A value that depends only on `kind`, the last event and the place.
+    fn read(
+        &mut self,
+        kind: String,
+        after: Term,
+        pointer: &Scalar,
+        fresh: impl FnOnce(&mut Self) -> Value,
+    ) -> Value {
+        let mut cases = Vec::new();
+        for read in self.reads.get(&kind).into_iter().flatten() {
+            let is_it =
+                terms::and(&equal(&read.after, &after), &same_place(&read.pointer, pointer));
+            let is_likely =
+                self.role == Role::Target && object_of(&read.pointer) == object_of(pointer);
+            match terms::truth(&is_it) {
+                Some(false) => {}
+                Some(true) => return read.value.clone(),
+                None if is_likely && self.is_evident(&Term::bool(true), &is_it) => {
+                    return read.value.clone();
+                }
+                None => cases.push((is_it, read.fresh.clone())),
+            }
+        }
+        let fresh = fresh(self);
+        cases.push((Term::bool(true), fresh.clone()));
+        let value = value::merge(cases);
+        let read = Read { after, pointer: pointer.clone(), fresh, value: value.clone() };
+        self.reads.entry(kind).or_default().push(read);
+        value
+    }
+
+    fn contents(
+        &mut self,
+        mut state: State,
+        load: &Access,
+        known: &mut FxHashMap<State, Value>,
+    ) -> Value {
+        while let Contents::Stored { before, access, value } = &self.states[state.0].contents {
+            if access.ty == load.ty
+                && terms::truth(&same_place(&access.pointer, &load.pointer)) == Some(true)
+            {
+                return value.clone();
+            } else if !are_apart(access, load) {
+                break;
+            }
+            state = *before;
+        }
+        if let Some(value) = known.get(&state) {
+            return value.clone();
+        }
+        let value = match &self.states[state.0] {
+            Memory { contents: Contents::Joined { condition, yes, no }, .. } => {
+                let (condition, arms) = (condition.clone(), [*yes, *no]);
+                let [yes, no] = arms.map(|arm| self.contents(arm, load, known));
+                value::choose(&condition, &yes, &no)
+            }
+            memory => {
+                self.read(load.ty.to_string(), memory.last_event.clone(), &load.pointer, |world| {
+                    load.shape.iter().map(|&ty| world.input(ty, true, false).scalar).collect()
+                })
+            }
+        };
+        known.insert(state, value.clone());
+        value
+    }
+
+    /// Under promises that are not modelled, the target may load only what the source does.
+    fn demand_same_load(&mut self, at: ValueId, load: &Access) {
+        let is_it = |(reached, after, own): &(Term, Term, Access)| {
+            let is_alike = own.ty == load.ty
+                && annotations::compare(&own.annotations, &load.annotations).is_ok();
+            let is_then = match load.annotations.is_empty() {
+                true => Term::bool(true),
+                false => equal(after, &self.last_event()),
+            };
+            terms::all([
+                Term::bool(is_alike),
+                same_place(&own.pointer, &load.pointer),
+                is_then,
+                reached.clone(),
+            ])
+        };
+        let promise = load.annotations.first().map(|it| format!("`{}`", it.name()));
+        let promise = promise.unwrap_or_else(|| "an attribute of the function".into());
+        let doubt =
+            format!("{promise} is not modelled, and the source may not load the same under it");
+        self.demand(at, terms::any(self.loads.iter().map(is_it)), doubt);
+    }
+}
+
+impl World for Symbolic<'_> {
+    fn choices(&mut self) -> &mut Choices {
+        &mut self.choices
+    }
+
+    fn last_event(&self) -> Term {
+        self.states[self.state.0].last_event.clone()
+    }
+
+    fn require(&mut self, at: ValueId, claim: Term, breach: &'static str) {
+        match self.role {
+            Role::Source => self.facts.push(Implication { premise: self.reached.clone(), claim }),
+            Role::Target => self.demand(at, claim, format!("it may be that the target {breach}")),
+        }
+    }
+
+    fn address_of(&mut self, object: Object, width: u32) -> Modelled<Scalar> {
+        if let Some(known) = self.objects.get(&object.name) {
+            return Ok(known.clone());
+        }
+        let number = Term::int(OBJECT_WIDTH, self.objects.len() as i128 + 1);
+        let start = self.choices.variable(width, false);
+        let least = terms::binary(BinOp::Add, &start, &Term::int(width, object.bytes.into()));
+        let end =
+            if object.may_be_larger { self.choices.variable(width, false) } else { least.clone() };
+        self.assume(terms::all([
+            terms::test_number(Pred::Ne, &start, 0),
+            terms::test(Pred::Ule, &start, &least),
+            terms::test(Pred::Ule, &least, &end),
+            super::memory::is_aligned(&start, object.align),
+        ]));
+        self.always_live.extend(object.is_always_live.then(|| number.clone()));
+        let pointer = Scalar {
+            bits: start.clone(),
+            provenance: Some(Provenance { object: number, start, end }),
+        };
+        self.objects.insert(object.name, pointer.clone());
+        Ok(pointer)
+    }
+
+    fn is_live(&mut self, provenance: &Provenance) -> Term {
+        if self.always_live.contains(&provenance.object) {
+            return Term::bool(true);
+        }
+        let object = Scalar { bits: Term::bool(false), provenance: Some(provenance.clone()) };
+        let after = self.states[self.state.0].last_call.clone();
+        let fresh = |world: &mut Self| vec![world.choices.variable(1, false).into()];
+        self.read("live".into(), after, &object, fresh).remove(0).bits
+    }
+
+    fn load(&mut self, at: ValueId, access: Access) -> Modelled<Value> {
+        let value = self.contents(self.state, &access, &mut FxHashMap::default());
+        if self.role == Role::Source {
+            self.loads.push((self.reached.clone(), self.last_event(), access));
+        } else if self.has_opaque_promises || !access.annotations.is_empty() {
+            self.demand_same_load(at, &access);
+        }
+        Ok(value)
+    }
+
+    fn store(&mut self, at: ValueId, access: Access, value: Value) -> Modelled<()> {
+        let before = self.state;
+        self.act(
+            at,
+            Action {
+                kind: format!("store {}", access.ty),
+                annotations: access.annotations.clone(),
+                arguments: [value.clone(), vec![access.pointer.clone()]].concat(),
+                results: Vec::new(),
+                may_not_return: false,
+            },
+        );
+        let last_call = self.states[before.0].last_call.clone();
+        let memory = &mut self.states[self.state.0];
+        (memory.last_call, memory.contents) =
+            (last_call, Contents::Stored { before, access, value });
+        Ok(())
+    }
+
+    fn call(&mut self, at: ValueId, call: Call) -> Modelled<Value> {
+        let Call { callee, signature, arguments, result, annotations, .. } = call;
+        let kind = format!("call {} {signature}", callee.unwrap_or_default());
+        let results = result.into_iter().map(|ty| (ty, false)).collect();
+        Ok(self.act(at, Action { kind, annotations, arguments, results, may_not_return: true }))
+    }
+
+    /// The bits of a NaN are a free choice, so two operations of the target never share a result.
+    fn float(&mut self, name: String, operands: Value, result: &[ScalarType]) -> Modelled<Value> {
+        let is_target = self.role == Role::Target && !operands.is_empty();
+        let (operands, has_samples) = self.choices.canonical(self.role, &operands);
+        let is_it = |known: &FloatOperation| {
+            let pairs = known.operands.0.iter().zip(&operands.0);
+            let are_same = || terms::all(pairs.map(|(a, b)| terms::same(&a.bits, &b.bits)));
+            !(is_target && known.is_matched)
+                && known.operands.1 == operands.1
+                && (known.operands.0 == operands.0
+                    || is_target && self.is_evident(&Term::bool(true), &are_same()))
+        };
+        let found = self.floats.get(&name).and_then(|known| known.iter().position(is_it));
+        let results = match found.zip(self.floats.get_mut(&name)) {
+            Some((index, known)) => {
+                known[index].is_matched = is_target;
+                known[index].results.clone()
+            }
+            None => {
+                let may_be_poison = !operands.0.is_empty();
+                let results: Vec<_> =
+                    result.iter().map(|&ty| self.input(ty, may_be_poison, has_samples)).collect();
+                let operation =
+                    FloatOperation { operands, results: results.clone(), is_matched: is_target };
+                self.floats.entry(name).or_default().push(operation);
+                results
+            }
+        };
+        Ok(self.sample(&results))
+    }
+}

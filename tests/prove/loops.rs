@@ -1,0 +1,54 @@
+//! Loops are proved for every iteration, or not at all.
+
+use crate::{expect, expect_unknown, pair};
+
+/// A loop that passes `%v` to a call on each iteration.
+fn counting(start: &str, value: &str) -> String {
+    format!(
+        "entry: br label %loop; loop: %i = phi i32 [{start}, %entry], [%next, %loop]; %v = {value};
+        call void @use(i32 %v); %next = add i32 %i, 1; %more = icmp ult i32 %next, %n;
+        br i1 %more, label %loop, label %done; done: ret i32 %i"
+    )
+}
+
+fn text(source: &str, target: &str) -> String {
+    pair("i32 @f(i32 noundef %n)", source, target) + "declare void @use(i32)\n"
+}
+
+#[test]
+fn a_body_that_is_the_same_on_every_iteration_is_proved() {
+    expect("proved", &text(&counting("0", "urem i32 %i, 8"), &counting("0", "and i32 %i, 7")));
+}
+
+#[test]
+fn a_run_finds_another_start_or_a_later_difference() {
+    let source = counting("0", "urem i32 %i, 8");
+    expect("refuted", &text(&source, &counting("8", "and i32 %i, 7")));
+    expect("refuted", &text(&source, &counting("0", "and i32 %i, 15")));
+}
+
+#[test]
+fn a_difference_past_any_run_is_not_proved_away() {
+    expect(
+        "unknown",
+        &text(&counting("0", "or i32 %i, 0"), &counting("0", "and i32 %i, 16777215")),
+    );
+}
+
+#[test]
+fn a_phi_may_be_undef() {
+    let invariant = |value| {
+        counting("undef", value).replace("[%next,", "[%i,").replace("add i32 %i, 1", "add i32 0, 1")
+    };
+    let (twice, once) = (invariant("add i32 %i, %i"), invariant("shl i32 %i, 1"));
+    expect("proved", &text(&twice, &once));
+    expect("refuted", &text(&once, &twice));
+}
+
+#[test]
+fn a_loop_may_not_vanish_or_promise_to_end() {
+    let endless = "br label %loop; loop: br label %loop";
+    expect_unknown("do not correspond", &text(endless, "ret i32 0"));
+    let nodes = "!0 = distinct !{!0, !1}\n!1 = !{!\"llvm.loop.mustprogress\"}\n";
+    expect_unknown("!llvm.loop", &(text(endless, &format!("{endless}, !llvm.loop !0")) + nodes));
+}

@@ -1,0 +1,61 @@
+//! Pointers, loads, stores and calls.
+
+use crate::{expect, expect_one_way, pair};
+
+#[test]
+fn inbounds_may_go_but_not_come() {
+    let gep = |flag| format!("%r = getelementptr {flag} i32, ptr %p, i64 %i; ret ptr %r");
+    expect_one_way("ptr @f(ptr %p, i64 %i)", &gep("inbounds"), &gep(""));
+}
+
+#[test]
+fn a_load_may_go_but_not_come() {
+    expect_one_way("void @f(ptr %p)", "%v = load i8, ptr %p; ret void", "ret void");
+    let load = |align| format!("%v = load i32, ptr %p, align {align}; ret i32 %v");
+    expect_one_way("i32 @f(ptr %p)", &load(4), &load(1));
+}
+
+#[test]
+fn a_load_sees_past_a_store_only_if_that_misses_it() {
+    let text = |offset| {
+        let stores = format!(
+            "%q = getelementptr i8, ptr %p, i64 {offset}; store i16 1, ptr %p, align 1; store i16 2, ptr %q, align 1"
+        );
+        let source = format!("{stores}; %r = load i16, ptr %p, align 1; ret i16 %r");
+        pair("i16 @f(ptr %p)", &source, &format!("{stores}; ret i16 1"))
+    };
+    expect("proved", &text(2));
+    expect("refuted", &text(1));
+    expect("refuted", &text(-1));
+}
+
+#[test]
+fn a_store_may_not_be_lost() {
+    let text = |target| {
+        pair("void @f(i8 %x)", "%y = mul i8 %x, 2; store i8 %y, ptr @g; ret void", target)
+            + "@g = global i8 0\n"
+    };
+    expect("proved", &text("%y = shl i8 %x, 1; store i8 %y, ptr @g; ret void"));
+    expect("refuted", &text("ret void"));
+}
+
+#[test]
+fn an_alloca_that_is_only_loaded_and_stored_is_a_register() {
+    let source = "%a = alloca i8; store i8 1, ptr %a; br i1 %c, label %t, label %j; t: store i8 2, ptr %a; br label %j; j: %r = load i8, ptr %a; ret i8 %r";
+    expect("proved", &pair("i8 @f(i1 %c)", source, "%r = select i1 %c, i8 2, i8 1; ret i8 %r"));
+    expect("refuted", &pair("i8 @f(i1 %c)", source, "%r = select i1 %c, i8 1, i8 2; ret i8 %r"));
+}
+
+#[test]
+fn a_call_may_write_free_or_never_return() {
+    let text =
+        |source, target| pair("i8 @f(ptr %p, i8 %x)", source, target) + "declare void @other()\n";
+    let before = "%r = load i8, ptr %p; call void @other(); ret i8 %r";
+    let after = "call void @other(); %r = load i8, ptr %p; ret i8 %r";
+    expect("proved", &text(before, before));
+    expect("unknown", &text(before, after));
+    expect("unknown", &text(after, before));
+    let late = "call void @other(); %r = udiv i8 1, %x; ret i8 %r";
+    expect("unknown", &text(late, "%r = udiv i8 1, %x; call void @other(); ret i8 %r"));
+    expect("refuted", &text(before, "%r = load i8, ptr %p; ret i8 %r"));
+}
