@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::item::Outside;
 use super::quiet::Quiet;
-use crate::language::{Nesting, Resolved};
+use crate::language::{Nesting, Resolved, borrowed};
 
 #[derive(Clone, Default)]
 pub struct Index {
@@ -55,7 +55,7 @@ impl Index {
             let mut pairs = self.items[old.clone()].iter().zip(&new);
             old.len() == new.len() && pairs.all(|(a, b)| Arc::ptr_eq(a, b) || alike(a, b))
         };
-        let same_names = all(&define_alike) && (!self.scopes.has_markers || all(&need_alike));
+        let same_names = all(&define_alike) && (!self.scopes.has_parts() || all(&need_alike));
         let same_interfaces = same_names && all(&|a, b| a.interface == b.interface);
 
         let [from, to] = [old.start, old.end].map(|end| self.notable.partition_point(|&i| i < end));
@@ -129,7 +129,38 @@ fn need_alike(a: &Outside, b: &Outside) -> bool {
 impl Scopes {
     fn new(items: &[Arc<Outside>]) -> Self {
         let split = Self::build(items, true);
-        if split.is_valid_only_whole(items) { Self::build(items, false) } else { split }
+        let mut all =
+            if split.is_valid_only_whole(items) { Self::build(items, false) } else { split };
+        all.announce_borrowed(items);
+        all
+    }
+
+    fn has_parts(&self) -> bool {
+        self.has_markers || self.chunks.len() > 1
+    }
+
+    /// Tells the only chunk that defines a name that another chunk needs it. The text may then be
+    /// valid as a whole, with comments that only look like the start of a chunk.
+    fn announce_borrowed(&mut self, items: &[Arc<Outside>]) {
+        if self.chunks.len() < 2 {
+            return;
+        }
+        let mut definers: FxHashMap<&str, Vec<usize>> = FxHashMap::default();
+        for (index, item) in items.iter().enumerate() {
+            let unmet = item.summary.needs.iter().filter(|it| self.definition(index, it).is_none());
+            definers.extend(unmet.map(|name| (&**name, Vec::new())));
+        }
+        for (index, item) in items.iter().enumerate() {
+            for definition in &item.summary.defines {
+                definers.get_mut(&*definition.name).into_iter().for_each(|all| all.push(index));
+            }
+        }
+        for (name, definers) in definers {
+            if let [index] = definers[..] {
+                let chunk = self.scope_of(index).chunk as usize;
+                self.chunks[chunk].announced.insert(borrowed(name).into(), index as u32);
+            }
+        }
     }
 
     /// `mlir-opt` splits at `// -----` only under `-split-input-file`. Where a text is valid both

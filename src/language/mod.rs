@@ -5,13 +5,15 @@
 //! is said not to be, so an item's results outlive edits around it.
 
 mod context;
+#[cfg(test)]
+pub mod one_item;
 mod summary;
 
 use std::fmt::Debug;
 use std::sync::Arc;
 
 pub use context::{Context, Module, Placed, Resolved};
-pub use summary::{Definition, Nesting, Summary};
+pub use summary::{Definition, Nesting, Summary, borrowed};
 
 use crate::report::{Callee, Fact, Finding, Fitting, Hint, Hover, Names, Outline, Symbol, Token};
 use crate::text::{Edit, Span};

@@ -47,3 +47,8 @@ pub enum Nesting {
     /// Begins a chunk, unless the document is valid only if its markers are mere comments.
     Marker,
 }
+
+/// What is announced to the chunk that defines `name` if another chunk needs it and lacks it.
+pub fn borrowed(name: &str) -> String {
+    format!("borrowed {name}")
+}

@@ -161,3 +161,10 @@ fn an_example_is_shown_only_where_a_call_reaches_it() {
         assert!(hover(before).contains("an open question"), "{}", hover(before));
     }
 }
+
+#[test]
+fn an_alias_stays_while_a_later_dump_uses_it() {
+    let logged = TWO_PARTS.replace("// -----", "// -----// IR Dump After CSE (cse) //----- //");
+    assert!(!is_fixed(&logged));
+    assert!(is_fixed(&logged.replace("apply #b", "apply affine_map<(d0) -> (d0)>")));
+}

@@ -1,62 +1,21 @@
 //! Rewrites that the checker must refuse, each beside one that it proves.
 
-use std::ops::Range;
-
 use super::*;
-use crate::language::{Context, Language, Module, Placed, Resolved, Summary};
+use crate::language::Context;
+use crate::language::one_item::OneItem;
 use crate::llvm::Llvm;
 use crate::llvm::facts::{Facts, Reach};
 use crate::llvm::ir::{Constant, Flags, Intrinsic, Opcode, Type};
-use crate::llvm::view::{Unit, View};
-use crate::prove::Budget;
+use crate::llvm::view::View;
 use crate::prove::bits::{Int, Pred};
-use crate::query::Memo;
-
-/// A document of one function.
-struct Alone(Unit, Summary, Memo);
-
-impl Module<Llvm> for Alone {
-    fn text(&self) -> &str {
-        &self.0.item.text
-    }
-
-    fn item(&self, _: usize) -> Placed<'_, Llvm> {
-        Placed { item: &self.0, summary: &self.1, start: 0 }
-    }
-
-    fn chunk(&self, _: usize) -> Range<usize> {
-        0..1
-    }
-
-    fn resolve(&self, _: usize, _: &str) -> Option<Resolved> {
-        None
-    }
-
-    fn redefinitions(&self, _: usize, _: &str) -> &[u32] {
-        &[]
-    }
-
-    fn is_understood(&self, _: usize) -> bool {
-        true
-    }
-
-    fn budget(&self) -> Budget {
-        Budget::default()
-    }
-
-    fn memo(&self) -> &Memo {
-        &self.2
-    }
-}
 
 /// Runs `test` on the question at `%r`. In `body`, `; ` parts the lines.
 fn at_root<T>(parameters: &str, body: &str, test: impl FnOnce(&mut Question<'_, '_>) -> T) -> T {
     let text =
         format!("define void @f({parameters}) {{\n{}\nret void\n}}\n", body.replace("; ", "\n"));
-    let (unit, summary) = Llvm::read(text.into(), Default::default());
-    let module = Alone(unit, summary, Memo::default());
+    let module = OneItem::<Llvm>::read(&text);
     let context = Context::new(&module, 0);
-    let view = View::new(&module.0, &context).expect("the function is well formed");
+    let view = View::new(&module.item, &context).expect("the function is well formed");
     let (facts, root) = (Facts::new(&view), named(view.function, "%r"));
     let mut question = Question::new(facts.at(root, Purpose::Rewrite));
     question.lowering.open(root, 24, |_| true);

@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Checked, Reach, Refusal, UNPROVED, UNREADABLE, read_back, require, spelling};
 use crate::affine::{self, Constraint, Expr, Notation, Parsed, Var};
+use crate::language::borrowed;
 use crate::mlir::body::{Source, Stands, alias};
 use crate::mlir::rewrite::Change;
 use crate::mlir::syntax::At;
@@ -19,7 +20,7 @@ pub fn check(view: &View<'_>, first: At, change: &Change, patch: &Patch) -> Chec
     if let Some(owner) =
         view.tree.op_at(first).filter(|&id| view.tree.is_alias_name(view.tree.op(id).name))
     {
-        require(view.context.lookup(view.tree.op_name(owner)).is_some(), DEFINED_TWICE)?;
+        has_known_uses(view, view.tree.op_name(owner))?;
     }
     check_text(view.queries(), &source, patch, &is_announced)?;
     if source.parsed().notation == Notation::Subscripts {
@@ -33,6 +34,15 @@ pub fn check(view: &View<'_>, first: At, change: &Change, patch: &Patch) -> Chec
         (false, _, Change::Replace { .. }) => Ok(Reach::Within(patch.span())),
         (false, ..) => Ok(Reach::Within(source.parsed().span)),
     }
+}
+
+/// An alias may change only if all that may use it is in its chunk, and means this definition.
+fn has_known_uses(view: &View<'_>, alias: &str) -> Checked<()> {
+    require(view.context.lookup(alias).is_some(), DEFINED_TWICE)?;
+    require(
+        view.context.lookup(&borrowed(alias)).is_none(),
+        Refusal("another chunk uses the alias"),
+    )
 }
 
 /// Checks that the text after `patch` refines `source`, and may be spelled so where it stands.
@@ -106,7 +116,7 @@ pub fn check_merge(view: &View<'_>, first: At, into: &str) -> Checked<Reach> {
     let (tree, context) = (view.tree, view.context);
     let own = view.body.inline(first).ok_or(UNREADABLE)?;
     let Stands::AsAlias(id) = own.written().stands else { return Err(UNREADABLE) };
-    require(context.lookup(tree.op_name(id)).is_some(), DEFINED_TWICE)?;
+    has_known_uses(view, tree.op_name(id))?;
     let is_earlier = context.lookup(into).ok_or(DEFINED_TWICE)?.order.is_lt();
     let kept = alias(into, context).and_then(|(body, id)| body.inline(body.tree.op(id).name + 2));
     let kept = kept

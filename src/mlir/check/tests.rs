@@ -1,57 +1,17 @@
 //! The checker against rewrites that no rule proposes, and against a writer that errs.
 
-use std::ops::Range;
-
 use super::{Refusal, UNPROVED, UNREADABLE, check_patch};
 use crate::affine::Expr;
-use crate::language::{Context, Language, Module, Placed, Resolved, Summary};
+use crate::language::Context;
+use crate::language::one_item::OneItem;
 use crate::mlir::Mlir;
 use crate::mlir::dialect::Width;
-use crate::mlir::item::Item;
 use crate::mlir::rewrite::{Change, Computation, Rewrite};
 use crate::mlir::site::Site;
 use crate::mlir::syntax::OpId;
 use crate::mlir::view::View;
 use crate::mlir::write::{Patch, write};
-use crate::prove::Budget;
-use crate::query::Memo;
 use crate::text::{Edit, Span};
-
-struct OneItem(Item, Summary, Memo);
-
-impl Module<Mlir> for OneItem {
-    fn text(&self) -> &str {
-        &self.0.body.tree.text
-    }
-
-    fn item(&self, _: usize) -> Placed<'_, Mlir> {
-        Placed { item: &self.0, summary: &self.1, start: 0 }
-    }
-
-    fn chunk(&self, _: usize) -> Range<usize> {
-        0..1
-    }
-
-    fn resolve(&self, _: usize, _: &str) -> Option<Resolved> {
-        None
-    }
-
-    fn redefinitions(&self, _: usize, _: &str) -> &[u32] {
-        &[]
-    }
-
-    fn is_understood(&self, _: usize) -> bool {
-        true
-    }
-
-    fn budget(&self) -> Budget {
-        Budget::default()
-    }
-
-    fn memo(&self) -> &Memo {
-        &self.2
-    }
-}
 
 /// Checks a rewrite of the operation that holds `old`. With `new`, that text stands in for what
 /// the writer makes of the rewrite.
@@ -62,10 +22,9 @@ fn verdict(
     rewrite: &dyn Fn(&View, OpId) -> Rewrite,
 ) -> Result<(), Refusal> {
     let text = format!("func.func @f(%n: index, %m: index, %x: i8) {{\n{body}\nreturn\n}}\n");
-    let (item, summary) = Mlir::read(text.as_str().into(), Default::default());
-    let module = OneItem(item, summary, Memo::default());
+    let module = OneItem::<Mlir>::read(&text);
     let context = Context::new(&module, 0);
-    let mut view = View::new(&module.0.body, &context);
+    let mut view = View::new(&module.item.body, &context);
     let start = text.find(old).unwrap();
     let rewrite =
         rewrite(&view, view.tree.op_at(view.tree.first_token_from(start as u32)).unwrap());
