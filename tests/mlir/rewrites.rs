@@ -244,3 +244,18 @@ func.func @f() {
         "#]],
     );
 }
+
+#[test]
+fn the_generic_form_gets_the_finding_that_needs_new_operands_but_no_fix() {
+    let fixable = |second: &str| {
+        let found = crate::support::MLIR.check(&format!(
+            "func.func @f(%n: index) -> index {{\n%a = affine.apply affine_map<(d0) -> (d0 * 6)>(%n)\n\
+             %b = {}\nreturn %b : index\n}}\n",
+            second.replace("@@", "affine_map<(d0) -> (d0 floordiv 2)>")
+        ));
+        assert_eq!(found[0]["message"], "here `%a floordiv 2` is `%n * 3`");
+        found[0]["fixable"] == true
+    };
+    assert!(fixable("affine.apply @@(%a)"));
+    assert!(!fixable("\"affine.apply\"(%a) <{map = @@}> : (index) -> index"));
+}

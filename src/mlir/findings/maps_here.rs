@@ -11,7 +11,7 @@
 
 use super::{Findings, constant_operands, place, quoted, with_operand_names, written_at};
 use crate::affine::{Expr, Simplified, Var};
-use crate::mlir::check::check;
+use crate::mlir::check::{Fix, check};
 use crate::mlir::facts::{Applied, MapOperand};
 use crate::mlir::rewrite::{Change, Rewrite};
 use crate::mlir::site::{Site, is_symbol, operand_for};
@@ -103,7 +103,16 @@ impl Entry<'_> {
         let mut candidates: Vec<Candidate> = candidates.into_iter().flatten().collect();
         candidates.retain(|(here, _)| here.expr.cost() < cost);
         candidates.sort_by_key(|(here, _)| here.expr.cost());
-        candidates.into_iter().find_map(|candidate| self.offer(view, found, candidate)).or(alone)
+        let fixed =
+            candidates.iter().enumerate().find_map(|(at, it)| Some((at, self.fix(view, it)?)));
+        // Operands cannot be added to the generic form, which still gets the finding. Otherwise a
+        // form that cannot be written here is not worth one.
+        let (at, fix) = match fixed {
+            Some((at, fix)) => (at, Some(fix)),
+            None if view.tree.is_generic(self.site.op) && !candidates.is_empty() => (0, None),
+            None => return alone,
+        };
+        Some(self.offer(view, found, candidates.swap_remove(at), fix))
     }
 
     fn direct(
@@ -140,16 +149,18 @@ impl Entry<'_> {
         Some((simplest_here(view, self.site.op, &composed.expr, &operands)?, composed.through))
     }
 
-    /// A form that cannot be written here is not worth a finding.
+    fn fix(&self, view: &mut View<'_>, (here, through): &Candidate) -> Option<Fix> {
+        let change = Change::Replace { index: self.index, by: here.expr.clone() };
+        check(view, Rewrite::AtSite { site: self.site, change, is_composed: !through.is_empty() })
+    }
+
     fn offer(
         &self,
         view: &mut View<'_>,
         found: &mut Findings,
         (here, through): Candidate,
-    ) -> Option<Expr> {
-        let change = Change::Replace { index: self.index, by: here.expr.clone() };
-        let is_composed = !through.is_empty();
-        let fix = check(view, Rewrite::AtSite { site: self.site, change, is_composed })?;
+        fix: Option<Fix>,
+    ) -> Expr {
         let text = quoted(&view.knowledge.show(&here.expr));
         let before = with_operand_names(view, self.applied, self.written);
         let mut message = format!("here `{before}` is `{text}`");
@@ -157,14 +168,14 @@ impl Entry<'_> {
         let definitions: Vec<_> =
             through.iter().rev().filter_map(|&id| definition(view, id)).collect();
         let span = place(view, self.applied, self.index);
-        found.covered.insert(span.start);
+        found.covered.extend(fix.is_some().then_some(span.start));
         let finding = Finding::new(Code::MapSimplifiesHere, span, message)
             .because(definitions)
             .because(constant_operands(view, self.applied, [self.written]))
             .because(here.reasons);
         let is_quiet = here.simplified.is_quiet() && here.expr.as_constant().is_none();
-        found.offer_as(is_quiet, finding, format!("Simplify to `{text}`"), Some(fix));
-        Some(here.expr)
+        found.offer_as(is_quiet, finding, format!("Simplify to `{text}`"), fix);
+        here.expr
     }
 }
 
