@@ -84,3 +84,10 @@ fn a_value_in_place_of_poison_may_break_an_attribute_that_both_sides_have() {
         expect("proved", &text("void @f(ptr noundef %p, ptr %q)"));
     }
 }
+
+#[test]
+fn a_call_may_gain_nounwind_in_a_function_that_has_it() {
+    let [source, target] = ["call void @g(); ret void", "call void @g() nounwind; ret void"];
+    expect("proved", &(pair("void @f() nounwind", source, target) + "declare void @g()\n"));
+    expect_unknown("nounwind", &(pair("void @f()", source, target) + "declare void @g()\n"));
+}

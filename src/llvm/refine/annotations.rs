@@ -105,7 +105,9 @@ pub fn take_promises(annotations: &mut Vec<Annotation>, position: usize) -> Prom
             ("dereferenceable", Some(&[bytes @ 1..=0xffff_ffff])) if it.text.contains('(') => {
                 promises.dereferenceable = promises.dereferenceable.max(bytes as u64);
             }
-            ("range", Some(bounds)) if bounds.len() % 2 == 0 => promises.ranges.push(bounds.into()),
+            ("range", Some(bounds)) if bounds.len().is_multiple_of(2) => {
+                promises.ranges.push(bounds.into())
+            }
             _ => return true,
         }
         false

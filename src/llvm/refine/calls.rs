@@ -3,7 +3,7 @@
 use super::annotations::{self, Annotation, is_listed};
 use super::machine::{Call, Machine, World};
 use super::value::{Scalar, ScalarType, Value};
-use super::{Modelled, terms, unmodelled};
+use super::{Modelled, Role, terms, unmodelled};
 use crate::llvm::facts::{checked_operator, of_intrinsic, operand_count};
 use crate::llvm::ir::{Intrinsic, Type, ValueId};
 use crate::prove::bits::{BinOp, Flags, Op, Sign};
@@ -60,6 +60,11 @@ impl<W: World> Machine<'_, W> {
                 return Err(unmodelled("a call with another convention than its callee's"));
             }
             all.extend(header);
+        }
+        // If the source may not unwind, then neither may any of its calls.
+        if self.role == Role::Source {
+            let is_nounwind = |it: &&Annotation| it.position == 0 && it.name() == "nounwind";
+            all.extend(self.side.annotations.iter().find(is_nounwind).cloned());
         }
         // `tail` promises only that the callee keeps out of the caller's stack.
         let is_idle = |it: &Annotation| it.name() == "tail" && !self.side.has_allocas;

@@ -152,7 +152,7 @@ impl<'a> Concrete<'a> {
         refuse_unmodelled(&access.annotations)?;
         let address = access.pointer.bits.as_constant().and_then(|it| it.to_u64());
         let address = address.ok_or_else(|| unmodelled("an address that depends on a choice"))?;
-        let is_whole = access.shape.iter().all(|ty| ty.width % 8 == 0);
+        let is_whole = access.shape.iter().all(|ty| ty.width.is_multiple_of(8));
         is_whole.then_some(address).ok_or_else(|| unmodelled("an access to a part of a byte"))
     }
 

@@ -5,17 +5,20 @@
 //! and with arguments that refine the source's, and then takes its number and its results. That the
 //! source may take the target's results is sound, since less defined arguments allow more.
 //!
-//! Memory is a function of the last event. A load looks back past the stores that surely miss it.
+//! Memory is a function of the last event.
+
+mod events;
+mod loads;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::annotations::{self, Annotation};
+use super::annotations::Annotation;
 use super::choices::{Choices, Input};
 use super::machine::{Access, Call, Object, World};
-use super::value::{self, OBJECT_WIDTH, Provenance, Scalar, ScalarType, Value};
+use super::value::{OBJECT_WIDTH, Provenance, Scalar, ScalarType, Value};
 use super::{Modelled, Role, terms};
 use crate::llvm::ir::ValueId;
-use crate::prove::bits::{BinOp, Pred, Term, Var};
+use crate::prove::bits::{BinOp, Pred, Term};
 use crate::query::Queries;
 
 const EVENT_WIDTH: u32 = 16;
@@ -118,30 +121,9 @@ fn object_of(pointer: &Scalar) -> Term {
     pointer.provenance.as_ref().map_or(Term::int(OBJECT_WIDTH, 0), |it| it.object.clone())
 }
 
-/// The condition that two pointers are based on one object, and have one address.
-fn same_place(a: &Scalar, b: &Scalar) -> Term {
-    let (a_parts, b_parts) = (a.base_and_offset(), b.base_and_offset());
-    let same_address = match a_parts.0 == b_parts.0 {
-        true => Term::bool(a_parts.1 == b_parts.1),
-        false => terms::same(a.address(), b.address()),
-    };
-    terms::and(&equal(&object_of(a), &object_of(b)), &same_address)
-}
-
 /// For terms that are never poison.
 fn equal(a: &Term, b: &Term) -> Term {
     if a == b { Term::bool(true) } else { terms::test(Pred::Eq, a, b) }
-}
-
-fn are_apart(a: &Access, b: &Access) -> bool {
-    let ((a_base, a_at), (b_base, b_at)) =
-        (a.pointer.base_and_offset(), b.pointer.base_and_offset());
-    let is_past = |from: &Term, to: &Term, bytes: u64| {
-        let distance = terms::binary(BinOp::Sub, to, from).as_constant();
-        distance.and_then(|it| it.to_u64()).is_some_and(|distance| distance >= bytes)
-    };
-    terms::truth(&equal(&object_of(&a.pointer), &object_of(&b.pointer))) == Some(false)
-        || a_base == b_base && is_past(&a_at, &b_at, a.bytes) && is_past(&b_at, &a_at, b.bytes)
 }
 
 impl<'a> Symbolic<'a> {
@@ -241,212 +223,6 @@ impl<'a> Symbolic<'a> {
     fn demand(&mut self, at: ValueId, claim: Term, doubt: String) {
         let parts = vec![Implication { premise: self.reached.clone(), claim }];
         self.goals.push(Goal { at, parts, doubt });
-    }
-
-    /// Makes an event, after which nothing is known of memory, and gives its results.
-    pub fn act(&mut self, at: ValueId, action: Action) -> Value {
-        let (number, results) = match self.role {
-            Role::Source => self.record(action),
-            Role::Target => self.follow(at, action),
-        };
-        let last_call = number.clone();
-        self.state =
-            self.push_state(Memory { last_event: number, last_call, contents: Contents::Unknown });
-        results
-    }
-
-    fn fresh_results(&mut self, action: &Action) -> Vec<Input> {
-        action
-            .results
-            .iter()
-            .map(|&(ty, may_be_undef)| self.input(ty, true, may_be_undef))
-            .collect()
-    }
-
-    fn record(&mut self, action: Action) -> (Term, Value) {
-        let number = Term::int(EVENT_WIDTH, self.events.len() as i128 + 1);
-        let results = self.fresh_results(&action);
-        let returns =
-            if action.may_not_return { self.choices.variable(1, false) } else { Term::bool(true) };
-        let (reached, after, value) =
-            (self.reached.clone(), self.last_event(), self.sample(&results));
-        self.reached = terms::and(&reached, &returns);
-        self.events.push(Event {
-            action,
-            reached,
-            after,
-            number: number.clone(),
-            results,
-            returns,
-        });
-        (number, value)
-    }
-
-    /// The source's events that an action of the target may be, each with the condition that it is.
-    /// On any one path, only one event follows another, so the conditions exclude each other.
-    fn counterparts(&self, action: &Action, doubt: &mut String) -> Vec<(Term, usize)> {
-        let (after, mut found) = (self.last_event(), Vec::new());
-        for (index, event) in self.events.iter().enumerate() {
-            let types =
-                |action: &Action| action.arguments.iter().map(Scalar::ty).collect::<Vec<_>>();
-            let is_alike = event.action.kind == action.kind
-                && event.action.results == action.results
-                && types(&event.action) == types(action);
-            let is_it = terms::and(&event.reached, &equal(&event.after, &after));
-            if is_alike && terms::truth(&is_it) != Some(false) {
-                match annotations::compare(&event.action.annotations, &action.annotations) {
-                    Ok(()) => found.push((is_it, index)),
-                    Err(difference) => *doubt = difference,
-                }
-            }
-        }
-        let is_sure = |case: &&(Term, usize)| self.is_evident(&self.reached, &case.0);
-        match found.iter().filter(|_| found.len() > 1).find(is_sure) {
-            Some(sure) => vec![sure.clone()],
-            None => found,
-        }
-    }
-
-    fn follow(&mut self, at: ValueId, action: Action) -> (Term, Value) {
-        let word = action.kind.split(' ').next().unwrap_or_default();
-        let mut doubt =
-            format!("the source may not make the same stores and calls up to this {word}");
-        let cases = self.counterparts(&action, &mut doubt);
-        self.demand(at, terms::any(cases.iter().map(|case| case.0.clone())), doubt);
-        if cases.is_empty() {
-            let results = self.fresh_results(&action);
-            return (Term::int(EVENT_WIDTH, -1), self.sample(&results));
-        }
-        let merged = |part: &dyn Fn(&Event) -> Value| {
-            value::merge(
-                cases
-                    .iter()
-                    .map(|(is_it, index)| (is_it.clone(), part(&self.events[*index])))
-                    .collect(),
-            )
-        };
-        let expected = merged(&|event| event.action.arguments.clone());
-        let outcome =
-            merged(&|event| vec![event.number.clone().into(), event.returns.clone().into()]);
-        // A number in place of poison or `undef` could break a promise such as `captures(none)`.
-        let must_be_same = self.has_opaque_promises
-            || action.may_not_return && !action.annotations.iter().all(Annotation::is_harmless);
-        if must_be_same {
-            let made = self.choices.among(Role::Source, expected.iter().flat_map(Scalar::terms));
-            let is_free = |&var: &Var| self.choices.get(var).is_some_and(|it| it.origin.is_none());
-            let is_fixed = Term::bool(!made.iter().any(is_free));
-            let pairs = expected.iter().zip(&action.arguments);
-            let adds = |(old, new): (&Scalar, &Scalar)| {
-                terms::implies(&terms::is_value(&new.bits), &terms::is_value(&old.bits))
-            };
-            let doubt =
-                format!("this {word} may be more defined, under an attribute that is not modelled");
-            self.demand(at, terms::and(&is_fixed, &terms::all(pairs.map(adds))), doubt);
-        }
-        let refines = |(old, new): (&Scalar, &Scalar)| Implication {
-            premise: terms::and(&self.reached, &terms::is_value(&old.bits)),
-            claim: terms::and(
-                &terms::test(Pred::Eq, &old.bits, &new.bits),
-                &equal(&object_of(old), &object_of(new)),
-            ),
-        };
-        let parts = expected.iter().zip(&action.arguments).map(refines).collect();
-        self.goals.push(Goal { at, parts, doubt: format!("the values of this {word} may differ") });
-        self.reached = terms::and(&self.reached, &outcome[1].bits);
-        let sampled = |(is_it, index): (Term, usize)| {
-            let results = self.events[index].results.clone();
-            (is_it, self.sample(&results))
-        };
-        (outcome[0].bits.clone(), value::merge(cases.into_iter().map(sampled).collect()))
-    }
-
-    /// A value that depends only on `kind`, the last event and the place.
-    fn read(
-        &mut self,
-        kind: String,
-        after: Term,
-        pointer: &Scalar,
-        fresh: impl FnOnce(&mut Self) -> Value,
-    ) -> Value {
-        let mut cases = Vec::new();
-        for read in self.reads.get(&kind).into_iter().flatten() {
-            let is_it =
-                terms::and(&equal(&read.after, &after), &same_place(&read.pointer, pointer));
-            let is_likely =
-                self.role == Role::Target && object_of(&read.pointer) == object_of(pointer);
-            match terms::truth(&is_it) {
-                Some(false) => {}
-                Some(true) => return read.value.clone(),
-                None if is_likely && self.is_evident(&Term::bool(true), &is_it) => {
-                    return read.value.clone();
-                }
-                None => cases.push((is_it, read.fresh.clone())),
-            }
-        }
-        let fresh = fresh(self);
-        cases.push((Term::bool(true), fresh.clone()));
-        let value = value::merge(cases);
-        let read = Read { after, pointer: pointer.clone(), fresh, value: value.clone() };
-        self.reads.entry(kind).or_default().push(read);
-        value
-    }
-
-    fn contents(
-        &mut self,
-        mut state: State,
-        load: &Access,
-        known: &mut FxHashMap<State, Value>,
-    ) -> Value {
-        while let Contents::Stored { before, access, value } = &self.states[state.0].contents {
-            if access.ty == load.ty
-                && terms::truth(&same_place(&access.pointer, &load.pointer)) == Some(true)
-            {
-                return value.clone();
-            } else if !are_apart(access, load) {
-                break;
-            }
-            state = *before;
-        }
-        if let Some(value) = known.get(&state) {
-            return value.clone();
-        }
-        let value = match &self.states[state.0] {
-            Memory { contents: Contents::Joined { condition, yes, no }, .. } => {
-                let (condition, arms) = (condition.clone(), [*yes, *no]);
-                let [yes, no] = arms.map(|arm| self.contents(arm, load, known));
-                value::choose(&condition, &yes, &no)
-            }
-            memory => {
-                self.read(load.ty.to_string(), memory.last_event.clone(), &load.pointer, |world| {
-                    load.shape.iter().map(|&ty| world.input(ty, true, false).scalar).collect()
-                })
-            }
-        };
-        known.insert(state, value.clone());
-        value
-    }
-
-    /// Under promises that are not modelled, the target may load only what the source does.
-    fn demand_same_load(&mut self, at: ValueId, load: &Access) {
-        let is_it = |(reached, after, own): &(Term, Term, Access)| {
-            let is_alike = own.ty == load.ty
-                && annotations::compare(&own.annotations, &load.annotations).is_ok();
-            let is_then = match load.annotations.is_empty() {
-                true => Term::bool(true),
-                false => equal(after, &self.last_event()),
-            };
-            terms::all([
-                Term::bool(is_alike),
-                same_place(&own.pointer, &load.pointer),
-                is_then,
-                reached.clone(),
-            ])
-        };
-        let promise = load.annotations.first().map(|it| format!("`{}`", it.name()));
-        let promise = promise.unwrap_or_else(|| "an attribute of the function".into());
-        let doubt =
-            format!("{promise} is not modelled, and the source may not load the same under it");
-        self.demand(at, terms::any(self.loads.iter().map(is_it)), doubt);
     }
 }
 
