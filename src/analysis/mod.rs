@@ -19,10 +19,12 @@ mod document;
 #[cfg(any(test, fuzzing))]
 pub mod exercise;
 mod fixes;
+mod graph;
 mod hover;
 mod index;
 mod item;
 mod job;
+pub mod log;
 mod navigation;
 pub mod parallel;
 mod paths;

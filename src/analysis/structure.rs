@@ -3,19 +3,35 @@
 use rustc_hash::FxHashMap;
 
 use super::version::Version;
-use super::{Snapshot, parallel};
+use super::{Snapshot, log, parallel};
 use crate::language::Language;
 use crate::report::{Outline, Scope, Symbol, SymbolKind, Token, TokenKind};
-use crate::text::Span;
+use crate::text::{Span, demangled};
 
 impl Snapshot {
+    /// With mangled names demangled, and in a log with one entry for each dump.
     pub fn outline(&self) -> Vec<Outline> {
+        let mut entries = self.written_outline();
+        if self.is_log() {
+            entries = by_pass(self.source().text(), entries);
+        }
+        entries.iter_mut().for_each(demangle);
+        entries
+    }
+
+    /// What the text defines, by the names that it uses.
+    pub(super) fn written_outline(&self) -> Vec<Outline> {
         with_version!(self, version => outline(version))
     }
 
     /// In order of their starts. A span may lie within one line.
     pub fn folds(&self) -> Vec<Span> {
-        with_version!(self, version => folds(version))
+        let mut folds = with_version!(self, version => folds(version));
+        if self.is_log() {
+            folds.extend(log::spans(self.source().text()).into_iter().map(|(_, span)| span));
+        }
+        folds.sort_unstable();
+        folds
     }
 
     /// The tokens that meet `span`, in order. A token may cover several lines.
@@ -54,6 +70,38 @@ fn outline<L: Language>(version: &Version<L>) -> Vec<Outline> {
     top
 }
 
+/// Puts the entries of each dump under its pass.
+fn by_pass(text: &str, entries: Vec<Outline>) -> Vec<Outline> {
+    let dumps = log::dumps(text, &entries);
+    let (mut entries, mut grouped) = (entries.into_iter().peekable(), Vec::new());
+    for dump in dumps {
+        let mut before = |end: u32| -> Vec<Outline> {
+            std::iter::from_fn(|| entries.next_if(|entry| entry.name_span.start < end)).collect()
+        };
+        grouped.extend(before(dump.span.start));
+        let children = before(dump.span.end);
+        let unit = dump.unit().map(|unit| demangled(unit).unwrap_or_else(|| unit.to_owned()));
+        grouped.push(Outline {
+            name: dump.banner.title() + &unit.map(|unit| format!(" on {unit}")).unwrap_or_default(),
+            detail: dump.outcome(),
+            kind: SymbolKind::Module,
+            span: children.iter().fold(dump.span, |span, child| span.join(child.span)),
+            name_span: dump.banner.span,
+            children,
+        });
+    }
+    grouped.extend(entries);
+    grouped
+}
+
+/// The symbol as written becomes the detail.
+fn demangle(entry: &mut Outline) {
+    if let Some(name) = demangled(&entry.name) {
+        entry.detail = std::mem::replace(&mut entry.name, name);
+    }
+    entry.children.iter_mut().for_each(demangle);
+}
+
 fn shift(entry: &mut Outline, by: u32) {
     entry.span = entry.span.shifted(by);
     entry.name_span = entry.name_span.shifted(by);
@@ -69,9 +117,7 @@ fn folds<L: Language>(version: &Version<L>) -> Vec<Span> {
     let of_items = version.items.iter().zip(&version.starts).flat_map(|(item, &start)| {
         L::folds(item.tree()).into_iter().map(move |span| span.shifted(start))
     });
-    let mut folds: Vec<Span> = of_wrappers.chain(of_items).collect();
-    folds.sort_unstable();
-    folds
+    of_wrappers.chain(of_items).collect()
 }
 
 fn tokens<L: Language>(version: &Version<L>, span: Span) -> Vec<Token> {

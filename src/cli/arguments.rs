@@ -46,6 +46,8 @@ pub enum Command {
     Simplify(simplify::Simplify),
     Prove(prove::Prove),
     Facts(facts::Facts),
+    Passes(super::passes::Passes),
+    Graph(super::graph::Graph),
     Serve(Serve),
     /// Print the completion script for a shell
     Completions {

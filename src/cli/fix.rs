@@ -41,6 +41,7 @@ pub struct Fix {
 enum Plan {
     Unchanged,
     SkippedTest,
+    SkippedLog,
     Change { before: String, after: String },
 }
 
@@ -63,6 +64,10 @@ impl Fix {
                 Plan::Unchanged => {}
                 Plan::SkippedTest => terminal::note(&format!(
                     "{}: skipped, as it has a RUN: line; pass --include-tests to fix it",
+                    path.display()
+                )),
+                Plan::SkippedLog => terminal::note(&format!(
+                    "{}: skipped, as it is the log of a pass pipeline",
                     path.display()
                 )),
                 Plan::Change { before, after } => {
@@ -94,6 +99,9 @@ impl Fix {
 
     fn plan(&self, reader: &Reader, path: &Path) -> Result<Plan, Failure> {
         let snapshot = reader.open(path)?;
+        if snapshot.is_log() {
+            return Ok(Plan::SkippedLog);
+        }
         if snapshot.is_compiler_test() && !self.include_tests {
             return Ok(Plan::SkippedTest);
         }

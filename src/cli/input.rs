@@ -53,28 +53,33 @@ pub struct Reader {
 
 impl Reader {
     pub fn open(&self, path: &Path) -> Result<Snapshot, Failure> {
-        let failure = |cause: &str| Failure::in_file(path, cause);
-        let language = self.language.or_else(|| language_of(path));
-        if is_standard_input(path) && language.is_none() {
-            return Err(Failure::new("standard input needs --language mlir or --language llvm"));
-        }
-        let bytes = read_to_limit(path).map_err(|error| Failure::in_file(path, error))?;
-        if let Some((_, cause)) = BINARY_FORMATS.iter().find(|(magic, _)| bytes.starts_with(magic))
-        {
-            return Err(failure(cause));
-        }
-        let unknown = "unknown extension; expected .mlir or .ll, or pass --language";
-        let language = language.ok_or_else(|| failure(unknown))?;
-        if bytes.len() > DOCUMENT_BYTES {
-            return Err(failure(&format!("larger than the limit of {} MiB", DOCUMENT_BYTES >> 20)));
-        }
-        let text = String::from_utf8(bytes).map_err(|error| {
-            let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
-            let line = memchr::memchr_iter(b'\n', valid).count() + 1;
-            failure(&format!("line {line} is not UTF-8 text; save the file as UTF-8"))
+        let text = text(path)?;
+        let language = self.language.or_else(|| LanguageId::of_log(&text)).or(language_of(path));
+        let language = language.ok_or_else(|| match is_standard_input(path) {
+            true => Failure::new("standard input needs --language mlir or --language llvm"),
+            false => Failure::in_file(
+                path,
+                "unknown extension; expected .mlir, .ll or a log, or pass --language",
+            ),
         })?;
         Ok(Document::new(language, text, self.settings.clone()).snapshot())
     }
+}
+
+pub fn text(path: &Path) -> Result<String, Failure> {
+    let failure = |cause: &str| Failure::in_file(path, cause);
+    let bytes = read_to_limit(path).map_err(|error| Failure::in_file(path, error))?;
+    if let Some((_, cause)) = BINARY_FORMATS.iter().find(|(magic, _)| bytes.starts_with(magic)) {
+        return Err(failure(cause));
+    }
+    if bytes.len() > DOCUMENT_BYTES {
+        return Err(failure(&format!("larger than the limit of {} MiB", DOCUMENT_BYTES >> 20)));
+    }
+    String::from_utf8(bytes).map_err(|error| {
+        let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
+        let line = memchr::memchr_iter(b'\n', valid).count() + 1;
+        failure(&format!("line {line} is not UTF-8 text; save the file as UTF-8"))
+    })
 }
 
 fn read_to_limit(path: &Path) -> io::Result<Vec<u8>> {

@@ -7,7 +7,9 @@ mod facts;
 mod failure;
 mod fix;
 mod format;
+mod graph;
 mod input;
+mod passes;
 mod prove;
 mod simplify;
 mod terminal;
@@ -51,6 +53,8 @@ fn dispatch(arguments: Arguments) -> Outcome {
         Command::Simplify(simplify) => simplify.run(),
         Command::Prove(prove) => prove.run(),
         Command::Facts(facts) => facts.run(),
+        Command::Passes(passes) => passes.run(),
+        Command::Graph(graph) => graph.run(),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Arguments::command(), "foldlens", &mut script);

@@ -15,7 +15,9 @@ use std::sync::Arc;
 pub use context::{Context, Module, Placed, Resolved};
 pub use summary::{Definition, Nesting, Summary, borrowed};
 
-use crate::report::{Callee, Fact, Finding, Fitting, Hint, Hover, Names, Outline, Symbol, Token};
+use crate::report::{
+    Callee, Fact, Finding, Fitting, Graph, Hint, Hover, Names, Outline, Symbol, Token,
+};
 use crate::text::{Edit, Span};
 
 pub trait Language: Sized + 'static {
@@ -69,6 +71,15 @@ pub trait Language: Sized + 'static {
     /// The function in whose arguments `offset` is.
     fn callee(_item: &Self::Item, _context: &Context<'_, Self>, _offset: u32) -> Option<Callee> {
         None
+    }
+
+    /// The control-flow graphs of the functions whose names are wanted, without their loops.
+    fn graphs(
+        _item: &Self::Item,
+        _context: &Context<'_, Self>,
+        _is_wanted: &dyn Fn(&str) -> bool,
+    ) -> Vec<Graph> {
+        Vec::new()
     }
 
     fn names(item: &Self::Item) -> Names;

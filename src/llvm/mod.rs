@@ -12,6 +12,7 @@ mod evidence;
 mod facts;
 mod fix;
 mod flow;
+mod graph;
 mod hover;
 mod icmp;
 mod ir;
@@ -30,10 +31,11 @@ mod witness;
 use std::sync::Arc;
 
 use crate::language::{Context, Language, Module, Summary};
-use crate::report::{Callee, Fact, Fitting, Hover, Names, Outline, Symbol, Token};
+use crate::report::{Callee, Fact, Fitting, Graph, Hover, Names, Outline, Symbol, Token};
 use crate::text::{Edit, Span};
 use facts::Facts;
 use fix::{Analysis, Fix};
+pub use graph::mark_loops;
 use scev::Evolution;
 use view::{ModuleView, Unit, View};
 
@@ -98,6 +100,14 @@ impl Language for Llvm {
 
     fn callee(unit: &Unit, context: &Context<'_, Self>, offset: u32) -> Option<Callee> {
         typing::callee(&unit.item, context, offset)
+    }
+
+    fn graphs(
+        unit: &Unit,
+        context: &Context<'_, Self>,
+        is_wanted: &dyn Fn(&str) -> bool,
+    ) -> Vec<Graph> {
+        Vec::from_iter(graph::graph(unit, context, is_wanted))
     }
 
     fn names(unit: &Unit) -> Names {

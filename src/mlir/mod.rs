@@ -10,6 +10,7 @@ mod decide;
 mod dialect;
 mod facts;
 mod findings;
+mod graph;
 mod hover;
 mod item;
 mod names;
@@ -25,7 +26,7 @@ mod write;
 use std::sync::Arc;
 
 use crate::language::{Analysis, Language, Module, Summary};
-use crate::report::{Fact, Hover, Names, Outline, Symbol, Token};
+use crate::report::{Fact, Graph, Hover, Names, Outline, Symbol, Token};
 use crate::text::{Edit, Span};
 use check::{Fix, Reach};
 use item::Item;
@@ -67,6 +68,10 @@ impl Language for Mlir {
 
     fn needs_whole_chunk(fix: &Fix) -> bool {
         fix.reach() == Reach::Chunk
+    }
+
+    fn graphs(item: &Item, context: &Context<'_>, is_wanted: &dyn Fn(&str) -> bool) -> Vec<Graph> {
+        graph::graphs(&item.body, context, is_wanted)
     }
 
     fn names(item: &Item) -> Names {

@@ -20,6 +20,11 @@ pub enum Block {
     Reasons(Vec<Reason>),
     /// Rows of plain cells; the first row is the heading.
     Table(Vec<Vec<String>>),
+    /// To documentation. No part of it comes from the document.
+    Link {
+        title: &'static str,
+        url: String,
+    },
 }
 
 /// Plain text: code is indented, and a blank line parts the blocks.
@@ -39,6 +44,7 @@ impl fmt::Display for Block {
             Self::Paragraph(prose) => writeln!(f, "{prose}"),
             Self::List(entries) => entries.iter().try_for_each(|entry| writeln!(f, "- {entry}")),
             Self::Reasons(reasons) => reasons.iter().try_for_each(|r| writeln!(f, "- {}", r.text)),
+            Self::Link { title, url } => writeln!(f, "{title}: {url}"),
             Self::Table(rows) => rows.iter().try_for_each(|row| {
                 for (column, cell) in row.iter().enumerate() {
                     let cells = rows.iter().filter_map(|row| row.get(column));

@@ -3,6 +3,7 @@
 mod code;
 mod fact;
 mod finding;
+mod graph;
 mod hover;
 mod names;
 mod prose;
@@ -12,6 +13,7 @@ mod typing;
 pub use code::{Code, Severity};
 pub use fact::Fact;
 pub use finding::{Finding, Hint, HintKind, Place, Reason};
+pub use graph::{Graph, GraphEdge, GraphLoop, GraphNode};
 pub use hover::{Block, Hover};
 pub use names::{
     Names, Occurrence, Outline, Scope, Symbol, SymbolKind, SymbolPath, Token, TokenKind,

@@ -8,6 +8,7 @@ pub fn render(hover: &Hover, language: &str) -> String {
         Block::Paragraph(prose) => line(prose),
         Block::List(entries) => list(entries.iter()),
         Block::Reasons(reasons) => list(reasons.iter().map(|reason| &reason.text)),
+        Block::Link { title, url } => format!("[{title}]({url})"),
         // Few editors draw Markdown's tables.
         Block::Table(_) => fenced(&block.to_string(), "text"),
     };

@@ -1,10 +1,14 @@
 //! Spans, lines and edits. Knows no language.
 
+mod colour;
+mod demangle;
 mod edit;
 pub mod limits;
 mod lines;
 mod span;
 
+pub use colour::after_colour_codes;
+pub use demangle::demangled;
 pub use edit::{Edit, apply_edits};
 pub use lines::{Encoding, Position, Source};
 pub use span::Span;

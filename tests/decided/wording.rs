@@ -177,9 +177,7 @@ no:
     "#]]
     .assert_eq(&hover_at(text, "%x\n}"));
     expect![[r#"
-        Nothing is known here of the range or the bits of `%x`.
-
-            i32 %x  ; parameter 1 of @f
+        i32 %x  ; parameter 1 of @f
     "#]]
-    .assert_eq(&hover_at(text, "%x)"));
+    .assert_eq(hover_at(text, "%x)").trim_start());
 }

@@ -9,7 +9,7 @@ use super::support::{LLVM, run};
 #[track_caller]
 fn check(parameters: &str, body: &str, expected: Expect) {
     let hover = LLVM.hover(&function(parameters, &body.replace("%r =", "%$0r =")));
-    let is_general = |part: &&str| part.contains("has type") || part.contains("range or the bits");
+    let is_general = |part: &&str| part.contains("has type");
     let parts: Vec<&str> =
         hover.trim_end().split("\n\n").take_while(|it| !is_general(it)).collect();
     expected.assert_eq(&(parts.join("\n\n") + "\n"));

@@ -84,9 +84,16 @@ fn in_a_menu_fix_all_is_computed_only_when_it_is_chosen() {
 }
 
 #[test]
-fn saving_does_not_fix_a_compilers_test() {
+fn saving_does_not_fix_a_compilers_test_or_log() {
     let mut client = Client::new();
-    for (heading, trigger, count) in [("; RUN: opt", 2, 0), ("; RUN: opt", 1, 1), ("; opt", 2, 1)] {
+    let banner = "; *** IR Dump After A on [module] ***";
+    for (heading, trigger, count) in [
+        ("; RUN: opt", 2, 0),
+        (banner, 2, 0),
+        (banner, 1, 1),
+        ("; RUN: opt", 1, 1),
+        ("; opt", 2, 1),
+    ] {
         let document = Document::open(&mut client, "a.ll", &format!("{heading}\n{LLVM}"));
         let context = json!({"only": ["source.fixAll"], "triggerKind": trigger});
         let offered = actions(&mut client, &document, "@first", context);

@@ -14,6 +14,7 @@ mod diagnostics;
 mod faults;
 mod hover;
 mod lifecycle;
+mod logs;
 mod navigation;
 mod nested_symbols;
 mod scheduling;

@@ -7,7 +7,10 @@ use crate::{counter, function, looped};
 /// With the cursor where `place` first occurs. What other analyses add at the end is left out.
 fn check(text: &str, place: &str, expected: Expect) {
     let hover = LLVM.hover(&text.replacen(place, &format!("$0{place}"), 1));
-    let others = [" in [", "has type", "reached from", "Nothing is known"];
+    let others = [" in [", "has type", "reached from"];
+    // On an opcode, its meaning comes first and ends in a link.
+    let below_link = hover.split_once("LangRef.html").and_then(|(_, rest)| rest.split_once("\n\n"));
+    let hover = below_link.map_or(&*hover, |(_, rest)| rest);
     let own = hover.split("\n\n").take_while(|part| !others.iter().any(|it| part.contains(it)));
     expected.assert_eq(&(own.collect::<Vec<_>>().join("\n\n").trim_end().to_owned() + "\n"));
 }

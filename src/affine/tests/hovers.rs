@@ -9,7 +9,7 @@ fn render(blocks: Vec<Block>) -> String {
         Block::Paragraph(prose) => vec![prose.to_string()],
         Block::List(lines) => lines.iter().map(|line| format!("- {line}")).collect(),
         Block::Table(rows) => rows.iter().map(|row| row.join(" | ")).collect(),
-        Block::Reasons(_) => panic!("a map on its own has no reasons"),
+        Block::Reasons(_) | Block::Link { .. } => panic!("a map on its own cites nothing"),
     });
     lines.map(|line| line + "\n").collect()
 }

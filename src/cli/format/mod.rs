@@ -1,5 +1,6 @@
-//! The ways in which `check` prints findings.
+//! The ways in which `check` prints findings, and `graph` its graphs.
 
+pub mod dot;
 pub mod json;
 pub mod sarif;
 pub mod text;

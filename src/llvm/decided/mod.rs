@@ -16,7 +16,7 @@ use super::view::Subject;
 use super::witness::flag_reasons;
 use crate::report::{Block, Code, Fact, Finding, Hint, HintKind, prose};
 use outcome::{Decided, Outcome, value_of};
-use rounds::Outcomes;
+pub use rounds::Outcomes;
 
 /// Reports the decided compares and the dead code. Returns the compares of which no more is to be said.
 pub fn analyse(

@@ -5,7 +5,7 @@ use super::lower::is_within;
 use super::{Facts, Purpose, Question, Reach};
 use crate::llvm::ir::Opcode;
 use crate::llvm::view::Subject;
-use crate::report::{Block, prose};
+use crate::report::Block;
 
 /// An integer's range and known bits at a place.
 pub fn hover(facts: &Facts<'_>, subject: Subject) -> Vec<Block> {
@@ -15,7 +15,8 @@ pub fn hover(facts: &Facts<'_>, subject: Subject) -> Vec<Block> {
 fn blocks(facts: &Facts<'_>, subject: Subject) -> Option<Vec<Block>> {
     let function = facts.view.function;
     let Subject::Value { value, at } = subject else { return None };
-    let (name, width) = (function.name(value), function.ty(value).scalar().width()?);
+    function.ty(value).scalar().width()?;
+    let name = function.name(value);
     let is_compare = function.opcode(value) == Some(Opcode::ICmp);
     if is_compare && (value == at || facts.result(value).is_some())
         || !facts.is_live(function[at].block)
@@ -29,10 +30,7 @@ fn blocks(facts: &Facts<'_>, subject: Subject) -> Option<Vec<Block>> {
     if let Some(propagated) = facts.bounds(value, at) {
         bounds = bounds.meet(&propagated)?;
     }
-    let Some(claim) = is_within(&term, &bounds) else {
-        let text = prose!("Nothing is known here of the range or the bits of `{}`.", name);
-        return (width > 1).then(|| vec![Block::Paragraph(text)]);
-    };
+    let claim = is_within(&term, &bounds)?;
     let mut lines = range_lines(&name, &bounds);
     if bounds.as_constant().is_none() && !(bounds.zeros() | bounds.ones()).is_zero() {
         lines.push(format!("bits {}", bits_text(&bounds)));

@@ -46,7 +46,7 @@ impl Flow {
         Self::from_edges(function.block_count(), &edges)
     }
 
-    fn from_edges(count: usize, edges: &[(u32, BlockId)]) -> Self {
+    pub fn from_edges(count: usize, edges: &[(u32, BlockId)]) -> Self {
         let successors = Lists::new(count, edges);
         let search = dominators::Search::new(count, &successors);
         let order: Vec<BlockId> = search.post_order.iter().rev().copied().collect();

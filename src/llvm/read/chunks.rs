@@ -8,6 +8,7 @@
 
 use super::lexer::{after_comment, after_line_break, after_white_space, line_end};
 use super::split::begins_item;
+use crate::text::after_colour_codes;
 
 /// What kind of text an item is in.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -90,7 +91,7 @@ pub fn marker(text: &str, mode: Mode) -> Option<(Marker, usize)> {
     }
     let rest = Some(&bytes[at..]).filter(|rest| !rest.is_empty())?;
     let is_entity = || begins_item(rest) || rest.starts_with(b"uselistorder");
-    if !is_progress_message(rest) && (mode != Mode::Log || is_entity()) {
+    if !is_progress_message(rest) && !is_diagnostic(rest) && (mode != Mode::Log || is_entity()) {
         return None;
     }
     let ends_foreign_text = |line: &[u8]| {
@@ -99,6 +100,12 @@ pub fn marker(text: &str, mode: Mode) -> Option<(Marker, usize)> {
             || line.starts_with(MODULE_ID)
             || is_banner(line.trim_ascii_start())
     };
+    // A coloured message resets the colour after its last line break.
+    let uncoloured = after_colour_codes(bytes, at);
+    if uncoloured > at && ends_foreign_text(&bytes[uncoloured..]) {
+        return Some((Marker::Foreign, uncoloured));
+    }
+    let next_line = |at| after_colour_codes(bytes, next_line(at));
     let mut lines = std::iter::successors(Some(next_line(at)), |&at| Some(next_line(at)));
     let is_blank = |at: usize| matches!(bytes.get(at), Some(b'\n' | b'\r'));
     Some((Marker::Foreign, lines.find(|&at| !is_blank(at) && ends_foreign_text(&bytes[at..]))?))
@@ -150,4 +157,18 @@ fn is_title(rest: &[u8]) -> bool {
 pub fn is_progress_message(rest: &[u8]) -> bool {
     rest.first().is_some_and(u8::is_ascii_uppercase)
         && PROGRESS_MESSAGES.iter().any(|start| rest.starts_with(start.as_bytes()))
+}
+
+/// Whether a compiler's diagnostic begins here, such as `a.c:1:2: warning: ...`. A label does not.
+pub fn is_diagnostic(rest: &[u8]) -> bool {
+    const KINDS: [&[u8]; 4] = [b"warning: ", b"remark: ", b"note: ", b"error: "];
+    let place = rest.iter().take_while(|byte| !byte.is_ascii_whitespace()).count();
+    match rest.split_at(place) {
+        ([0x1b, b'[', ..], _) => true,
+        (b"warning:" | b"remark:", [b' ', first, ..]) => {
+            first.is_ascii_alphabetic() || b"<./".contains(first)
+        }
+        ([.., b':'], [b' ', kind @ ..]) => KINDS.iter().any(|it| kind.starts_with(it)),
+        _ => rest.starts_with(b"In file included from "),
+    }
 }

@@ -97,6 +97,7 @@ fn is_next_item(text: &str, token: Token) -> bool {
         Kind::End | Kind::Assigned | Kind::Comment => true,
         Kind::Sign(b'*' | b'#') => chunks::is_banner(rest),
         Kind::Word | Kind::Label if chunks::is_progress_message(rest) => true,
+        Kind::Label | Kind::Sign(_) if token.starts_line && chunks::is_diagnostic(rest) => true,
         Kind::Word => begins_item(rest) || &text[token.span] == "uselistorder",
         Kind::Global | Kind::Comdat | Kind::Node | Kind::MetadataName | Kind::Summary => {
             next_token(&rest[token.span.len() as usize..]).starts_with(b"=")

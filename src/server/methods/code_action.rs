@@ -45,9 +45,10 @@ fn actions(
         actions.extend(fixes.into_iter().map(|fix| quick_fix(revision, fix)));
     }
 
-    // Saving a compiler's test must not simplify it.
+    // Saving a compiler's test or log must not simplify it.
     let is_automatic = params.context.trigger_kind == Some(CodeActionTriggerKind::AUTOMATIC);
-    if !admits(FIX_ALL) || is_automatic && revision.snapshot.is_compiler_test() {
+    let is_record = || revision.snapshot.is_compiler_test() || revision.snapshot.is_log();
+    if !admits(FIX_ALL) || is_automatic && is_record() {
         return Ok(actions);
     }
     let fix_all = CodeAction {

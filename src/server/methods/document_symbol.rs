@@ -46,7 +46,8 @@ pub fn flat(revision: &Revision, is_wanted: &dyn Fn(&str) -> bool) -> Vec<Symbol
     let mut symbols = Vec::new();
     while let Some((entry, container)) = waiting.pop() {
         waiting.extend(entry.children.iter().rev().map(|child| (child, Some(&entry.name))));
-        if is_wanted(&entry.name) {
+        // A demangled name is also found by its symbol.
+        if is_wanted(&entry.name) || entry.detail.starts_with('@') && is_wanted(&entry.detail) {
             symbols.push(SymbolInformation {
                 name: entry.name.clone(),
                 kind: kind(entry.kind),

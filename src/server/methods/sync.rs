@@ -22,8 +22,9 @@ const FOLLOWED_BYTES: usize = i32::MAX as usize;
 pub fn did_open(session: &Arc<Session>, params: DidOpenTextDocumentParams) {
     let TextDocumentItem { uri, language_id, version, text } = params.text_document;
     let by_extension = || LanguageId::from_extension(uri.path().rsplit_once('.')?.1);
+    let language = LanguageId::of_log(&text).or(LanguageId::from_name(&language_id));
     let mut state = session.state();
-    let Some(language) = LanguageId::from_name(&language_id).or_else(by_extension) else {
+    let Some(language) = language.or_else(by_extension) else {
         tracing::warn!("ignoring {uri}: it is neither MLIR nor LLVM IR");
         state.documents.remove(&uri);
         return;

@@ -1,28 +1,97 @@
 //! Finds what is under the cursor, and puts together what each analysis says of it.
 
+mod cursor;
+mod debug_info;
+mod instruction;
+mod literal;
+mod metadata;
+mod node;
+mod reference;
+mod words;
+
 use super::facts::{self, Facts};
 use super::ir::{BlockId, Entity, Function, Item, Local, Opcode, Type, ValueId, ValueKind, name};
+use super::read::Kind;
 use super::scev::{self, Evolution};
 use super::view::{ModuleView, Subject, Unit, View};
 use super::{Llvm, constant, decided, icmp};
 use crate::language::Context;
-use crate::report::{Block, Hover, Reason, prose};
-use crate::text::Span;
+use crate::report::{Block, Hover, Prose, Reason, prose};
+use crate::text::{Span, demangled};
+use cursor::Cursor;
 
 /// A definition is shown up to this many bytes.
 const LONGEST_EXCERPT: usize = 400;
 
 pub fn hover(unit: &Unit, context: &Context<'_, Llvm>, offset: u32) -> Option<Hover> {
     let (item, module) = (&unit.item, ModuleView::new(context));
-    let mut names = item.references.iter().chain([&item.name]);
-    if let Some(&span) = names.find(|span| span.contains(offset))
-        && let Some(blocks) = module_name(&module, item, span)
+    let cursor = Cursor::new(item, offset);
+    let on_token = |blocks: &dyn Fn(&Cursor<'_>) -> Option<Vec<Block>>| {
+        let cursor = cursor.as_ref()?;
+        Some(Hover { span: cursor.span, blocks: blocks(cursor)? })
+    };
+    on_token(&|cursor| name_or_metadata(unit, &module, cursor))
+        .or_else(|| on_token(&literal::hover))
+        .or_else(|| constant::hover(&module, item, offset))
+        .or_else(|| on_token(&|cursor| keyword(unit, context, cursor)))
+        .or_else(|| value_or_block(unit, context, offset, cursor.filter(Cursor::is_opcode)))
+}
+
+fn name_or_metadata(
+    unit: &Unit,
+    module: &ModuleView<'_>,
+    cursor: &Cursor<'_>,
+) -> Option<Vec<Block>> {
+    let (item, span) = (&unit.item, cursor.span);
+    if span != item.name && !item.references.contains(&span) {
+        return (cursor.kind == Kind::MetadataName).then(|| metadata::of_kind(module, cursor))?;
+    }
+    let mut blocks = Vec::new();
+    match cursor.kind {
+        Kind::Node => blocks.extend(metadata::of_node(module, cursor)),
+        Kind::Global if let Some((stem, meaning)) = reference::intrinsic(cursor.text()) => {
+            let view = cursor.instruction.and_then(|_| View::new(unit, module.context));
+            blocks.extend(
+                view.zip(cursor.instruction)
+                    .into_iter()
+                    .flat_map(|(view, call)| instruction::decoded(&view, call)),
+            );
+            blocks.extend(meaning.of(stem));
+            return Some(blocks);
+        }
+        Kind::Global | Kind::Comdat => {
+            blocks.extend(demangled(&cursor.text()[1..]).map(Block::Code))
+        }
+        _ => {}
+    }
+    blocks.extend(module_name(module, item, span).into_iter().flatten());
+    (!blocks.is_empty()).then_some(blocks)
+}
+
+/// A flag or a predicate of a compare is followed by the compare's result or simpler form.
+fn keyword(unit: &Unit, context: &Context<'_, Llvm>, cursor: &Cursor<'_>) -> Option<Vec<Block>> {
+    let mut blocks = words::hover(cursor)?;
+    if let Some((function, value)) = cursor.in_function()
+        && function[value].opcode == Opcode::ICmp
+        && let Some(view) = View::new(unit, context)
+        && view.flow.is_reachable(function[value].block)
     {
-        return Some(Hover { span, blocks });
+        let subject = Subject::Value { value, at: value };
+        let facts = Facts::around(&view, subject);
+        blocks.extend(verdict(&facts, &Evolution::new(&facts), subject));
     }
-    if let Some(hover) = constant::hover(&module, item, offset) {
-        return Some(hover);
-    }
+    Some(blocks)
+}
+
+/// `opcode` is given if the cursor is on one.
+fn value_or_block(
+    unit: &Unit,
+    context: &Context<'_, Llvm>,
+    offset: u32,
+    opcode: Option<Cursor<'_>>,
+) -> Option<Hover> {
+    let item = &unit.item;
+    let meaning = opcode.and_then(|it| Some(reference::opcode(it.opcode()?)?.of(it.text())));
     let function = item.function()?;
     let (span, subject) =
         subject_at(function, offset).or_else(|| subject_at(function, offset.checked_sub(1)?))?;
@@ -32,13 +101,19 @@ pub fn hover(unit: &Unit, context: &Context<'_, Llvm>, offset: u32) -> Option<Ho
         Subject::Block(block) => Some(block),
     };
     let reached = view.as_ref().filter(|view| block.is_some_and(|it| view.flow.is_reachable(it)));
-    let mut blocks = reached.map(|view| analysed(view, subject)).unwrap_or_default();
+    let mut blocks = match (reached, meaning.unwrap_or_default()) {
+        (Some(view), meaning) => analysed(view, subject, meaning),
+        (None, meaning) => meaning,
+    };
     blocks.extend(match subject {
         Subject::Value { value, at } => {
             value_definition(item, function, value, value == at && !blocks.is_empty())
         }
         Subject::Block(block) => Some(block_definition(function, view.as_ref(), block)),
     });
+    if let (Some(view), Subject::Block(block)) = (reached, subject) {
+        blocks.extend(place_in_flow(view, block));
+    }
     if blocks.is_empty() {
         return None;
     }
@@ -51,13 +126,20 @@ pub fn hover(unit: &Unit, context: &Context<'_, Llvm>, offset: u32) -> Option<Ho
     Some(Hover { span, blocks })
 }
 
-fn analysed(view: &View<'_>, subject: Subject) -> Vec<Block> {
+/// That the subject is decided, never runs, or has a simpler form.
+fn verdict(facts: &Facts<'_>, evolution: &Evolution<'_>, subject: Subject) -> Vec<Block> {
+    let blocks = decided::hover(facts, evolution, subject);
+    if blocks.is_empty() { icmp::hover(facts, subject) } else { blocks }
+}
+
+fn analysed(view: &View<'_>, subject: Subject, opcode_meaning: Vec<Block>) -> Vec<Block> {
     let facts = Facts::around(view, subject);
     let evolution = Evolution::new(&facts);
-    let mut blocks = decided::hover(&facts, &evolution, subject);
-    if blocks.is_empty() {
-        blocks = icmp::hover(&facts, subject);
+    let mut blocks = verdict(&facts, &evolution, subject);
+    if let Subject::Value { value, .. } = subject {
+        blocks.extend(instruction::decoded(view, value));
     }
+    blocks.extend(opcode_meaning);
     blocks.extend(scev::hover(&evolution, subject));
     blocks.extend(facts::hover(&facts, subject));
     blocks
@@ -156,6 +238,20 @@ fn block_definition(function: &Function, view: Option<&View<'_>>, block: BlockId
         _ => format!("  ; reached from {}", names.join(", ")),
     };
     Block::Code(format!("{}:{comment}", &function.block_name(block)[1..]))
+}
+
+/// The block's dominator, unless that is its one predecessor, and its loop.
+fn place_in_flow(view: &View<'_>, block: BlockId) -> Option<Block> {
+    let (flow, name) = (view.flow, |block| view.function.block_name(block));
+    let is_telling = |above: &BlockId| flow.predecessors(block).iter().any(|from| from != above);
+    let dominator = flow.immediate_dominator(block).filter(is_telling);
+    let dominator = dominator.map(|it| prose!("Its immediate dominator is `{}`.", name(it)));
+    let nest = flow.loops.innermost(block).map(|id| match &flow.loops[id] {
+        it if it.header == block => prose!("It is the header of a loop at depth {}.", it.depth),
+        it => prose!("It is in the loop of `{}`, at depth {}.", name(it.header), it.depth),
+    });
+    let sentences = Prose::join(dominator.into_iter().chain(nest), " ");
+    (!sentences.pieces().is_empty()).then_some(Block::Paragraph(sentences))
 }
 
 /// Of the name at `span` in `user`. Where that is a definition, it stands for itself.

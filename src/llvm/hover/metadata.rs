@@ -1,0 +1,148 @@
+//! Metadata in words: aliasing types, ranges, branch weights and the properties of loops.
+
+use super::cursor::Cursor;
+use super::node::{Node, integer, string};
+use super::{debug_info, reference};
+use crate::llvm::ir::{BlockId, Opcode};
+use crate::llvm::read::Kind;
+use crate::llvm::view::ModuleView;
+use crate::report::{Block, Prose, prose};
+use crate::text::demangled;
+
+/// Of the kind in an attachment such as `!tbaa !3`: what the node says, and what the kind is for.
+pub fn of_kind(module: &ModuleView<'_>, cursor: &Cursor<'_>) -> Option<Vec<Block>> {
+    let (Kind::Node, reference) = cursor.next() else { return None };
+    let mut blocks = Vec::from_iter(decoded(module, cursor, cursor.text(), reference));
+    if cursor.text() != "!dbg" || blocks.is_empty() {
+        blocks.extend(reference::attachment(cursor.text())?.of(cursor.text()));
+    }
+    Some(blocks)
+}
+
+/// Of a node's number.
+pub fn of_node(module: &ModuleView<'_>, cursor: &Cursor<'_>) -> Option<Block> {
+    let is_definition = cursor.span == cursor.item.name;
+    let kind = cursor.earlier().next().filter(|it| it.0 == Kind::MetadataName && !is_definition);
+    decoded(module, cursor, kind.map_or("", |(_, kind)| kind), cursor.text())
+}
+
+fn decoded(module: &ModuleView<'_>, at: &Cursor<'_>, kind: &str, name: &str) -> Option<Block> {
+    let node = Node::find(module, name)?;
+    match kind {
+        _ if !node.kind.is_empty() => debug_info::decoded(module, &node),
+        "!tbaa" => access_tag(module, &node).map(Block::Paragraph),
+        "!range" => ranges(&node).map(Block::Paragraph),
+        "!prof" => branch_weights(at, &node),
+        "!llvm.loop" => loop_properties(module, &node),
+        _ => None,
+    }
+}
+
+fn access_tag(module: &ModuleView<'_>, tag: &Node<'_>) -> Option<Prose> {
+    let &[base, accessed, offset, ..] = &tag.entries[..] else { return None };
+    let name = |ty: &str| Node::find(module, ty)?.entries.iter().find_map(|entry| string(entry));
+    let name = |ty| name(ty).map(|it| source_type(&it));
+    Some(match base == accessed {
+        true => prose!("An access of type `{}`.", name(accessed)?),
+        false => prose!(
+            "An access of type `{}`, at offset {} in `{}`.",
+            name(accessed)?,
+            integer(offset)?,
+            name(base)?
+        ),
+    })
+}
+
+/// Clang names a C++ class by the symbol of its type's name.
+fn source_type(name: &str) -> String {
+    let readable = demangled(name);
+    let ty = readable.as_deref().and_then(|it| it.strip_prefix("typeinfo name for "));
+    ty.unwrap_or(name).to_owned()
+}
+
+fn ranges(node: &Node<'_>) -> Option<Prose> {
+    let range = |pair: &[&str]| {
+        let &[start, end] = pair else { return None };
+        let width: u32 = start.split_whitespace().next()?.strip_prefix('i')?.parse().ok()?;
+        let spare = 128_u32.checked_sub(width).filter(|&spare| spare < 128)?;
+        let [first, last] = [integer(start)?, integer(end)?.wrapping_sub(1)];
+        let signed = [first, last].map(|bits| bits << spare >> spare);
+        let unsigned = [first, last].map(|bits| (bits << spare) as u128 >> spare);
+        Some(match (signed, unsigned) {
+            ([first, last], _) if first <= last => prose!("in `[{}, {}]`", first, last),
+            (_, [first, last]) if first <= last => prose!("in `[{}, {}]` unsigned", first, last),
+            ([first, last], _) => prose!("outside `[{}, {}]`", last + 1, first - 1),
+        })
+    };
+    let ranges = node.entries.chunks(2).map(range).collect::<Option<Vec<_>>>()?;
+    (!ranges.is_empty()).then(|| {
+        prose!("The value is ").then(Prose::join(ranges, " or ")).then(prose!(", or else poison."))
+    })
+}
+
+fn branch_weights(at: &Cursor<'_>, node: &Node<'_>) -> Option<Block> {
+    let (function, value) = at.in_function()?;
+    string(node.entries.first()?).filter(|title| title == "branch_weights")?;
+    // The weights are unsigned, and printed as signed.
+    let weights = node.entries.iter().filter(|entry| string(entry).is_none());
+    let weights = weights.map(|it| Some(integer(it)? as u32)).collect::<Option<Vec<_>>>()?;
+    let ways: Vec<String> = match function[value].opcode {
+        Opcode::Select => vec!["true".into(), "false".into()],
+        _ => {
+            function.targets(value).iter().map(|&to| target_name(at, to)).collect::<Option<_>>()?
+        }
+    };
+    let total: f64 = weights.iter().copied().map(f64::from).sum();
+    let way = |(way, &weight): (&String, &u32)| {
+        let percent = format!("{:.2}", 100.0 * f64::from(weight) / total);
+        prose!("`{}`: {}%, with weight {}", way, percent, weight)
+    };
+    (ways.len() == weights.len() && total > 0.0)
+        .then(|| Block::List(ways.iter().zip(&weights).map(way).collect()))
+}
+
+fn target_name(at: &Cursor<'_>, block: BlockId) -> Option<String> {
+    let function = at.item.function().filter(|it| block.index() < it.block_count())?;
+    Some(function.block_name(block))
+}
+
+fn loop_properties(module: &ModuleView<'_>, node: &Node<'_>) -> Option<Block> {
+    let (mut lines, mut ends) = (Vec::new(), ["begins", "ends"].into_iter());
+    for &entry in node.entries.iter().filter(|&&entry| entry != node.name) {
+        let line = Node::find(module, entry).and_then(|entry| match entry.kind {
+            "!DILocation" => {
+                let (end, place) = (ends.next()?, debug_info::location(module, &entry)?);
+                Some(prose!("The loop {} at `{}`.", end, place))
+            }
+            _ => loop_property(&entry),
+        });
+        lines.push(line.unwrap_or_else(|| prose!("`{}`", entry)));
+    }
+    (!lines.is_empty()).then_some(Block::List(lines))
+}
+
+fn loop_property(property: &Node<'_>) -> Option<Prose> {
+    let name = string(property.entries.first()?)?;
+    let argument = property.entries.get(1).and_then(|entry| integer(entry));
+    Some(match (name.strip_prefix("llvm.loop.").unwrap_or_default(), argument) {
+        ("mustprogress", _) => prose!("It must end or have an observable effect."),
+        ("isvectorized", Some(1)) => prose!("The vectoriser is done with it."),
+        ("vectorize.enable", Some(0)) => prose!("It is not to be vectorised."),
+        ("vectorize.enable", Some(1)) => prose!("It is to be vectorised."),
+        ("vectorize.width", Some(lanes @ 1..)) => prose!("Its vector width is to be {}.", lanes),
+        ("interleave.count", Some(count @ 1..)) => {
+            prose!("Its interleave count is to be {}.", count)
+        }
+        ("unroll.disable", _) => prose!("It is not to be unrolled."),
+        ("unroll.runtime.disable", _) => {
+            prose!("It is not to be unrolled for a trip count that is known only at run time.")
+        }
+        ("unroll.enable", _) => prose!("It is to be unrolled."),
+        ("unroll.full", _) => prose!("It is to be unrolled completely."),
+        ("unroll.count", Some(count)) => prose!("It is to be unrolled by a factor of {}.", count),
+        ("estimated_trip_count", Some(count @ 1..)) => {
+            prose!("Its trip count is estimated at {}.", count)
+        }
+        _ => prose!("`{}`", property.entries.join(", ")),
+    })
+}

@@ -1,0 +1,88 @@
+//! The intrinsics that optimised code commonly calls.
+
+use super::{Entry, Meaning, find};
+
+#[rustfmt::skip]
+const INTRINSICS: &[Entry] = &[
+    ("smax", "int-smax", "gives the greater of two signed integers."),
+    ("smin", "int-smin", "gives the lesser of two signed integers."),
+    ("umax", "int-umax", "gives the greater of two unsigned integers."),
+    ("umin", "int-umin", "gives the lesser of two unsigned integers."),
+    ("scmp", "int-scmp", "gives -1, 0 or 1, as the first signed integer is less than, equal to or greater than the second."),
+    ("ucmp", "int-ucmp", "gives -1, 0 or 1, as the first unsigned integer is less than, equal to or greater than the second."),
+    ("abs", "int-abs", "gives the magnitude of a signed integer. The least integer gives poison if the second argument is `true`, and else itself."),
+    ("ctlz", "int-ctlz", "counts the zeros above the highest set bit. Zero gives poison if the second argument is `true`, and else the width."),
+    ("cttz", "int-cttz", "counts the zeros below the lowest set bit. Zero gives poison if the second argument is `true`, and else the width."),
+    ("ctpop", "int-ctpop", "counts the set bits."),
+    ("bswap", "int-bswap", "reverses the order of the bytes."),
+    ("bitreverse", "int-bitreverse", "reverses the order of the bits."),
+    ("fshl", "int-fshl", "joins its first argument above its second, shifts that left by the third modulo the width, and gives the upper half. With one value in both, it rotates left."),
+    ("fshr", "int-fshr", "joins its first argument above its second, shifts that right by the third modulo the width, and gives the lower half. With one value in both, it rotates right."),
+    ("sadd.with.overflow ssub.with.overflow smul.with.overflow", "int-overflow", "gives a pair: the wrapped result, and whether the operation overflowed as a signed one."),
+    ("uadd.with.overflow usub.with.overflow umul.with.overflow", "int-overflow", "gives a pair: the wrapped result, and whether the operation overflowed as an unsigned one."),
+    ("sadd.sat", "int-sadd-sat", "adds signed integers, and stops at the least or the greatest value."),
+    ("ssub.sat", "int-ssub-sat", "subtracts signed integers, and stops at the least or the greatest value."),
+    ("uadd.sat", "int-uadd-sat", "adds unsigned integers, and stops at the greatest value."),
+    ("usub.sat", "int-usub-sat", "subtracts unsigned integers, and stops at zero."),
+    ("memcpy", "int-memcpy", "copies bytes to its first argument from its second; the third is their number, and the fourth says whether this is volatile. The two ranges must be the same or not overlap."),
+    ("memmove", "int-memmove", "copies bytes to its first argument from its second; the third is their number, and the fourth says whether this is volatile. The two ranges may overlap."),
+    ("memset", "int-memset", "fills memory at its first argument with the byte in its second; the third is the number of bytes, and the fourth says whether this is volatile."),
+    ("lifetime.start", "int-lifestart", "makes a stack object alive and uninitialised. Until then it is dead, so it can share its slot with others."),
+    ("lifetime.end", "int-lifeend", "makes a stack object dead, so its contents are lost and its slot can be used again."),
+    ("assume", "int-assume", "promises that its condition, and what its operand bundles say, holds here. If not, the behaviour is undefined. It makes no code."),
+    ("expect", "llvm-expect-intrinsic", "gives its first argument, and hints that this probably equals the second."),
+    ("trap", "llvm-trap", "stops the program, by the target's trap instruction or else by `abort`."),
+    ("ubsantrap", "llvm-ubsantrap", "stops the program with a trap that tells, where the target allows, which check has failed."),
+    ("objectsize", "llvm-objectsize-intrinsic", "gives the bytes from a pointer to the end of its object. If the optimiser cannot tell, it gives 0 where the second argument is `true`, and else -1."),
+    ("is.constant", "llvm-is-constant-intrinsic", "gives whether the optimiser has found its argument to be a constant."),
+    ("ptrmask", "int-ptrmask", "keeps the bits of an address that are set in the mask. The result is based on the same object."),
+    ("threadlocal.address", "int-threadlocal-address", "gives the address of the running thread's copy of a thread-local global."),
+    ("experimental.noalias.scope.decl", "int-experimental-noalias-scope-decl", "marks where a `!noalias` scope begins. Inside a loop, the scope holds within one iteration only."),
+    ("vscale", "int-vscale", "gives the `vscale` of scalable vectors, which is positive and stays the same while the program runs."),
+    ("stepvector", "llvm-stepvector-intrinsic", "gives the vector 0, 1, 2 and so on."),
+    ("get.active.lane.mask", "int-get-active-lane-mask", "sets lane `i` if the first argument plus `i` is less than the second, unsigned and without wrapping."),
+    ("masked.load", "int-mload", "loads the lanes whose mask bit is set, and takes the others from its last argument. It does not access their memory."),
+    ("masked.store", "int-mstore", "stores the lanes whose mask bit is set. It does not access the memory of the others."),
+    ("masked.gather", "int-mgather", "loads each lane whose mask bit is set from its own address, and takes the others from its last argument."),
+    ("masked.scatter", "int-mscatter", "stores each lane whose mask bit is set to its own address."),
+    ("vector.reduce.add", "int-vector-reduce-add", "gives the wrapped sum of all lanes."),
+    ("vector.reduce.mul", "int-vector-reduce-mul", "gives the wrapped product of all lanes."),
+    ("vector.reduce.and", "int-vector-reduce-and", "gives the bits that are set in every lane."),
+    ("vector.reduce.or", "int-vector-reduce-or", "gives the bits that are set in any lane."),
+    ("vector.reduce.xor", "int-vector-reduce-xor", "gives the bits that are set in an odd number of lanes."),
+    ("vector.reduce.smax", "int-vector-reduce-smax", "gives the greatest lane, read as signed."),
+    ("vector.reduce.smin", "int-vector-reduce-smin", "gives the least lane, read as signed."),
+    ("vector.reduce.umax", "int-vector-reduce-umax", "gives the greatest lane, read as unsigned."),
+    ("vector.reduce.umin", "int-vector-reduce-umin", "gives the least lane, read as unsigned."),
+    ("vector.reduce.fadd", "int-vector-reduce-fadd", "adds all lanes to its first argument: one after another, or in any order if the call has `reassoc`."),
+    ("fma", "int-fma", "gives `a * b + c`, rounded once."),
+    ("fmuladd", "int-fmuladd", "gives `a * b + c`, and leaves it to the code generator whether the product is rounded first."),
+    ("sqrt", "int-sqrt", "gives the square root, and never sets `errno`."),
+    ("fabs", "int-fabs", "clears the sign bit, also of a NaN."),
+    ("copysign", "int-copysign", "gives its first argument with the sign bit of its second."),
+    ("floor", "int-floor", "rounds down to a whole number."),
+    ("ceil", "int-ceil", "rounds up to a whole number."),
+    ("trunc", "int-llvm-trunc", "rounds towards zero, to a whole number."),
+    ("round", "int-round", "rounds to the nearest whole number, with ties away from zero."),
+    ("roundeven", "int-roundeven", "rounds to the nearest whole number, with ties to even."),
+    ("minnum", "i-minnum", "gives the lesser of two numbers. If one is a quiet NaN, it gives the other."),
+    ("maxnum", "i-maxnum", "gives the greater of two numbers. If one is a quiet NaN, it gives the other."),
+    ("minimum", "i-minimum", "gives the lesser of two numbers, where -0 is less than +0. If either is a NaN, it gives a NaN."),
+    ("maximum", "i-maximum", "gives the greater of two numbers, where -0 is less than +0. If either is a NaN, it gives a NaN."),
+    ("fptosi.sat", "llvm-fptosi-sat-intrinsic", "rounds towards zero, to a signed integer, and stops at the least or the greatest one. A NaN gives 0."),
+    ("fptoui.sat", "llvm-fptoui-sat-intrinsic", "rounds towards zero, to an unsigned integer, and stops at 0 or the greatest one. A NaN gives 0."),
+    ("is.fpclass", "llvm-is-fpclass", "gives whether a number is in one of the floating-point classes whose bits the second argument sets."),
+];
+
+/// Of a name such as `@llvm.umin.i8`. Also gives the name without `@` and types.
+pub fn intrinsic(name: &str) -> Option<(&str, Meaning)> {
+    let mut stem = name.strip_prefix('@')?;
+    loop {
+        if let Some(meaning) = find(INTRINSICS, stem.strip_prefix("llvm.")?) {
+            return Some((stem, meaning));
+        }
+        let (shorter, suffix) = stem.rsplit_once('.')?;
+        let is_type = suffix.contains(|it: char| it.is_ascii_digit());
+        stem = is_type.then_some(shorter)?;
+    }
+}

@@ -1,0 +1,42 @@
+//! Hovers on flags, predicates, attributes and other keywords.
+
+use super::cursor::Cursor;
+use super::reference::{self, Meaning};
+use crate::llvm::ir::{Entity, Opcode};
+use crate::llvm::read::Kind;
+use crate::report::Block;
+
+/// The attributes whose arguments are words.
+const WITH_WORDS: [&str; 4] = ["memory", "captures", "nofpclass", "uwtable"];
+
+pub fn hover(cursor: &Cursor<'_>) -> Option<Vec<Block>> {
+    let enclosing = cursor.enclosing();
+    let (word, enclosing) = match enclosing.split_first() {
+        Some((&head, outer)) if WITH_WORDS.contains(&head) => (head, outer),
+        _ if cursor.kind == Kind::Word => (cursor.text(), &enclosing[..]),
+        _ => return None,
+    };
+    let meaning = meaning(cursor, word, !enclosing.is_empty());
+    Some(meaning.or_else(|| reference::value_word(word))?.of(word))
+}
+
+fn meaning(cursor: &Cursor<'_>, word: &str, is_in_parentheses: bool) -> Option<Meaning> {
+    let attribute = |may_be_of_result: bool| match is_in_parentheses {
+        true => reference::parameter_attribute(word),
+        false => reference::function_word(word)
+            .or_else(|| reference::result_attribute(word).filter(|_| may_be_of_result)),
+    };
+    match (cursor.opcode(), &cursor.item.entity) {
+        (Some(opcode @ (Opcode::Call | Opcode::Invoke | Opcode::CallBr)), _) => {
+            reference::modifier(opcode, word).or_else(|| attribute(true))
+        }
+        (Some(Opcode::Opaque), _) => None,
+        (Some(opcode), _) => {
+            reference::predicate(opcode, word).or_else(|| reference::modifier(opcode, word))
+        }
+        // After the name, `align` is of the function or the variable itself.
+        (None, Entity::Global(..)) => attribute(cursor.span.start < cursor.item.name.start),
+        (None, Entity::AttributeGroup(_)) => attribute(false),
+        (None, _) => None,
+    }
+}
