@@ -52,3 +52,20 @@ fn a_loop_may_not_vanish_or_promise_to_end() {
     let nodes = "!0 = distinct !{!0, !1}\n!1 = !{!\"llvm.loop.mustprogress\"}\n";
     expect_unknown("!llvm.loop", &(text(endless, &format!("{endless}, !llvm.loop !0")) + nodes));
 }
+
+#[test]
+fn an_operation_on_floats_may_leave_a_loop_but_not_enter_it() {
+    let (add, rest) = (
+        "%y = fadd float %x, 1.0",
+        "%c = call i1 @more(float %y); br i1 %c, label %loop, label %end; end: ret void",
+    );
+    let (outside, inside) = (
+        format!("{add}; br label %loop; loop: {rest}"),
+        format!("br label %loop; loop: {add}; {rest}"),
+    );
+    let text = |source, target| {
+        pair("void @f(float noundef %x)", source, target) + "declare i1 @more(float)\n"
+    };
+    expect("proved", &text(&inside, &outside));
+    expect("unknown", &text(&outside, &inside));
+}

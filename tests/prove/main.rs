@@ -4,6 +4,7 @@
 mod support;
 
 mod annotations;
+mod calls;
 mod command;
 mod loops;
 mod memory;

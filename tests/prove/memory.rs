@@ -1,6 +1,6 @@
 //! Pointers, loads, stores and calls.
 
-use crate::{expect, expect_one_way, pair};
+use crate::{expect, expect_one_way, expect_unknown, pair, verdicts};
 
 #[test]
 fn inbounds_may_go_but_not_come() {
@@ -58,4 +58,43 @@ fn a_call_may_write_free_or_never_return() {
     let late = "call void @other(); %r = udiv i8 1, %x; ret i8 %r";
     expect("unknown", &text(late, "%r = udiv i8 1, %x; call void @other(); ret i8 %r"));
     expect("refuted", &text(before, "%r = load i8, ptr %p; ret i8 %r"));
+}
+
+#[test]
+fn a_stored_undef_is_not_forgotten_behind_another_store() {
+    let text = |header, double: &str| {
+        let body = |double: &str| {
+            format!(
+                "store i8 %x, ptr %p; store i8 0, ptr %q; %v = load i8, ptr %p; %r = {double}; ret i8 %r"
+            )
+        };
+        pair(header, &body("mul i8 %v, 2"), &body(double))
+    };
+    expect("proved", &text("i8 @f(ptr %p, ptr %q, i8 noundef %x)", "add i8 %v, %v"));
+    let row = &verdicts(&text("i8 @f(ptr %p, ptr %q, i8 %x)", "add i8 %v, %v"))[0];
+    assert_ne!(row["verdict"], "proved");
+}
+
+#[test]
+fn a_lifetime_marker_on_poison_is_not_one_on_an_alloca() {
+    let body = |pointer: &str| {
+        format!(
+            "%a = alloca i8; store i8 1, ptr %a; call void @llvm.lifetime.end.p0(ptr {pointer}); %r = load i8, ptr %a; ret i8 %r"
+        )
+    };
+    let text = |source| {
+        pair("i8 @f()", &body(source), &body("%a")) + "declare void @llvm.lifetime.end.p0(ptr)\n"
+    };
+    expect("proved", &text("%a"));
+    expect_unknown("lifetime marker", &text("poison"));
+}
+
+#[test]
+fn the_address_of_a_function_may_be_odd() {
+    let text = |global: &str| {
+        pair("i64 @f()", "%i = ptrtoint ptr @g to i64; %r = and i64 %i, 1; ret i64 %r", "ret i64 0")
+            + global
+    };
+    expect("proved", &text("@g = global i32 0, align 4\n"));
+    assert_ne!(verdicts(&text("declare void @g() align 4\n"))[0]["verdict"], "proved");
 }

@@ -33,7 +33,7 @@ const CONVENTIONS: &str = "signext zeroext inreg fastcc ssp sspstrong \"frame-po
 
 /// These change what other instructions mean, so it is not enough that both sides have them.
 const REFUSED: &str = "null_pointer_is_valid \"null-pointer-is-valid\" byval inalloca preallocated \
-    returns_twice prefix prologue naked presplitcoroutine strictfp swifterror";
+    returns_twice prefix prologue naked presplitcoroutine strictfp swifterror convergent";
 
 /// One word with its arguments, with all that it names spelled out.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -89,6 +89,14 @@ pub fn compare(source: &[Annotation], target: &[Annotation]) -> Modelled<()> {
         Some(lost) => Err(format!("the target drops `{}`, which is not modelled", lost.name())),
         None => Ok(()),
     }
+}
+
+/// The calling convention among the annotations of a header or a call.
+pub fn convention(annotations: &[Annotation]) -> Option<&Annotation> {
+    let families = ["cc", "aarch64_", "amdgpu_", "ptx_", "riscv_", "spir_"];
+    let is_convention =
+        |name: &str| name.ends_with("cc") || families.iter().any(|it| name.starts_with(it));
+    annotations.iter().find(|it| it.position == 1 && is_convention(it.name()))
 }
 
 /// Takes those that are modelled out of the annotations at `position`.

@@ -5,7 +5,7 @@ use super::machine::{Call, Machine, World};
 use super::value::{Scalar, ScalarType, Value};
 use super::{Modelled, Role, terms, unmodelled};
 use crate::llvm::facts::{checked_operator, of_intrinsic, operand_count};
-use crate::llvm::ir::{Intrinsic, Type, ValueId};
+use crate::llvm::ir::{Intrinsic, Opcode, Type, ValueId};
 use crate::prove::bits::{BinOp, Flags, Op, Sign};
 use crate::text::Span;
 
@@ -55,8 +55,7 @@ impl<W: World> Machine<'_, W> {
                     && declared.parameters.iter().map(|it| &it.ty).eq(given.take(count))
             });
             declared.ok_or_else(|| unmodelled("a call with other types than its callee's"))?;
-            let is_fast = |all: &[Annotation]| all.iter().any(|it| it.name() == "fastcc");
-            if is_fast(&all) != is_fast(&header) {
+            if annotations::convention(&all) != annotations::convention(&header) {
                 return Err(unmodelled("a call with another convention than its callee's"));
             }
             all.extend(header);
@@ -67,7 +66,8 @@ impl<W: World> Machine<'_, W> {
             all.extend(self.side.annotations.iter().find(is_nounwind).cloned());
         }
         // `tail` promises only that the callee keeps out of the caller's stack.
-        let is_idle = |it: &Annotation| it.name() == "tail" && !self.side.has_allocas;
+        let has_stack = self.side.has_allocas || self.side.view.signature.is_variadic;
+        let is_idle = |it: &Annotation| it.name() == "tail" && !has_stack;
         all.retain(|it| !is_idle(it));
         Ok(all)
     }
@@ -82,6 +82,11 @@ impl<W: World> Machine<'_, W> {
         if stem == Some("dbg") {
             return Ok(Vec::new());
         }
+        // On poison a marker does nothing, so a more defined operand would not refine it.
+        let is_alloca = |&pointer: &ValueId| function.opcode(pointer) == Some(Opcode::Alloca);
+        if stem == Some("lifetime") && !ids.last().is_some_and(is_alloca) {
+            return Err(unmodelled("a lifetime marker on what is no `alloca`"));
+        }
         let (mut annotations, result) = (self.call_annotations(id)?, self.shape(function.ty(id))?);
         let mut arguments = Vec::new();
         for (index, &argument) in ids.iter().enumerate() {
@@ -94,7 +99,8 @@ impl<W: World> Machine<'_, W> {
         let mut signature: Vec<String> = types.map(Type::to_string).collect();
         // A variadic call spells its type, and passes its arguments in another way.
         let head = Span::new(function[id].body.start, function.operand_places(id)[0].span.start);
-        signature.extend(function.text[head].contains("...").then(|| "...".into()));
+        let fixed = function.text[head].split_once("...").map(|(before, _)| before);
+        signature.extend(fixed.map(|fixed| format!("{} ...", fixed.matches(',').count())));
         let signature = signature.join(", ");
         let value = match (callee, stem) {
             (Some(name), Some(stem)) if is_listed(OF_FLOATS, stem) => {

@@ -25,7 +25,7 @@ const OUTSIDE_OBJECTS: u64 = 3;
 const LIBRARY_STEMS: &str = "_ llvm. str stp mem wcs wmem bcmp bcopy bzero malloc calloc realloc valloc \
     pvalloc vec_ aligned_alloc posix_ free abs labs llabs ato ffs fls is to put get print sprint snprint \
     iprint siprint fiprint vprint vsprint vsnprint vfprint fprint fput fget fwrite fread scan sscan \
-    fscan exit abort cxa hton ntoh qsort";
+    fscan exit abort cxa hton ntoh qsort longjmp siglongjmp quick_exit pthread_exit";
 
 #[derive(Clone, PartialEq, Eq)]
 pub struct Byte {
@@ -255,7 +255,10 @@ impl World for Concrete<'_> {
         refuse_unmodelled(&call.annotations)?;
         let name = call.callee.ok_or_else(|| unmodelled("an indirect call"))?;
         let mut stems = (1..name.len()).filter_map(|end| name.get(1..=end));
-        if call.is_defined || stems.any(|stem| is_listed(LIBRARY_STEMS, stem)) {
+        // The functions of the mathematics library have no stem in common.
+        let has_floats =
+            ["float", "double", "fp128", "fp80"].iter().any(|it| call.signature.contains(it));
+        if call.is_defined || has_floats || stems.any(|stem| is_listed(LIBRARY_STEMS, stem)) {
             return Err(unmodelled(format_args!("what `{name}` does")));
         }
         let label = format!("{name} {}", call.signature);

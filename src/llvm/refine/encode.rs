@@ -61,6 +61,11 @@ impl<'a> Encoder<'a, '_> {
             let Some(edges) = self.edges.remove(&block) else { return Ok(()) };
             self.arrive(block, &edges)?;
         }
+        let (forest, role) = (&self.machine.side.view.flow.loops, self.machine.role);
+        let is_innermost = |pair: &LoopPair| {
+            forest.with_header(pair.headers[role as usize]) == forest.innermost(block)
+        };
+        self.machine.world.in_loop = self.loops.iter().position(is_innermost);
         let last = function.terminator(block);
         for id in function.instructions_in(block) {
             if id != last && function[id].opcode != Opcode::Phi {

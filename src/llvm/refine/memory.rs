@@ -133,11 +133,17 @@ impl<W: World> Machine<'_, W> {
             return Err(refuse());
         }
         let size = module.size(&global.value_type);
+        let align = match global.align {
+            // The low bits of a pointer to a function may hold a mode, as they do on Thumb.
+            _ if global.signature().is_some() => 1,
+            0 => size.map_or(1, |size| size.align),
+            stated => stated,
+        };
         self.address_of(Object {
             name: spelled,
             bytes: size.map_or(0, |size| size.allocated),
             may_be_larger: size.is_none() || !global.is_definition,
-            align: if global.align > 0 { global.align } else { size.map_or(1, |size| size.align) },
+            align,
             is_always_live: true,
             is_mutable_global: matches!(global.kind, GlobalKind::Variable { is_constant: false }),
         })

@@ -177,6 +177,9 @@ fn prove<'a>(
     world.has_opaque_promises = !target.annotations.iter().all(Annotation::is_harmless);
     encode::encode(source, Role::Source, world, arguments, &loops)?;
     encode::encode(target, Role::Target, world, arguments, &loops)?;
+    if world.may_reload_undef() {
+        return Err("the target may load an `undef` that it has stored; `noundef` on the arguments would help".into());
+    }
     Ok(solve::solve(world, !loops.is_empty()))
 }
 

@@ -81,6 +81,7 @@ impl Symbolic<'_> {
         if let Some(value) = known.get(&state) {
             return value.clone();
         }
+        self.reads_after_event |= self.role == Role::Target && state != State::ENTRY;
         let value = match &self.states[state.0] {
             Memory { contents: Contents::Joined { condition, yes, no }, .. } => {
                 let (condition, arms) = (condition.clone(), [*yes, *no]);

@@ -88,6 +88,7 @@ struct FloatOperation {
     operands: (Value, Vec<Option<Term>>),
     results: Vec<Input>,
     is_matched: bool,
+    in_loop: Option<usize>,
 }
 
 pub struct Symbolic<'a> {
@@ -104,6 +105,12 @@ pub struct Symbolic<'a> {
     pub undef_flags: Vec<Term>,
     /// Whether the target's header may forbid a load or a value that the source does not have.
     pub has_opaque_promises: bool,
+    /// The pair of loops that is innermost around the running instruction.
+    pub in_loop: Option<usize>,
+    /// Whether the target stores a value that may be `undef`.
+    stores_undef: bool,
+    /// Whether the target looks at unknown memory after a store or a call.
+    reads_after_event: bool,
     states: Vec<Memory>,
     events: Vec<Event>,
     loads: Vec<(Term, Term, Access)>,
@@ -141,6 +148,9 @@ impl<'a> Symbolic<'a> {
             goals: Vec::new(),
             undef_flags: Vec::new(),
             has_opaque_promises: false,
+            in_loop: None,
+            stores_undef: false,
+            reads_after_event: false,
             states: vec![entry],
             events: Vec::new(),
             loads: Vec::new(),
@@ -153,6 +163,11 @@ impl<'a> Symbolic<'a> {
 
     pub fn has_floats(&self) -> bool {
         !self.floats.is_empty()
+    }
+
+    /// Unknown memory is taken to hold no `undef`, which is false once the target has put one there.
+    pub fn may_reload_undef(&self) -> bool {
+        self.stores_undef && self.reads_after_event
     }
 
     /// Whether nothing comes from outside but the arguments.
@@ -288,6 +303,10 @@ impl World for Symbolic<'_> {
 
     fn store(&mut self, at: ValueId, access: Access, value: Value) -> Modelled<()> {
         let before = self.state;
+        let made = self.choices.among(Role::Target, value.iter().flat_map(Scalar::terms));
+        let is_loose =
+            |&choice| self.choices.get(choice).is_some_and(|it| it.frozen_after.is_none());
+        self.stores_undef |= made.iter().any(is_loose);
         self.act(
             at,
             Action {
@@ -319,7 +338,10 @@ impl World for Symbolic<'_> {
         let is_it = |known: &FloatOperation| {
             let pairs = known.operands.0.iter().zip(&operands.0);
             let are_same = || terms::all(pairs.map(|(a, b)| terms::same(&a.bits, &b.bits)));
+            // An operation that is moved into a loop makes that choice again on each iteration.
+            let is_as_rare = known.in_loop == self.in_loop || is_target && self.in_loop.is_none();
             !(is_target && known.is_matched)
+                && (operands.0.is_empty() || is_as_rare)
                 && known.operands.1 == operands.1
                 && (known.operands.0 == operands.0
                     || is_target && self.is_evident(&Term::bool(true), &are_same()))
@@ -334,8 +356,12 @@ impl World for Symbolic<'_> {
                 let may_be_poison = !operands.0.is_empty();
                 let results: Vec<_> =
                     result.iter().map(|&ty| self.input(ty, may_be_poison, has_samples)).collect();
-                let operation =
-                    FloatOperation { operands, results: results.clone(), is_matched: is_target };
+                let operation = FloatOperation {
+                    operands,
+                    results: results.clone(),
+                    is_matched: is_target,
+                    in_loop: self.in_loop,
+                };
                 self.floats.entry(name).or_default().push(operation);
                 results
             }
