@@ -84,12 +84,22 @@ fn repair<L: Language>(
         Repair::Renumber => L::renumber(view, index),
     };
     edits.sort_by_key(|edit| edit.span);
-    (!edits.is_empty()).then(|| QuickFix {
-        title: repair.title(),
-        diagnostic,
-        edits,
-        is_proved: false,
-    })
+    let is_useful = !edits.is_empty() && !adds_syntax_error(view.version, &edits);
+    is_useful.then(|| QuickFix { title: repair.title(), diagnostic, edits, is_proved: false })
+}
+
+/// The nearest word is a poor guess if the rest of its line does not go with it.
+fn adds_syntax_error<L: Language>(original: &Version<L>, edits: &[Edit]) -> bool {
+    let count = |version: &Version<L>| {
+        let errors = version.unreadable().flat_map(|it| &version.index().items[it].summary.errors);
+        errors.filter(|error| error.code.is_unreadable()).count()
+    };
+    let (text, mut edited) = (original.source.text(), original.clone());
+    let span = Span::new(edits[0].span.start, edits[edits.len() - 1].span.end);
+    let after = apply_edits(text, edits);
+    let untouched = text.len() - span.end as usize;
+    edited.edit(span, &after[span.start as usize..after.len() - untouched]);
+    count(&edited) > count(original)
 }
 
 fn fixed<L: Language>(original: &Version<L>, cancel: &Cancel) -> String {
