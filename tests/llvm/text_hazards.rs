@@ -91,3 +91,61 @@ fn an_example_breaks_no_promise_on_its_way() {
     assert!(!has_example("ptr %p)", "call fastcc void @g(float 0.0)"));
     assert!(!has_example("ptr %p)", "call void @g(float nofpclass(zero) noundef 0.0)"));
 }
+
+#[test]
+fn an_older_layout_leaves_open_what_llvm_upgrades() {
+    let folds = |layout: &str, field: &str| {
+        let text = format!(
+            "target datalayout = \"e-i64:64{layout}\"\ntarget triple = \"x86_64-unknown-linux-gnu\"
+@offset = global i64 ptrtoint (ptr getelementptr ({{i8, {field}}}, ptr null, i32 0, i32 1) to i64)\n"
+        );
+        !LLVM.fix(&text).contains("getelementptr")
+    };
+    assert!(
+        folds("", "i64")
+            && folds("-i128:128", "i128")
+            && folds("-p270:32:32", "ptr addrspace(270)")
+    );
+    assert!(!folds("", "i128") && !folds("", "ptr addrspace(270)"));
+}
+
+#[test]
+fn a_use_inside_an_opaque_constant_counts_for_a_use_list() {
+    let fix = |constant: &str, inner: &str, outer: &str| {
+        LLVM.fix(&format!(
+            "declare void @h()\n@a = global ptr @h\n@b = global ptr @h
+define i1 @f(i1 %x) {{\n  br i1 %x, label %b, label %b\nb:\n  %i = ptrtoint ptr {constant} to i64
+  %m = and i64 %i, 7\n  %c = icmp ult i64 %m, 8\n  ret i1 %c\n  {inner}\n}}\n{outer}\n"
+        ))
+    };
+    for fixed in [
+        fix("no_cfi @h", "", "uselistorder ptr @h, {2, 1, 0}"),
+        fix("blockaddress(@f, %b)", "uselistorder label %b, {2, 1, 0}", ""),
+        fix("blockaddress(@f, %b)", "", "uselistorder_bb @f, %b, {2, 1, 0}"),
+    ] {
+        assert!(fixed.contains("ret i1 true") && !fixed.contains("uselistorder"), "{fixed}");
+    }
+    assert!(fix("@a", "", "uselistorder ptr @h, {1, 0}").contains("uselistorder"));
+}
+
+#[test]
+fn a_new_name_is_not_one_that_llvm_would_cut() {
+    let is_derived = |length| {
+        let name = "n".repeat(length);
+        let fixed = LLVM.fix(&format!(
+            "define i1 @f(i8 %x) {{\n  %a = icmp sgt i8 %x, 4\n  %b = icmp slt i8 %x, 10
+  %{name} = and i1 %a, %b\n  ret i1 %{name}\n}}\n"
+        ));
+        assert!(!fixed.contains("and i1"), "{fixed}");
+        fixed.contains(&format!("%{name}."))
+    };
+    assert!(is_derived(10) && !is_derived(1023));
+}
+
+#[test]
+fn a_global_is_not_made_to_be_associated_with_itself() {
+    let itself = "ptr getelementptr (i8, ptr getelementptr (i8, ptr @y, i64 1), i64 -1)";
+    assert_eq!(LLVM.fix(&format!("@y = global {itself}\n")), "@y = global ptr @y\n");
+    let fixed = LLVM.fix(&format!("@y = global i32 0, !associated !{{{itself}}}\n"));
+    assert!(fixed.contains("getelementptr"), "{fixed}");
+}

@@ -4,7 +4,9 @@ use super::address::{self, Address};
 use super::fold;
 use crate::llvm::evidence::Derived;
 use crate::llvm::fix::{Analysis, Fix, Fold};
-use crate::llvm::ir::{Constant, ConstantSite, Function, GlobalKind, Item, Opcode, Type, excerpt};
+use crate::llvm::ir::{
+    Constant, ConstantKind, ConstantSite, Function, GlobalKind, Item, Opcode, Type, excerpt,
+};
 use crate::llvm::read::{Kind, Lexer};
 use crate::llvm::view::ModuleView;
 use crate::prove::bits::Sign;
@@ -38,6 +40,7 @@ pub fn analyse(module: &ModuleView<'_>, item: &Item, analysis: &mut Analysis) {
                 && !to.any(&|it| matches!(it.ty, Type::Named(_)))
                 && !has_symbolic_space(&to)
                 && !is_callee(item, site.span)
+                && !(matches!(to.kind, ConstantKind::Global(_)) && may_be_metadata(item, site.span))
         };
         if to.expression_count() < from.expression_count() && is_writable() {
             folds.push(Fold { span: site.span, from, to });
@@ -62,6 +65,12 @@ pub fn analyse(module: &ModuleView<'_>, item: &Item, analysis: &mut Analysis) {
 /// The name of an address space such as `"G"` is not kept, so it cannot be written again.
 fn has_symbolic_space(constant: &Constant) -> bool {
     constant.to_string().contains(&format!("addrspace({})", Type::SYMBOLIC_SPACE))
+}
+
+/// A global may not be `!associated` with itself, though it may be with an expression of itself.
+fn may_be_metadata(item: &Item, span: Span) -> bool {
+    let is_in_body = item.function().is_some_and(|function| span.start >= function.header.end);
+    !is_in_body && item.text[..span.start as usize].contains('!')
 }
 
 /// A call that becomes direct has more rules to meet, such as having a `!dbg`.

@@ -27,7 +27,7 @@ use rustc_hash::FxHashSet;
 use super::Llvm;
 use super::checker::Proved;
 use super::fix::Fix;
-use super::ir::{Constant, FRAGMENT, Item};
+use super::ir::{Constant, ConstantKind, FRAGMENT, Item};
 use super::rewrite::Rewrite;
 use super::view::View;
 use crate::language::Module;
@@ -40,6 +40,9 @@ use writer::Writer;
 /// What the edits of single items mean for the rest of the module.
 #[derive(Default)]
 struct Effects {
+    /// Whether a constant such as `no_cfi @f` or a `blockaddress` is touched. Its parts are not kept,
+    /// so any `uselistorder` may be stale.
+    has_hidden_use: bool,
     /// The constants that gain or lose a use, and their parts.
     constants: FxHashSet<Constant>,
     /// The names of the intrinsics that are called anew.
@@ -128,6 +131,8 @@ fn function_edits(
 
 impl Effects {
     fn touch(&mut self, constant: &Constant) {
+        self.has_hidden_use |=
+            matches!(&constant.kind, ConstantKind::Other(text) if text.contains('@'));
         if self.constants.insert(constant.clone()) {
             constant.parts().iter().for_each(|part| self.touch(part));
         }
@@ -136,8 +141,10 @@ impl Effects {
     /// Removes each `uselistorder` of a constant whose uses may no longer be as many.
     fn stale_directives(&self, item: &Item, document: &str) -> impl Iterator<Item = Edit> {
         let is_touched = |constant: &Constant| constant.any(&|part| self.constants.contains(part));
-        let stale =
-            item.use_orders.iter().filter(move |it| it.constant.as_ref().is_some_and(is_touched));
+        let stale = item
+            .use_orders
+            .iter()
+            .filter(move |it| self.has_hidden_use || it.constant.as_ref().is_some_and(is_touched));
         stale.map(move |directive| Layout::new(&item.text, document).delete(directive.span))
     }
 }

@@ -12,6 +12,9 @@ use crate::llvm::read::{Kind, Lexer};
 use crate::llvm::rewrite::{Operation, Rewrite, Source, Step, intrinsic_name};
 use crate::text::{Edit, Span};
 
+/// LLVM cuts a local name at 1024 bytes, and a new name must still differ then.
+const LONGEST_STEM: usize = 960;
+
 /// LLVM's kinds of attached metadata that speak of the old operation, and may be invalid on another.
 const TIED_METADATA: &str = "DIAssignID alias.scope align alloc_token callback callee_type callees \
     callsite captures dereferenceable dereferenceable_or_null fpmath heapallocsite invariant.group \
@@ -231,7 +234,11 @@ impl<'a> Writer<'a> {
         };
         let owner = &function.name(target)[1..];
         let is_bare = !owner.starts_with(|first: char| first == '"' || first.is_ascii_digit());
-        let stem = if is_bare { format!("{owner}.{word}") } else { word.into() };
+        let stem = if is_bare && owner.len() <= LONGEST_STEM {
+            format!("{owner}.{word}")
+        } else {
+            word.into()
+        };
         let tried = self.tried.entry(stem.clone()).or_default();
         loop {
             let name = if *tried == 0 { stem.clone() } else { format!("{stem}{tried}") };

@@ -1,3 +1,5 @@
+use super::Type;
+
 /// What `target datalayout` says, over the defaults of the Language Reference.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct DataLayout {
@@ -87,6 +89,18 @@ impl DataLayout {
         let mut pointer = find(space).or_else(|| find(0)).expect("space 0 has a default").1;
         pointer.is_integral &= !self.non_integral.contains(&space);
         pointer
+    }
+
+    /// Whether an upgrade of this layout may change the size or the alignment of `ty`. LLVM adds
+    /// entries that older compilers did not write, for some triples and in some of its tools.
+    pub fn leaves_open(&self, ty: &Type) -> bool {
+        match *ty {
+            Type::Int(65..) => !self.aligns.iter().any(|known| (known.0, known.1) == (b'i', 128)),
+            Type::Pointer(space @ (7..=9 | 270..=272)) => {
+                !self.pointers.iter().any(|known| known.0 == space)
+            }
+            _ => false,
+        }
     }
 
     /// That of the next wider integer that is listed, or of the widest.

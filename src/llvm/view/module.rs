@@ -63,6 +63,11 @@ impl<'a> ModuleView<'a> {
         layout.as_deref()
     }
 
+    /// The layout, unless LLVM's tools may disagree on what it says of `ty`.
+    pub(super) fn layout_of(&self, ty: &Type) -> Option<&DataLayout> {
+        self.layout().filter(|layout| !layout.leaves_open(ty) || self.target(TRIPLE).is_none())
+    }
+
     /// Whether some answer so far has rested on the data layout, and the module names none.
     pub fn has_used_default_layout(&self) -> bool {
         self.layout.get().is_some_and(Option::is_some) && self.target(DATA_LAYOUT).is_none()
@@ -71,7 +76,7 @@ impl<'a> ModuleView<'a> {
     /// Of a pointer type, or of the lanes of a vector of pointers.
     pub fn pointer(&self, ty: &Type) -> Option<PointerLayout> {
         let space = ty.scalar().address_space().filter(|&it| it != Type::SYMBOLIC_SPACE)?;
-        Some(self.layout()?.pointer(space))
+        Some(self.layout_of(ty.scalar())?.pointer(space))
     }
 
     /// What a named type stands for; any other type itself. `None` if it is opaque or undefined.

@@ -91,7 +91,7 @@ impl ModuleView<'_> {
     }
 
     fn size_at(&self, ty: &Type, depth: u32) -> Option<Size> {
-        let layout = self.layout().filter(|_| TYPE_DEPTH.admits(depth as usize + 1))?;
+        let layout = self.layout_of(ty).filter(|_| TYPE_DEPTH.admits(depth as usize + 1))?;
         let scalar = |align: &dyn Fn(u64) -> u64| self.bits(ty).map(|n| (n.div_ceil(8), align(n)));
         let (stored, align) = match ty {
             Type::Int(_) => scalar(&|bits| layout.integer_align(bits))?,
