@@ -26,7 +26,15 @@ pub struct SymbolRule {
 
 impl SymbolRule {
     pub fn new(body: &Arc<Body>, context: &Context<'_>) -> Self {
-        let tree = &body.tree;
+        Self::with_dimension_counts(&body.tree, |id| dimension_count(body, context, id))
+    }
+
+    /// Takes every operand for a symbol, and so pins at least as much.
+    pub fn without_maps(tree: &Tree) -> Self {
+        Self::with_dimension_counts(tree, |_| 0)
+    }
+
+    fn with_dimension_counts(tree: &Tree, dimension_count: impl Fn(OpId) -> usize) -> Self {
         let is_loop = |id: OpId| {
             let known = tree.ops.get(id as usize).map(|op| op.known);
             matches!(known, Some(Known::AffineFor | Known::AffineParallel))
@@ -47,7 +55,7 @@ impl SymbolRule {
                 tree.results(id).for_each(|at| rule.follows_loop[definition(tree, at)] = true);
             }
             if known == Known::Apply {
-                let symbols = operands(tree, id).skip(dimension_count(body, context, id));
+                let symbols = operands(tree, id).skip(dimension_count(id));
                 at_risk.extend(symbols.filter(|&at| rule.may_be_dimension(tree, at)));
             }
         }

@@ -36,9 +36,10 @@ impl<'a> View<'a> {
         self.context.queries()
     }
 
-    /// With a bracket missing or a name defined twice, what encloses what is only a guess.
+    /// With a bracket missing, a name defined twice or an operation's name escaped, the structure is
+    /// only a guess.
     pub fn has_context(&self) -> bool {
-        self.tree.is_balanced && self.tree.redefinitions.is_empty()
+        self.tree.is_balanced && self.tree.redefinitions.is_empty() && !self.tree.has_escaped_name
     }
 
     pub fn uses(&self, value: Value) -> &[At] {

@@ -188,3 +188,51 @@ fn odd_but_valid_text_has_no_error() {
         assert_eq!(MLIR.codes(text), [""; 0], "{text}");
     }
 }
+
+#[test]
+fn an_unused_division_stays_where_it_keeps_a_value_from_being_a_symbol() {
+    let keeps_division = |operand: &str| {
+        let fixed = MLIR.fix(&format!(
+            "func.func @f(%n: index, %a: i32, %b: i32) {{
+  %c0 = arith.constant 0 : index
+  affine.for %i = 0 to 8 {{
+    %r = affine.for %j = 0 to 4 iter_args(%acc = %c0) -> index {{
+      %q = arith.divui %a, %b : i32
+      %c = arith.cmpi ule, %q, %a : i32
+      %s = arith.select %c, %n, %acc : index
+      affine.yield %s : index
+    }}
+    %x = affine.apply affine_map<(d0)[s0] -> (d0 + s0)>(%i)[%r]
+    %y = affine.apply affine_map<()[s0] -> (s0 * 3)>()[{operand}]
+    vector.print %y : index
+  }}
+  return
+}}
+"
+        ));
+        assert!(!fixed.contains("arith.cmpi"), "{fixed}");
+        fixed.contains("arith.divui")
+    };
+    assert!(keeps_division("%x") && !keeps_division("%n"));
+}
+
+#[test]
+fn an_escaped_name_may_be_that_of_a_terminator() {
+    let text = |name: &str| {
+        format!(
+            "func.func @f() {{
+  affine.for %i = 0 to 4 {{
+    affine.if affine_set<(d0) : (d0 >= 0)>(%i) {{
+      vector.print %i : index
+      \"{name}\"() : () -> ()
+    }}
+    vector.print %i : index
+  }}
+  return
+}}
+"
+        )
+    };
+    assert!(!MLIR.fix(&text("affine.yield")).contains("affine.if"));
+    stays(&text("affine\\2Eyield"));
+}

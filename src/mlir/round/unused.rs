@@ -1,9 +1,12 @@
 //! Removes the pure operations that a round of fixes leaves unused, and no others.
 
+use std::cell::OnceCell;
 use std::ops::Range;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::mlir::dialect::Known;
+use crate::mlir::symbols::SymbolRule;
 use crate::mlir::syntax::{At, OpId, Origin, Tree};
 use crate::mlir::write::{Patch, erase};
 use crate::text::{Edit, Span};
@@ -68,6 +71,7 @@ struct Uses<'a> {
     emptied: Vec<u32>,
     /// Names with a mention that may be a use of any value of that name.
     doubtful: FxHashSet<&'a str>,
+    symbol_rule: OnceCell<SymbolRule>,
 }
 
 impl<'a> Uses<'a> {
@@ -84,6 +88,7 @@ impl<'a> Uses<'a> {
             is_gone: vec![false; tree.tokens.len()],
             emptied: Vec::new(),
             doubtful,
+            symbol_rule: OnceCell::new(),
         }
     }
 
@@ -114,7 +119,17 @@ impl<'a> Uses<'a> {
             && definition.region != 0
             && !self.is_gone[definition.at as usize]
             && tree.op(definition.op).known.is_pure()
-            && tree.results(definition.op).all(is_unused);
+            && tree.results(definition.op).all(is_unused)
+            && !self.may_make_a_symbol(definition.op);
         is_removable.then_some(definition.op)
+    }
+
+    /// A division or a `dim` cannot be speculated. Without it an operation around it may become pure,
+    /// and its results symbols.
+    fn may_make_a_symbol(&self, id: OpId) -> bool {
+        let tree = self.tree;
+        let rule = || self.symbol_rule.get_or_init(|| SymbolRule::without_maps(tree));
+        matches!(tree.op(id).known, Known::Binary(_) | Known::Dim)
+            && tree.ancestors(id).skip(1).any(|outer| rule().pins(tree, outer))
     }
 }

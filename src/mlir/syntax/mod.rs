@@ -42,6 +42,8 @@ pub struct Tree {
     pub redefinitions: Vec<(At, At)>,
     /// Whether every token is whole, and every bracket has its partner.
     pub is_balanced: bool,
+    /// Whether the name of some operation has an escape, behind which MLIR may see a known one.
+    pub has_escaped_name: bool,
 }
 
 pub struct Op {

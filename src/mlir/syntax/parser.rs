@@ -38,6 +38,7 @@ pub fn parse(text: Arc<str>, nesting: Nesting) -> (Tree, Vec<Finding>) {
         definitions: Vec::new(),
         redefinitions: Vec::new(),
         is_balanced: errors.is_empty(),
+        has_escaped_name: false,
     };
     // With a bracket missing, other complaints would be its echoes.
     let mut parser =
@@ -104,8 +105,10 @@ impl Parser {
 
     /// Reads the operation at `first`, and gives its end.
     fn operation(&mut self, first: At, limit: At, region: RegionId, is_in_entry_block: bool) -> At {
+        let named = self.tree.after_results(first, false).unwrap_or(first);
+        self.tree.has_escaped_name |=
+            self.tree.kind(named) == Kind::String && self.tree.word(named).contains('\\');
         let tree = &self.tree;
-        let named = tree.after_results(first, false).unwrap_or(first);
         let is_alias = region == 0 && tree.starts_alias(first);
         let is_cut_short = named > first
             && (named >= limit || tree.token(named).starts_line && tree.kind(named) == Kind::Value);
