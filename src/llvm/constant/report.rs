@@ -40,7 +40,7 @@ pub fn analyse(module: &ModuleView<'_>, item: &Item, analysis: &mut Analysis) {
                 && !to.any(&|it| matches!(it.ty, Type::Named(_)))
                 && !has_symbolic_space(&to)
                 && !is_callee(item, site.span)
-                && !(matches!(to.kind, ConstantKind::Global(_)) && may_be_metadata(item, site.span))
+                && !may_associate_itself(item, site.span, &to)
         };
         if to.expression_count() < from.expression_count() && is_writable() {
             folds.push(Fold { span: site.span, from, to });
@@ -68,9 +68,10 @@ fn has_symbolic_space(constant: &Constant) -> bool {
 }
 
 /// A global may not be `!associated` with itself, though it may be with an expression of itself.
-fn may_be_metadata(item: &Item, span: Span) -> bool {
+fn may_associate_itself(item: &Item, span: Span, folded: &Constant) -> bool {
     let is_in_body = item.function().is_some_and(|function| span.start >= function.header.end);
-    !is_in_body && item.text[..span.start as usize].contains('!')
+    let is_global = matches!(folded.kind, ConstantKind::Global(_));
+    is_global && !is_in_body && item.text[..span.start as usize].contains('!')
 }
 
 /// A call that becomes direct has more rules to meet, such as having a `!dbg`.
