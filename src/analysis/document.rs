@@ -26,7 +26,7 @@ impl LanguageId {
 
     pub fn from_extension(extension: &str) -> Option<Self> {
         match extension.to_ascii_lowercase().as_str() {
-            "mlir" => Some(Self::Mlir),
+            "mlir" | "ttir" | "ttgir" => Some(Self::Mlir),
             "ll" => Some(Self::Llvm),
             _ => None,
         }
@@ -61,7 +61,7 @@ impl Document {
     }
 
     pub fn set_settings(&mut self, settings: Arc<Settings>) {
-        with_version!(&mut self.0, version => Arc::make_mut(version).settings = settings);
+        with_version!(&mut self.0, version => Arc::make_mut(version).set_settings(settings));
     }
 
     pub fn snapshot(&self) -> Snapshot {

@@ -44,6 +44,6 @@ pub use fixes::QuickFix;
 pub use job::panic_message;
 pub use navigation::Reference;
 pub use refinement::{Counterexample, Pair, Refinement};
-pub use settings::Settings;
+pub use settings::{Choices, SECTION, Settings};
 
 pub use crate::prove::{Cancel, Cancelled};

@@ -61,6 +61,14 @@ impl<L: Language> Version<L> {
         version
     }
 
+    pub(super) fn set_settings(&mut self, settings: Arc<Settings>) {
+        if settings.conventions == self.settings.conventions {
+            self.settings = settings;
+        } else {
+            *self = Self::new(self.source.text().to_owned(), settings);
+        }
+    }
+
     pub(super) fn is_too_large(&self) -> bool {
         self.source.text().len() > DOCUMENT_BYTES
     }

@@ -12,7 +12,7 @@ use super::item::{Cached, Seen};
 use super::job::contained;
 use super::parallel;
 use super::version::Version;
-use crate::language::{Analysis, Context, Language, Module, Placed, Resolved};
+use crate::language::{Analysis, Context, Conventions, Language, Module, Placed, Resolved};
 use crate::prove::{Budget, Cancel};
 use crate::query::Memo;
 use crate::report::{Place, TokenKind};
@@ -184,6 +184,10 @@ impl<L: Language> Module<L> for View<'_, L> {
 
     fn budget(&self) -> Budget {
         self.version.settings.budget
+    }
+
+    fn conventions(&self) -> &Conventions {
+        &self.version.settings.conventions
     }
 
     fn memo(&self) -> &Memo {

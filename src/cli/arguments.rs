@@ -1,4 +1,4 @@
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
@@ -6,9 +6,10 @@ use clap::{Args, Parser, Subcommand, ValueEnum};
 use tracing::level_filters::LevelFilter;
 
 use super::failure::Failure;
-use super::input::Reader;
+use super::input::{self, Reader};
 use super::{check, explain, facts, fix, prove, simplify};
-use crate::analysis::{LanguageId, Settings};
+use crate::analysis::{Choices, LanguageId, Settings};
+use crate::language::IndexBits;
 use crate::prove::Budget;
 use crate::report::HintKind;
 
@@ -97,8 +98,10 @@ impl Serve {
             (Hints::TripCounts, HintKind::TripCount),
             (Hints::Refinements, HintKind::Refinement),
         ] {
-            if self.hints.as_ref().is_some_and(|shown| !shown.contains(&flag)) {
-                settings.hidden_hints.insert(kind);
+            match self.hints.as_ref().map(|shown| shown.contains(&flag)) {
+                Some(true) => _ = settings.hidden_hints.remove(&kind),
+                Some(false) => _ = settings.hidden_hints.insert(kind),
+                None => {}
             }
         }
         Ok(settings)
@@ -121,6 +124,15 @@ impl BudgetFlag {
 
 #[derive(Args, Default)]
 struct SettingFlags {
+    /// Read the editor's settings from this JSON file; the other flags are laid over them
+    #[arg(long = "settings", value_name = "FILE")]
+    file: Option<PathBuf>,
+
+    /// The width of MLIR's `index` [default: results hold at both]
+    #[arg(long, value_name = "BITS", value_parser = PossibleValuesParser::new(["32", "64"])
+        .try_map(|bits| bits.parse().ok().and_then(IndexBits::only).ok_or("unknown width")))]
+    index_bits: Option<IndexBits>,
+
     /// Give a code another severity (error, warning, information, hint) or turn it off; repeatable
     #[arg(long, value_name = "CODE=LEVEL", value_delimiter = ',')]
     severity: Vec<String>,
@@ -131,13 +143,32 @@ struct SettingFlags {
 
 impl SettingFlags {
     fn settings(&self) -> Result<Settings, Failure> {
-        let mut settings = Settings { budget: self.budget.budget(), ..Settings::default() };
+        let mut settings = self.file.as_deref().map(settings_in).transpose()?.unwrap_or_default();
+        settings.budget = self.budget.budget.map_or(settings.budget, Budget::percent);
+        if let Some(bits) = self.index_bits {
+            settings.conventions.index_bits = bits;
+        }
         for choice in &self.severity {
             let pair = choice.split_once('=').ok_or_else(|| "expected CODE=LEVEL".to_owned());
             pair.and_then(|(code, level)| settings.set_severity(code, level))
                 .map_err(|cause| Failure::new(format!("--severity {choice}: {cause}")))?;
         }
         Ok(settings)
+    }
+}
+
+fn settings_in(path: &Path) -> Result<Settings, Failure> {
+    let text = input::text(path)?;
+    let json: serde_json::Value = serde_json::from_str(text.trim_start_matches('\u{feff}'))
+        .map_err(|error| Failure::in_file(path, format!("not JSON: {error}")))?;
+    if !json.is_object() {
+        return Err(Failure::in_file(path, "the settings must be a JSON object"));
+    }
+    let mut settings = Settings::default();
+    let problems = Choices::within(&json).unwrap_or_default().apply(&mut settings);
+    match problems.is_empty() {
+        true => Ok(settings),
+        false => Err(Failure::in_file(path, problems.join("; "))),
     }
 }
 

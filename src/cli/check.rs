@@ -16,7 +16,7 @@ use crate::report::Severity;
 /// Print the findings in files and folders
 #[derive(Args)]
 pub struct Check {
-    /// Files, folders (searched for .mlir and .ll, honouring .gitignore), or - for standard input
+    /// Files, folders (searched for .mlir, .ttir, .ttgir and .ll, honouring .gitignore), or - for standard input
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
-use super::{Language, Summary};
+use super::{Conventions, Language, Summary};
 use crate::prove::Budget;
 use crate::query::{Held, Memo, Queries};
 
@@ -28,6 +28,8 @@ pub trait Module<L: Language> {
     fn is_understood(&self, index: usize) -> bool;
 
     fn budget(&self) -> Budget;
+
+    fn conventions(&self) -> &Conventions;
 
     fn memo(&self) -> &Memo;
 }
@@ -115,6 +117,11 @@ impl<'a, L: Language> Context<'a, L> {
 
     pub fn budget(&self) -> Budget {
         self.module.budget()
+    }
+
+    /// The narrowest and the widest `index` at which a result must hold. They may be equal.
+    pub fn index_widths(&self) -> [u32; 2] {
+        self.module.conventions().index_bits.widths()
     }
 
     pub fn queries(&self) -> &Queries<'a> {

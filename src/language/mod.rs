@@ -5,6 +5,7 @@
 //! is said not to be, so an item's results outlive edits around it.
 
 mod context;
+mod conventions;
 #[cfg(test)]
 pub mod one_item;
 mod summary;
@@ -13,6 +14,7 @@ use std::fmt::Debug;
 use std::sync::Arc;
 
 pub use context::{Context, Module, Placed, Resolved};
+pub use conventions::{Conventions, IndexBits};
 pub use summary::{Definition, Nesting, Summary, borrowed};
 
 use crate::report::{

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::{Language, Module, Placed, Resolved, Summary};
+use super::{Conventions, Language, Module, Placed, Resolved, Summary};
 use crate::prove::Budget;
 use crate::query::Memo;
 
@@ -12,12 +12,14 @@ pub struct OneItem<L: Language> {
     text: Arc<str>,
     summary: Summary,
     memo: Memo,
+    conventions: Conventions,
 }
 
 impl<L: Language> OneItem<L> {
     pub fn read(text: &str) -> Self {
         let (item, summary) = L::read(text.into(), L::State::default());
-        Self { item, text: text.into(), summary, memo: Memo::default() }
+        let (memo, conventions) = Default::default();
+        Self { item, text: text.into(), summary, memo, conventions }
     }
 }
 
@@ -48,6 +50,10 @@ impl<L: Language> Module<L> for OneItem<L> {
 
     fn budget(&self) -> Budget {
         Budget::default()
+    }
+
+    fn conventions(&self) -> &Conventions {
+        &self.conventions
     }
 
     fn memo(&self) -> &Memo {

@@ -48,7 +48,7 @@ pub enum Change {
 #[derive(Clone, Debug)]
 pub enum Computation {
     Value(Value, Width),
-    /// For `index`, the number has 64 bits.
+    /// For `index`, the number is read as signed.
     Constant(Int, Width),
     Operation {
         op: Op,

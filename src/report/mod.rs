@@ -20,5 +20,5 @@ pub use names::{
 };
 pub(crate) use prose::prose;
 pub use prose::{Piece, Prose};
-pub use repair::Repair;
+pub use repair::{Repair, nearest};
 pub use typing::{Callee, Fitting, Word};

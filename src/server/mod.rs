@@ -14,7 +14,6 @@ mod plain;
 mod progress;
 mod revision;
 mod session;
-mod settings;
 mod transport;
 mod wire;
 mod work;

@@ -11,6 +11,7 @@ mod folder;
 mod other_commands;
 mod quiet;
 mod saved_files;
+mod settings;
 
 /// A warning with a fix on line 3.
 const DECIDED: &str = "\

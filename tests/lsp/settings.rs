@@ -122,3 +122,21 @@ fn a_bad_setting_is_named_and_the_others_apply() {
         assert_eq!(severities(&mut client, &document), json!([1, 4]));
     }
 }
+
+#[test]
+fn no_result_outlives_the_width_that_it_rests_on() {
+    let text = "func.func @f(%x: i32) -> i1 {
+  %zero = arith.constant 0 : index
+  %i = arith.index_castui %x : i32 to index
+  %c = arith.cmpi sge, %i, %zero : index
+  return %c : i1
+}
+";
+    let mut client = Client::new();
+    let document = Document::open_as(&mut client, "file:///a.ttgir", "plaintext", text);
+    for (bits, is_decided) in [(json!(32), false), (json!(64), true), (Value::Null, false)] {
+        client.configure(json!({"indexBits": bits}));
+        let codes = each(&document.pulled(&mut client), "/code");
+        assert_eq!(codes == json!(CODES[..1]), is_decided, "{bits}: {codes}");
+    }
+}

@@ -2,7 +2,7 @@
 
 use super::{Checked, Reach, Refusal, UNPROVED, UNREADABLE, read_back, require};
 use crate::mlir::decide::by_linear_reasoning;
-use crate::mlir::dialect::{IntegerType, Semantics, Width};
+use crate::mlir::dialect::{IntegerType, Semantics};
 use crate::mlir::facts::Lowered;
 use crate::mlir::rewrite::Computation;
 use crate::mlir::syntax::{OpId, Origin, Value};
@@ -10,7 +10,7 @@ use crate::mlir::view::View;
 use crate::mlir::write::Patch;
 use crate::prove::bits::{Proof, Term};
 
-/// With `index` at 32 and at 64 bits.
+/// With the narrowest and the widest `index`.
 pub type BitProofs = [Proof; 2];
 
 const MAY_CLASH: Refusal = Refusal("a name might mean another value there");
@@ -49,7 +49,9 @@ pub fn check(
     }
     let original = view.lowered(id).ok_or(UNREADABLE)?;
     let terms = match constant {
-        Some(value) => Width::OF_INDEX.map(|index| Term::int(ty.width.bits(index), value)),
+        Some(value) => {
+            view.knowledge.index_widths.map(|index| Term::int(ty.width.bits(index), value))
+        }
         None => over_original(view, &original, &mut after, last)?,
     };
     Ok((reach, Some(refines(view, &original, &terms)?)))

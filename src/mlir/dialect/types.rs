@@ -15,9 +15,6 @@ pub enum Width {
 }
 
 impl Width {
-    /// A result on `index` must hold at both of these.
-    pub const OF_INDEX: [u32; 2] = [32, 64];
-
     pub fn bits(self, of_index: u32) -> u32 {
         match self {
             Self::Index => of_index,

@@ -53,7 +53,9 @@ impl Knowledge<'_> {
         let constant = b.as_constant();
         // The factor of a shift, where it is positive at both widths.
         let power = constant
-            .filter(|&amount| (0..i64::from(width.bits(32)) - 1).contains(&amount))
+            .filter(|&amount| {
+                (0..i64::from(width.bits(self.index_widths[0])) - 1).contains(&amount)
+            })
             .map(|amount| 1_i64 << amount);
         let divided = |op, divisor: &Expr| Expr::binary(op, a.clone(), divisor.clone());
         let formula = match op {
@@ -132,7 +134,7 @@ impl Knowledge<'_> {
         factor: i64,
     ) -> Option<()> {
         let (at, width) = (self.tree.op(id).name, self.numbers[number as usize].width);
-        let of_type = Limits::of_type(width);
+        let of_type = self.of_type(width);
         let by_flag = flags.contains(Flags::NSW) && !self.limits(&formula).is_within(of_type);
         if by_flag || self.is_proved_within(id, &formula, of_type) {
             self.state_equal(number, at, formula, by_flag);
@@ -171,17 +173,18 @@ impl Knowledge<'_> {
         from: Width,
     ) -> Option<()> {
         let (at, to) = (self.tree.op(id).name, self.numbers[number as usize].width);
-        let operand = (from.bits(64) <= 64).then(|| self.read(id, operand, from))?;
+        let from_bits = from.bits(self.index_widths[1]);
+        let operand = (from_bits <= 64).then(|| self.read(id, operand, from))?;
         let kept = match sign {
-            Sign::Signed => Limits::of_type(to),
-            Sign::Unsigned => Limits::of_type(to).meet(Limits::between(0, i128::MAX)),
+            Sign::Signed => self.of_type(to),
+            Sign::Unsigned => self.of_type(to).meet(Limits::between(0, i128::MAX)),
         };
         if self.is_proved_within(id, &operand, kept) {
             self.state_equal(number, at, operand, false);
         } else if flags.contains(Flags::NSW) {
             self.state_equal(number, at, operand, true);
-        } else if sign == Sign::Unsigned && from.bits(64) < to.bits(32) {
-            self.state_range(number, at, Limits::between(0, (1 << from.bits(64)) - 1));
+        } else if sign == Sign::Unsigned && from_bits < to.bits(self.index_widths[0]) {
+            self.state_range(number, at, Limits::between(0, (1 << from_bits) - 1));
         }
         Some(())
     }

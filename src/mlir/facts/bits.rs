@@ -9,7 +9,7 @@ use std::cmp::Ordering;
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
-use super::{Knowledge, Limits};
+use super::Knowledge;
 use crate::affine::Extremum;
 use crate::compare::{self, Cone, Vocabulary};
 use crate::mlir::dialect::{Arithmetic, IntegerType, Semantics, Width};
@@ -23,7 +23,7 @@ const OPERATIONS: Cap = Cap::new(20, "operations behind one condition");
 const GUARDS: Cap = Cap::new(8, "regions searched for a condition's guards");
 
 pub struct Lowered {
-    /// With `index` at 32 and at 64 bits. Their values and facts correspond.
+    /// With the narrowest and the widest `index`. Their values and facts correspond.
     pub cones: [Cone; 2],
     /// One for each value of a cone.
     pub values: Vec<(Value, IntegerType)>,
@@ -127,7 +127,7 @@ impl Lowering<'_, '_> {
             definer.map(|id| self.knowledge.semantics(id))
         {
             return Some((
-                Width::OF_INDEX.map(|index| Term::int(ty.width.bits(index), value)),
+                self.knowledge.index_widths.map(|index| Term::int(ty.width.bits(index), value)),
                 None,
             ));
         }
@@ -161,9 +161,10 @@ impl Lowering<'_, '_> {
         OPERATIONS.check(self.operations).ok()?;
         let inputs: Vec<_> =
             inputs.into_iter().map(|(at, ty)| self.operand(id, at, ty)).collect::<Option<_>>()?;
+        let widths = self.knowledge.index_widths;
         let term = |width: usize| {
             let (input, bits) =
-                (|index: usize| &inputs[index].0[width], ty.width.bits(Width::OF_INDEX[width]));
+                (|index: usize| &inputs[index].0[width], ty.width.bits(widths[width]));
             match *form {
                 Semantics::Binary { op: Arithmetic::Basic(op), flags, .. } => {
                     input(0).binary(op, flags, input(1))
@@ -190,11 +191,12 @@ impl Lowering<'_, '_> {
 
     fn leaf(&mut self, user: OpId, at: At, ty: IntegerType) -> usize {
         let (tree, number) = (self.knowledge.tree, self.nodes.len() as u32);
-        let terms = Width::OF_INDEX.map(|index| {
+        let terms = self.knowledge.index_widths.map(|index| {
             Term::variable(Var { number, width: ty.width.bits(index), may_be_poison: true })
         });
         let variable = self.knowledge.read(user, at, ty.width);
-        let (limits, of_type) = (self.knowledge.limits(&variable), Limits::of_type(ty.width));
+        let (limits, of_type) =
+            (self.knowledge.limits(&variable), self.knowledge.of_type(ty.width));
         if limits != of_type {
             let within = [0, 1].map(|width| {
                 let (leaf, ends) = (&terms[width], limits.0[width]);

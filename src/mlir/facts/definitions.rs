@@ -79,7 +79,7 @@ impl Knowledge<'_> {
                     let value = value << unused >> unused;
                     Interval { low: value, high: value }
                 };
-                self.numbers[number as usize].limits = Limits(Width::OF_INDEX.map(wrapped));
+                self.numbers[number as usize].limits = Limits(self.index_widths.map(wrapped));
             }
             &Semantics::Binary { op, flags, operands, ty } => {
                 self.define_binary(number, id, op, flags, operands, ty.width)?
@@ -150,7 +150,7 @@ impl Knowledge<'_> {
     /// States the ends of `limits` that say more than the type.
     pub(super) fn state_range(&mut self, number: u32, at: At, limits: Limits) {
         let variable = Expr::dim(number);
-        let narrowest = Limits::of_type(self.numbers[number as usize].width).0[0];
+        let narrowest = self.of_type(self.numbers[number as usize].width).0[0];
         let low = i64::try_from(limits.low()).ok().filter(|&low| i128::from(low) > narrowest.low);
         let high =
             i64::try_from(limits.high()).ok().filter(|&high| i128::from(high) < narrowest.high);
@@ -178,12 +178,15 @@ impl Knowledge<'_> {
     fn state_declared(&mut self, number: u32, Declared { least, greatest, divisor, at }: Declared) {
         let (limits, width) =
             (Limits::between(least, greatest), self.numbers[number as usize].width);
-        let fits = least <= greatest && limits.is_within(Limits::of_type(width));
+        let fits = least <= greatest && limits.is_within(self.of_type(width));
         if fits {
             self.state_range(number, at, limits);
         }
-        let divisor =
-            if fits { divisor } else { 1 << divisor.trailing_zeros().min(width.bits(32) - 1) };
+        let divisor = if fits {
+            divisor
+        } else {
+            1 << divisor.trailing_zeros().min(width.bits(self.index_widths[0]) - 1)
+        };
         self.state_multiple(number, at, divisor.try_into().unwrap_or(1));
     }
 

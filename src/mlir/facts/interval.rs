@@ -51,8 +51,8 @@ impl Limits {
         Self([Interval { low, high }; 2])
     }
 
-    pub fn of_type(width: Width) -> Self {
-        Self(Width::OF_INDEX.map(|index| {
+    pub fn of_type(width: Width, index_widths: [u32; 2]) -> Self {
+        Self(index_widths.map(|index| {
             let high = i128::MAX >> (128 - width.bits(index));
             Interval { low: -high - 1, high }
         }))

@@ -45,7 +45,8 @@ impl Knowledge<'_> {
         let sign = if is_signed { Sign::Signed } else { Sign::Unsigned };
         let steps_up = self.limits(&step).0.iter().all(|step| step.high > 0);
         let bounds = Bounds { lower, upper, step, sign };
-        let is_modelled = steps_up && nest.width.bits(64) <= 64 && !surely_wraps(&bounds, nest);
+        let bits = nest.width.bits(self.index_widths[1]);
+        let is_modelled = steps_up && bits <= 64 && !surely_wraps(&bounds, nest, bits);
         is_modelled.then_some(bounds)
     }
 
@@ -120,8 +121,8 @@ impl Knowledge<'_> {
 
 /// Whether constant bounds show that the last increment leaves the type, so that the lowered loop
 /// goes on from the other end.
-fn surely_wraps(bounds: &Bounds, nest: &Loop) -> bool {
-    let (bits, all) = (nest.width.bits(64), [&bounds.lower[0], &bounds.upper[0], &bounds.step]);
+fn surely_wraps(bounds: &Bounds, nest: &Loop, bits: u32) -> bool {
+    let all = [&bounds.lower[0], &bounds.upper[0], &bounds.step];
     let read = |number: i64| match nest.is_unsigned {
         true => i128::from(number).rem_euclid(1 << bits),
         false => number.into(),

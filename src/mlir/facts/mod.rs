@@ -7,7 +7,7 @@
 //!
 //! Each `index` or integer value is a variable over the integers, which stands for the value's
 //! signed reading; for a vector, for that of any one lane. A fact is a formula over such variables
-//! that holds, with a 32-bit and with a 64-bit `index`, wherever its value is visible and not
+//! that holds, at each width of `index` that the settings allow, wherever its value is visible and not
 //! poison. Facts are found on demand and remembered.
 //!
 //! # Why it is sound
@@ -51,6 +51,8 @@ pub struct Knowledge<'a> {
     pub body: &'a Arc<Body>,
     pub tree: &'a Tree,
     context: &'a Context<'a>,
+    /// The narrowest and the widest `index` at which a fact must hold.
+    pub index_widths: [u32; 2],
     /// For each region, the outermost one from which facts reach it.
     outermost: Vec<RegionId>,
     numbers: Vec<ValueFacts>,
@@ -150,7 +152,8 @@ impl<'a> Knowledge<'a> {
             });
         }
         let (numbers, ids, path_conditions) = Default::default();
-        Self { body, tree, context, outermost, numbers, ids, path_conditions }
+        let index_widths = context.index_widths();
+        Self { body, tree, context, index_widths, outermost, numbers, ids, path_conditions }
     }
 
     fn semantics(&self, id: OpId) -> &'a Semantics {
@@ -216,13 +219,17 @@ impl<'a> Knowledge<'a> {
         Limits::of(expr, &|var| self.number(var).limits)
     }
 
+    pub fn of_type(&self, width: Width) -> Limits {
+        Limits::of_type(width, self.index_widths)
+    }
+
     pub fn is_determined(&self, expr: &Expr) -> bool {
         expr.vars().into_iter().all(|var| self.number(var).is_determined)
     }
 
     fn add(&mut self, value: Value, is_hidden: bool, width: Width) -> u32 {
         let id = self.numbers.len() as u32;
-        let limits = Limits::of_type(width);
+        let limits = self.of_type(width);
         self.numbers.push(ValueFacts {
             value,
             width,

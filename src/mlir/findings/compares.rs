@@ -120,8 +120,9 @@ fn typed(form: &compare::Form, width: Width, lowered: &Lowered) -> Option<Comput
             let (value, ty) = lowered.values[*index];
             (ty.width == width).then_some(Computation::Value(value, width))?
         }
-        compare::Form::Constant(lanes) => (lanes[0].width() == width.bits(64))
-            .then_some(Computation::Constant(lanes[0], width))?,
+        compare::Form::Constant(lanes) => (width == Width::Index
+            || lanes[0].width() == width.bits(64))
+        .then_some(Computation::Constant(lanes[0], width))?,
         compare::Form::Apply { op, operands, .. } => {
             let from = match op {
                 Op::Binary(_) | Op::Select => width,

@@ -2,15 +2,15 @@
 
 use std::sync::Arc;
 
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 use tower_lsp::lsp_types::notification::{DidChangeConfiguration, Notification, ShowMessage};
 use tower_lsp::lsp_types::{
     ConfigurationItem, DidChangeConfigurationParams, MessageType, Registration, ShowMessageParams,
 };
 
+use crate::analysis::{Choices, SECTION};
 use crate::server::plain::plain;
 use crate::server::session::Session;
-use crate::server::settings::{self, SECTION};
 use crate::server::wire::Frame;
 
 /// Asks for the settings, and to be told when they change.
@@ -28,8 +28,8 @@ pub fn subscribe(session: &Arc<Session>) {
 }
 
 pub fn did_change(session: &Arc<Session>, params: DidChangeConfigurationParams) {
-    match settings::section(&params.settings) {
-        Some(section) => apply(session, section),
+    match Choices::within(&params.settings) {
+        Some(choices) => apply(session, choices),
         None => fetch(session),
     }
 }
@@ -43,14 +43,15 @@ fn fetch(session: &Arc<Session>) {
         let item = ConfigurationItem { scope_uri: None, section: Some(SECTION.to_owned()) };
         let answer = session.client.configuration(vec![item]).await;
         if let Ok([Value::Object(section)]) = answer.as_deref() {
-            apply(&session, section);
+            apply(&session, Choices::of_section(section));
         }
     });
 }
 
 /// Replaces what the editor set before.
-pub fn apply(session: &Session, section: &Map<String, Value>) {
-    let (settings, problems) = settings::overlay(session.defaults.clone(), section);
+pub fn apply(session: &Session, choices: Choices) {
+    let mut settings = session.defaults.clone();
+    let problems = choices.apply(&mut settings);
     if !problems.is_empty() {
         let message = format!("foldlens ignores a setting: {}", plain(&problems.join("; ")));
         let warning = ShowMessageParams { typ: MessageType::WARNING, message };

@@ -3,13 +3,13 @@
 use tower_lsp::lsp_types::*;
 
 use super::{code_action, completion, configuration, semantic_tokens, signature_help};
+use crate::analysis::Choices;
 use crate::server::capabilities::Capabilities;
 use crate::server::session::Session;
-use crate::server::settings;
 
 pub fn initialize(session: &Session, params: InitializeParams) -> InitializeResult {
-    if let Some(section) = params.initialization_options.as_ref().and_then(settings::section) {
-        configuration::apply(session, section);
+    if let Some(choices) = params.initialization_options.as_ref().and_then(Choices::within) {
+        configuration::apply(session, choices);
     }
     let client = Capabilities::of(&params);
     let mut state = session.state();

@@ -1,5 +1,10 @@
+mod json;
+
 use std::collections::{BTreeMap, BTreeSet};
 
+pub use json::{Choices, SECTION};
+
+use crate::language::Conventions;
 use crate::prove::Budget;
 use crate::report::{Code, HintKind, Severity};
 
@@ -7,6 +12,7 @@ use crate::report::{Code, HintKind, Severity};
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Settings {
     pub budget: Budget,
+    pub conventions: Conventions,
     /// Replaces a code's default severity. `None` turns the code off, with its fixes.
     pub severities: BTreeMap<Code, Option<Severity>>,
     /// The kinds of inlay hint that are not shown.
