@@ -44,10 +44,25 @@ impl Snapshot {
         })
     }
 
+    /// The findings at `offset`. There are none until its item is analysed.
+    pub fn known_findings_at(&self, offset: u32) -> Vec<Diagnostic> {
+        let never = Cancel::default();
+        with_version!(self, version => known_findings_at(&View::new(version, &never), offset))
+            .unwrap_or_default()
+    }
+
     /// The inlay hints in `span`, in order.
     pub fn hints(&self, span: Span, cancel: &Cancel) -> Result<Vec<Hint>, Cancelled> {
         with_version!(self, version => cancellable(cancel, || hints(&View::new(version, cancel), span)))
     }
+}
+
+fn known_findings_at<L: Language>(view: &View<'_, L>, offset: u32) -> Option<Vec<Diagnostic>> {
+    let index = view.version.item_at(offset)?;
+    let (analysis, grader) = (view.known_analysis(index)?, Grader::new(view));
+    let at = offset - view.version.starts[index];
+    let here = analysis.entries.iter().filter(|it| !it.is_quiet && it.finding.span.touches(at));
+    Some(here.filter_map(|entry| grader.diagnostic(index, &entry.finding, None)).collect())
 }
 
 fn hints<L: Language>(view: &View<'_, L>, span: Span) -> Vec<Hint> {

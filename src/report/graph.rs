@@ -1,5 +1,8 @@
 use crate::text::Span;
 
+/// Of a longer block, the first lines and the last one are shown.
+const MOST_LINES: usize = 12;
+
 /// The control-flow graph of one function.
 #[derive(Clone, Debug, Default)]
 pub struct Graph {
@@ -43,9 +46,31 @@ pub struct GraphLoop {
     pub parent: Option<usize>,
 }
 
+impl Graph {
+    /// Each edge, and whether it is the only one of several that its block can take.
+    pub fn decided_edges(&self) -> impl Iterator<Item = (&GraphEdge, bool)> {
+        self.edges.chunk_by(|a, b| a.from == b.from).flat_map(|edges| {
+            let is_decided = edges.len() > 1 && edges.iter().filter(|it| !it.is_dead).count() == 1;
+            edges.iter().map(move |edge| (edge, is_decided && !edge.is_dead))
+        })
+    }
+}
+
 impl GraphNode {
     pub fn new(name: String, code: Span, is_dead: bool) -> Self {
         Self { name, code, is_dead, in_loop: None }
+    }
+
+    /// The lines that a picture shows of it. `text` is the document's.
+    pub fn excerpt(&self, text: &str) -> Vec<String> {
+        let code = text[self.code].lines().map(str::trim);
+        let is_shown = |line: &&str| !line.is_empty() && !line.starts_with("#dbg_");
+        let mut lines: Vec<_> = code.filter(is_shown).map(str::to_owned).collect();
+        if lines.len() > MOST_LINES {
+            let hidden = MOST_LINES - 2..lines.len() - 1;
+            lines.splice(hidden.clone(), [format!("... {} more lines", hidden.len())]);
+        }
+        lines
     }
 }
 

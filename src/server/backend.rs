@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use serde_json::Value;
 use tokio::sync::oneshot;
 use tower_lsp::jsonrpc::Result;
 use tower_lsp::lsp_types::*;
@@ -20,12 +21,32 @@ pub fn service(
     tell_editor: Option<oneshot::Sender<u32>>,
 ) -> (LspService<Backend>, ClientSocket) {
     let backend = |client| Backend(Arc::new(Session::new(client, outbox, defaults, tell_editor)));
-    LspService::build(backend).custom_method(STATUS_METHOD, Backend::status).finish()
+    LspService::build(backend)
+        .custom_method(STATUS_METHOD, Backend::status)
+        .custom_method("foldlens/fixAll", Backend::fix_all)
+        .custom_method("foldlens/graph", Backend::graph)
+        .custom_method("foldlens/history", Backend::history)
+        .finish()
 }
 
 impl Backend {
     async fn status(&self) -> Result<status::Status> {
         Ok(status::status(&self.0))
+    }
+
+    async fn fix_all(&self, params: fix_all::Params) -> Result<Option<fix_all::Outcome>> {
+        fix_all::fix_all(&self.0, params).await
+    }
+
+    async fn graph(&self, params: TextDocumentPositionParams) -> Result<Option<graph::Function>> {
+        graph::graph(&self.0, params).await
+    }
+
+    async fn history(
+        &self,
+        params: TextDocumentPositionParams,
+    ) -> Result<Option<history::History>> {
+        history::history(&self.0, params).await
     }
 }
 
@@ -79,6 +100,10 @@ impl LanguageServer for Backend {
 
     async fn code_action_resolve(&self, params: CodeAction) -> Result<CodeAction> {
         code_action::resolve(&self.0, params).await
+    }
+
+    async fn execute_command(&self, params: ExecuteCommandParams) -> Result<Option<Value>> {
+        command::execute(&self.0, params).await.map(|()| None)
     }
 
     async fn goto_definition(

@@ -12,10 +12,18 @@ pub struct Capabilities {
     pub shows_progress: bool,
     pub shows_related_places: bool,
     pub fades_unnecessary: bool,
+    /// Its hover also holds the diagnostics at that place, with their reasons.
+    pub hover_shows_diagnostics: bool,
+    /// Else an action can only be a command.
+    pub takes_action_literals: bool,
+    pub applies_edits: bool,
+    pub shows_documents: bool,
     pub prefers_actions: bool,
     pub prepares_renames: bool,
     /// Else it knows only the kinds of the protocol's first version.
     pub takes_any_completion_kind: bool,
+    pub takes_any_outline_kind: bool,
+    pub takes_any_search_kind: bool,
     pub takes_label_offsets: bool,
     pub nests_symbols: bool,
     pub versions_edits: bool,
@@ -41,7 +49,10 @@ impl Capabilities {
             groups.iter().any(|group| test(&format!("/textDocument/{group}/{field}")))
         };
         let options = params.initialization_options.as_ref();
-        let insists_on_push = options.is_some_and(|options| options["pushDiagnostics"] == true);
+        let opts_for = |option: &str| options.is_some_and(|options| options[option] == true);
+        let insists_on_push = opts_for("pushDiagnostics");
+        let takes_action_literals =
+            told("/textDocument/codeAction/codeActionLiteralSupport").is_some();
         Self {
             counts_utf8: listed("/general/positionEncodings").any(|name| name == "utf-8"),
             shows_markdown: listed("/textDocument/hover/contentFormat")
@@ -53,17 +64,25 @@ impl Capabilities {
                 &|path| listed(path).any(|tag| tag == 1),
                 "tagSupport/valueSet",
             ),
+            hover_shows_diagnostics: opts_for("hoverShowsDiagnostics"),
+            takes_action_literals,
+            applies_edits: yes("/workspace/applyEdit"),
+            shows_documents: yes("/window/showDocument/support"),
             prefers_actions: yes("/textDocument/codeAction/isPreferredSupport"),
             prepares_renames: yes("/textDocument/rename/prepareSupport"),
             takes_any_completion_kind: told("/textDocument/completion/completionItemKind/valueSet")
                 .is_some(),
+            takes_any_outline_kind: told("/textDocument/documentSymbol/symbolKind/valueSet")
+                .is_some(),
+            takes_any_search_kind: told("/workspace/symbol/symbolKind/valueSet").is_some(),
             takes_label_offsets: yes(
                 "/textDocument/signatureHelp/signatureInformation/parameterInformation/labelOffsetSupport",
             ),
             nests_symbols: yes("/textDocument/documentSymbol/hierarchicalDocumentSymbolSupport"),
             versions_edits: yes("/workspace/workspaceEdit/documentChanges"),
-            resolves_edits: listed("/textDocument/codeAction/resolveSupport/properties")
-                .any(|name| name == "edit"),
+            resolves_edits: takes_action_literals
+                && listed("/textDocument/codeAction/resolveSupport/properties")
+                    .any(|name| name == "edit"),
             insists_on_push,
             pulls_diagnostics: told("/textDocument/diagnostic").is_some() && !insists_on_push,
             refreshes_diagnostics: yes("/workspace/diagnostics/refreshSupport")

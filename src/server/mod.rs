@@ -19,4 +19,5 @@ mod wire;
 mod work;
 mod workers;
 
+pub use plain::plain;
 pub use transport::{Transport, run};

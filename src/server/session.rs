@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use tempfile::TempDir;
 use tokio::sync::{oneshot, watch};
 use tokio::task::AbortHandle;
 use tower_lsp::Client;
@@ -35,6 +36,8 @@ pub struct State {
     pub documents: BTreeMap<Url, OpenDocument>,
     /// Where to say the editor's process id, if the server ends with that process.
     pub tell_editor: Option<oneshot::Sender<u32>>,
+    /// Holds the files that the editor was asked to show. It is made on first need.
+    pub scratch: Option<TempDir>,
 }
 
 pub struct OpenDocument {
@@ -73,6 +76,7 @@ impl Session {
             settings: Arc::new(defaults.clone()),
             documents: BTreeMap::new(),
             tell_editor,
+            scratch: None,
         });
         Self { client, outbox, defaults, precedence: Arc::default(), state }
     }

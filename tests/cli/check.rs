@@ -40,6 +40,7 @@ fn sarif_has_rules_uris_and_regions() {
         ]),
         json!(["2.1.0", "warning", "a%20b/%C3%BC.ll", 3])
     );
+    assert_eq!(result["message"]["text"], "'%small' is always true");
     let rules = run["tool"]["driver"]["rules"].as_array().unwrap();
     assert!(rules.iter().any(|rule| rule["id"] == result["ruleId"]));
 }

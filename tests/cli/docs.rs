@@ -20,7 +20,12 @@ fn each_code_has_its_severity_and_an_example_that_gives_it() {
         let section = section.split("\n## ").next().unwrap();
         let described = rule["fullDescription"]["text"].as_str().unwrap();
         let (opening, help) = (&described[..12], rule["help"]["markdown"].as_str().unwrap());
-        assert!(section.contains(opening) && help.starts_with(opening), "{code}");
+        let quoted = |markdown: &str| markdown.replace('`', "'");
+        assert!(quoted(section).contains(opening), "{code}");
+        assert!(quoted(help).starts_with(&quoted(opening)), "{code}");
+        for field in ["shortDescription", "fullDescription", "help"] {
+            assert!(!rule[field]["text"].as_str().unwrap().contains('`'), "{code}");
+        }
         assert!(!help.contains(".md") && help.contains("```") == section.contains("```"), "{code}");
         let [(language, before), rest @ ..] = &blocks(section)[..] else {
             assert!(["limit", "internal-error"].contains(&code), "{code} has no example");

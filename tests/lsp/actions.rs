@@ -155,3 +155,24 @@ define i8 @f(i8 %0) {{
     let document = Document::open(&mut client, "a.ll", &undefined);
     assert_eq!(actions(&mut client, &document, "%1 = add", json!({})), json!([]));
 }
+
+#[test]
+fn the_request_to_fix_all_says_how_many_or_why_none() {
+    let mut client = Client::new();
+    let unfixable = "#m = affine_map<(d0) -> (d0 mod 0)>\n";
+    for (name, text, said) in [
+        ("a.ll", LLVM, "Applied the proved fixes of 2 findings."),
+        ("a.mlir", MLIR, "Applied the proved fix of 1 finding."),
+        ("b.ll", "declare void @f()\n", "Nothing was fixed: foldlens has no finding"),
+        ("c.ll", "define void @f( {\n", "Nothing was fixed: errors have no proved fix"),
+        ("b.mlir", unfixable, "Nothing was fixed: the only finding has no proved fix."),
+    ] {
+        let document = Document::open(&mut client, name, text);
+        let outcome = client.request("foldlens/fixAll", document.params(json!({})));
+        assert!(outcome["message"].as_str().unwrap().starts_with(said), "{outcome}");
+        assert_eq!(outcome["edit"].is_null(), said.starts_with("Nothing"));
+        if name == "a.ll" {
+            assert_eq!(document.edited(&outcome["edit"]), support::LLVM.fix(text));
+        }
+    }
+}

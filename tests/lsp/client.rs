@@ -88,7 +88,14 @@ impl Client {
         Self::with(json!({}))
     }
 
-    pub fn with(capabilities: Value) -> Self {
+    /// Like every editor of today, it also takes code actions as literals.
+    pub fn with(mut capabilities: Value) -> Self {
+        capabilities["textDocument"]["codeAction"]["codeActionLiteralSupport"] =
+            json!({"codeActionKind": {"valueSet": ["quickfix", "source"]}});
+        Self::with_only(capabilities)
+    }
+
+    pub fn with_only(capabilities: Value) -> Self {
         Self::spawn(&[]).initialized(json!({"capabilities": capabilities}))
     }
 

@@ -76,3 +76,73 @@ fn only_a_client_that_fades_text_gets_the_tag() {
         assert_eq!((&found[1]["code"], &found[1]["tags"]), (&json!("dead-block"), &tags));
     }
 }
+
+#[test]
+fn a_client_without_action_literals_gets_a_command_that_applies_the_edit() {
+    let mut client = Client::with_only(json!({"workspace": {"applyEdit": true}}));
+    assert_eq!(client.offered["codeActionProvider"], true);
+    let mut document = Document::open_as(&mut client, "file:///my dir/a.ll", "llvm", MISTYPED);
+    let asked = document.params(json!({"range": document.whole(), "context": {"diagnostics": []}}));
+    let offered = client.request("textDocument/codeAction", asked.clone());
+    assert_eq!(each(&offered, "/command"), json!(["foldlens.applyEdit"]));
+    client.request("workspace/executeCommand", offered[0].clone());
+    let sent = client.answer("workspace/applyEdit", json!({"applied": true}));
+    assert_eq!(document.edited(&sent["params"]["edit"]), MISTYPED.replace("dad", "add"));
+    document.replace(&mut client, "%r", "%result");
+    assert_eq!(client.refusal("workspace/executeCommand", offered[0].clone())["code"], -32801);
+
+    let mut unable = Client::with_only(json!({}));
+    Document::open_as(&mut unable, &document.uri, "llvm", MISTYPED);
+    assert_eq!(unable.request("textDocument/codeAction", asked), json!([]));
+}
+
+#[test]
+fn an_unknown_command_and_a_missing_argument_are_refused() {
+    let mut client = Client::new();
+    for command in ["foldlens.nothing", "foldlens.applyEdit", "foldlens.log.next"] {
+        let error = client.refusal("workspace/executeCommand", json!({"command": command}));
+        assert_eq!(error["code"], -32602);
+    }
+}
+
+#[test]
+fn only_a_client_that_lists_symbol_kinds_gets_the_recent_ones() {
+    let lists = json!({"symbolKind": {"valueSet": [5, 23]}});
+    for (capabilities, kinds) in [
+        (json!({"textDocument": {"documentSymbol": lists}}), [23, 5]),
+        (json!({"workspace": {"symbol": lists}}), [5, 23]),
+    ] {
+        let mut client = Client::with(capabilities);
+        let document = Document::open(&mut client, "a.ll", "%pair = type { i8, i8 }\n");
+        let outline = document.ask_whole(&mut client, "documentSymbol");
+        let found = client.request("workspace/symbol", json!({"query": "pair"}));
+        assert_eq!([&outline[0]["kind"], &found[0]["kind"]], kinds);
+    }
+}
+
+#[test]
+fn a_hover_does_not_repeat_the_reasons_of_a_diagnostic_beside_it() {
+    for (shows_both, severity, repeats) in [
+        (true, "warning", false),
+        (false, "warning", true),
+        (true, "hint", true),
+        (true, "off", true),
+    ] {
+        let mut client = Client::spawn(&[]).initialized(json!({
+            "capabilities": {"textDocument": {"publishDiagnostics": {"relatedInformation": true}}},
+            "initializationOptions": {
+                "hoverShowsDiagnostics": shows_both,
+                "severity": {"compare-always-true": severity},
+            },
+        }));
+        let document = Document::open(&mut client, "a.ll", crate::LLVM);
+        document.pulled(&mut client);
+        let hover = document.hover(&mut client, "icmp ult");
+        assert!(hover.contains("%small = true"), "{hover}");
+        assert_eq!(
+            [hover.contains("because"), hover.contains("(line 2)")],
+            [repeats; 2],
+            "{hover}"
+        );
+    }
+}

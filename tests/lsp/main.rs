@@ -12,6 +12,8 @@ mod clients;
 mod daemon;
 mod diagnostics;
 mod faults;
+mod graph;
+mod history;
 mod hover;
 mod lifecycle;
 mod logs;

@@ -2,6 +2,7 @@
 
 mod banner;
 mod diff;
+mod history;
 mod listing;
 
 use std::collections::BTreeMap;
@@ -11,6 +12,7 @@ use rustc_hash::FxHashMap;
 
 pub use banner::{Banner, Moment, Remark, banners};
 pub use diff::DiffLine;
+pub use history::FunctionVersion;
 
 use super::{LanguageId, Snapshot, parallel};
 use crate::report::{Outline, SymbolKind};

@@ -6,8 +6,6 @@ use crate::cli::terminal::harmless;
 use crate::report::{Graph, GraphEdge, GraphNode};
 use crate::text::{Source, demangled};
 
-/// Of a longer block, the first lines and the last one are shown.
-const MOST_LINES: usize = 12;
 const MOST_COLUMNS: usize = 72;
 
 const DEAD: &str = "style=dashed, color=gray60, fontcolor=gray50";
@@ -43,13 +41,10 @@ impl Function<'_> {
         for (index, _) in graph.loops.iter().enumerate().filter(|(_, it)| it.parent.is_none()) {
             self.write_loop(out, index)?;
         }
-        for edges in graph.edges.chunk_by(|a, b| a.from == b.from) {
-            let is_decided = edges.len() > 1 && edges.iter().filter(|it| !it.is_dead).count() == 1;
-            for edge in edges {
-                let (from, to) = (edge.from, edge.to);
-                let attributes = self.edge_attributes(edge, is_decided);
-                writeln!(out, "    f{number}b{from} -> f{number}b{to} [{attributes}];")?;
-            }
+        for (edge, is_decided) in graph.decided_edges() {
+            let (from, to) = (edge.from, edge.to);
+            let attributes = self.edge_attributes(edge, is_decided);
+            writeln!(out, "    f{number}b{from} -> f{number}b{to} [{attributes}];")?;
         }
         Ok(())
     }
@@ -69,13 +64,7 @@ impl Function<'_> {
     }
 
     fn node_attributes(&self, node: &GraphNode) -> String {
-        let code = self.source.text()[node.code].lines().map(str::trim);
-        let is_shown = |line: &&str| !line.is_empty() && !line.starts_with("#dbg_");
-        let mut lines: Vec<_> = code.filter(is_shown).map(quoted).collect();
-        if lines.len() > MOST_LINES {
-            let hidden = MOST_LINES - 2..lines.len() - 1;
-            lines.splice(hidden.clone(), [format!("... {} more lines", hidden.len())]);
-        }
+        let lines: Vec<_> = node.excerpt(self.source.text()).iter().map(|it| quoted(it)).collect();
         let (name, code) = (quoted(&node.name), lines.join("\\l  "));
         match node.is_dead {
             true => format!("label=\"{name} (never runs)\\l  {code}\\l\", {DEAD}"),

@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 
 use super::{Located, Region, write_json};
 use crate::report::{Code, Severity};
+use crate::server::plain;
 
 const SCHEMA: &str =
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
@@ -22,7 +23,7 @@ pub fn write(out: &mut impl Write, findings: &[Located]) -> io::Result<()> {
         let lines: Vec<_> = help.lines().filter(|line| !line.starts_with("```")).collect();
         json!({
             "id": code.name(),
-            "shortDescription": {"text": code.summary()},
+            "shortDescription": message(code.summary()),
             "fullDescription": message(&paragraph),
             "help": {"text": message(&lines.join("\n"))["text"], "markdown": literal_braces(&help)},
             "defaultConfiguration": {"level": level(code.default_severity())},
@@ -79,7 +80,7 @@ fn result(found: &Located) -> Value {
 
 /// In SARIF's plain text, braces are placeholders and `[text](target)` is a link.
 fn message(text: &str) -> Value {
-    let text = literal_braces(text);
+    let text = literal_braces(&plain(text));
     let may_link = text.contains("](");
     json!({"text": if may_link { text.replace('[', "\\[").replace(']', "\\]") } else { text }})
 }

@@ -6,16 +6,19 @@
 use serde_json::json;
 use tower_lsp::jsonrpc::{Error, Result};
 use tower_lsp::lsp_types::{
-    CodeAction, CodeActionKind, CodeActionParams, CodeActionResponse, CodeActionTriggerKind,
-    VersionedTextDocumentIdentifier,
+    CodeAction, CodeActionKind, CodeActionOrCommand, CodeActionParams, CodeActionResponse,
+    CodeActionTriggerKind, VersionedTextDocumentIdentifier,
 };
 
+use super::command;
 use crate::analysis::{Cancel, QuickFix};
 use crate::server::plain::plain;
 use crate::server::revision::Revision;
 use crate::server::session::Session;
 
 pub const FIX_ALL: CodeActionKind = CodeActionKind::new("source.fixAll.foldlens");
+/// As a source action it lights no bulb, which would otherwise shine on every line of a log.
+pub const DUMPS: CodeActionKind = CodeActionKind::new("source.dumps.foldlens");
 
 pub async fn code_action(
     session: &Session,
@@ -23,19 +26,53 @@ pub async fn code_action(
 ) -> Result<Option<CodeActionResponse>> {
     let uri = params.text_document.uri.clone();
     let answer = session.answer_unless_edited(&uri, move |revision, cancel| {
-        Ok(Some(actions(revision, &params, cancel)?.into_iter().map(Into::into).collect()))
+        let mut actions = fixes(revision, &params, cancel)?;
+        if admits(&params, &DUMPS) && !is_automatic(&params) && revision.snapshot.is_log() {
+            actions.extend(command::for_log(revision, params.range.start).map(|command| {
+                let title = command.title.clone();
+                CodeAction {
+                    title,
+                    kind: Some(DUMPS),
+                    command: Some(command),
+                    ..Default::default()
+                }
+            }));
+        }
+        Ok(Some(actions.into_iter().filter_map(|action| for_client(revision, action)).collect()))
     });
     answer.await
 }
 
-fn actions(
+/// `None` if the client has no way to apply it.
+fn for_client(revision: &Revision, action: CodeAction) -> Option<CodeActionOrCommand> {
+    match action.edit {
+        _ if revision.client.takes_action_literals => Some(action.into()),
+        Some(edit) => {
+            let applies = revision.client.applies_edits;
+            applies.then(|| command::for_edit(revision, action.title, edit).into())
+        }
+        None => action.command.map(Into::into),
+    }
+}
+
+fn wanted_kinds(params: &CodeActionParams) -> Option<&[CodeActionKind]> {
+    params.context.only.as_deref().filter(|only| !only.is_empty())
+}
+
+fn admits(params: &CodeActionParams, kind: &CodeActionKind) -> bool {
+    wanted_kinds(params).is_none_or(|only| only.iter().any(|group| is_in(kind, group)))
+}
+
+fn is_automatic(params: &CodeActionParams) -> bool {
+    params.context.trigger_kind == Some(CodeActionTriggerKind::AUTOMATIC)
+}
+
+fn fixes(
     revision: &Revision,
     params: &CodeActionParams,
     cancel: &Cancel,
 ) -> Result<Vec<CodeAction>> {
-    let only = params.context.only.as_deref().filter(|only| !only.is_empty());
-    let admits = |kind| only.is_none_or(|only| only.iter().any(|group| is_in(&kind, group)));
-    let wants_quick_fixes = admits(CodeActionKind::QUICKFIX);
+    let wants_quick_fixes = admits(params, &CodeActionKind::QUICKFIX);
 
     let mut actions = Vec::new();
     let mut has_proved_fix = false;
@@ -46,9 +83,8 @@ fn actions(
     }
 
     // Saving a compiler's test or log must not simplify it.
-    let is_automatic = params.context.trigger_kind == Some(CodeActionTriggerKind::AUTOMATIC);
     let is_record = || revision.snapshot.is_compiler_test() || revision.snapshot.is_log();
-    if !admits(FIX_ALL) || is_automatic && is_record() {
+    if !admits(params, &FIX_ALL) || is_automatic(params) && is_record() {
         return Ok(actions);
     }
     let fix_all = CodeAction {
@@ -59,7 +95,7 @@ fn actions(
     if wants_quick_fixes && revision.client.resolves_edits {
         let data = Some(json!({"uri": revision.uri, "version": revision.version}));
         actions.extend(has_proved_fix.then_some(CodeAction { data, ..fix_all }));
-    } else if only.is_some() {
+    } else if wanted_kinds(params).is_some() {
         let edits = revision.snapshot.fix_all(cancel)?;
         let edit = (!edits.is_empty()).then(|| revision.workspace_edit(edits));
         actions.extend(edit.map(|edit| CodeAction { edit: Some(edit), ..fix_all }));

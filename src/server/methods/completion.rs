@@ -9,6 +9,7 @@ use tower_lsp::lsp_types::{
 use super::workspace_symbol::has_in_order;
 use crate::analysis::Completions;
 use crate::report::{Symbol, SymbolKind, Word};
+use crate::server::plain::plain;
 use crate::server::session::Session;
 
 pub const TRIGGERS: [char; 5] = ['%', '@', '#', '!', '^'];
@@ -45,7 +46,7 @@ pub async fn completion(
                 false => CompletionItemKind::KEYWORD,
             }),
             documentation: (!word.about.is_empty())
-                .then(|| Documentation::String(word.about.into())),
+                .then(|| Documentation::String(plain(word.about))),
             sort_text: Some(format!("{rank:04}")),
             text_edit: Some(TextEdit::new(range, word.text.clone()).into()),
             label: word.text,

@@ -16,7 +16,7 @@ pub async fn document_symbol(
     let answer = session.answer(&params.text_document.uri, |revision, _| {
         Ok(Some(match revision.client.nests_symbols {
             true => nested(revision, revision.snapshot.outline()).into(),
-            false => flat(revision, &|_| true).into(),
+            false => flat(revision, &|_| true, revision.client.takes_any_outline_kind).into(),
         }))
     });
     answer.await
@@ -27,7 +27,7 @@ fn nested(revision: &Revision, entries: Vec<Outline>) -> Vec<DocumentSymbol> {
     let symbol = |entry: Outline| DocumentSymbol {
         name: entry.name,
         detail: Some(entry.detail).filter(|detail| !detail.is_empty()),
-        kind: kind(entry.kind),
+        kind: kind(entry.kind, revision.client.takes_any_outline_kind),
         tags: None,
         deprecated: None,
         // VS Code refuses the whole outline if one name lies outside its range.
@@ -40,7 +40,11 @@ fn nested(revision: &Revision, entries: Vec<Outline>) -> Vec<DocumentSymbol> {
 
 /// The entries whose names are wanted, in the order of the text.
 #[expect(deprecated, reason = "the field must be given, even as absent")]
-pub fn flat(revision: &Revision, is_wanted: &dyn Fn(&str) -> bool) -> Vec<SymbolInformation> {
+pub fn flat(
+    revision: &Revision,
+    is_wanted: &dyn Fn(&str) -> bool,
+    takes_any_kind: bool,
+) -> Vec<SymbolInformation> {
     let outline = revision.snapshot.outline();
     let mut waiting: Vec<_> = outline.iter().rev().map(|entry| (entry, None)).collect();
     let mut symbols = Vec::new();
@@ -50,7 +54,7 @@ pub fn flat(revision: &Revision, is_wanted: &dyn Fn(&str) -> bool) -> Vec<Symbol
         if is_wanted(&entry.name) || entry.detail.starts_with('@') && is_wanted(&entry.detail) {
             symbols.push(SymbolInformation {
                 name: entry.name.clone(),
-                kind: kind(entry.kind),
+                kind: kind(entry.kind, takes_any_kind),
                 tags: None,
                 deprecated: None,
                 location: revision.location(entry.span),
@@ -61,8 +65,9 @@ pub fn flat(revision: &Revision, is_wanted: &dyn Fn(&str) -> bool) -> Vec<Symbol
     symbols
 }
 
-fn kind(kind: SymbolKind) -> lsp::SymbolKind {
+fn kind(kind: SymbolKind, may_be_recent: bool) -> lsp::SymbolKind {
     match kind {
+        SymbolKind::Type if !may_be_recent => lsp::SymbolKind::CLASS,
         SymbolKind::Module => lsp::SymbolKind::MODULE,
         SymbolKind::Function => lsp::SymbolKind::FUNCTION,
         SymbolKind::Type => lsp::SymbolKind::STRUCT,

@@ -2,7 +2,7 @@
 
 use tower_lsp::lsp_types::*;
 
-use super::{code_action, completion, configuration, semantic_tokens, signature_help};
+use super::{code_action, command, completion, configuration, semantic_tokens, signature_help};
 use crate::analysis::Choices;
 use crate::server::capabilities::Capabilities;
 use crate::server::session::Session;
@@ -31,7 +31,11 @@ fn offered(client: Capabilities) -> ServerCapabilities {
         ..Default::default()
     };
     let actions = CodeActionOptions {
-        code_action_kinds: Some(vec![CodeActionKind::QUICKFIX, code_action::FIX_ALL]),
+        code_action_kinds: Some(vec![
+            CodeActionKind::QUICKFIX,
+            code_action::FIX_ALL,
+            code_action::DUMPS,
+        ]),
         resolve_provider: Some(true),
         ..Default::default()
     };
@@ -50,7 +54,14 @@ fn offered(client: Capabilities) -> ServerCapabilities {
         hover_provider: Some(true.into()),
         diagnostic_provider: (!client.insists_on_push)
             .then(|| DiagnosticServerCapabilities::Options(DiagnosticOptions::default())),
-        code_action_provider: Some(actions.into()),
+        code_action_provider: Some(match client.takes_action_literals {
+            true => actions.into(),
+            false => true.into(),
+        }),
+        execute_command_provider: Some(ExecuteCommandOptions {
+            commands: command::NAMES.map(String::from).into(),
+            ..Default::default()
+        }),
         definition_provider: Some(OneOf::Left(true)),
         references_provider: Some(OneOf::Left(true)),
         document_highlight_provider: Some(OneOf::Left(true)),

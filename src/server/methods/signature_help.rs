@@ -8,6 +8,7 @@ use tower_lsp::lsp_types::{
 
 use crate::report::Callee;
 use crate::server::capabilities::Capabilities;
+use crate::server::plain::plain;
 use crate::server::session::Session;
 
 pub const TRIGGERS: [char; 2] = ['(', ','];
@@ -40,7 +41,7 @@ fn help(callee: Callee, client: Capabilities) -> SignatureHelp {
     let signature = SignatureInformation {
         label,
         documentation: (!callee.about.is_empty())
-            .then(|| Documentation::String(callee.about.into())),
+            .then(|| Documentation::String(plain(callee.about))),
         parameters: Some(callee.parameters.into_iter().map(parameter).collect()),
         active_parameter: None,
     };

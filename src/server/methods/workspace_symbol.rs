@@ -16,8 +16,12 @@ pub async fn workspace_symbol(
     let revisions: Vec<_> = uris.iter().filter_map(|uri| session.revision(uri)).collect();
     let answer = session.compute(move |_| {
         let is_wanted = |name: &str| has_in_order(name, &params.query);
-        let mut found: Vec<_> =
-            revisions.iter().flat_map(|open| document_symbol::flat(open, &is_wanted)).collect();
+        let mut found: Vec<_> = revisions
+            .iter()
+            .flat_map(|open| {
+                document_symbol::flat(open, &is_wanted, open.client.takes_any_search_kind)
+            })
+            .collect();
         // The shortest names are the closest matches.
         found.sort_by_key(|symbol| symbol.name.len());
         found.truncate(MOST_SYMBOLS);

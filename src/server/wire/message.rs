@@ -83,7 +83,10 @@ fn mended_params(method: &str, mut params: Option<Value>) -> Option<Value> {
                 *capabilities = json!({"experimental": capabilities.take()});
             }
         }
-        _ if method.starts_with("textDocument/") || method == "codeAction/resolve" => {
+        _ if method.starts_with("textDocument/")
+            || method.starts_with("foldlens/")
+            || matches!(method, "codeAction/resolve" | "workspace/executeCommand") =>
+        {
             super::uri::protect(params.as_mut()?);
         }
         _ => {}
