@@ -8,6 +8,7 @@ mod check;
 mod docs;
 mod fix;
 mod folder;
+mod manifest;
 mod other_commands;
 mod quiet;
 mod saved_files;

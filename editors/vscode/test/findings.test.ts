@@ -1,102 +1,113 @@
-// Drives the packaged extension as a user would. Needs `code-server`, `chromium` and `foldlens` on
-// the PATH, and `npm run package` done. SCREENSHOTS may name a folder for each test's last view.
-
+import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
-import { join, resolve } from "node:path";
-import { after, afterEach, before, describe, it } from "node:test";
 
-import type { Locator } from "playwright-core";
-
-import { findProgram } from "../src/program";
-import { Workbench } from "./workbench";
+import { scenario, USUAL, workbench } from "./scenario";
 
 interface Sample {
   file: string;
   line: number;
-  /** The column at which the diagnostic starts. */
-  start: number;
   column: number;
   code: string;
   diagnostic: string;
-  hover: string;
+  /** How the hover begins. */
+  answer: string;
   fixed: string;
 }
 
-const folder = resolve("..", "samples");
-const samples = JSON.parse(readFileSync(join(folder, "cases.json"), "utf8")) as [Sample, ...Sample[]];
-const [compare] = samples;
-// The extension gets the PATH of a login shell, not this one.
-const usual = { "foldlens.path": await findProgram("foldlens") };
-const MARKS = ":is(.squiggly-warning, .squiggly-hint)";
+const samples = JSON.parse(readFileSync("../samples/cases.json", "utf8")) as [Sample, Sample, ...Sample[]];
+const [compare, map] = samples;
+const marks = () => workbench.editor(":is(.squiggly-warning, .squiggly-info)").first();
+const problem = (hasText: string) => workbench.page.locator(".markers-panel .monaco-list-row", { hasText });
 
-void describe("the extension in VS Code", () => {
-  const workbench = new Workbench();
-  const press = (key: string) => workbench.page.keyboard.press(key);
-  const compareHint = () => workbench.editor(".view-line", "icmp").getByText("true");
-  const hoverAt = async (line: number, column: number, expected: Locator) => {
-    await workbench.goTo(line, column);
-    await workbench.repeatUntil(expected, () => workbench.run("Show or Focus Hover"));
-    await press("Escape");
-  };
+for (const sample of samples) {
+  scenario(`shows the diagnostic and the hover in ${sample.file}, and applies the fix`, async () => {
+    await workbench.open(sample.file);
+    await marks().waitFor();
+    const hover = await workbench.hoverAt(sample.line, sample.column, sample.diagnostic);
+    await hover.locator(".markdown-hover", { hasText: sample.answer }).waitFor();
+    await workbench.press("Escape");
 
-  before(() => workbench.start(folder, { "foldlens.path": "no-such-foldlens" }));
-  after(() => workbench.stop());
-  afterEach(async ({ name }) => {
-    if (process.env.SCREENSHOTS !== undefined) {
-      await workbench.page.screenshot({ path: join(process.env.SCREENSHOTS, `${name}.png`) });
-    }
+    await workbench.repeatUntil(workbench.page.locator(".action-widget .focused"), () => workbench.press("Control+Period"));
+    await workbench.press("Enter");
+    await workbench.editor(".view-lines", sample.fixed).waitFor();
+    await marks().waitFor({ state: "hidden" });
   });
+}
 
-  void it("says when the program is missing, and starts once it is named", async () => {
-    await workbench.open(compare.file);
-    const message = 'Cannot find the foldlens program "no-such-foldlens"';
-    await workbench.page.locator(".notification-toast", { hasText: message }).waitFor();
-    workbench.configure(usual);
-    await workbench.editor(".squiggly-warning").waitFor();
-    await workbench.run("Notifications: Clear All Notifications");
-  });
+scenario("gives a reason once in a hover, and no backticks", async () => {
+  await workbench.open("clear.ll");
+  await marks().waitFor();
+  const hover = await workbench.hoverAt(9, 14, "%inside = true");
+  await hover.getByText("is always true").waitFor();
+  const text = await hover.innerText();
+  assert.equal(text.split("[0, 96]").length - 1, 1, text);
+  assert.doesNotMatch(text, /`|because/);
+});
 
-  void it("follows the settings without a restart", async () => {
-    await compareHint().waitFor();
-    workbench.configure({
-      ...usual,
-      "foldlens.hints.compares": false,
-      "foldlens.severity": { [compare.code]: "error" },
-    });
+scenario("lists simplifications under Problems, and reaches them with F8", async () => {
+  await workbench.open(map.file);
+  await marks().waitFor();
+  await workbench.press("F8");
+  await workbench.editor(".marker-widget", map.diagnostic).waitFor();
+  await workbench.run("Problems: Focus on Problems View");
+  await problem(map.diagnostic).waitFor();
+
+  // A choice for another code leaves the default in place, and one for this code replaces it.
+  workbench.configure({ ...USUAL, "foldlens.severity": { [map.code]: "hint" } });
+  await problem(map.diagnostic).waitFor({ state: "hidden" });
+  workbench.configure({ ...USUAL, "foldlens.severity": { "dead-block": "off" } });
+  await problem(map.diagnostic).waitFor();
+});
+
+scenario("follows the settings without a restart", async () => {
+  const hint = workbench.editor(".view-line", "icmp").getByText("true");
+  await workbench.open(compare.file);
+  await hint.waitFor();
+  workbench.configure({ ...USUAL, "foldlens.hints.compares": false, "foldlens.severity": { [compare.code]: "error" } });
+  await workbench.editor(".squiggly-error").waitFor();
+  await hint.waitFor({ state: "hidden" });
+  assert.equal(await workbench.toast().count(), 0);
+});
+
+scenario("offers the codes in the setting of severities", async () => {
+  await workbench.run("Preferences: Open Settings (UI)");
+  const settings = workbench.page.locator(".settings-editor");
+  await settings.locator(".suggest-input-container").click();
+  await workbench.page.keyboard.insertText("@id:foldlens.severity");
+  await settings.getByText("1 Setting Found").waitFor();
+  await settings.getByRole("button", { name: "Add Item" }).click();
+  await settings.locator("option", { hasText: "compare-always-true" }).first().waitFor({ state: "attached" });
+});
+
+scenario("says how many fixes it applied, and why none", async () => {
+  await workbench.open(compare.file);
+  await marks().waitFor();
+  await workbench.run("foldlens: Apply All Proved Fixes");
+  await workbench.toast("Applied the proved fix of 1 finding.").waitFor();
+  await workbench.editor(".view-lines", compare.fixed).waitFor();
+  await workbench.run("foldlens: Apply All Proved Fixes");
+  await workbench.toast("Nothing was fixed: foldlens has no finding in this file.").waitFor();
+});
+
+for (const [sample, file] of [
+  [compare, "beside.ll"],
+  [map, "beside.mlir"],
+] as const) {
+  scenario(`lives beside another extension for ${file}`, async () => {
+    workbench.write(file, workbench.read(sample.file));
+    await workbench.open(file);
+    await marks().waitFor();
     await workbench.editor(".squiggly-error").waitFor();
-    await compareHint().waitFor({ state: "hidden" });
-    workbench.configure(usual);
-    await workbench.editor(".squiggly-warning").waitFor();
+    const hover = await workbench.hoverAt(sample.line, sample.column, "the neighbour's hover");
+    await hover.locator(".markdown-hover", { hasText: sample.answer }).waitFor();
+    assert.equal(await workbench.toast().count(), 0);
   });
+}
 
-  for (const sample of samples) {
-    void it(`shows the diagnostic and the hover in ${sample.file}, and applies the fix`, async () => {
-      await workbench.open(sample.file);
-      await workbench.editor(MARKS).first().waitFor();
-      // VS Code marks only the first characters of a hint.
-      await hoverAt(sample.line, sample.start, workbench.editor(".monaco-hover .marker", sample.diagnostic));
-      await hoverAt(sample.line, sample.column, workbench.editor(".markdown-hover", sample.hover));
-
-      await workbench.repeatUntil(workbench.page.locator(".action-widget .focused"), () => press("Control+Period"));
-      await press("Enter");
-      await workbench.editor(".view-lines", sample.fixed).waitFor();
-      await workbench.editor(MARKS).first().waitFor({ state: "hidden" });
-      await workbench.run("File: Revert File");
-      await workbench.editor(MARKS).first().waitFor();
-    });
+scenario("reads Triton's files as MLIR", async () => {
+  for (const file of ["kernel.ttir", "kernel.ttgir"]) {
+    workbench.write(file, workbench.read(map.file));
+    await workbench.open(file);
+    await marks().waitFor();
   }
-
-  void it("restarts the server, and applies all fixes", async () => {
-    await workbench.open(compare.file);
-    const [old] = workbench.servers();
-    await workbench.run("foldlens: Restart Server");
-    await workbench.waitFor("a new server in place of the old", () => {
-      const servers = workbench.servers();
-      return servers.length === 1 && servers[0] !== old;
-    });
-    await workbench.editor(".squiggly-warning").waitFor();
-    await workbench.repeatUntil(workbench.editor(".view-lines", compare.fixed), () =>
-      workbench.run("foldlens: Apply All Proved Fixes"),
-    );
-  });
 });
