@@ -125,7 +125,7 @@ impl BudgetFlag {
 #[derive(Args, Default)]
 struct SettingFlags {
     /// Read the editor's settings from this JSON file; the other flags are laid over them
-    #[arg(long = "settings", value_name = "FILE")]
+    #[arg(id = "settings", long, value_name = "FILE")]
     file: Option<PathBuf>,
 
     /// The width of MLIR's `index` [default: results hold at both]
