@@ -1,5 +1,7 @@
 //! What is computed on demand from one item: hovers and facts.
 
+use rustc_hash::FxHashSet;
+
 use super::job::{cancellable, contained};
 use super::view::View;
 use super::{Cancel, Cancelled, Snapshot, parallel};
@@ -28,12 +30,15 @@ fn hover<L: Language>(view: &View<'_, L>, offset: u32) -> Option<Hover> {
     hover.span = hover.span.shifted(start);
     for block in &mut hover.blocks {
         let Block::Reasons(reasons) = block else { continue };
-        for reason in reasons {
+        for reason in reasons.iter_mut() {
             let Some(span) = view.locate(index, &reason.place) else { continue };
             let line = view.version.source.line_of(span.start) + 1;
             reason.place = Place::Span(span);
             reason.text = std::mem::take(&mut reason.text).then(prose!(" (line {})", line));
         }
+        // Two facts of one line may read alike.
+        let mut said = FxHashSet::default();
+        reasons.retain(|reason| said.insert(reason.text.to_string()));
     }
     Some(hover)
 }

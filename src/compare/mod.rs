@@ -30,7 +30,7 @@ mod undef;
 pub use claim::Claim;
 pub use cone::{Cone, Lanes, VALUES, Value, Vocabulary};
 pub use form::{Form, Operand, Step};
-pub use notation::{notation, relation};
+pub use notation::{notation, relation, symbol};
 pub use obligation::{Obligation, Unmet};
 pub use search::{Simplified, simplify};
 pub use truth::{Set, Truth, truth};

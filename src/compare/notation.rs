@@ -137,7 +137,8 @@ impl Formula {
     }
 }
 
-fn symbol(op: BinOp) -> &'static str {
+/// Such as `/u`.
+pub fn symbol(op: BinOp) -> &'static str {
     ["+", "-", "*", "/u", "/s", "urem", "srem", "<<", ">>u", ">>s", "&", "|", "^"][op as usize]
 }
 

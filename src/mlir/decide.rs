@@ -1,13 +1,15 @@
-//! Whether a compare has one result, and whether a loop runs. Findings, hovers and the checker all
-//! ask here, and the query service answers each question once.
+//! Whether a compare has one result, whether a loop runs, and what an expression comes to. Findings,
+//! hovers and the checker all ask here, and the query service answers each question once.
 
 use super::dialect::Semantics;
-use super::facts::{Bounds, PremiseSet, holds};
+use super::facts::{Bounds, MapOperand, PremiseSet, holds};
+use super::site::{is_symbol, operand_for};
 use super::syntax::OpId;
 use super::view::View;
-use crate::affine::{Expr, Proof};
+use crate::affine::{Expr, Proof, Simplified, Var};
 use crate::prove::Verdict;
 use crate::prove::bits::Pred;
+use crate::report::{Prose, Reason};
 
 /// What linear reasoning says of a compare.
 pub enum Linear {
@@ -64,4 +66,57 @@ pub fn never_runs(view: &mut View<'_>, id: OpId, bounds: &Bounds) -> Option<(Pre
     let runs: Vec<_> = bounds.lower.iter().flat_map(below).collect();
     let proof = knowledge.rules_out(&question, &runs)?;
     Some((question, proof))
+}
+
+/// A form that holds at one operation.
+pub struct Here {
+    /// Over values.
+    pub expr: Expr,
+    pub simplified: Simplified,
+    pub reasons: Vec<Reason>,
+    pub assumptions: Vec<Prose>,
+}
+
+/// The simplest form of `expr` where `id` runs. It may use `operands`, in their roles.
+pub fn simplest_here(
+    view: &mut View<'_>,
+    id: OpId,
+    expr: &Expr,
+    operands: &[MapOperand],
+) -> Option<Here> {
+    // Premises help only with divisions.
+    let question = if expr.has_division() {
+        view.knowledge.premises_at(id, [expr])
+    } else {
+        Default::default()
+    };
+    simplest_under(view, question, expr, operands)
+}
+
+pub fn simplest_under(
+    view: &View<'_>,
+    mut question: PremiseSet,
+    expr: &Expr,
+    operands: &[MapOperand],
+) -> Option<Here> {
+    let (queries, knowledge) = (view.queries(), &view.knowledge);
+    question.mention(expr);
+    if knowledge.cannot_simplify(&question, expr) {
+        return None;
+    }
+    let role = |var: Var| operand_for(operands, var).map(|operand| operand.var);
+    let usable: Vec<Var> =
+        question.vars().iter().copied().filter(|&it| role(it).is_some()).collect();
+    question.symbols =
+        usable.iter().copied().filter(|&it| role(it).is_some_and(is_symbol)).collect();
+    let usable: Vec<Var> = usable.into_iter().map(|var| question.local(var)).collect();
+    let premises = knowledge.premises(&question, &[]);
+    let simplified = queries.affine_simplify(&premises, &question.inward(expr), &usable)?;
+    let name = |var: Var| knowledge.show(&question.outward(&var.into()));
+    Some(Here {
+        expr: question.outward(simplified.expr()),
+        reasons: knowledge.reasons(&question, simplified.proof().premises()),
+        assumptions: simplified.assumptions(&name).collect(),
+        simplified,
+    })
 }

@@ -5,6 +5,7 @@
 //! `rewrite`, `write` puts it into words, `check` proves those words, and `round` applies the fixes.
 
 mod body;
+mod chain;
 mod check;
 mod decide;
 mod dialect;

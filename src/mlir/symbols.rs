@@ -7,7 +7,8 @@
 //!
 //! A value is only a dimension if it is the variable of an affine loop, or is computed from one by
 //! `affine.apply`, `affine.linearize_index` and `affine.delinearize_index`. A fix may also turn
-//! `affine.min` and `affine.max` into `affine.apply`. So the operands at risk are those that such a
+//! `affine.min` and `affine.max` into `affine.apply`, and integer operations into a value behind
+//! them. So the operands at risk are those that such a
 //! chain joins to a loop variable, and their class depends only on the values behind them.
 
 use std::sync::Arc;
@@ -22,6 +23,8 @@ pub struct SymbolRule {
     follows_loop: Vec<bool>,
     /// For each definition, whether a symbol operand at risk is computed from it.
     is_pinned: Vec<bool>,
+    /// For each definition, whether an operand that must be a dimension or a symbol is computed from it.
+    must_stay_valid: Vec<bool>,
 }
 
 impl SymbolRule {
@@ -42,15 +45,18 @@ impl SymbolRule {
         let is_variable = |origin, op| !matches!(origin, Origin::Result(_)) && is_loop(op);
         let mut rule = Self {
             follows_loop: tree.definitions.iter().map(|it| is_variable(it.origin, it.op)).collect(),
-            is_pinned: vec![false; tree.definitions.len()],
+            is_pinned: Vec::new(),
+            must_stay_valid: Vec::new(),
         };
-        let mut at_risk = Vec::new();
+        let (mut at_risk, mut classed) = (Vec::new(), Vec::new());
         for id in tree.op_ids() {
             let known = tree.op(id).known;
-            let is_link = matches!(
+            let takes_any = matches!(
                 known,
                 Known::Apply | Known::Extreme(_) | Known::Linearize | Known::Delinearize
             );
+            let is_link =
+                takes_any || matches!(known, Known::Binary(_) | Known::Cast(_) | Known::Select);
             if is_link && operands(tree, id).any(|at| rule.may_be_dimension(tree, at)) {
                 tree.results(id).for_each(|at| rule.follows_loop[definition(tree, at)] = true);
             }
@@ -58,16 +64,12 @@ impl SymbolRule {
                 let symbols = operands(tree, id).skip(dimension_count(id));
                 at_risk.extend(symbols.filter(|&at| rule.may_be_dimension(tree, at)));
             }
-        }
-        while let Some(at) = at_risk.pop() {
-            let defined = tree.definition_of(at);
-            if !std::mem::replace(&mut rule.is_pinned[definition(tree, at)], true)
-                && matches!(defined.origin, Origin::Result(_))
-            {
-                at_risk.extend(operands(tree, defined.op));
+            let name = tree.op_name(id);
+            if !takes_any && name.starts_with("affine.") && name != "affine.yield" {
+                classed.extend(operands(tree, id));
             }
         }
-        rule
+        Self { is_pinned: behind(tree, at_risk), must_stay_valid: behind(tree, classed), ..rule }
     }
 
     /// Whether the value at `at` might be refused as a symbol of `affine.apply`.
@@ -79,6 +81,25 @@ impl SymbolRule {
     pub fn pins(&self, tree: &Tree, id: OpId) -> bool {
         tree.results(id).any(|at| self.is_pinned[definition(tree, at)])
     }
+
+    /// Whether a result of the operation may have to be a valid dimension or symbol.
+    pub fn feeds_affine_operation(&self, tree: &Tree, id: OpId) -> bool {
+        tree.results(id).any(|at| self.must_stay_valid[definition(tree, at)])
+    }
+}
+
+/// For each definition, whether one of these uses is computed from it.
+fn behind(tree: &Tree, mut uses: Vec<At>) -> Vec<bool> {
+    let mut is_behind = vec![false; tree.definitions.len()];
+    while let Some(at) = uses.pop() {
+        let defined = tree.definition_of(at);
+        if !std::mem::replace(&mut is_behind[definition(tree, at)], true)
+            && matches!(defined.origin, Origin::Result(_))
+        {
+            uses.extend(operands(tree, defined.op));
+        }
+    }
+    is_behind
 }
 
 fn definition(tree: &Tree, at: At) -> usize {

@@ -1,16 +1,19 @@
 //! One item as its findings, its hovers and the checker see it.
 
 use std::cell::OnceCell;
+use std::rc::Rc;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
 use super::Context;
 use super::body::Body;
+use super::chain::Link;
 use super::dialect::{IntegerType, Semantics, Width};
 use super::facts::{Knowledge, Lowered};
 use super::symbols::SymbolRule;
 use super::syntax::{At, OpId, Origin, Tree, Value};
+use crate::affine::Var;
 use crate::query::Queries;
 
 /// Every table in it is built on first need.
@@ -19,6 +22,8 @@ pub struct View<'a> {
     pub tree: &'a Tree,
     pub context: &'a Context<'a>,
     pub knowledge: Knowledge<'a>,
+    /// The exact links of chains that have been asked for.
+    pub links: FxHashMap<Var, Option<Rc<Link>>>,
     uses: OnceCell<Vec<Vec<At>>>,
     by_name: OnceCell<FxHashMap<&'a str, Vec<At>>>,
     symbol_rule: OnceCell<SymbolRule>,
@@ -27,9 +32,9 @@ pub struct View<'a> {
 
 impl<'a> View<'a> {
     pub fn new(body: &'a Arc<Body>, context: &'a Context<'a>) -> Self {
-        let (uses, by_name, symbol_rule, asserts) = Default::default();
+        let (links, uses, by_name, symbol_rule, asserts) = Default::default();
         let (tree, knowledge) = (&body.tree, Knowledge::new(body, context));
-        Self { body, tree, context, knowledge, uses, by_name, symbol_rule, asserts }
+        Self { body, tree, context, knowledge, links, uses, by_name, symbol_rule, asserts }
     }
 
     pub fn queries(&self) -> &'a Queries<'a> {
@@ -44,6 +49,11 @@ impl<'a> View<'a> {
 
     pub fn uses(&self, value: Value) -> &[At] {
         &self.uses.get_or_init(|| self.tree.uses())[value.definition as usize]
+    }
+
+    /// Unlike `uses`, it leaves out those of `%r#1` for `%r#0`.
+    pub fn uses_of_result(&self, value: Value) -> impl Iterator<Item = At> {
+        self.uses(value).iter().copied().filter(move |&at| self.tree.value(at) == value)
     }
 
     /// The tokens that define a name anywhere in the item, in order.

@@ -70,10 +70,12 @@ codes! {
     MapSimplifies "map-simplifies" Hint "An affine expression has a simpler form.",
     MapSimplifiesHere "map-simplifies-here" Hint "An affine expression has a simpler form for these operands.",
     BoundNeverWins "bound-never-wins" Hint "A result of a minimum or maximum never decides it.",
+    IndexSimplifies "index-simplifies" Hint "A chain of integer operations has a simpler form.",
     SetEmpty "set-empty" Warning "An integer set holds no point.",
     SetAlwaysTrue "set-always-true" Hint "An integer set holds every point.",
     ConstraintRedundant "constraint-redundant" Hint "A constraint follows from what else is known.",
     LoopNeverRuns "loop-never-runs" Warning "A loop's body never runs.",
+    StepNotPositive "step-not-positive" Warning "A loop's step is never positive.",
     OutOfBounds "out-of-bounds" Warning "A load or store leaves its static shape.",
     AliasDuplicate "alias-duplicate" Hint "Two aliases are the same function.",
     CompareAlwaysTrue "compare-always-true" Warning "A compare is always true.",
@@ -103,6 +105,7 @@ impl Code {
                 Self::Internal
                     | Self::RefinementFails
                     | Self::DivisorNotPositive
+                    | Self::StepNotPositive
                     | Self::OutOfBounds
             )
     }

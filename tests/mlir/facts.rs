@@ -11,7 +11,7 @@ fn below_eight(template: &str, hit: &str, miss: &str) {
         crate::MLIR
             .codes(&text)
             .into_iter()
-            .filter(|code| code != "compare-simplifies")
+            .filter(|code| !code.ends_with("-simplifies"))
             .collect::<Vec<_>>()
     };
     assert_eq!(codes(hit), ["compare-always-true"], "with `{hit}`");
@@ -149,7 +149,7 @@ fn declared_ranges() {
     );
     below_eight("%v = gpu.block_id y {xla.range = [0 : index, @@ : index]}\nPROBE", "7", "8");
     let divisible = "%v = util.assume.int %n<udiv = @@> : index\n%r = affine.apply affine_map<(d) -> (d mod 4)>(%v)";
-    fires("map-simplifies-here", divisible, "8", "6");
+    fires("index-simplifies", divisible, "8", "6");
 }
 
 #[test]
@@ -176,7 +176,7 @@ fn sets_and_loops_that_are_decided() {
         "6",
     );
     fires(
-        "bound-never-wins",
+        "index-simplifies",
         "affine.for %i = 0 to @@ step 4 {\n%t = affine.min affine_map<(d) -> (4, @@ - d)>(%i)\n}",
         "16",
         "15",
@@ -209,9 +209,10 @@ fn an_access_out_of_bounds_needs_a_path_that_runs() {
 
 #[test]
 fn a_long_chain_is_followed_without_recursion() {
-    let step = |n: usize| format!("%v{} = arith.minsi %v{n}, %c4 : index\n", n + 1);
+    let step = |n: usize| format!("%v{} = arith.xori %v{n}, %c4 : index\n", n + 1);
     let chain: String = (0..5000).map(step).collect();
-    let text =
-        format!("%v0 = arith.addi %n, %m : index\n{chain}%b = arith.cmpi slt, %v5000, %c8 : index");
+    let text = format!(
+        "%v0 = arith.remui %n, %c8 : index\n{chain}%b = arith.cmpi slt, %v5000, %c8 : index"
+    );
     assert_eq!(crate::MLIR.codes(&crate::function(&text)), ["compare-always-true"]);
 }

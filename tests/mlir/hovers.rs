@@ -68,9 +68,13 @@ fn a_part_speaks_of_itself() {
     hover(
         "mod 32",
         expect![[r#"
-                %k mod 32
+                %k mod 32 = %j
+                          = (%i * 32 + %j) mod 32
 
-            It is in `[0, 31]`.
+            `%k mod 32` is in `[0, 24]`, a multiple of 8.
+
+            - `0 <= %j < 32` (line 5)
+            - `%j` steps by `8` from `0` (line 5)
         "#]],
     );
 }
@@ -80,14 +84,14 @@ fn a_minimum() {
     hover(
         "affine.min",
         expect![[r#"
-            %t = min(8, 32 - %j)
-               = 8
+                %t = 8
+                   = min(8, 32 - %j)
 
-        `%t` is always `8`.
+            `%t` is always `8`.
 
-        - `0 <= %j < 32` (line 5)
-        - `%j` steps by `8` from `0` (line 5)
-    "#]],
+            - `0 <= %j < 32` (line 5)
+            - `%j` steps by `8` from `0` (line 5)
+        "#]],
     );
 }
 
@@ -96,14 +100,14 @@ fn a_subscript() {
     hover(
         "affine.load",
         expect![[r#"
-            index[0] = (%i * 32 + %j) mod 32
-                     = %j
+                index[0] = %j
+                         = (%i * 32 + %j) mod 32
 
-        `index[0]` is in `[0, 24]`, a multiple of 8.
+            `index[0]` is in `[0, 24]`, a multiple of 8.
 
-        - `0 <= %j < 32` (line 5)
-        - `%j` steps by `8` from `0` (line 5)
-    "#]],
+            - `0 <= %j < 32` (line 5)
+            - `%j` steps by `8` from `0` (line 5)
+        "#]],
     );
 }
 

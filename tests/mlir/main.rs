@@ -1,5 +1,6 @@
 //! MLIR through the command line: tiny fixtures, each with a near miss where a rule could be wrong.
 
+mod chains;
 mod compares;
 mod facts;
 mod forms;

@@ -97,7 +97,7 @@ func.func @f(%n: index) {
         expect![[r#"
             func.func @f(%n: index) {
               affine.for %i = 0 to 32 step 8 {
-                %size = affine.apply affine_map<(d0) -> (8)>(%i)
+                %size = arith.constant 8 : index
                 affine.for %j = 0 to min affine_map<(d0)[s0] -> (s0, d0 + 8)>(%i)[%n] {
                 }
               }

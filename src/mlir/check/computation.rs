@@ -1,6 +1,7 @@
 //! Checks that new integer operations, or a value that exists, refine an operation's result.
 
 use super::{Checked, Reach, Refusal, UNPROVED, UNREADABLE, read_back, require};
+use crate::mlir::chain::literals;
 use crate::mlir::decide::by_linear_reasoning;
 use crate::mlir::dialect::{IntegerType, Semantics};
 use crate::mlir::facts::Lowered;
@@ -13,7 +14,7 @@ use crate::prove::bits::{Proof, Term};
 /// With the narrowest and the widest `index`.
 pub type BitProofs = [Proof; 2];
 
-const MAY_CLASH: Refusal = Refusal("a name might mean another value there");
+pub(super) const MAY_CLASH: Refusal = Refusal("a name might mean another value there");
 
 /// Gives no proofs where the linear prover has decided a compare.
 pub fn check(
@@ -57,14 +58,20 @@ pub fn check(
     Ok((reach, Some(refines(view, &original, &terms)?)))
 }
 
-/// The terms of the value of the original cone that has this name and this type.
+/// The terms of the value or the constant of the original cone that has this name and this type.
 fn terms_of(view: &View<'_>, original: &Lowered, name: &str, ty: &str) -> Checked<[Term; 2]> {
     let operands = &original.values[..original.values.len() - 1];
     let is_meant = |(value, own): &(Value, IntegerType)| {
         view.tree.name_of(*value) == name && own.text(view.tree) == ty
     };
-    let index = operands.iter().position(is_meant).ok_or(UNREADABLE)?;
-    Ok([0, 1].map(|width| original.cones[width].values[index].lanes[0].clone()))
+    if let Some(index) = operands.iter().position(is_meant) {
+        return Ok([0, 1].map(|width| original.cones[width].values[index].lanes[0].clone()));
+    }
+    let definitions = original.values.iter().map(|it| view.tree.definition(it.0));
+    let results = definitions.filter(|it| matches!(it.origin, Origin::Result(_)));
+    let constants = literals(view, results.map(|it| it.op));
+    let literal = constants.iter().find(|it| is_meant(&(it.value, it.ty))).ok_or(UNREADABLE)?;
+    Ok(view.knowledge.index_widths.map(|it| Term::int(literal.ty.width.bits(it), literal.number)))
 }
 
 fn forwarded(
@@ -91,8 +98,12 @@ fn over_original(
     let new = after.lowered(last).ok_or(UNREADABLE)?;
     let mut leaves = Vec::new();
     for (index, &(value, ty)) in new.values.iter().enumerate() {
-        if new.cones[1].values[index].lanes[0].as_variable().is_some() {
-            require(after.tree.definition(value).origin == Origin::Free, UNREADABLE)?;
+        let definition = after.tree.definition(value);
+        // A cast that keeps the width is its operand's term.
+        let is_cast = definition.origin != Origin::Free
+            && matches!(after.body.semantics(definition.op), Semantics::Cast { .. });
+        if new.cones[1].values[index].lanes[0].as_variable().is_some() && !is_cast {
+            require(definition.origin == Origin::Free, UNREADABLE)?;
             let (name, ty) = (after.tree.name_of(value), ty.text(after.tree));
             leaves.push((index, terms_of(view, original, &name, &ty)?));
         }

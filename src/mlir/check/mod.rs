@@ -2,8 +2,8 @@
 //!
 //! # Model
 //!
-//! A fix must *refine* the program: every run that was defined gives the same results, at both
-//! widths of `index`. And what `mlir-opt` accepted, it must still accept.
+//! A fix must *refine* the program: every run that was defined gives the same results, at each
+//! width of `index`. And what `mlir-opt` accepted, it must still accept.
 //!
 //! # Why it is sound
 //!
@@ -21,7 +21,8 @@
 //! | a symbol of `affine.apply` is not a dimension | [`SymbolRule`](super::symbols::SymbolRule) |
 //! | a bare dimension sizes a `linalg` loop, or makes a layout the identity | [`spelling`] |
 //! | equal types stay equal, and every use of an alias has a definition | [`chunk`] |
-//! | names are unique, and blocks end with a terminator | [`regions`], [`computation`] |
+//! | names are unique, and blocks end with a terminator | [`regions`], [`computation`], [`results`] |
+//! | an operand of an affine operation stays a dimension or a symbol | [`results`] |
 //!
 //! Several fixes may be applied together. Each refines one value of the original program, and
 //! refinements compose. Where a proof rests on the rest of a list, the fix claims the whole list.
@@ -31,6 +32,7 @@ mod computation;
 mod everywhere;
 mod read_back;
 mod regions;
+mod results;
 mod site;
 mod spelling;
 #[cfg(test)]
@@ -135,8 +137,9 @@ fn check_patch(
         Rewrite::AtSite { site, ref change, is_composed } => {
             site::check(view, site, change, is_composed, patch)?
         }
-        Rewrite::DropExtremum { op, loser } => {
-            site::check(view, Site::only(op), &Change::Remove { index: loser }, false, patch)?
+        Rewrite::DropExtremum { op, ref losers } => {
+            let change = Change::Remove { indices: losers.clone() };
+            site::check(view, Site::only(op), &change, false, patch)?
         }
         Rewrite::KeepBranch { op, outcome } => {
             regions::check_branch(view, op, outcome).map(|()| Reach::Within(patch.span()))?
@@ -144,6 +147,7 @@ fn check_patch(
         Rewrite::RemoveLoop { op, counter } => {
             regions::check_loop(view, op, counter).map(|()| Reach::Within(patch.span()))?
         }
+        Rewrite::Results { op, ref by } => results::check(view, op, by, patch)?,
         Rewrite::Compute { op, ref by } => return computation::check(view, op, by, patch),
     };
     Ok((reach, None))

@@ -52,11 +52,12 @@ pub fn check(
 
     match (site.combined(view), change) {
         (Combined::AsCondition, _) => condition(view, id, &old, &new.constraints)?,
-        (Combined::As(which), &Change::Remove { index }) => {
-            let mut rivals = old.exprs.clone();
-            let loser = rivals.remove(index);
-            require(!rivals.is_empty() && rivals == new.exprs, UNREADABLE)?;
-            never_wins(view, id, &old, which, &loser, &rivals)?;
+        (Combined::As(which), Change::Remove { indices }) => {
+            let kept = old.exprs.iter().enumerate().filter(|(index, _)| !indices.contains(index));
+            require(!new.exprs.is_empty() && kept.map(|it| it.1).eq(&new.exprs), UNREADABLE)?;
+            for &index in indices {
+                never_wins(view, id, &old, which, &old.exprs[index], &new.exprs)?;
+            }
         }
         _ => {
             require(old.exprs.len() == new.exprs.len(), UNREADABLE)?;

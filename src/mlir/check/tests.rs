@@ -79,9 +79,12 @@ fn a_form_at_a_site_needs_the_premises_there() {
 #[test]
 fn only_a_result_that_never_wins_may_go() {
     let body = "%r = affine.min affine_map<(d0) -> (d0, d0 + 1)>(%n)";
-    assert_eq!(verdict(body, "affine.min", None, &at_site(Change::Remove { index: 1 })), Ok(()));
     assert_eq!(
-        verdict(body, "affine.min", None, &at_site(Change::Remove { index: 0 })),
+        verdict(body, "affine.min", None, &at_site(Change::Remove { indices: vec![1] })),
+        Ok(())
+    );
+    assert_eq!(
+        verdict(body, "affine.min", None, &at_site(Change::Remove { indices: vec![0] })),
         Err(UNPROVED)
     );
 }

@@ -13,7 +13,7 @@ use crate::prove::bits::{BinOp, Flags, Pred, Sign};
 
 impl Knowledge<'_> {
     /// Whether `expr` lies within `limits` where the operation `id` runs, at both widths.
-    fn is_proved_within(&mut self, id: OpId, expr: &Expr, limits: Limits) -> bool {
+    pub(super) fn is_proved_within(&mut self, id: OpId, expr: &Expr, limits: Limits) -> bool {
         let known = self.limits(expr);
         if known.is_within(limits) {
             return true;

@@ -21,6 +21,7 @@
 mod applied;
 mod arithmetic;
 mod bits;
+mod chain;
 mod definitions;
 mod guards;
 mod interval;

@@ -17,7 +17,7 @@ use crate::mlir::site::{Site, is_inline};
 use crate::mlir::syntax::OpId;
 use crate::mlir::view::View;
 use crate::mlir::write::{branch, entry_text};
-use crate::report::{Code, Finding, Reason};
+use crate::report::{Code, Finding, HintKind, Reason};
 
 /// The outcome of an `affine.if` that has only one, and why.
 pub fn decided_branch(view: &mut View<'_>, id: OpId) -> Option<(bool, Vec<Reason>)> {
@@ -63,6 +63,7 @@ pub(super) fn find(view: &mut View<'_>, found: &mut Findings, id: OpId) -> Optio
         None => ("Make the condition a constant", check(view, at(id, Change::Decide(outcome)))),
     };
     found.offer(finding, title, fix);
+    found.hint(HintKind::Compare, span.end, outcome.to_string());
     Some(())
 }
 
@@ -111,6 +112,7 @@ fn constraint(
     let shown =
         |expr: &Expr| quoted(&entry_text(parsed, index, expr, &|var| view.knowledge.name(var)));
     let before = shown(&applied.exprs[index]);
+    let mut hint = None;
     let (code, message, title, proof, change) = match change {
         affine::Change::Redundant { proof, others } => {
             let why = match others.is_empty() {
@@ -118,12 +120,19 @@ fn constraint(
                 false => "follows here from the other constraints",
             };
             let (message, title) = (format!("`{before}` {why}"), "Remove the constraint".into());
-            (Code::ConstraintRedundant, message, title, proof, Change::Remove { index })
+            (
+                Code::ConstraintRedundant,
+                message,
+                title,
+                proof,
+                Change::Remove { indices: vec![index] },
+            )
         }
         affine::Change::Simpler(simpler) => {
             (simpler.expr().cost() < written.cost() && !simpler.is_quiet()).then_some(())?;
             let by = question.outward(simpler.expr());
             let after = shown(&by);
+            hint = Some(format!("= ({after})"));
             let (message, title) =
                 (format!("here `{before}` is `{after}`"), format!("Simplify to `{after}`"));
             (
@@ -139,6 +148,7 @@ fn constraint(
     let finding = Finding::new(code, place(view, applied, index), message)
         .because(constant_operands(view, applied, [written]))
         .because(view.knowledge.reasons(question, proof.premises()));
+    hint.into_iter().for_each(|label| found.hint(HintKind::Map, finding.span.end, label));
     found.offer(finding, title, Some(fix));
     Some(())
 }

@@ -18,7 +18,7 @@ use crate::mlir::facts::Lowered;
 use crate::mlir::rewrite::{Computation, Rewrite};
 use crate::mlir::syntax::OpId;
 use crate::mlir::view::View;
-use crate::prove::bits::{BinOp, Op, Term};
+use crate::prove::bits::{BinOp, Int, Op, Sign, Term, post_order};
 use crate::query::Condition;
 use crate::report::{Code, Finding, HintKind, Reason, prose};
 
@@ -58,10 +58,14 @@ pub(super) fn find(view: &mut View<'_>, found: &mut Findings, id: OpId) -> Optio
             let fix = check(view, Rewrite::Compute { op: id, by: Computation::truth(result) });
             found.offer(finding.because(reasons), format!("Replace by `{result}`"), fix);
             found.hint(HintKind::Compare, span.end, result.to_string());
+            found.chains.note_decided(tree.result(id, 0)?);
         }
         Outcome::Simpler { notation, fix, reasons, is_slight } => {
             let message = format!("this simplifies to `{notation}`");
             let finding = Finding::new(Code::CompareSimplifies, span, message).because(reasons);
+            if !is_slight {
+                found.hint(HintKind::Compare, span.end, format!("= {notation}"));
+            }
             found.offer_as(is_slight, finding, format!("Simplify to `{notation}`"), Some(fix));
         }
     }
@@ -103,6 +107,7 @@ fn decided(view: &View<'_>, lowered: &Lowered) -> Option<Outcome> {
 fn simpler(view: &mut View<'_>, id: OpId, lowered: &Lowered) -> Option<Outcome> {
     let simpler = view.queries().simplest_form(lowered.cones[1].clone())?;
     let by = typed(simpler.form(), Width::Bits(1), lowered)?;
+    (!has_obscure_mask(&by, lowered)).then_some(())?;
     let (fix, proofs) = check_computation(view, id, by)?;
     let name = |index: usize| view.tree.name_of(lowered.values[index].0);
     Some(Outcome::Simpler {
@@ -111,6 +116,25 @@ fn simpler(view: &mut View<'_>, id: OpId, lowered: &Lowered) -> Option<Outcome> 
         reasons: reasons(view, lowered, &proofs),
         is_slight: simpler.saved() == 0,
     })
+}
+
+/// Whether the form picks bits that the original does not, as `%t & -961` would for `%t urem 64`.
+/// The low bits of a value are always easy to read.
+fn has_obscure_mask(form: &Computation, original: &Lowered) -> bool {
+    let is_bitwise = |op: Op| matches!(op, Op::Binary(BinOp::And | BinOp::Or | BinOp::Xor));
+    let is_obscure = |operand: &Computation| {
+        let Computation::Constant(mask, _) = *operand else { return false };
+        let terms = post_order([original.root(1)]).into_iter().filter(|it| is_bitwise(it.op()));
+        let masks = terms.flat_map(Term::args).filter_map(Term::as_constant);
+        let picked = masks.fold(Int::zero(mask.width()), |all, own| {
+            all.binary(BinOp::Or, own.resize(Sign::Unsigned, mask.width()))
+        });
+        let is_low = mask.is_all_ones() || mask.offset(1).is_power_of_two();
+        !is_low && mask.binary(BinOp::And, picked) != mask
+    };
+    matches!(*form, Computation::Operation { op, .. } if is_bitwise(op))
+        && form.operands().iter().any(is_obscure)
+        || form.operands().iter().any(|operand| has_obscure_mask(operand, original))
 }
 
 /// The search knows only bit widths. This gives a form MLIR's types, with `width` as its own.

@@ -8,7 +8,7 @@
 //!
 //! A loop that never runs and has no results does nothing, so the fix removes it.
 
-use super::{Findings, Trips, extrema, maps_here, quoted};
+use super::{Findings, Trips, lists, quoted, steps};
 use crate::mlir::check::check;
 use crate::mlir::decide::never_runs;
 use crate::mlir::dialect::Loop;
@@ -21,6 +21,10 @@ use crate::report::{Code, Finding, HintKind};
 
 pub(super) fn find(view: &mut View<'_>, found: &mut Findings, id: OpId, nest: &Loop) -> Option<()> {
     let (tree, mut trips) = (view.tree, Vec::new());
+    // Such a loop is undefined, so nothing else is said of it.
+    if nest.counters.iter().any(|it| steps::find(view, found, id, nest, it).is_some()) {
+        return None;
+    }
     for (position, counter) in nest.counters.iter().enumerate() {
         let bounds = view.knowledge.bounds(id, nest, counter)?;
         if let Some((question, proof)) = never_runs(view, id, &bounds) {
@@ -38,8 +42,7 @@ pub(super) fn find(view: &mut View<'_>, found: &mut Findings, id: OpId, nest: &L
         for site in [2 * position, 2 * position + 1].map(|list| Site { op: id, list }) {
             if let Combined::As(which) = site.combined(view) {
                 let applied = site.applied(view)?;
-                maps_here::find(view, found, site, &applied);
-                extrema::find(view, found, site, which, &applied);
+                lists::find(view, found, site, Some(which), &applied);
             }
         }
         trips.push(Trips::of(view, &bounds).map(|count| count.show(&view.knowledge)));

@@ -12,7 +12,7 @@ use crate::mlir::body::Written;
 use crate::mlir::check::check;
 use crate::mlir::rewrite::{Change, Rewrite};
 use crate::mlir::view::View;
-use crate::report::{Code, Finding, Reason, prose};
+use crate::report::{Code, Finding, HintKind, Reason, prose};
 use crate::text::Span;
 
 pub(super) fn find(view: &mut View<'_>, found: &mut Findings, written: &Written) {
@@ -32,6 +32,10 @@ pub(super) fn find(view: &mut View<'_>, found: &mut Findings, written: &Written)
             .because(domain_reasons(&tree.text, parsed, simpler.proof()));
         let change = Change::Replace { index, by: simpler.expr().clone() };
         let fix = check(view, Rewrite::Everywhere { first: written.first, change });
+        let is_told = tree.op_at(written.first).is_some_and(|id| found.hinted.contains(&id));
+        if !simpler.is_quiet() && !is_told {
+            found.hint(HintKind::Map, result.span.end, format!("= {text}"));
+        }
         found.offer_as(simpler.is_quiet(), finding, format!("Simplify to `{text}`"), fix);
     }
 }

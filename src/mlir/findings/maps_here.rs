@@ -11,58 +11,19 @@
 
 use super::{Findings, constant_operands, place, quoted, with_operand_names, written_at};
 use crate::affine::{Expr, Simplified, Var};
+use crate::mlir::chain::without_identities;
 use crate::mlir::check::{Fix, check};
+use crate::mlir::decide::{Here, simplest_here};
 use crate::mlir::facts::{Applied, MapOperand};
 use crate::mlir::rewrite::{Change, Rewrite};
-use crate::mlir::site::{Site, is_symbol, operand_for};
+use crate::mlir::site::{Site, operand_for};
 use crate::mlir::syntax::OpId;
 use crate::mlir::view::View;
-use crate::report::{Code, Finding, Prose, Reason, prose};
+use crate::report::{Code, Finding, HintKind, Prose, Reason, prose};
 
 /// For a dearer result, the search in context goes on from the simplest form without context,
 /// since searching the written form a second time is most of the cost.
 const MOST_COST_RETRIED: u32 = 8;
-
-/// A form that holds at one operation.
-pub struct Here {
-    /// Over values.
-    pub expr: Expr,
-    pub simplified: Simplified,
-    pub reasons: Vec<Reason>,
-    pub assumptions: Vec<Prose>,
-}
-
-/// The simplest form of `expr` where `id` runs. It may use `operands`, in their roles.
-pub fn simplest_here(
-    view: &mut View<'_>,
-    id: OpId,
-    expr: &Expr,
-    operands: &[MapOperand],
-) -> Option<Here> {
-    let (queries, knowledge) = (view.queries(), &mut view.knowledge);
-    // Premises help only with divisions.
-    let mut question =
-        if expr.has_division() { knowledge.premises_at(id, [expr]) } else { Default::default() };
-    question.mention(expr);
-    if knowledge.cannot_simplify(&question, expr) {
-        return None;
-    }
-    let role = |var: Var| operand_for(operands, var).map(|operand| operand.var);
-    let usable: Vec<Var> =
-        question.vars().iter().copied().filter(|&it| role(it).is_some()).collect();
-    question.symbols =
-        usable.iter().copied().filter(|&it| role(it).is_some_and(is_symbol)).collect();
-    let usable: Vec<Var> = usable.into_iter().map(|var| question.local(var)).collect();
-    let premises = knowledge.premises(&question, &[]);
-    let simplified = queries.affine_simplify(&premises, &question.inward(expr), &usable)?;
-    let name = |var: Var| knowledge.show(&question.outward(&var.into()));
-    Some(Here {
-        expr: question.outward(simplified.expr()),
-        reasons: knowledge.reasons(&question, simplified.proof().premises()),
-        assumptions: simplified.assumptions(&name).collect(),
-        simplified,
-    })
-}
 
 /// Reports the results that are simpler here, and gives each result's simplest form.
 pub(super) fn find(
@@ -173,7 +134,14 @@ impl Entry<'_> {
             .because(definitions)
             .because(constant_operands(view, self.applied, [self.written]))
             .because(here.reasons);
-        let is_quiet = here.simplified.is_quiet() && here.expr.as_constant().is_none();
+        // That `%c0 + %x` is `%x` tells nobody anything.
+        let is_evident = through.is_empty()
+            && without_identities(&self.applied.exprs[self.index]).cost() <= here.expr.cost();
+        let is_quiet =
+            (here.simplified.is_quiet() || is_evident) && here.expr.as_constant().is_none();
+        if !is_quiet && fix.is_some() && !found.hinted.contains(&self.site.op) {
+            found.hint(HintKind::Map, span.end, format!("= {text}"));
+        }
         found.offer_as(is_quiet, finding, format!("Simplify to `{text}`"), fix);
         here.expr
     }

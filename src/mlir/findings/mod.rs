@@ -6,12 +6,15 @@
 mod accesses;
 mod aliases;
 mod branches;
+mod chains;
 mod compares;
 mod extrema;
+mod lists;
 mod loops;
 mod maps;
 mod maps_here;
 mod sets;
+mod steps;
 mod trips;
 mod undefined;
 
@@ -21,22 +24,22 @@ use rustc_hash::FxHashSet;
 
 pub use branches::decided_branch;
 pub use compares::{Outcome, is_condition, outcome};
-pub use maps_here::simplest_here;
 pub use trips::Trips;
 
 use super::Context;
 use super::body::Body;
+use super::chain::Search;
 use super::check::Fix;
-use super::dialect::{Access, Known, Semantics};
+use super::dialect::{Access, Semantics};
 use super::facts::{Applied, MapOperand};
 use super::names::{defined_symbol, shorten};
 use super::site::{Site, entries, is_inline};
 use super::syntax::OpId;
 use super::view::View;
-use crate::affine::{self, Expr, Extremum};
-use crate::language::Analysis;
+use crate::affine::{self, Expr};
+use crate::language::{Analysis, Entry};
 use crate::prove::checkpoint;
-use crate::report::{Fact, Finding, Hint, HintKind, Reason, prose};
+use crate::report::{Code, Fact, Finding, Hint, HintKind, Reason, prose};
 use crate::text::Span;
 
 /// The findings of one item, as the rules gather them.
@@ -45,6 +48,11 @@ struct Findings {
     analysis: Analysis<Fix>,
     /// The starts of the results and sets that have a finding in context, which says more.
     covered: FxHashSet<u32>,
+    /// The operations whose one hint shows their whole result.
+    hinted: FxHashSet<OpId>,
+    chains: Search,
+    /// The starts of the `index-simplifies` findings whose operations a later fix removes.
+    superseded: FxHashSet<u32>,
 }
 
 impl Findings {
@@ -95,6 +103,9 @@ pub fn analyse(body: &Arc<Body>, context: &Context<'_>) -> Analysis<Fix> {
         }
         aliases::find(view, found, written);
     }
+    findings.analysis.entries.retain(|Entry { finding, .. }| {
+        finding.code != Code::IndexSimplifies || !findings.superseded.contains(&finding.span.start)
+    });
     findings.analysis.entries.sort_by_key(|entry| entry.finding.span.start);
     findings.analysis
 }
@@ -119,35 +130,20 @@ pub fn facts(body: &Arc<Body>, context: &Context<'_>) -> Vec<Fact> {
 
 fn in_operation(view: &mut View<'_>, found: &mut Findings, id: OpId) -> Option<()> {
     match view.body.semantics(id) {
-        Semantics::Apply(_) => in_map(view, found, id, None),
-        Semantics::Extreme(which, _) => in_map(view, found, id, Some(*which)),
+        Semantics::Apply(_) => lists::in_map(view, found, id, None),
+        Semantics::Extreme(which, _) => lists::in_map(view, found, id, Some(*which)),
         Semantics::Access(access) => in_access(view, found, id, access),
         Semantics::Loop(nest) => loops::find(view, found, id, nest),
         Semantics::AffineIf(_) => branches::find(view, found, id),
-        Semantics::Compare { .. } | Semantics::Binary { .. } => compares::find(view, found, id),
+        Semantics::Compare { .. } => compares::find(view, found, id),
+        Semantics::Binary { .. } if is_condition(view, id) => compares::find(view, found, id),
+        Semantics::Binary { .. }
+        | Semantics::Cast { .. }
+        | Semantics::Select { .. }
+        | Semantics::Linearize { .. }
+        | Semantics::Delinearize { .. } => chains::find(view, found, id),
         _ => None,
     }
-}
-
-fn in_map(
-    view: &mut View<'_>,
-    found: &mut Findings,
-    id: OpId,
-    which: Option<Extremum>,
-) -> Option<()> {
-    let (site, tree) = (Site::only(id), view.tree);
-    let applied = site.applied(view)?;
-    let results = match tree.op(id).known {
-        Known::ApplyIndexing => applied.exprs.clone(),
-        _ => maps_here::find(view, found, site, &applied),
-    };
-    let word = which.map_or("", |which| {
-        extrema::find(view, found, site, which, &applied);
-        if which == Extremum::Min { "min" } else { "max" }
-    });
-    let label = format!("= {}", shorten(view.knowledge.show_extreme(word, &results), false));
-    found.hint(HintKind::Map, tree.span_of(tree.without_location(id)).end, label);
-    Some(())
 }
 
 fn in_access(view: &mut View<'_>, found: &mut Findings, id: OpId, access: &Access) -> Option<()> {

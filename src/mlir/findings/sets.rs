@@ -14,7 +14,7 @@ use crate::mlir::check::check;
 use crate::mlir::rewrite::{Change, Rewrite};
 use crate::mlir::view::View;
 use crate::mlir::write::entry_text;
-use crate::report::{Code, Finding, Reason, prose};
+use crate::report::{Code, Finding, HintKind, Reason, prose};
 use crate::text::Span;
 
 /// The verdict on a set without context; `None` for one without variables, which is meant so.
@@ -28,6 +28,7 @@ struct Proposal<'p> {
     finding: Finding,
     title: String,
     change: Change,
+    hint: Option<String>,
     proof: &'p Proof,
     is_quiet: bool,
 }
@@ -46,12 +47,15 @@ pub(super) fn find(view: &mut View<'_>, found: &mut Findings, written: &Written)
         }
         _ => return,
     };
-    for Proposal { mut finding, title, change, proof, is_quiet } in proposals {
+    for Proposal { mut finding, title, change, hint, proof, is_quiet } in proposals {
         for divisor in proof.assumptions() {
             let divisor = divisor.show(&|var| parsed.name(text, var));
             finding.message += &format!("; assumes `{divisor} > 0`");
         }
         let fix = check(view, Rewrite::Everywhere { first: written.first, change });
+        if let Some(label) = hint.filter(|_| !is_quiet) {
+            found.hint(HintKind::Map, finding.span.end, label);
+        }
         found.offer_as(is_quiet, finding, title, fix);
     }
 }
@@ -64,7 +68,8 @@ fn decided<'p>(written: &Written, outcome: bool, proof: &'p Proof) -> Proposal<'
     };
     let finding = Finding::new(code, all.unwrap_or(written.span), message);
     let title = format!("Replace by `{constant}`");
-    Proposal { finding, title, change: Change::Decide(outcome), proof, is_quiet: false }
+    let hint = Some(outcome.to_string());
+    Proposal { finding, title, change: Change::Decide(outcome), hint, proof, is_quiet: false }
 }
 
 fn changed<'p>(
@@ -84,8 +89,9 @@ fn changed<'p>(
             let finding =
                 Finding::new(Code::ConstraintRedundant, span, format!("this constraint {why}"))
                     .because(others.iter().map(reason));
-            let (title, change) = ("Remove the constraint".into(), Change::Remove { index });
-            Proposal { finding, title, change, proof, is_quiet: false }
+            let (title, change) =
+                ("Remove the constraint".into(), Change::Remove { indices: vec![index] });
+            Proposal { finding, title, change, hint: None, proof, is_quiet: false }
         }
         affine::Change::Simpler(simpler) => {
             let new =
@@ -98,6 +104,7 @@ fn changed<'p>(
                 ),
                 title: format!("Simplify to `{new}`"),
                 change: Change::Replace { index, by: simpler.expr().clone() },
+                hint: Some(format!("= ({new})")),
                 proof: simpler.proof(),
                 is_quiet: simpler.is_quiet(),
             }

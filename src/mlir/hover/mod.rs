@@ -2,6 +2,7 @@
 
 mod conditions;
 mod definitions;
+mod formulas;
 mod values;
 
 use std::sync::Arc;
@@ -45,7 +46,7 @@ pub fn hover(body: &Arc<Body>, context: &Context<'_>, offset: u32) -> Option<Hov
 }
 
 impl Hoverer<'_> {
-    fn affine_text(&self, offset: u32) -> Option<Hover> {
+    fn affine_text(&mut self, offset: u32) -> Option<Hover> {
         let (tree, queries) = (&self.body.tree, self.context.queries());
         let last =
             self.body.written.partition_point(|written| tree.span(written.first).start <= offset);
@@ -54,7 +55,9 @@ impl Hoverer<'_> {
         Some(match written.parsed.part_at(offset) {
             Some(part) => Hover {
                 span: part.span,
-                blocks: queries.affine_hover_part(&written.parsed, &tree.text, part),
+                blocks: self.part_here(written, part).unwrap_or_else(|| {
+                    queries.affine_hover_part(&written.parsed, &tree.text, part)
+                }),
             },
             None => Hover {
                 span: written.span.join(tree.span(written.first)),

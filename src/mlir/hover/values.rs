@@ -2,8 +2,9 @@
 
 use super::{Hoverer, conditions};
 use crate::affine::{Expr, Extremum};
+use crate::mlir::decide::simplest_here;
 use crate::mlir::dialect::{Access, Counter, Loop, Semantics, Width, type_of};
-use crate::mlir::findings::{Outcome, Trips, decided_branch, is_condition, outcome, simplest_here};
+use crate::mlir::findings::{Outcome, Trips, decided_branch, is_condition, outcome};
 use crate::mlir::names::shorten;
 use crate::mlir::syntax::{At, OpId, Origin, Value};
 use crate::report::{Block, Place, Prose, Reason, prose};
@@ -12,14 +13,14 @@ const MOST_RESULTS: u32 = 16;
 
 /// A hover in the making: the answer, then what is said of it, then the facts behind both.
 #[derive(Default)]
-struct Answer {
-    code: Vec<String>,
-    notes: Vec<Prose>,
-    reasons: Vec<Reason>,
+pub(super) struct Answer {
+    pub code: Vec<String>,
+    pub notes: Vec<Prose>,
+    pub reasons: Vec<Reason>,
 }
 
 impl Answer {
-    fn because(&mut self, reasons: Vec<Reason>) {
+    pub fn because(&mut self, reasons: Vec<Reason>) {
         for reason in reasons {
             if !self.reasons.contains(&reason) {
                 self.reasons.push(reason);
@@ -27,7 +28,7 @@ impl Answer {
         }
     }
 
-    fn into_blocks(self) -> Vec<Block> {
+    pub fn into_blocks(self) -> Vec<Block> {
         let code: Vec<String> = self.code.into_iter().map(|line| shorten(line, false)).collect();
         let code = (!code.is_empty()).then(|| Block::Code(code.join("\n")));
         let notes =
@@ -72,13 +73,16 @@ impl Hoverer<'_> {
             } else {
                 knowledge.variable(value, width)
             };
+            self.simplification(user, &tree.name_of(value), &variable, &mut answer);
             self.range(user, &tree.name_of(value), &variable, &mut answer);
         }
         // The definition is shown anyway.
         let name = tree.ops.get(definition.op as usize).map_or(definition.at, |op| op.name);
         let own = [definition.at, name].map(|at| Place::Span(tree.span(at)));
         answer.reasons.retain(|reason| !own.contains(&reason.place));
-        let defined = (answer.code.len() == 1).then(|| self.definition(at)).flatten();
+        let defined = (definition.at != at || answer.code.len() == 1 && !is_described)
+            .then(|| self.definition(at))
+            .flatten();
         let mut blocks = answer.into_blocks();
         match (blocks.last_mut(), defined) {
             (Some(Block::Reasons(reasons)), Some(Block::Reasons(first))) => {
@@ -98,14 +102,6 @@ impl Hoverer<'_> {
     fn describe(&mut self, id: OpId, answer: &mut Answer) -> Option<()> {
         let tree = &self.body.tree;
         match self.body.semantics(id) {
-            Semantics::Apply(_) | Semantics::Linearize { .. } | Semantics::Delinearize { .. } => {
-                for position in 0..tree.result_count(id).min(MOST_RESULTS) {
-                    let value = tree.result(id, position)?;
-                    let variable = self.view.knowledge.variable(value, Width::Index);
-                    let simplest = self.equation(id, &tree.name_of(value), &variable, answer);
-                    self.range(id, &tree.name_of(value), &simplest, answer);
-                }
-            }
             Semantics::Extreme(which, used) => {
                 let results = self.view.knowledge.application(id, used)?.exprs;
                 self.extreme(id, tree.result(id, 0)?, *which, &results, answer);
@@ -130,35 +126,12 @@ impl Hoverer<'_> {
                 });
                 answer.because(reasons.unwrap_or_default());
             }
-            _ => self.condition(id, answer)?,
+            _ => self.condition(id, answer).or_else(|| self.chain(id, answer))?,
         }
         Some(())
     }
 
-    /// Adds `name = ` with the composed form of `expr`, and with the simplest, which it gives.
-    fn equation(&mut self, id: OpId, name: &str, expr: &Expr, answer: &mut Answer) -> Expr {
-        let knowledge = &mut self.view.knowledge;
-        let composed = knowledge.composed(expr, false).expr;
-        answer.code.push(format!("{name} = {}", knowledge.show(&composed)));
-        let Some(here) = simplest_here(&mut self.view, id, &composed, &[]) else {
-            return composed;
-        };
-        answer.code.push(format!(
-            "{:1$} = {2}",
-            "",
-            name.len(),
-            self.view.knowledge.show(&here.expr)
-        ));
-        answer.notes.extend(
-            here.assumptions
-                .into_iter()
-                .map(|assumption| prose!("This ").then(assumption).then(prose!("."))),
-        );
-        answer.because(here.reasons);
-        here.expr
-    }
-
-    fn range(&mut self, id: OpId, name: &str, expr: &Expr, answer: &mut Answer) {
+    pub(super) fn range(&mut self, id: OpId, name: &str, expr: &Expr, answer: &mut Answer) {
         let question = self.view.knowledge.premises_at(id, [expr]);
         let premises = self.view.knowledge.premises(&question, &[]);
         let range = self.view.queries().affine_range(&premises, &question.inward(expr));
@@ -183,7 +156,6 @@ impl Hoverer<'_> {
         let word = if which == Extremum::Min { "min" } else { "max" };
         let composed: Vec<Expr> =
             results.iter().map(|result| knowledge.composed(result, false).expr).collect();
-        answer.code.push(format!("{name} = {}", knowledge.show_extreme(word, &composed)));
         let question = knowledge.premises_at(id, &composed);
         let inward: Vec<Expr> = composed.iter().map(|result| question.inward(result)).collect();
         let mut simplest = composed.clone();
@@ -208,14 +180,7 @@ impl Hoverer<'_> {
             }
         }
         let knowledge = &mut self.view.knowledge;
-        if simplest != composed {
-            answer.code.push(format!(
-                "{:1$} = {2}",
-                "",
-                name.len(),
-                knowledge.show_extreme(word, &simplest)
-            ));
-        }
+        answer.equate(&name, [&simplest, &composed].map(|it| knowledge.show_extreme(word, it)));
         let variable = knowledge.variable(value, Width::Index);
         self.range(id, &name, &variable, answer);
         let own = Place::Span(self.body.tree.span(self.body.tree.op(id).name));

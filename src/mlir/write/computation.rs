@@ -2,6 +2,8 @@
 
 use super::Patch;
 use super::text::{erase, line_break, replace};
+use crate::affine::Var;
+use crate::mlir::chain::result_type;
 use crate::mlir::dialect::{Arithmetic, IntegerType, Width};
 use crate::mlir::rewrite::Computation;
 use crate::mlir::syntax::{OpId, Value};
@@ -10,22 +12,41 @@ use crate::prove::bits::{Int, Op, Sign};
 use crate::text::Edit;
 
 pub fn write(view: &View<'_>, id: OpId, by: &Computation) -> Option<Patch> {
-    let tree = view.tree;
-    if let Computation::Value(value, _) = *by {
-        let uses = view.uses(tree.result(id, 0)?);
-        let renamed = uses.iter().map(|&at| Edit::replace(tree.span(at), tree.name_of(value)));
-        let edits = renamed.chain([erase(tree, tree.op_span(id))]).collect();
-        return Some(Patch { edits, uses: vec![value; uses.len()] });
-    }
-    let ty = view.integer_result(id)?;
+    results(view, id, &[Some(by.clone())])
+}
+
+/// A single result keeps its name. Otherwise the uses are renamed, and the operation goes.
+pub fn results(view: &View<'_>, id: OpId, by: &[Option<Computation>]) -> Option<Patch> {
+    let (tree, ty) = (view.tree, view.integer_result(id).or_else(|| result_type(view, id))?);
     let mut writer = Writer { view, id, ty, lines: Vec::new(), named: 0, uses: Vec::new() };
-    let text = writer.operation(by)?;
-    let mut edits = vec![replace(tree, tree.span_of(tree.without_location(id)), text)];
-    if !writer.lines.is_empty() {
-        let start = tree.op_span(id).start;
-        let line_break = line_break(&tree.text, start);
-        edits.push(Edit::insert(start, writer.lines.join(&line_break) + &line_break));
+    let start = tree.op_span(id).start;
+    let line_break = line_break(&tree.text, start);
+    let mut edits = Vec::new();
+    if let [Some(only)] = by
+        && !matches!(only, Computation::Value(..))
+    {
+        let text = writer.operation(only)?;
+        edits.push(replace(tree, tree.span_of(tree.without_location(id)), text));
+        if !writer.lines.is_empty() {
+            edits.push(Edit::insert(start, writer.lines.join(&line_break) + &line_break));
+        }
+        return Some(Patch { edits, uses: writer.uses });
     }
+    for (position, by) in (0..).zip(by) {
+        let Some(by) = by else { continue };
+        let (name, existing) = match *by {
+            Computation::Value(value, _) => (tree.name_of(value), Some(value)),
+            _ => (writer.operand(by)?, None),
+        };
+        for at in view.uses_of_result(tree.result(id, position)?) {
+            edits.push(Edit::replace(tree.span(at), name.clone()));
+            writer.uses.extend(existing);
+        }
+    }
+    edits.push(match writer.lines.is_empty() {
+        true => erase(tree, tree.op_span(id)),
+        false => replace(tree, tree.op_span(id), writer.lines.join(&line_break)),
+    });
     Some(Patch { edits, uses: writer.uses })
 }
 
@@ -96,11 +117,34 @@ impl Writer<'_, '_> {
         Some(format!("{stem}{number}"))
     }
 
+    fn binary(&self, op: Arithmetic, width: Width, list: &str) -> Option<String> {
+        let dialect = self.dialect(width);
+        let name = op.name_in(dialect)?;
+        Some(match dialect {
+            "index" => format!("index.{name} {list}"),
+            _ => format!("{dialect}.{name} {list} : {}", self.type_text(width)),
+        })
+    }
+
     /// The text after `=`.
     fn operation(&mut self, computation: &Computation) -> Option<String> {
         let (op, width, operands) = match *computation {
             Computation::Operation { op, width, ref operands } => (op, width, operands),
             Computation::Constant(number, width) => return self.literal(number, width),
+            Computation::Arithmetic { op, width, ref operands } => {
+                let list =
+                    format!("{}, {}", self.operand(&operands[0])?, self.operand(&operands[1])?);
+                return self.binary(op, width, &list);
+            }
+            Computation::Affine { ref map, ref operands } => {
+                self.uses.extend(operands);
+                let names: Vec<String> =
+                    operands.iter().map(|&it| self.view.tree.name_of(it)).collect();
+                let dims: Vec<String> = (0..operands.len()).map(|it| format!("d{it}")).collect();
+                let result = map.show(&|(Var::Dim(it) | Var::Symbol(it))| format!("d{it}"));
+                let (dims, names) = (dims.join(", "), names.join(", "));
+                return Some(format!("affine.apply affine_map<({dims}) -> ({result})>({names})"));
+            }
             Computation::Value(..) => return None,
         };
         let names: Option<Vec<String>> = operands.iter().map(|it| self.operand(it)).collect();
@@ -110,15 +154,20 @@ impl Writer<'_, '_> {
             (Op::Compare(pred), "arith") => format!("arith.cmpi {}, {list} : {ty}", pred.name()),
             (Op::Compare(pred), "index") => format!("index.cmp {}({list})", pred.name()),
             (Op::Compare(pred), _) => format!("llvm.icmp \"{}\" {list} : {ty}", pred.name()),
-            (Op::Binary(op), _) => {
-                let name = Arithmetic::Basic(op).name_in(dialect)?;
-                let typed = if dialect == "index" { String::new() } else { format!(" : {ty}") };
-                format!("{dialect}.{name} {list}{typed}")
-            }
+            (Op::Binary(op), _) => self.binary(Arithmetic::Basic(op), from, &list)?,
             (Op::Select, "llvm") => {
                 format!("llvm.select {list} : {}, {ty}", self.type_text(Width::Bits(1)))
             }
             (Op::Select, _) if self.ty.shaped.is_none() => format!("arith.select {list} : {ty}"),
+            (Op::Extend(sign), _) if from == Width::Index || width == Width::Index => {
+                let name = match (self.dialect(Width::Index), sign) {
+                    ("index", Sign::Signed) => "index.casts",
+                    ("index", Sign::Unsigned) => "index.castu",
+                    (_, Sign::Signed) => "arith.index_cast",
+                    (_, Sign::Unsigned) => "arith.index_castui",
+                };
+                format!("{name} {list} : {ty} to {}", self.type_text(width))
+            }
             (Op::Trunc | Op::Extend(_), _) => {
                 let [of_arith, of_llvm] = match op {
                     Op::Extend(Sign::Signed) => ["arith.extsi", "llvm.sext"],

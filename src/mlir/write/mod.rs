@@ -7,7 +7,7 @@ mod text;
 pub use site::{entry_text, everywhere};
 pub use text::erase;
 
-use super::rewrite::Rewrite;
+use super::rewrite::{Change, Rewrite};
 use super::site::Site;
 use super::syntax::{At, OpId, Tree, Value};
 use super::view::View;
@@ -40,8 +40,8 @@ pub fn write(view: &mut View<'_>, rewrite: &Rewrite) -> Option<Patch> {
         Rewrite::AtSite { site, ref change, is_composed } => {
             site::at_site(view, site, change, is_composed)
         }
-        Rewrite::DropExtremum { op, loser } => {
-            let change = super::rewrite::Change::Remove { index: loser };
+        Rewrite::DropExtremum { op, ref losers } => {
+            let change = Change::Remove { indices: losers.clone() };
             let mut patch = site::at_site(view, Site::only(op), &change, false)?;
             let name = if tree.is_generic(op) { "\"affine.apply\"" } else { "affine.apply" };
             patch.edits.push(Edit::replace(tree.span(tree.op(op).name), name));
@@ -55,6 +55,7 @@ pub fn write(view: &mut View<'_>, rewrite: &Rewrite) -> Option<Patch> {
         }
         Rewrite::RemoveLoop { op, .. } => Some(Patch::of(vec![erase(tree, tree.op_span(op))])),
         Rewrite::Compute { op, ref by } => computation::write(view, op, by),
+        Rewrite::Results { op, ref by } => computation::results(view, op, by),
         Rewrite::MergeAlias { first, .. } => {
             Some(Patch::of(vec![erase(tree, tree.op_span(tree.op_at(first)?))]))
         }

@@ -28,7 +28,9 @@ pub fn everywhere(source: &Source, change: &Change) -> Option<Patch> {
             let uses = named.into_iter().map(value).collect();
             Patch { edits: vec![replace(tree, spans[index], text)], uses }
         }
-        Change::Remove { index } => Patch::of(erase_entries(tree, &spans, |it| it == index)),
+        Change::Remove { ref indices } => {
+            Patch::of(erase_entries(tree, &spans, |it| indices.contains(&it)))
+        }
         Change::Decide(outcome) => {
             let all = spans.into_iter().reduce(Span::join)?;
             Patch::of(vec![replace(tree, all, constant_constraint(outcome).into())])
@@ -60,8 +62,8 @@ pub fn at_site(
     match *change {
         Change::Decide(outcome) => Some(writer.constant(applied.application.as_ref()?, outcome)),
         Change::Remove { .. } if is_inline(view, &applied) => everywhere(source, change),
-        Change::Remove { index } => {
-            let kept = writer.written().into_iter().filter(|entry| entry.0 != index);
+        Change::Remove { ref indices } => {
+            let kept = writer.written().into_iter().filter(|entry| !indices.contains(&entry.0));
             writer.inlined(&kept.collect::<Vec<_>>(), None)
         }
         Change::Replace { index, ref by } => {

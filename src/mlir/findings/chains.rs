@@ -1,0 +1,42 @@
+//! `index-simplifies`: a chain of integer operations has a simpler form.
+//!
+//! ```mlir
+//! %q = arith.divui %t, %c16 : index
+//! %r = arith.remui %t, %c16 : index
+//! %m = arith.muli %q, %c16 : index
+//! %s = arith.addi %m, %r : index   // is `%t`
+//! ```
+//!
+//! The fix gives the uses to a value that exists, or writes a constant or fewer operations under the
+//! same name. A form may have been found by a guess, so there is no finding without a fix.
+
+use super::{Findings, quoted};
+use crate::mlir::chain::Simpler;
+use crate::mlir::rewrite::Computation;
+use crate::mlir::syntax::OpId;
+use crate::mlir::view::View;
+use crate::report::{Code, Finding, HintKind};
+
+pub(super) fn find(view: &mut View<'_>, found: &mut Findings, id: OpId) -> Option<()> {
+    found.chains.may_simplify(view, id).then(|| search(view, found, id))?
+}
+
+/// For an operation that is known to be worth it.
+pub(super) fn search(view: &mut View<'_>, found: &mut Findings, id: OpId) -> Option<()> {
+    let Simpler { results, fix, reasons, freed } = found.chains.simplest(view, id)?;
+    let (tree, span) = (view.tree, view.tree.span_of(view.tree.without_location(id)));
+    let notation =
+        |it: &Option<Computation>| it.as_ref().map_or("_".into(), |it| it.notation(tree));
+    let text = quoted(&results.iter().map(notation).collect::<Vec<_>>().join(", "));
+    let (message, title) = match results[..] {
+        [Some(Computation::Constant(..))] => ("this is always", "Replace by"),
+        [_] => ("this simplifies to", "Simplify to"),
+        _ => ("these results are", "Simplify to"),
+    };
+    // This fix removes those operations, and with them their own findings.
+    found.superseded.extend(freed.iter().map(|&op| tree.span(tree.op(op).name).start));
+    let finding = Finding::new(Code::IndexSimplifies, span, format!("{message} `{text}`"));
+    found.offer(finding.because(reasons), format!("{title} `{text}`"), Some(fix));
+    found.hint(HintKind::Map, span.end, format!("= {text}"));
+    Some(())
+}
