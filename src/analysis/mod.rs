@@ -28,12 +28,14 @@ pub mod log;
 mod navigation;
 pub mod parallel;
 mod paths;
+mod proofs;
 mod quiet;
 mod refinement;
 mod settings;
 mod structure;
 #[cfg(test)]
 mod tests;
+mod transitions;
 mod version;
 mod view;
 
@@ -43,7 +45,9 @@ pub use document::{Document, LanguageId, Snapshot};
 pub use fixes::QuickFix;
 pub use job::panic_message;
 pub use navigation::Reference;
+pub use proofs::FlagChange;
 pub use refinement::{Counterexample, Pair, Refinement};
 pub use settings::{Choices, SECTION, Settings};
+pub use transitions::summary_of_log;
 
 pub use crate::prove::{Cancel, Cancelled};

@@ -46,6 +46,7 @@ pub enum Command {
     Explain(explain::Explain),
     Simplify(simplify::Simplify),
     Prove(prove::Prove),
+    Extract(super::extract::Extract),
     Facts(facts::Facts),
     Passes(super::passes::Passes),
     Graph(super::graph::Graph),

@@ -8,15 +8,21 @@ use clap::Args;
 use super::arguments::ReadFlags;
 use super::failure::{Failure, Outcome};
 use super::terminal;
-use crate::analysis::Cancel;
+use crate::analysis::{Cancel, Snapshot};
 use crate::text::{Encoding, Position};
 
 /// Print the hover for a place in a file
 #[derive(Args)]
 pub struct Explain {
+    #[command(flatten)]
+    at: PlaceInFile,
+}
+
+#[derive(Args)]
+pub struct PlaceInFile {
     /// The place; lines and columns count characters from 1
     #[arg(value_name = "FILE:LINE:COLUMN", allow_hyphen_values = true)]
-    place: String,
+    pub place: String,
 
     #[command(flatten)]
     read: ReadFlags,
@@ -24,6 +30,20 @@ pub struct Explain {
 
 impl Explain {
     pub fn run(self) -> Outcome {
+        let (snapshot, offset) = self.at.open()?;
+        match snapshot.hover(offset, &Cancel::default())? {
+            Some(hover) => write!(io::stdout(), "{}", terminal::harmless(&hover.to_string()))?,
+            None => {
+                terminal::note(&format!("{}: nothing is known about this place", self.at.place))
+            }
+        }
+        Ok(ExitCode::SUCCESS)
+    }
+}
+
+impl PlaceInFile {
+    /// The file, and the offset of the place in it.
+    pub fn open(&self) -> Result<(Snapshot, u32), Failure> {
         let (path, position) = parse_place(&self.place).ok_or_else(|| {
             Failure::new(format!("{}: expected FILE:LINE:COLUMN, counted from 1", self.place))
         })?;
@@ -32,11 +52,8 @@ impl Explain {
         if position.line >= source.line_count() {
             return Err(Failure::in_file(path, format!("there is no line {}", position.line + 1)));
         }
-        match snapshot.hover(source.offset(position, Encoding::Characters), &Cancel::default())? {
-            Some(hover) => write!(io::stdout(), "{}", terminal::harmless(&hover.to_string()))?,
-            None => terminal::note(&format!("{}: nothing is known about this place", self.place)),
-        }
-        Ok(ExitCode::SUCCESS)
+        let offset = source.offset(position, Encoding::Characters);
+        Ok((snapshot, offset))
     }
 }
 

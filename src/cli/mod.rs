@@ -3,6 +3,7 @@
 mod arguments;
 mod check;
 mod explain;
+mod extract;
 mod facts;
 mod failure;
 mod fix;
@@ -52,6 +53,7 @@ fn dispatch(arguments: Arguments) -> Outcome {
         Command::Explain(explain) => explain.run(),
         Command::Simplify(simplify) => simplify.run(),
         Command::Prove(prove) => prove.run(),
+        Command::Extract(extract) => extract.run(),
         Command::Facts(facts) => facts.run(),
         Command::Passes(passes) => passes.run(),
         Command::Graph(graph) => graph.run(),

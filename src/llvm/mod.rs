@@ -9,14 +9,17 @@ mod constant;
 mod decided;
 mod edits;
 mod evidence;
+pub mod extract;
 mod facts;
 mod fix;
+pub mod flags;
 mod flow;
 mod graph;
 mod hover;
 mod icmp;
 mod ir;
 mod names;
+pub mod pairs;
 mod read;
 pub mod refine;
 mod rewrite;
@@ -52,8 +55,8 @@ impl Language for Llvm {
 
     fn read(text: Arc<str>, mode: read::Mode) -> (Unit, Summary) {
         let (item, mut summary) = read::read(text, mode);
-        // A target is checked against the body of its source, so an edit there must reach it.
-        if item.function().is_some() && item.name_at(item.name).starts_with("@src") {
+        // Each function of a pair shows the verdict, so an edit to the other's body must reach it.
+        if pairs::partner(&item).is_some() {
             summary.interface = item.span;
         }
         (Unit::new(item), summary)
@@ -70,13 +73,14 @@ impl Language for Llvm {
             let decided = decided::analyse(&facts, &evolution, &mut analysis);
             icmp::analyse(&facts, &decided, &mut analysis);
             scev::analyse(&evolution, &mut analysis);
-            refine::analyse(unit, context, &mut analysis);
+            flags::poison::analyse(&facts, &mut analysis);
+            pairs::analyse(unit, &view, &mut analysis);
         }
         analysis
     }
 
     fn hover(unit: &Unit, context: &Context<'_, Self>, offset: u32) -> Option<Hover> {
-        hover::hover(unit, context, offset)
+        pairs::add_to_hover(hover::hover(unit, context, offset), unit, context, offset)
     }
 
     fn facts(unit: &Unit, context: &Context<'_, Self>) -> Vec<Fact> {

@@ -4,7 +4,7 @@
 use smallvec::SmallVec;
 
 use super::ir::{Constant, Flags, Function, Intrinsic, Opcode, Type, ValueId};
-use crate::prove::bits::Pred;
+use crate::prove::bits::{Op, Pred, Sign};
 
 /// Gives an instruction's uses another value, which new instructions may compute in its place.
 #[derive(Clone, Debug)]
@@ -43,6 +43,22 @@ pub enum Operation {
     Intrinsic(Intrinsic),
     /// The overflow bit of an intrinsic such as `umul.with.overflow`. It takes two instructions.
     Overflows(Intrinsic),
+}
+
+impl Operation {
+    /// `None` for an operator of the prover that is no instruction.
+    pub fn of(op: Op) -> Option<Self> {
+        Some(match op {
+            Op::Compare(pred) => Self::ICmp(pred),
+            Op::Binary(op) => Self::Opcode(Opcode::from_bin_op(op)),
+            Op::Trunc => Self::Opcode(Opcode::Trunc),
+            Op::Extend(Sign::Unsigned) => Self::Opcode(Opcode::ZExt),
+            Op::Extend(Sign::Signed) => Self::Opcode(Opcode::SExt),
+            Op::Select => Self::Opcode(Opcode::Select),
+            op @ Op::Overflows(..) => Self::Overflows(Intrinsic::from_word(&op.to_string())?),
+            op => Self::Intrinsic(Intrinsic::from_word(&op.to_string())?),
+        })
+    }
 }
 
 impl Rewrite {

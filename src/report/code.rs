@@ -83,6 +83,7 @@ codes! {
     CompareSimplifies "compare-simplifies" Hint "A compare, or logic over compares, has a simpler form.",
     DeadBlock "dead-block" Hint "No branch that can be taken leads to this block.",
     ConstantFolds "constant-folds" Hint "A constant expression folds to a simpler constant.",
+    AlwaysPoison "always-poison" Warning "An instruction is poison for every input.",
     RefinementFails "refinement-fails" Warning "A `@tgt` function does not refine its `@src`.",
 }
 

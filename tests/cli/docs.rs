@@ -47,11 +47,14 @@ fn each_code_has_its_severity_and_an_example_that_gives_it() {
 }
 
 #[test]
-fn the_readme_shows_what_its_first_command_prints() {
+fn the_readme_shows_what_its_first_commands_print() {
     let blocks = blocks(include_str!("../../README.md"));
-    let (_, arguments) = blocks[0].1.lines().next().unwrap().split_once(" -- ").unwrap();
-    let output = run(&arguments.split(' ').collect::<Vec<_>>(), "");
-    let (_, shown) = blocks.iter().find(|(language, _)| *language == "text").unwrap();
-    assert_eq!(String::from_utf8(output.stdout).unwrap(), *shown);
-    assert!(output.status.success());
+    let commands = blocks[0].1.lines().filter_map(|line| Some(line.split_once(" -- ")?.1));
+    let outputs: Vec<_> = commands.map(|it| run(&it.split(' ').collect::<Vec<_>>(), "")).collect();
+    let shown = blocks.iter().filter(|(language, _)| *language == "text");
+    for (output, (_, shown)) in outputs.iter().zip(shown) {
+        assert_eq!(String::from_utf8_lossy(&output.stdout), *shown);
+    }
+    let statuses: Vec<_> = outputs.iter().map(|output| output.status.code()).collect();
+    assert_eq!(statuses, [Some(1), Some(0)]);
 }

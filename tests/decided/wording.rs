@@ -157,6 +157,8 @@ no:
 
         - `%x <u 100`, by the branch to `%yes` (line 3)
 
+        `nuw nsw` holds, and is not written.
+
         `%scaled` has type `i32`.
     "#]]
     .assert_eq(&hover_at(text, "%scaled ="));
@@ -164,6 +166,8 @@ no:
             %moved in [-7, 92]
 
         - `%x <u 100`, by the branch to `%yes` (line 3)
+
+        `nsw` holds, and is not written.
 
         `%moved` has type `i32`.
     "#]]

@@ -103,10 +103,12 @@ fn a_compare_that_stays_says_exactly_when_it_holds() {
         "i32 %x",
         "%a = and i32 %x, 240; %r = icmp eq i32 %a, 48",
         expect![[r#"
-            (%x & 0xf0) == 0x30
+                (%x & 0xf0) == 0x30
 
-        `%r` holds exactly when this does.
-    "#]],
+            `%r` holds exactly when this does.
+
+            `samesign` holds, and is not written.
+        "#]],
     );
     check(
         "i8 %x",

@@ -64,7 +64,7 @@ fn fix_all_equals_the_command_line() {
 fn other_kinds_get_nothing() {
     let mut client = Client::new();
     let document = Document::open(&mut client, "a.ll", LLVM);
-    let context = json!({"only": ["refactor", "source.fix", "source.fixAll.eslint"]});
+    let context = json!({"only": ["refactor.inline", "source.fix", "source.fixAll.eslint"]});
     assert_eq!(actions(&mut client, &document, "icmp ult", context), json!([]));
 }
 
@@ -74,7 +74,7 @@ fn in_a_menu_fix_all_is_computed_only_when_it_is_chosen() {
     let mut document = Document::open(&mut client, "a.ll", LLVM);
     assert_eq!(actions(&mut client, &document, "@first", json!({})), json!([]));
     let offered = actions(&mut client, &document, "icmp ult", json!({}));
-    assert_eq!(each(&offered, "/kind"), json!(["quickfix", FIX_ALL]));
+    assert_eq!(each(&offered, "/kind"), json!(["quickfix", FIX_ALL, "refactor.extract"]));
     assert_eq!(offered[1].get("edit"), None);
 
     let resolved = client.request("codeAction/resolve", offered[1].clone());

@@ -19,6 +19,7 @@ mod lifecycle;
 mod logs;
 mod navigation;
 mod nested_symbols;
+mod proofs;
 mod scheduling;
 mod settings;
 mod structure;

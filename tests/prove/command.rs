@@ -20,7 +20,11 @@ fn what_cannot_be_compared_is_an_error() {
         error(&(source + &function("i9 @f()", "@tgt", "ret i9 0"))).contains("signatures differ")
     );
     assert!(error(&pair("i8 @f()", "ret i8 0", "ret i8")).contains("line 5"));
-    assert!(error(&pair("i8 @f()", "ret i8 0", "ret i8 %y")).contains("`@tgt` is not valid"));
+    assert!(
+        error(&pair("i8 @f()", "ret i8 0", "ret i8 %y")).contains("line 5: `@tgt` is not valid")
+    );
+    let calls = pair("void @f()", "call void @g(); ret void", "ret void");
+    assert!(error(&calls).contains("line 2: `@src` is not valid: `@g` is not defined"));
 }
 
 #[test]

@@ -21,6 +21,7 @@
 //!
 //! [`Hints`] only save work. A wrong hint can lose a fix, but cannot make one.
 
+mod flags;
 #[cfg(test)]
 mod tests;
 mod undef;
@@ -28,6 +29,8 @@ mod validity;
 
 use std::fmt;
 use std::ops::Deref;
+
+pub use flags::{AddedFlag, check_flag};
 
 use super::facts::{Lane, Lowering, Purpose, Question};
 use super::ir::{Function, ValueId};

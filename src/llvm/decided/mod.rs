@@ -15,7 +15,8 @@ use super::scev::Evolution;
 use super::view::Subject;
 use super::witness::flag_reasons;
 use crate::report::{Block, Code, Fact, Finding, Hint, HintKind, prose};
-use outcome::{Decided, Outcome, value_of};
+pub use outcome::Outcome;
+use outcome::{Decided, value_of};
 pub use rounds::Outcomes;
 
 /// Reports the decided compares and the dead code. Returns the compares of which no more is to be said.

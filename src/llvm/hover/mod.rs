@@ -14,7 +14,7 @@ use super::ir::{BlockId, Entity, Function, Item, Local, Opcode, Type, ValueId, V
 use super::read::Kind;
 use super::scev::{self, Evolution};
 use super::view::{ModuleView, Subject, Unit, View};
-use super::{Llvm, constant, decided, icmp};
+use super::{Llvm, constant, decided, flags, icmp};
 use crate::language::Context;
 use crate::report::{Block, Hover, Prose, Reason, prose};
 use crate::text::{Span, demangled};
@@ -142,6 +142,7 @@ fn analysed(view: &View<'_>, subject: Subject, opcode_meaning: Vec<Block>) -> Ve
     blocks.extend(opcode_meaning);
     blocks.extend(scev::hover(&evolution, subject));
     blocks.extend(facts::hover(&facts, subject));
+    blocks.extend(flags::hover(&facts, &evolution, subject));
     blocks
 }
 

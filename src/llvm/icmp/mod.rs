@@ -11,12 +11,14 @@ use rustc_hash::FxHashSet;
 
 pub use hover::hover;
 
-use super::facts::Facts;
+use super::checker::Proved;
+use super::facts::{Facts, Question};
 use super::fix::{Analysis, Fix};
 use super::ir::{Opcode, ValueId};
+use super::rewrite::Rewrite;
 use crate::compare::Form;
 use crate::prove::bits::Op;
-use crate::report::{Code, Finding, prose};
+use crate::report::{Code, Finding, Hint, HintKind, prose};
 use cone::{RootCone, Simpler};
 use roots::Kind;
 
@@ -38,12 +40,26 @@ pub fn analyse(facts: &Facts<'_>, decided: &FxHashSet<ValueId>, analysis: &mut A
         let finding =
             Finding::new(Code::CompareSimplifies, function[root].body, message.to_string())
                 .because(cone.reasons(&simpler));
+        if kind != Kind::Arithmetic {
+            let (offset, label) = (function[root].body.end, format!("= {formula}"));
+            analysis.hints.push(Hint { kind: HintKind::Compare, offset, label });
+        }
         if kind == Kind::Arithmetic || is_slight(&cone, &simpler) {
             analysis.offer_quietly(finding, title.to_string(), Fix::Rewrite(simpler.rewrite));
         } else {
             analysis.offer(finding, title.to_string(), Fix::Rewrite(simpler.rewrite));
         }
     }
+}
+
+/// The question about `root`, its simpler form, and the indices of the premises that this needs.
+pub fn simplified<'f, 'a>(
+    facts: &'f Facts<'a>,
+    root: ValueId,
+) -> Option<(Question<'f, 'a>, Proved<Rewrite>, Vec<usize>)> {
+    let mut cone = RootCone::new(facts, root, roots::kind(facts.view, root)?)?;
+    let Simpler { simplified, rewrite } = cone.simplify()?;
+    Some((cone.question, rewrite, facts.queries().facts_needed_by(&simplified)))
 }
 
 /// Whether the longer form is too usual, or the gain too small, to be worth a diagnostic.

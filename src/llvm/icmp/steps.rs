@@ -3,9 +3,9 @@
 use smallvec::SmallVec;
 
 use crate::compare::{self, Form, Operand};
-use crate::llvm::ir::{Constant, Flags, Function, Intrinsic, Opcode, Type, ValueId};
+use crate::llvm::ir::{Constant, Flags, Function, Type, ValueId};
 use crate::llvm::rewrite::{Operation, Rewrite, Source, Step};
-use crate::prove::bits::{Op, Sign};
+use crate::prove::bits::Op;
 
 /// Where a form is written: at `root`, with `values` for the values of its cone.
 struct Place<'a> {
@@ -35,16 +35,7 @@ fn step(place: &Place<'_>, step: &compare::Step) -> Option<Step> {
     });
     let mut operands: SmallVec<[Source; 3]> =
         step.operands.iter().map(|operand| source(place, operand, pointer)).collect();
-    let operation = match step.op {
-        Op::Compare(pred) => Operation::ICmp(pred),
-        Op::Binary(op) => Operation::Opcode(Opcode::from_bin_op(op)),
-        Op::Trunc => Operation::Opcode(Opcode::Trunc),
-        Op::Extend(Sign::Unsigned) => Operation::Opcode(Opcode::ZExt),
-        Op::Extend(Sign::Signed) => Operation::Opcode(Opcode::SExt),
-        Op::Select => Operation::Opcode(Opcode::Select),
-        op @ Op::Overflows(..) => Operation::Overflows(Intrinsic::from_word(&op.to_string())?),
-        op => Operation::Intrinsic(Intrinsic::from_word(&op.to_string())?),
-    };
+    let operation = Operation::of(step.op)?;
     if step.op == Op::Abs {
         operands.push(Source::Constant(Constant::zero(&Type::BOOL)));
     }

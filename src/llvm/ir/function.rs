@@ -171,6 +171,14 @@ impl Function {
         self.instructions.get(value.0.checked_sub(self.parameter_count)? as usize)
     }
 
+    /// The instruction in or just after which `offset` is.
+    pub fn instruction_at(&self, offset: u32) -> Option<ValueId> {
+        let index =
+            self.instructions.partition_point(|it| it.span.start <= offset).checked_sub(1)?;
+        let value = ValueId(self.parameter_count + index as u32);
+        self[value].span.touches(offset).then_some(value)
+    }
+
     pub fn opcode(&self, value: ValueId) -> Option<Opcode> {
         Some(self.instruction(value)?.opcode)
     }

@@ -22,7 +22,6 @@ mod lanes;
 mod loops;
 mod machine;
 mod memory;
-mod pairs;
 mod refute;
 mod solve;
 mod symbolic;
@@ -30,8 +29,6 @@ mod terms;
 mod value;
 
 use std::fmt::Display;
-
-pub use pairs::{analyse, counterpart, defined_function};
 
 use super::Llvm;
 use super::ir::{BlockId, Opcode, excerpt};

@@ -15,15 +15,17 @@ pub fn invariants_for<'e>(
     evolution: &'e Evolution<'e>,
     compare: ValueId,
 ) -> Option<LoopInvariants<'e>> {
-    evolution.flow.loops.ids().next()?;
     evolution.width(*evolution.compared(compare).first()?)?;
-    let has_counter = evolution
-        .poison()
-        .sources_in_iteration(compare)
-        .into_iter()
-        .any(|it| evolution.counters().is_counter(it));
-    (has_counter && !goes_both_ways(evolution, compare))
-        .then(|| LoopInvariants::new(ExprLowering::new(evolution, Site::new(compare, &[compare]))))
+    invariants_at(evolution, compare).filter(|_| !goes_both_ways(evolution, compare))
+}
+
+/// The provider of loop invariants for the runs in which an instruction is not poison. `None` if it
+/// is computed from no counter.
+pub fn invariants_at<'e>(evolution: &'e Evolution<'e>, at: ValueId) -> Option<LoopInvariants<'e>> {
+    evolution.flow.loops.ids().next()?;
+    let mut sources = evolution.poison().sources_in_iteration(at).into_iter();
+    let has_counter = sources.any(|it| evolution.counters().is_counter(it));
+    has_counter.then(|| LoopInvariants::new(ExprLowering::new(evolution, Site::new(at, &[at]))))
 }
 
 /// The reasons for a proof that had those invariants among its premises.

@@ -51,7 +51,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 pub use hover::hover;
-pub use implied::{invariants_for, reasons};
+pub use implied::{invariants_at, invariants_for, reasons};
 
 use super::facts::Facts;
 use super::fix::Analysis;

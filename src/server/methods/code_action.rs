@@ -10,7 +10,7 @@ use tower_lsp::lsp_types::{
     CodeActionTriggerKind, VersionedTextDocumentIdentifier,
 };
 
-use super::command;
+use super::{command, proof};
 use crate::analysis::{Cancel, QuickFix};
 use crate::server::plain::plain;
 use crate::server::revision::Revision;
@@ -27,16 +27,21 @@ pub async fn code_action(
     let uri = params.text_document.uri.clone();
     let answer = session.answer_unless_edited(&uri, move |revision, cancel| {
         let mut actions = fixes(revision, &params, cancel)?;
+        let span = revision.span(params.range);
+        actions.extend(proof::actions(revision, span, |kind| admits(&params, kind), cancel)?);
         if admits(&params, &DUMPS) && !is_automatic(&params) && revision.snapshot.is_log() {
-            actions.extend(command::for_log(revision, params.range.start).map(|command| {
-                let title = command.title.clone();
-                CodeAction {
-                    title,
-                    kind: Some(DUMPS),
-                    command: Some(command),
-                    ..Default::default()
-                }
-            }));
+            let steps = command::for_log(revision, params.range.start).into_iter();
+            actions.extend(steps.chain(proof::for_log(revision, params.range.start)).map(
+                |command| {
+                    let title = command.title.clone();
+                    CodeAction {
+                        title,
+                        kind: Some(DUMPS),
+                        command: Some(command),
+                        ..Default::default()
+                    }
+                },
+            ));
         }
         Ok(Some(actions.into_iter().filter_map(|action| for_client(revision, action)).collect()))
     });

@@ -14,7 +14,8 @@ use tower_lsp::lsp_types::{
     ShowMessageParams, TextDocumentIdentifier, TextDocumentPositionParams, Url, WorkspaceEdit,
 };
 
-use super::history::{self, Answer, Comparison, History, Stop};
+use super::history::{self, Answer, History, Stop};
+use super::proof::{self, EXTRACT, PROVE_LOG};
 use crate::server::revision::Revision;
 use crate::server::session::Session;
 use crate::server::wire::Frame;
@@ -24,7 +25,8 @@ const PREVIOUS_DUMP: &str = "foldlens.log.previous";
 const NEXT_DUMP: &str = "foldlens.log.next";
 const COMPARE_DUMPS: &str = "foldlens.log.compare";
 
-pub const NAMES: [&str; 4] = [APPLY_EDIT, PREVIOUS_DUMP, NEXT_DUMP, COMPARE_DUMPS];
+pub const NAMES: [&str; 6] =
+    [APPLY_EDIT, PREVIOUS_DUMP, NEXT_DUMP, COMPARE_DUMPS, PROVE_LOG, EXTRACT];
 
 #[derive(Serialize, Deserialize)]
 struct OfferedEdit {
@@ -65,9 +67,13 @@ pub async fn execute(session: &Session, params: ExecuteCommandParams) -> Result<
     let ExecuteCommandParams { command, arguments, .. } = params;
     let act: fn(&Session, Url, History) -> Answer<()> = match command.as_str() {
         APPLY_EDIT => return apply_edit(session, argument(arguments)?),
+        PROVE_LOG => return proof::prove_log(session, argument(arguments)?).await,
+        EXTRACT => return proof::extract(session, argument(arguments)?).await,
         PREVIOUS_DUMP => |session, uri, history| history.previous.map(|it| go(session, uri, it)),
         NEXT_DUMP => |session, uri, history| history.next.map(|it| go(session, uri, it)),
-        COMPARE_DUMPS => |session, _, history| compare(session, &history.comparison?),
+        COMPARE_DUMPS => |session, _, history| {
+            show_as_file(session, "comparison", ".diff", &history.comparison?.unified())
+        },
         _ => return Err(Error::invalid_params(format!("'{command}' is no command of foldlens"))),
     };
     let place: TextDocumentPositionParams = argument(arguments)?;
@@ -100,11 +106,11 @@ fn go(session: &Session, uri: Url, stop: Stop) {
     show(session, uri, Some(Range::new(place, place)), words);
 }
 
-/// The protocol can show only what has a URI, so the difference becomes a file.
-fn compare(session: &Session, comparison: &Comparison) -> Answer<()> {
-    let path = write_diff(session, comparison)
-        .map_err(|error| format!("foldlens cannot write the comparison: {error}"))?;
-    let words = format!("The comparison is in {}", path.display());
+/// The protocol can show only what has a URI, so a text becomes a file. `noun` says what it is.
+pub fn show_as_file(session: &Session, noun: &str, extension: &str, text: &str) -> Answer<()> {
+    let path = write_scratch(session, noun, extension, text)
+        .map_err(|error| format!("foldlens cannot write the {noun}: {error}"))?;
+    let words = format!("The {noun} is in {}", path.display());
     match Url::from_file_path(&path) {
         Ok(uri) => show(session, uri, None, words),
         Err(()) => tell(session, words),
@@ -112,7 +118,12 @@ fn compare(session: &Session, comparison: &Comparison) -> Answer<()> {
     Ok(())
 }
 
-fn write_diff(session: &Session, comparison: &Comparison) -> io::Result<PathBuf> {
+fn write_scratch(
+    session: &Session,
+    noun: &str,
+    extension: &str,
+    text: &str,
+) -> io::Result<PathBuf> {
     let mut state = session.state();
     let scratch = match &mut state.scratch {
         Some(scratch) => scratch,
@@ -120,23 +131,33 @@ fn write_diff(session: &Session, comparison: &Comparison) -> io::Result<PathBuf>
     };
     // An editor would not read a file again that it has open, so each gets a new name. Only its
     // owner can read it.
-    let mut file =
-        tempfile::Builder::new().prefix("dumps-").suffix(".diff").tempfile_in(scratch)?;
-    io::Write::write_all(&mut file, comparison.unified().as_bytes())?;
+    let mut file = tempfile::Builder::new()
+        .prefix(&format!("{noun}-"))
+        .suffix(extension)
+        .tempfile_in(scratch)?;
+    io::Write::write_all(&mut file, text.as_bytes())?;
     Ok(file.keep()?.1)
 }
 
 /// A client that cannot be asked to show a place is told `words` instead.
 fn show(session: &Session, uri: Url, selection: Option<Range>, words: String) {
+    if !select(session, uri, selection) {
+        tell(session, words);
+    }
+}
+
+/// Asks the client to show a place, and says whether it can be asked.
+pub fn select(session: &Session, uri: Url, selection: Option<Range>) -> bool {
     if !session.capabilities().shows_documents {
-        return tell(session, words);
+        return false;
     }
     let params = ShowDocumentParams { uri, external: None, take_focus: Some(true), selection };
     let client = session.client.clone();
     tokio::spawn(async move { client.send_request::<ShowDocument>(params).await });
+    true
 }
 
-fn tell(session: &Session, message: String) {
+pub fn tell(session: &Session, message: String) {
     let params = ShowMessageParams { typ: MessageType::INFO, message };
     session.outbox.send(Frame::notification::<ShowMessage>(params));
 }

@@ -35,6 +35,8 @@ fn offered(client: Capabilities) -> ServerCapabilities {
             CodeActionKind::QUICKFIX,
             code_action::FIX_ALL,
             code_action::DUMPS,
+            CodeActionKind::REFACTOR_REWRITE,
+            CodeActionKind::REFACTOR_EXTRACT,
         ]),
         resolve_provider: Some(true),
         ..Default::default()

@@ -15,6 +15,7 @@ pub mod history;
 pub mod hover;
 pub mod initialize;
 pub mod inlay_hint;
+pub mod proof;
 pub mod references;
 pub mod rename;
 pub mod semantic_tokens;
