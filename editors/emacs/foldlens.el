@@ -5,7 +5,8 @@
 
 ;;; Commentary:
 
-;; Starts the foldlens language server, through Eglot, in .ll and .mlir files.
+;; Starts the foldlens language server, through Eglot, in files of LLVM IR and
+;; MLIR, and in the logs of their pass pipelines.
 ;; LLVM's own `llvm-mode' and `mlir-mode' are used where they are installed.
 
 ;;; Code:
@@ -29,7 +30,13 @@
   (setq-local comment-start "// "))
 
 (add-to-list 'auto-mode-alist '("\\.ll\\'" . foldlens-llvm-mode) t)
-(add-to-list 'auto-mode-alist '("\\.mlir\\'" . foldlens-mlir-mode) t)
+(add-to-list 'auto-mode-alist '("\\.\\(?:mlir\\|ttg?ir\\)\\'" . foldlens-mlir-mode) t)
+
+;; A log is known by a banner near its start, unless its name has given it a mode.
+(add-to-list 'magic-fallback-mode-alist
+             '("\\(?:.*\n\\)*?\\(?:[;#] \\)?\\*\\*\\* IR Dump " . foldlens-llvm-mode))
+(add-to-list 'magic-fallback-mode-alist
+             '("\\(?:.*\n\\)*?// [-/*]+ IR Dump " . foldlens-mlir-mode))
 
 (defun foldlens--contact (&rest _)
   "Tell Eglot how to start the server."

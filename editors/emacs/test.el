@@ -64,6 +64,26 @@
 (ert-deftest foldlens-fix-all ()
   (foldlens-test-each-sample #'foldlens-fix-all))
 
+(ert-deftest foldlens-triton ()
+  (dolist (name '("a.ttir" "a.ttgir"))
+    (should (eq (assoc-default name auto-mode-alist #'string-match) 'foldlens-mlir-mode))))
+
+(ert-deftest foldlens-log ()
+  (find-file (expand-file-name "passes.log" foldlens-test-samples))
+  (run-hooks 'post-command-hook)
+  (should (eq major-mode 'foldlens-llvm-mode))
+  (forward-line 3)
+  (let ((next (nth 1 (eglot-code-actions (point) nil "source.dumps.foldlens"))))
+    (eglot--read-execute-code-action (list next) (eglot-current-server) "source.dumps.foldlens"))
+  ;; An Eglot without `window/showDocument' is told the line.
+  (foldlens-test-wait "the next change"
+                      (lambda ()
+                        (or (= (line-number-at-pos) 17)
+                            (with-current-buffer (messages-buffer)
+                              (string-search "is on line 17" (buffer-string))))))
+  (eglot-shutdown (eglot-current-server) nil foldlens-test-deadline)
+  (kill-buffer))
+
 (ert-run-tests-batch-and-exit)
 
 ;;; test.el ends here

@@ -39,19 +39,24 @@ function startHelix(folder, place) {
   };
 }
 
+/** Opens a copy of a sample under `name`, until the test ends. */
+function openCopy(t, sample, place, name = sample) {
+  const folder = mkdtempSync(join(tmpdir(), "foldlens-helix-"));
+  const file = join(folder, name);
+  cpSync(join(samples, sample), file);
+  const helix = startHelix(folder, `${file}:${place}`);
+  t.after(() => {
+    helix.stop();
+    rmSync(folder, { recursive: true, force: true, maxRetries: 10 });
+  });
+  return { helix, file };
+}
+
 const count = (text, part) => text.split(part).length - 1;
 
 for (const sample of JSON.parse(readFileSync(join(samples, "cases.json"), "utf8"))) {
   test(sample.file, async (t) => {
-    const folder = mkdtempSync(join(tmpdir(), "foldlens-helix-"));
-    const file = join(folder, sample.file);
-    cpSync(join(samples, sample.file), file);
-    const helix = startHelix(folder, `${file}:${sample.line}:${sample.column}`);
-    t.after(() => {
-      helix.stop();
-      rmSync(folder, { recursive: true, force: true, maxRetries: 10 });
-    });
-
+    const { helix, file } = openCopy(t, sample.file, `${sample.line}:${sample.column}`);
     await helix.waitFor("the diagnostic", (screen) => screen.includes(sample.diagnostic));
 
     // The diagnostic may hold the same words as the hover.
@@ -68,3 +73,26 @@ for (const sample of JSON.parse(readFileSync(join(samples, "cases.json"), "utf8"
     await helix.waitFor("the saved file", () => readFileSync(file, "utf8").includes(sample.fixed));
   });
 }
+
+for (const name of ["kernel.ttir", "kernel.ttgir"]) {
+  test(name, async (t) => {
+    const { helix } = openCopy(t, "tile.mlir", "2:56", name);
+    await helix.waitFor("the diagnostic", (screen) => screen.includes("i floordiv 32"));
+  });
+}
+
+test("passes.log", async (t) => {
+  const { helix } = openCopy(t, "passes.log", "4:3");
+  await helix.waitFor("the text", (screen) => screen.includes("SROAPass"));
+  helix.press(":set-language llvm", "Enter");
+  await helix.waitFor("the diagnostics", (screen) => screen.includes("●"));
+  const choose = async (...keys) => {
+    helix.press("Space", "a");
+    await helix.waitFor("the actions", (screen) => screen.includes("Go to the next dump"));
+    helix.press(...keys, "Enter");
+  };
+  await choose("Down");
+  await helix.waitFor("the next change", (screen) => screen.includes(" 17:1"));
+  await choose("Down", "Down");
+  await helix.waitFor("the comparison", (screen) => screen.includes("-  %1 = add i8 %x, 0"));
+});

@@ -44,9 +44,36 @@ local function check(case)
   vim.cmd.bwipeout({ bang = true })
 end
 
+local function check_log()
+  vim.cmd.edit(vim.fn.fnameescape(vim.fs.joinpath(samples, 'passes.log')))
+  wait_for('the diagnostics', function()
+    return #vim.diagnostic.get(0) > 0
+  end)
+  local function choose(words)
+    local function filter(action)
+      return action.title:find(words, 1, true) ~= nil
+    end
+    vim.lsp.buf.code_action({ filter = filter, apply = true })
+  end
+  vim.api.nvim_win_set_cursor(0, { 4, 2 })
+  choose('next dump')
+  wait_for('the next change', function()
+    return vim.fn.line('.') == 17
+  end)
+  choose('Compare')
+  wait_for('the comparison', function()
+    return vim.bo.filetype == 'diff' and holds(0, '\n-  %1 = add i8 %x, 0\n')
+  end)
+end
+
 vim.o.swapfile = false
 vim.opt.runtimepath:append(here)
 vim.cmd('runtime ftdetect/foldlens.lua')
+
+for name, filetype in pairs({ ['a.ttir'] = 'mlir', ['a.ttgir'] = 'mlir' }) do
+  assert(vim.filetype.match({ filename = name }) == filetype, name)
+end
+assert(vim.filetype.match({ buf = 0, filename = 'build.log' }) ~= 'llvm', 'a log without banners')
 
 local cases = vim.json.decode(table.concat(vim.fn.readfile(vim.fs.joinpath(samples, 'cases.json'))))
 for _, delivery in ipairs({ 'pushed', 'pulled' }) do
@@ -57,6 +84,10 @@ for _, delivery in ipairs({ 'pushed', 'pulled' }) do
   for _, case in ipairs(cases) do
     check(case)
     io.write(('ok: %s, %s\n'):format(case.file, delivery))
+  end
+  if delivery == 'pulled' then
+    check_log()
+    io.write('ok: passes.log\n')
   end
   vim.lsp.enable('foldlens', false)
   wait_for('the server to end', function()

@@ -42,7 +42,8 @@ scenario("redraws the graph after an edit, and in another theme", async () => {
     await workbench.press("Backspace");
   }
   await view(".block.selected", /%i, 12br/).waitFor();
-  assert.equal(await view(".block.dead").count(), 0);
+  // The loop now always leaves through the trap.
+  assert.deepEqual(await view(".block.dead .name").allTextContents(), ["%latch (never runs)", "%done (never runs)"]);
 
   const brightness = async () => {
     const fill = await view(".block rect").first().evaluate((it) => getComputedStyle(it).fill);

@@ -13,7 +13,8 @@ export const FOLDLENS = await findProgram("foldlens");
 export const USUAL = { "foldlens.path": FOLDLENS };
 export const workbench = new Workbench();
 
-let started: Promise<void> | undefined;
+/** Once it has failed, the other tests fail without waiting. */
+let ready: Promise<void> | undefined;
 after(() => workbench.stop());
 
 export function selectable(name: string, body: () => void | Promise<void>): void {
@@ -24,14 +25,14 @@ export function selectable(name: string, body: () => void | Promise<void>): void
 
 export function scenario(name: string, body: () => Promise<void>): void {
   selectable(name, async () => {
-    await (started ??= workbench.start(USUAL));
+    await (ready ??= workbench.start(USUAL));
     try {
       await body();
     } finally {
       if (process.env.SCREENSHOTS !== undefined) {
         await workbench.page.screenshot({ path: join(process.env.SCREENSHOTS, `${name}.png`) });
       }
-      await workbench.reset(USUAL);
+      await (ready = workbench.reset(USUAL));
     }
   });
 }

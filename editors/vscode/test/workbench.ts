@@ -22,6 +22,7 @@ const BUILT_IN = ["log", "theme-defaults"];
 const QUIET_SETTINGS = {
   "workbench.startupEditor": "none",
   "workbench.secondarySideBar.defaultVisibility": "hidden",
+  "workbench.editor.useModal": "off",
   "telemetry.telemetryLevel": "off",
   "workbench.enableExperiments": false,
   "chat.disableAIFeatures": true,
@@ -69,6 +70,7 @@ export class Workbench {
     this.page.setDefaultTimeout(DEADLINE_MS);
     await this.page.goto(`${address}?folder=${this.folder}`);
     await this.page.getByRole("treeitem").first().waitFor();
+    await this.run("View: Close Primary Side Bar");
   }
 
   private async startServer(): Promise<string> {

@@ -26,7 +26,7 @@ export function place(
   sizeOfLabel: (edge: Edge) => Size,
 ): Placed {
   const plan = new Layout<GraphLabel, NodeLabel, EdgeLabel>({ compound: true, multigraph: true });
-  plan.setGraph({ ranksep: 14, nodesep: 24, edgesep: 16, marginx: 12, marginy: 12 });
+  plan.setGraph({ ranksep: 24, nodesep: 24, edgesep: 16, marginx: 12, marginy: 12 });
   const loops = new Set<number>();
   for (const block of blocks) {
     let member = `b${block}`;
