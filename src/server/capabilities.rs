@@ -67,7 +67,7 @@ impl Capabilities {
             hover_shows_diagnostics: opts_for("hoverShowsDiagnostics"),
             takes_action_literals,
             applies_edits: yes("/workspace/applyEdit"),
-            shows_documents: yes("/window/showDocument/support"),
+            shows_documents: yes("/window/showDocument/support") || opts_for("showDocument"),
             prefers_actions: yes("/textDocument/codeAction/isPreferredSupport"),
             prepares_renames: yes("/textDocument/rename/prepareSupport"),
             takes_any_completion_kind: told("/textDocument/completion/completionItemKind/valueSet")

@@ -51,7 +51,8 @@ export function registerLogs(server: Server): Disposable[] {
   ) =>
     commands.registerCommand(name, async () => {
       const editor = window.activeTextEditor;
-      const history = editor && (await server.ask<History>("foldlens/history", editor.document, editor.selection.active));
+      const history =
+        editor && (await server.ask<History>("foldlens/history", editor.document, editor.selection.active));
       const found = history?.[part];
       if (!editor || !found) {
         tell("Put the cursor in a function of a log.");
@@ -119,11 +120,20 @@ class Sides {
   async compare(log: TextDocument, { function: name, old, new: later, lines }: Comparison): Promise<void> {
     const extension = log.languageId === "mlir" ? "mlir" : "ll";
     const side = ({ position }: Stop, otherSign: string) => {
-      const uri = Uri.from({ scheme: DUMP_SCHEME, path: `/line ${position.line + 1}.${extension}`, query: String(++this.count) });
+      const uri = Uri.from({
+        scheme: DUMP_SCHEME,
+        path: `/line ${position.line + 1}.${extension}`,
+        query: String(++this.count),
+      });
       const own = lines.filter((line) => !line.startsWith(otherSign));
       this.texts.set(uri.toString(), own.map((line) => `${line.slice(1)}\n`).join(""));
       return uri;
     };
-    await commands.executeCommand("vscode.diff", side(old, "+"), side(later, "-"), `${name}: ${old.title} ↔ ${later.title}`);
+    await commands.executeCommand(
+      "vscode.diff",
+      side(old, "+"),
+      side(later, "-"),
+      `${name}: ${old.title} ↔ ${later.title}`,
+    );
   }
 }

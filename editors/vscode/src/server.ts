@@ -6,7 +6,6 @@ import { setTimeout } from "node:timers/promises";
 import {
   type CancellationToken,
   commands,
-  type Disposable,
   env,
   EventEmitter,
   type Position,
@@ -46,7 +45,7 @@ export class Server {
   /** Cuts the latest start short. */
   private attempt?: AbortController;
 
-  follow(): Disposable[] {
+  follow(): { dispose(): unknown }[] {
     const startFor = (document: TextDocument) => {
       if (!this.attempt && isIr(document)) {
         void this.restart();
@@ -74,7 +73,12 @@ export class Server {
   }
 
   /** Sends one of foldlens's own requests. It fails with a sentence for the user. */
-  async ask<T>(method: string, document: TextDocument, position?: Position, token?: CancellationToken): Promise<T | null> {
+  async ask<T>(
+    method: string,
+    document: TextDocument,
+    position?: Position,
+    token?: CancellationToken,
+  ): Promise<T | null> {
     await this.turn;
     if (!this.client?.isRunning()) {
       throw new Error("foldlens is not running. Check the setting foldlens.path, or restart the server.");
@@ -139,7 +143,9 @@ export class Server {
           if (hasCrashed && ++crashes <= MOST_CRASHES) {
             return { action: CloseAction.Restart, handled: true };
           } else if (hasCrashed) {
-            void this.report(`The program that foldlens.path names has ended ${crashes} times. See its output channel.`);
+            void this.report(
+              `The program that foldlens.path names has ended ${crashes} times. See its output channel.`,
+            );
           }
           return { action: CloseAction.DoNotRestart };
         },

@@ -27,7 +27,9 @@ for (const sample of samples) {
     await hover.locator(".markdown-hover", { hasText: sample.answer }).waitFor();
     await workbench.press("Escape");
 
-    await workbench.repeatUntil(workbench.page.locator(".action-widget .focused"), () => workbench.press("Control+Period"));
+    await workbench.repeatUntil(workbench.page.locator(".action-widget .focused"), () =>
+      workbench.press("Control+Period"),
+    );
     await workbench.press("Enter");
     await workbench.editor(".view-lines", sample.fixed).waitFor();
     await marks().waitFor({ state: "hidden" });

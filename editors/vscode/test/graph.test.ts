@@ -31,6 +31,11 @@ scenario("draws the graph with its marks, and ties it to the cursor", async () =
   await view(".block.selected", /^%latch/).waitFor();
   await workbench.goTo(7, 1);
   await view(".block.selected", /^%loop/).waitFor();
+
+  const width = () => view("svg").evaluate((it) => it.clientWidth);
+  const fitted = await width();
+  await view("main").dispatchEvent("wheel", { ctrlKey: true, deltaY: -200 });
+  assert((await width()) > fitted);
 });
 
 scenario("redraws the graph after an edit, and in another theme", async () => {
@@ -46,7 +51,9 @@ scenario("redraws the graph after an edit, and in another theme", async () => {
   assert.deepEqual(await view(".block.dead .name").allTextContents(), ["%latch (never runs)", "%done (never runs)"]);
 
   const brightness = async () => {
-    const fill = await view(".block rect").first().evaluate((it) => getComputedStyle(it).fill);
+    const fill = await view(".block rect")
+      .first()
+      .evaluate((it) => getComputedStyle(it).fill);
     return Number(/\d+/.exec(fill)?.[0]);
   };
   assert((await brightness()) > 200);
@@ -67,7 +74,10 @@ scenario("keeps names as text in the graph, under a strict policy", async () => 
 });
 
 scenario("draws only the part of a large graph around the cursor", async () => {
-  const blocks = Array.from({ length: 400 }, (_, at) => `^b${at}:\n  cf.cond_br %c, ^b${at + 1}, ^b${Math.min(400, at + 3)}\n`);
+  const blocks = Array.from(
+    { length: 400 },
+    (_, at) => `^b${at}:\n  cf.cond_br %c, ^b${at + 1}, ^b${Math.min(400, at + 3)}\n`,
+  );
   workbench.write("large.mlir", `func.func @large(%c: i1) {\n  cf.br ^b0\n${blocks.join("")}^b400:\n  return\n}\n`);
   await showGraph("large.mlir", 403);
   await view("header", "the 30 of 402 blocks around the cursor").waitFor();
@@ -75,5 +85,7 @@ scenario("draws only the part of a large graph around the cursor", async () => {
   await workbench.goTo(2, 1);
   await view(".block.selected", /^entry/).waitFor();
   assert.equal(await view(".block", /^\^b200/).count(), 0);
-  assert.notEqual(await view(".remark", "more edge").count(), 0);
+  assert.equal(await view(".block", /^\^b32/).count(), 0);
+  await view(".block", /^\^b27.*more edge/).click();
+  await view(".block", /^\^b32/).waitFor();
 });

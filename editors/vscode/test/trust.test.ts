@@ -9,7 +9,13 @@ import { FOLDLENS, scenario, workbench } from "./scenario";
 scenario("lets a workspace choose the program only once it is trusted", async () => {
   const chosen = join(workbench.folder, "chosen");
   symlinkSync(FOLDLENS, chosen);
-  workbench.write(".vscode/settings.json", JSON.stringify({ "foldlens.path": "${workspaceFolder}/chosen", "foldlens.severity": { "compare-always-true": "error" } }));
+  workbench.write(
+    ".vscode/settings.json",
+    JSON.stringify({
+      "foldlens.path": "${workspaceFolder}/chosen",
+      "foldlens.severity": { "compare-always-true": "error" },
+    }),
+  );
   await workbench.open("bucket.ll");
   // The other setting of that file is in force.
   await workbench.editor(".squiggly-error").waitFor();
@@ -21,6 +27,9 @@ scenario("lets a workspace choose the program only once it is trusted", async ()
 
   workbench.configure({ "foldlens.path": "${workspaceFolder}/missing" });
   await workbench.run("Workspaces: Manage Workspace Trust");
-  await workbench.page.getByRole("button", { name: /^Trust\b/ }).first().click();
+  await workbench.page
+    .getByRole("button", { name: /^Trust\b/ })
+    .first()
+    .click();
   await workbench.serverAt(chosen);
 });

@@ -4,6 +4,8 @@ import { type EdgeLabel, Graph as Layout, type GraphLabel, layout, type NodeLabe
 
 import type { Edge, Excerpt, Graph } from "./model";
 
+const SELF_LOOP_REACH = 28;
+
 export interface Size {
   width: number;
   height: number;
@@ -48,18 +50,38 @@ export function place(
   }
   layout(plan);
 
-  const boxes = (prefix: string, all: number[]) => new Map(all.map((it) => [it, corner(plan.node(prefix + String(it)))]));
+  const boxes = (prefix: string, all: number[]) =>
+    new Map(all.map((it) => [it, corner(plan.node(prefix + String(it)))]));
   const { width = 0, height = 0 } = plan.graph();
   return {
     width,
     height,
     blocks: boxes("b", [...blocks]),
-    loops: boxes("l", [...loops].sort((a, b) => a - b)),
+    loops: boxes(
+      "l",
+      [...loops].sort((a, b) => a - b),
+    ),
     edges: keyed.map(({ edge, key }) => {
       const { points = [], ...label } = plan.edge(key);
+      if (edge.from === edge.to) {
+        return { edge, ...selfLoop(corner(plan.node(key.v)), corner(label)) };
+      }
       return { edge, points: edge.back ? points.reverse() : points, label: corner(label) };
     }),
   };
+}
+
+/** dagre leaves room for the label to the right of the block, but its points form no loop. */
+function selfLoop(block: Box, label: Box): { points: Point[]; label: Box } {
+  const [side, middle] = [block.x + block.width, block.y + block.height / 2];
+  const [far, reach] = [label.x + label.width / 2, Math.min(block.height / 2 - 2, SELF_LOOP_REACH)];
+  const points = [
+    { x: side, y: middle + reach },
+    { x: far, y: middle + reach },
+    { x: far, y: middle - reach },
+    { x: side, y: middle - reach },
+  ];
+  return { points, label: { ...label, y: middle - label.height / 2 } };
 }
 
 function corner({ x = 0, y = 0, width = 0, height = 0 }: Partial<Box>): Box {

@@ -70,7 +70,12 @@ function merged(edges: Edge[]): Edge[] {
     const key = `${edge.from} ${edge.to}`;
     const first = byEnds.get(key);
     const label = [first?.label, edge.label].filter(Boolean).join(", ");
-    byEnds.set(key, { ...edge, label, dead: edge.dead && (first?.dead ?? true), always: edge.always || !!first?.always });
+    byEnds.set(key, {
+      ...edge,
+      label,
+      dead: edge.dead && (first?.dead ?? true),
+      always: edge.always || !!first?.always,
+    });
   }
   return [...byEnds.values()];
 }

@@ -44,7 +44,11 @@ export class GraphPanel {
       "foldlens.graph",
       "Control Flow",
       { viewColumn: ViewColumn.Beside, preserveFocus: true },
-      { enableScripts: true, enableForms: false, localResourceRoots: ["dist", "media"].map((it) => Uri.joinPath(extension, it)) },
+      {
+        enableScripts: true,
+        enableForms: false,
+        localResourceRoots: ["dist", "media"].map((it) => Uri.joinPath(extension, it)),
+      },
     );
     const { webview } = this.panel;
     webview.html = page(webview, extension);
@@ -55,7 +59,8 @@ export class GraphPanel {
         this.follow(textEditor);
       }),
       workspace.onDidChangeTextDocument(
-        ({ document, contentChanges }) => document === this.editor?.document && contentChanges.length > 0 && this.refresh(),
+        ({ document, contentChanges }) =>
+          document === this.editor?.document && contentChanges.length > 0 && this.refresh(),
       ),
       workspace.onDidChangeConfiguration((change) => change.affectsConfiguration("foldlens") && this.refresh()),
       server.onDidStart(() => this.refresh()),

@@ -19,7 +19,11 @@ exports.activate = () => {
       await commands.executeCommand("workbench.action.files.revert");
     }
     problems.clear();
-    for (const command of ["notifications.clearAll", "workbench.action.closePanel", "workbench.action.closeAllGroups"]) {
+    for (const command of [
+      "notifications.clearAll",
+      "workbench.action.closePanel",
+      "workbench.action.closeAllGroups",
+    ]) {
       await commands.executeCommand(command);
     }
   });
