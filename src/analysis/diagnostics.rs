@@ -1,7 +1,10 @@
 //! Findings as the user gets them: placed, graded by the settings, and silenced by comments.
 
+use std::sync::Arc;
+
 use rustc_hash::FxHashSet;
 
+use super::item::Item;
 use super::job::cancellable;
 use super::view::{Analysed, View};
 use super::{Cancel, Cancelled, Snapshot};
@@ -159,6 +162,17 @@ impl<'a, L: Language> Grader<'a, L> {
         })
     }
 
+    /// How many items come before the first banner of a log and define nothing. They are what the
+    /// compiler has printed first, such as its version.
+    fn preamble(&self) -> usize {
+        let (items, index) = (&self.view.version.items, self.view.index);
+        let is_log = items.last().is_some_and(|last| L::is_in_log(last.state));
+        let end = if is_log { index.chunk(0).end } else { 0 };
+        let is_prose =
+            |item: &Arc<Item<L>>| !L::is_in_log(item.state) && item.summary().defines.is_empty();
+        if items[..end].iter().all(is_prose) { end } else { 0 }
+    }
+
     fn diagnostics(
         &self,
         analyses: impl IntoIterator<Item = (usize, Analysed<L>)>,
@@ -167,7 +181,8 @@ impl<'a, L: Language> Grader<'a, L> {
             return vec![too_large()];
         }
         let mut found = Vec::new();
-        for &index in &self.view.index.notable {
+        let preamble = self.preamble();
+        for &index in self.view.index.notable.iter().filter(|&&index| index >= preamble) {
             let errors = &self.view.index.items[index].summary.errors;
             found.extend(errors.iter().filter_map(|error| self.diagnostic(index, error, None)));
         }

@@ -3,6 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::job::{cancellable, contained};
+use super::version::Version;
 use super::view::View;
 use super::{Cancel, Cancelled, Snapshot, parallel};
 use crate::language::{Context, Language};
@@ -11,7 +12,7 @@ use crate::report::{Block, Fact, Hover, Place, prose};
 impl Snapshot {
     /// Each reason's text ends in its line.
     pub fn hover(&self, offset: u32, cancel: &Cancel) -> Result<Option<Hover>, Cancelled> {
-        with_version!(self, version => cancellable(cancel, || hover(&View::new(version, cancel), offset)))
+        with_version!(self, version => cancellable(cancel, || hover(version, cancel, offset)))
     }
 
     /// In the order of the items, each with its line, from 1, in place of its offset.
@@ -21,18 +22,22 @@ impl Snapshot {
     }
 }
 
-fn hover<L: Language>(view: &View<'_, L>, offset: u32) -> Option<Hover> {
-    let index = view.version.item_at(offset)?;
-    let start = view.version.starts[index];
-    let tree = view.version.items[index].tree();
+fn hover<L: Language>(whole: &Version<L>, cancel: &Cancel, offset: u32) -> Option<Hover> {
+    let dump = whole.unread_dump(offset);
+    let (version, origin) = dump.as_ref().map_or((whole, 0), |(dump, start)| (dump, *start));
+    let view = View::new(version, cancel);
+    let index = version.item_at(offset - origin)?;
+    let start = origin + version.starts[index];
     let _logged = view.logging(index);
-    let mut hover = L::hover(tree, &Context::new(view, index), offset - start)?;
+    let context = Context::new(&view, index);
+    let mut hover = L::hover(version.items[index].tree(), &context, offset - start)?;
     hover.span = hover.span.shifted(start);
     for block in &mut hover.blocks {
         let Block::Reasons(reasons) = block else { continue };
         for reason in reasons.iter_mut() {
             let Some(span) = view.locate(index, &reason.place) else { continue };
-            let line = view.version.source.line_of(span.start) + 1;
+            let span = span.shifted(origin);
+            let line = whole.source.line_of(span.start) + 1;
             reason.place = Place::Span(span);
             reason.text = std::mem::take(&mut reason.text).then(prose!(" (line {})", line));
         }

@@ -1,14 +1,15 @@
 //! One item's text and everything cached about it. Versions of a document share the items that
-//! did not change.
+//! did not change, and the dumps of a log share those that are equal.
 
 use std::cmp::Ordering;
 use std::sync::{Arc, LazyLock, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use memchr::memmem::Finder;
+use smallvec::SmallVec;
 
 use super::job::contained;
 use crate::language::{Analysis, Language, Summary};
-use crate::prove::Budget;
+use crate::prove::{Budget, Cap};
 use crate::query::Held;
 use crate::report::{Code, Finding, Scope, Symbol, TokenKind};
 use crate::text::Span;
@@ -16,12 +17,14 @@ use crate::text::Span;
 static SILENCE: LazyLock<Finder> = LazyLock::new(|| Finder::new("foldlens: off"));
 static RUN_LINE: LazyLock<Finder> = LazyLock::new(|| Finder::new("RUN:"));
 
+const SURROUNDINGS: Cap = Cap::new(32, "analyses that are kept of one item of a log");
+
 pub struct Item<L: Language> {
     pub text: Arc<str>,
     pub state: L::State,
     read: OnceLock<Read<L>>,
     exported: OnceLock<Vec<Symbol>>,
-    cached: Mutex<Option<Cached<L>>>,
+    cached: Mutex<Analyses<L>>,
     /// Held while the item is analysed, so that two jobs don't both do it.
     analysing: Mutex<()>,
 }
@@ -45,6 +48,9 @@ impl Outside {
         self.has_run_line || !self.silences.is_empty() || !self.summary.errors.is_empty()
     }
 }
+
+/// The newest comes last. Only an item of a log has several, since its dumps may differ around it.
+pub type Analyses<L> = SmallVec<[Cached<L>; 1]>;
 
 /// An analysis, and what it rests on.
 pub struct Cached<L: Language> {
@@ -74,7 +80,7 @@ impl<L: Language> Item<L> {
             state,
             read: OnceLock::new(),
             exported: OnceLock::new(),
-            cached: Mutex::new(None),
+            cached: Mutex::default(),
             analysing: Mutex::new(()),
         }
     }
@@ -125,8 +131,16 @@ impl<L: Language> Item<L> {
         })
     }
 
-    pub fn cached(&self) -> MutexGuard<'_, Option<Cached<L>>> {
+    pub fn cached(&self) -> MutexGuard<'_, Analyses<L>> {
         self.cached.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn keep(&self, analysis: Cached<L>) {
+        let mut kept = self.cached();
+        if !kept.is_empty() && !(L::is_in_log(self.state) && SURROUNDINGS.admits(kept.len() + 1)) {
+            kept.remove(0);
+        }
+        kept.push(analysis);
     }
 
     pub fn begin_analysing(&self) -> MutexGuard<'_, ()> {

@@ -29,6 +29,7 @@ mod navigation;
 pub mod parallel;
 mod paths;
 mod proofs;
+mod provenance;
 mod quiet;
 mod refinement;
 mod settings;

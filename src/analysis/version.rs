@@ -9,7 +9,7 @@ use super::index::Index;
 use super::item::Item;
 use super::job::contained;
 use super::{Settings, parallel};
-use crate::language::Language;
+use crate::language::{Language, Nesting};
 use crate::query::Memo;
 use crate::text::limits::DOCUMENT_BYTES;
 use crate::text::{Source, Span};
@@ -122,17 +122,45 @@ impl<L: Language> Version<L> {
         self.items.splice(first..kept, items);
     }
 
-    /// Items for these pieces of text; one of the `old` ones where it has the same text.
+    /// Items for these pieces of text; one of the `old` ones where it has the same text. In a log,
+    /// equal pieces get one item, so what a pass has left alone is read and analysed once.
     fn reusing(&self, old: Range<usize>, pieces: &[(u32, &str, L::State)]) -> Vec<Arc<Item<L>>> {
-        let mut by_text: FxHashMap<&str, &Arc<Item<L>>> =
-            self.items[old].iter().map(|item| (&*item.text, item)).collect();
-        let mut item_for = |text: &str, state: L::State| {
-            // Each is taken once: an item's cache is for one place in the document.
+        let mut by_text: FxHashMap<&str, Arc<Item<L>>> =
+            self.items[old].iter().map(|item| (&*item.text, Arc::clone(item))).collect();
+        let mut items = Vec::with_capacity(pieces.len());
+        for &(_, text, state) in pieces {
+            // Outside a log each is taken once, since it keeps the analysis of one place.
             let same = if by_text.is_empty() { None } else { by_text.remove(text) };
-            let same = same.filter(|item| item.state == state).cloned();
-            same.unwrap_or_else(|| Arc::new(Item::new(text, state)))
+            let same = same.filter(|item| item.state == state);
+            let item = same.unwrap_or_else(|| Arc::new(Item::new(text, state)));
+            if L::is_in_log(state) {
+                by_text.insert(text, Arc::clone(&item));
+            }
+            items.push(item);
+        }
+        items
+    }
+
+    /// The dump around `offset` as a document of its own, with its offset in this one. It reads no
+    /// other dump. `None` outside a log, and once the whole log is read.
+    pub(super) fn unread_dump(&self, offset: u32) -> Option<(Self, u32)> {
+        let is_unread =
+            |&item: &usize| self.index.get().is_none() && L::is_in_log(self.items[item].state);
+        let item = self.item_at(offset).filter(is_unread)?;
+        let begins_dump = |&item: &usize| self.items[item].summary().nesting == Nesting::NewChunk;
+        let first = (0..=item).rfind(begins_dump)?;
+        let end = (item + 1..self.items.len()).find(begins_dump).unwrap_or(self.items.len());
+        let (start, items) = (self.starts[first], self.items[first..end].to_vec());
+        let dump = Self {
+            source: Source::new(items.iter().map(|item| &*item.text).collect()),
+            settings: self.settings.clone(),
+            memo: self.memo.clone(),
+            starts: self.starts[first..end].iter().map(|own| own - start).collect(),
+            items,
+            index: OnceLock::new(),
+            earlier: Mutex::default(),
         };
-        pieces.iter().map(|&(_, text, state)| item_for(text, state)).collect()
+        Some((dump, start))
     }
 
     /// The item that holds `offset`; at the end of the text, the last.

@@ -72,17 +72,15 @@ impl<'a, L: Language> View<'a, L> {
 
     /// The item's cached analysis, if all that it rests on is unchanged.
     pub fn known_analysis(&self, index: usize) -> Option<Analysed<L>> {
-        let mut guard = self.version.items[index].cached();
-        let cached = guard.as_mut().filter(|cached| cached.budget == self.budget())?;
         let now = (self.index.stamp, index);
-        if cached.verified != now {
-            let holds = cached.understood.is_none_or(|was| was == self.is_understood(index))
-                && cached.lookups.iter().all(|(name, seen)| *seen == self.see(index, name));
-            if !holds {
-                return None;
-            }
-            cached.verified = now;
-        }
+        let holds = |cached: &Cached<L>| {
+            cached.understood.is_none_or(|was| was == self.is_understood(index))
+                && cached.lookups.iter().all(|(name, seen)| *seen == self.see(index, name))
+        };
+        let mut kept = self.version.items[index].cached();
+        let cached = (kept.iter_mut().rev())
+            .find(|it| it.budget == self.budget() && (it.verified == now || holds(it)))?;
+        cached.verified = now;
         Some(cached.analysis.clone())
     }
 
@@ -108,7 +106,7 @@ impl<'a, L: Language> View<'a, L> {
             let seen = self.see(index, &name);
             (name, seen)
         };
-        *item.cached() = Some(Cached {
+        item.keep(Cached {
             analysis: analysis.clone(),
             budget: self.budget(),
             lookups: record.names.into_iter().map(seen).collect(),

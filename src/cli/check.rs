@@ -13,6 +13,9 @@ use super::terminal;
 use crate::analysis::Cancel;
 use crate::report::Severity;
 
+/// A single file of more bytes gets a progress bar of its own.
+const SLOW_BYTES: usize = 8 << 20;
+
 /// Print the findings in files and folders
 #[derive(Args)]
 pub struct Check {
@@ -93,8 +96,15 @@ impl Check {
 
 fn findings_in(reader: &Reader, path: &Path, is_only: bool) -> Result<Vec<Located>, Failure> {
     let snapshot = reader.open(path)?;
-    let diagnostics = snapshot.diagnostics(&Cancel::default(), &|_, _| {})?;
-    let found = Located::all(path, snapshot.source(), diagnostics);
+    let is_slow = is_only && snapshot.source().text().len() > SLOW_BYTES;
+    let bar = is_slow.then(|| terminal::progress_bar("items", 0));
+    let diagnostics = snapshot.diagnostics(&Cancel::default(), &|_, total| {
+        bar.iter().for_each(|bar| {
+            bar.set_length(total as u64);
+            bar.inc(1);
+        });
+    })?;
+    let found = Located::all(path, &snapshot, diagnostics);
     if is_only {
         // The process is about to end, which frees a large document much sooner.
         std::mem::forget(snapshot);

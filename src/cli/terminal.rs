@@ -37,15 +37,22 @@ pub fn with_progress_over<I: Sync, T: Send>(
     if things.len() < 2 {
         return things.iter().map(work).collect();
     }
-    let style = ProgressStyle::with_template(&format!("{{bar:40}} {{pos}}/{{len}} {noun}"));
-    let bar = ProgressBar::new(things.len() as u64)
-        .with_style(style.expect("the template is valid"))
-        .with_finish(ProgressFinish::AndClear);
+    let bar = progress_bar(noun, things.len());
     parallel::map(things, |thing| {
         let result = work(thing);
         bar.inc(1);
         result
     })
+}
+
+/// It shows only on a terminal, until it is dropped.
+pub fn progress_bar(noun: &str, length: usize) -> ProgressBar {
+    let style = ProgressStyle::with_template(&format!("{{bar:40}} {{pos}}/{{len}} {noun}"));
+    let bar = ProgressBar::new(length as u64)
+        .with_style(style.expect("the template is valid"))
+        .with_finish(ProgressFinish::AndClear);
+    bar.tick();
+    bar
 }
 
 /// `1 file`, `2 files`.

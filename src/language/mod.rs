@@ -18,7 +18,8 @@ pub use conventions::{Conventions, IndexBits};
 pub use summary::{Definition, Nesting, Summary, borrowed};
 
 use crate::report::{
-    Callee, Fact, Finding, Fitting, Graph, Hint, Hover, Names, Outline, Symbol, Token,
+    Callee, Fact, Finding, Fitting, Graph, Hint, Hover, Names, Outline, Provenance, SourcePlace,
+    Symbol, Token,
 };
 use crate::text::{Edit, Span};
 
@@ -36,6 +37,11 @@ pub trait Language: Sized + 'static {
     /// item before the one that it touches, so the answer may depend on the text up to the end of
     /// the next item, and no further.
     fn split(rest: &str, state: Self::State) -> (usize, Self::State);
+
+    /// Whether an item with this state comes after the first banner of a log.
+    fn is_in_log(_state: Self::State) -> bool {
+        false
+    }
 
     /// Never fails: what is wrong goes into the summary's errors.
     fn read(text: Arc<str>, state: Self::State) -> (Self::Item, Summary);
@@ -82,6 +88,20 @@ pub trait Language: Sized + 'static {
         _is_wanted: &dyn Fn(&str) -> bool,
     ) -> Vec<Graph> {
         Vec::new()
+    }
+
+    /// The function that holds `offset`, and the place in the source of the code there.
+    fn provenance(_item: &Self::Item, _context: &Context<'_, Self>, _offset: u32) -> Provenance {
+        Provenance::default()
+    }
+
+    /// The place in the source that the token at `offset` stands for, such as `!dbg` does.
+    fn source_place(
+        _item: &Self::Item,
+        _context: &Context<'_, Self>,
+        _offset: u32,
+    ) -> Option<SourcePlace> {
+        None
     }
 
     fn names(item: &Self::Item) -> Names;

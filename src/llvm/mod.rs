@@ -34,7 +34,9 @@ mod witness;
 use std::sync::Arc;
 
 use crate::language::{Context, Language, Module, Summary};
-use crate::report::{Callee, Fact, Fitting, Graph, Hover, Names, Outline, Symbol, Token};
+use crate::report::{
+    Callee, Fact, Fitting, Graph, Hover, Names, Outline, Provenance, SourcePlace, Symbol, Token,
+};
 use crate::text::{Edit, Span};
 use facts::Facts;
 use fix::{Analysis, Fix};
@@ -51,6 +53,10 @@ impl Language for Llvm {
 
     fn split(rest: &str, mode: read::Mode) -> (usize, read::Mode) {
         read::split(rest, mode)
+    }
+
+    fn is_in_log(mode: read::Mode) -> bool {
+        mode == read::Mode::Log
     }
 
     fn read(text: Arc<str>, mode: read::Mode) -> (Unit, Summary) {
@@ -112,6 +118,14 @@ impl Language for Llvm {
         is_wanted: &dyn Fn(&str) -> bool,
     ) -> Vec<Graph> {
         Vec::from_iter(graph::graph(unit, context, is_wanted))
+    }
+
+    fn provenance(unit: &Unit, context: &Context<'_, Self>, offset: u32) -> Provenance {
+        hover::provenance(&unit.item, &ModuleView::new(context), offset)
+    }
+
+    fn source_place(unit: &Unit, context: &Context<'_, Self>, offset: u32) -> Option<SourcePlace> {
+        hover::source_place(&unit.item, &ModuleView::new(context), offset)
     }
 
     fn names(unit: &Unit) -> Names {

@@ -14,6 +14,7 @@ mod findings;
 mod graph;
 mod hover;
 mod item;
+mod location;
 mod names;
 mod rewrite;
 mod round;
@@ -27,7 +28,7 @@ mod write;
 use std::sync::Arc;
 
 use crate::language::{Analysis, Language, Module, Summary};
-use crate::report::{Fact, Graph, Hover, Names, Outline, Symbol, Token};
+use crate::report::{Fact, Graph, Hover, Names, Outline, Provenance, SourcePlace, Symbol, Token};
 use crate::text::{Edit, Span};
 use check::{Fix, Reach};
 use item::Item;
@@ -44,7 +45,11 @@ impl Language for Mlir {
 
     fn split(rest: &str, state: State) -> (usize, State) {
         let (length, nesting) = split::next_item(rest, state);
-        (length, state.after(nesting))
+        (length, state.after(&rest[..length], nesting))
+    }
+
+    fn is_in_log(state: State) -> bool {
+        state.is_log
     }
 
     fn read(text: Arc<str>, state: State) -> (Item, Summary) {
@@ -73,6 +78,15 @@ impl Language for Mlir {
 
     fn graphs(item: &Item, context: &Context<'_>, is_wanted: &dyn Fn(&str) -> bool) -> Vec<Graph> {
         graph::graphs(&item.body, context, is_wanted)
+    }
+
+    fn provenance(item: &Item, context: &Context<'_>, offset: u32) -> Provenance {
+        location::provenance(&item.body.tree, context, offset)
+    }
+
+    fn source_place(item: &Item, context: &Context<'_>, offset: u32) -> Option<SourcePlace> {
+        let tree = &item.body.tree;
+        location::at(tree, context, tree.token_at(offset)?)?.1.into_iter().flatten().next()
     }
 
     fn names(item: &Item) -> Names {

@@ -18,18 +18,23 @@ pub struct State {
     /// How many wrapping modules are open.
     modules: u32,
     /// A banner has been seen, so the text is a log.
-    is_log: bool,
+    pub is_log: bool,
+    /// The dump's one outermost operation has begun.
+    has_operation: bool,
 }
 
 impl State {
-    pub fn after(self, nesting: Nesting) -> Self {
+    pub fn after(self, item: &str, nesting: Nesting) -> Self {
         let modules = match nesting {
             Nesting::Same => self.modules,
             Nesting::Opens => self.modules + 1,
             Nesting::Closes => self.modules - 1,
             Nesting::NewChunk | Nesting::Marker => 0,
         };
-        Self { modules, is_log: self.is_log || nesting == Nesting::NewChunk }
+        let is_alias = || Gap::at(item.as_bytes(), 0, true).start(item.as_bytes()) == Start::Alias;
+        let has_operation =
+            self.is_log && nesting != Nesting::NewChunk && (self.has_operation || !is_alias());
+        Self { modules, is_log: self.is_log || nesting == Nesting::NewChunk, has_operation }
     }
 }
 
@@ -45,6 +50,15 @@ pub fn next_item(rest: &str, state: State) -> (usize, Nesting) {
             None if state.is_log => (text.len(), Nesting::NewChunk),
             None => (text.len(), Nesting::Same),
         };
+    }
+    // The output of `mlir-opt` follows the last dump after blank lines, without a banner.
+    if state.has_operation
+        && state.modules == 0
+        && first.next_line.is_some()
+        && matches!(start, Start::Alias | Start::Module | Start::End)
+        && text[..first.end].trim_ascii().is_empty()
+    {
+        return (first.end, Nesting::NewChunk);
     }
     if let Some(end) = first.marker_end {
         // Inside a module the marker is a mere comment, unless what follows cannot be inside.

@@ -7,6 +7,7 @@ mod graph;
 mod hover;
 mod names;
 mod prose;
+mod provenance;
 mod repair;
 mod typing;
 
@@ -20,5 +21,6 @@ pub use names::{
 };
 pub(crate) use prose::prose;
 pub use prose::{Piece, Prose};
+pub use provenance::{Provenance, SourcePlace};
 pub use repair::{Repair, nearest};
 pub use typing::{Callee, Fitting, Word};

@@ -3,8 +3,12 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod blocks;
+mod chatter;
+mod demangled;
 mod graph;
 mod passes;
+mod sources;
 mod tokens;
 
 /// The standard output of a command that succeeds without a note.
@@ -13,6 +17,20 @@ fn printed(words: &str, input: &str) -> String {
     let errors = String::from_utf8_lossy(&output.stderr);
     assert!(output.status.success() && errors.is_empty(), "{errors}");
     String::from_utf8(output.stdout).unwrap()
+}
+
+/// The hover with the cursor where `at` first occurs.
+fn hover_at(language: support::Language, text: &str, at: &str) -> String {
+    assert!(text.contains(at), "{at}");
+    language.hover(&text.replacen(at, &format!("$0{at}"), 1))
+}
+
+/// The first part of each hover.
+fn first_parts(language: support::Language, text: &str, places: &[&str]) -> String {
+    let first = |at: &&str| {
+        format!("{}\n", hover_at(language, text, at).split("\n\n").next().unwrap().trim())
+    };
+    places.iter().map(first).collect()
 }
 
 /// The one line with which a command refuses its input.

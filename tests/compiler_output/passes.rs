@@ -177,5 +177,5 @@ fn messages_give_no_error_wherever_they_stand() {
         assert_eq!(MLIR.codes(&log(&mlir)), ["map-simplifies"; 2], "{message}");
         assert_eq!([rows(&log(&llvm)).len(), rows(&log(&mlir)).len()], [2, 2]);
     }
-    assert_eq!(LLVM.codes(&format!("warning:\n  ret void\n{llvm}"))[0], "syntax");
+    assert_eq!(LLVM.codes(&format!("@h = global i8 0\nwarning:\n  ret void\n{llvm}"))[0], "syntax");
 }

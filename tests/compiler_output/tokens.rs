@@ -3,6 +3,7 @@
 use expect_test::expect;
 
 use crate::support::LLVM;
+use crate::{first_parts, hover_at};
 
 const MODULE: &str = r#"target datalayout = "e-i64:64"
 %node = type { i32, [4 x i16], ptr }
@@ -53,17 +54,11 @@ end:
 "#;
 
 fn hover_in(text: &str, at: &str) -> String {
-    assert!(text.contains(at), "{at}");
-    LLVM.hover(&text.replacen(at, &format!("$0{at}"), 1))
+    hover_at(LLVM, text, at)
 }
 
-/// The first part of each hover.
 fn answers(places: &[&str]) -> String {
-    let answer = |at: &&str| {
-        let hover = hover_in(MODULE, at);
-        format!("{}\n", hover.split("\n\n").next().unwrap().trim())
-    };
-    places.iter().map(answer).collect()
+    first_parts(LLVM, MODULE, places)
 }
 
 #[test]
@@ -72,8 +67,6 @@ fn an_address_is_a_base_and_bytes() {
             %field = %p + 2 * sext(%x) - 20
 
         The offset is in bytes. It points to element `%x` of field 1 of `%node`, which has type `i16`.
-
-        `%field` has type `ptr`.
     "#]].assert_eq(&hover_in(MODULE, "%field"));
     let unknown = MODULE.replace("target datalayout = \"e-i64:64\"", "target triple = \"x\"");
     assert!(!hover_in(&unknown, "%field").contains("%p +"));
@@ -185,4 +178,116 @@ fn a_block_has_its_dominator_and_loop() {
     .assert_eq(&hover_in(MODULE, "latch:"));
     assert!(hover_in(MODULE, "loop:").contains("header of a loop at depth 1"));
     assert!(!hover_in(MODULE, "end:").contains("depth"));
+}
+
+#[test]
+fn an_integer_shows_its_bits_where_digits_hide_them() {
+    let text = "define i32 @f(i32 %x, i8 %c, [300 x i8] %all) {
+  %a = and i32 %x, 1835008
+  %b = and i32 %x, -16
+  %d = xor i32 %x, -2147483648
+  %e = icmp eq i8 %c, 48
+  %small = add i32 %x, 12
+  %index = extractvalue [300 x i8] %all, 299
+  ret i32 4096
+}";
+    expect![[r#"
+        i32 1835008 = 0x1C0000  ; bits 18 to 20
+        i32 -16 = 0xFFFFFFF0 = 4294967280 unsigned  ; bits 4 and above
+        i32 -2147483648 = 0x80000000 = 2147483648 unsigned  ; the least signed value
+        i8 48 = 0x30 = '0'
+        i32 4096 = 0x1000  ; 2^12
+    "#]]
+    .assert_eq(&first_parts(LLVM, text, &["1835008", "-16", "-2147", "48\n  %s", "4096"]));
+    for at in ["12", "299", "300"] {
+        assert!(!hover_at(LLVM, text, at).contains("0x"), "{at}");
+    }
+}
+
+#[test]
+fn an_access_has_its_size_and_its_address() {
+    let text = "target datalayout = \"e-p:32:32-i64:64-q7\"
+define i64 @f(ptr %p, i32 %i, i32 %n) {
+  %pair = alloca {i8, i64}
+  %many = alloca i64, i32 %n
+  %at = getelementptr i64, ptr %p, i32 %i
+  %v = load i16, ptr %at
+  %w = load i64, ptr %p
+  ret i64 %w
+}";
+    expect![[r#"
+        It reserves 16 bytes on the stack.
+        It reads 2 bytes at `%p + 8 * %i`.
+        - `e`: little-endian
+        - `p:32:32`: a pointer in address space 0 has 32 bits, aligned to 32 bits
+        - `i64:64`: an integer of 64 bits is aligned to 64 bits
+        - `q7`
+    "#]]
+    .assert_eq(&first_parts(LLVM, text, &["%pair", "%v", "e-p:32"]));
+    expect![[r#"
+            %many = alloca i64, i32 %n  ; type ptr
+
+        No instruction uses it.
+            %w = load i64, ptr %p  ; type i64
+
+        - used by `ret i64 %w` (line 8)
+    "#]]
+    .assert_eq(&(hover_at(LLVM, text, "%many") + &hover_at(LLVM, text, "%w")));
+}
+
+#[test]
+fn a_node_is_decoded_by_its_shape_and_its_users() {
+    let text = r#"define void @f(ptr %p) {
+  %v = load ptr, ptr %p, !tbaa !0, !noalias !5, !noundef !9
+  ret void
+}
+!llvm.module.flags = !{!3}
+!0 = !{!1, !1, i64 0}
+!1 = !{!"p2 _ZTS4pair", !2, i64 0}
+!2 = !{!"Simple C++ TBAA"}
+!3 = !{i32 7, !"uwtable", i32 2}
+!4 = !{i32 7, !"no flag", i32 2}
+!5 = !{!6}
+!6 = distinct !{!6, !7, !"_Z4copyPi: argument 0"}
+!7 = distinct !{!7, !"_Z4copyPi"}
+!8 = !{!"no type", !9, i64 0}
+!9 = !{}
+"#;
+    let places = ["!0 =", "!1 =", "!3 =", "!4 =", "!5,", "!6 =", "!8 =", "!9\n"];
+    expect![[r#"
+        An access of type `pair**`.
+        The type `pair**`, for type-based alias analysis.
+        The module's flag `uwtable` is `i32 2`. Where another module has it too, linking takes the greater.
+        !4 = !{i32 7, !"no flag", i32 2}
+        - `!6`: `argument 0` of `copy(int*)`
+        !6 = distinct !{!6, !7, !"_Z4copyPi: argument 0"}
+        !8 = !{!"no type", !9, i64 0}
+        `!noundef` makes it undefined behaviour to load a value that is `undef` or poison in any bit.
+    "#]].assert_eq(&first_parts(LLVM, text, &places));
+}
+
+#[test]
+fn the_words_of_globals_and_unwinding_have_meanings() {
+    let text = r#"$g = comdat any
+@g = external constant i32
+declare void @may() "target-cpu"="x86-64" "own"="1"
+define void @f(ptr %p) personality ptr @may {
+  invoke void @may() to label %ok unwind label %pad
+ok:
+  %old = atomicrmw umax ptr %p, i32 1 monotonic
+  ret void
+pad:
+  %e = landingpad { ptr, i32 } cleanup
+  resume { ptr, i32 } %e
+}"#;
+    let places = ["any", "constant", "\"x86", "unwind", "umax", "cleanup"];
+    expect![[r#"
+        `any` lets the linker keep any one of the groups with this name.
+        `constant` promises that the contents never change, so a load may be replaced by what the initializer says.
+        `"target-cpu"` names the processor whose instructions the function may use.
+        `unwind` names the block to which control goes if the call throws.
+        `umax` stores the greater or the lesser of the old value and the operand, read as unsigned. The result is the old value.
+        `cleanup` makes every exception stop here, so that destructors can run before `resume` passes it on.
+    "#]].assert_eq(&first_parts(LLVM, text, &places));
+    assert_eq!(hover_at(LLVM, text, "\"own"), "");
 }

@@ -152,14 +152,11 @@ no:
 }
 ";
     expect![[r#"
-            %scaled in [0, 396]
-            bits 0{23} ???????00
+            %scaled in [0, 396], a multiple of 4
 
         - `%x <u 100`, by the branch to `%yes` (line 3)
 
         `nuw nsw` holds, and is not written.
-
-        `%scaled` has type `i32`.
     "#]]
     .assert_eq(&hover_at(text, "%scaled ="));
     expect![[r#"
@@ -168,8 +165,6 @@ no:
         - `%x <u 100`, by the branch to `%yes` (line 3)
 
         `nsw` holds, and is not written.
-
-        `%moved` has type `i32`.
     "#]]
     .assert_eq(&hover_at(text, "%moved ="));
     expect![[r#"

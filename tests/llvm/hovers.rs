@@ -40,7 +40,8 @@ fn a_block_shows_what_leads_to_it() {
         "%end",
         expect![[r#"
             end:  ; reached from %1
-    "#]],
+                  ret float %sum
+        "#]],
     );
 }
 

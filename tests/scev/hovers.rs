@@ -7,7 +7,7 @@ use crate::{counter, function, looped};
 /// With the cursor where `place` first occurs. What other analyses add at the end is left out.
 fn check(text: &str, place: &str, expected: Expect) {
     let hover = LLVM.hover(&text.replacen(place, &format!("$0{place}"), 1));
-    let others = [" in [", "has type", "reached from"];
+    let others = [" in [", "is a multiple", "bits ", "is not written", "has type", "reached from"];
     // On an opcode, its meaning comes first and ends in a link.
     let below_link = hover.split_once("LangRef.html").and_then(|(_, rest)| rest.split_once("\n\n"));
     let hover = below_link.map_or(&*hover, |(_, rest)| rest);
@@ -41,8 +41,6 @@ fn a_header() {
         expect![[r#"
                 %loop: %n iterations
 
-            The loop takes its back edge `(-1 + %n)` times, and never more than 2147483646.
-
             - the loop goes on only while `%next != %n` (line 10)
             - `%n >s 0`, by the branch to `%loop` (line 4)
         "#]],
@@ -57,8 +55,6 @@ fn a_count_that_may_go_all_the_way_round() {
         expect![[r#"
                 %loop: %n iterations (2^32 if that is 0)
 
-            The loop takes its back edge `(-1 + %n)` times.
-
             - the loop goes on only while `%next != %n` (line 10)
         "#]],
     );
@@ -72,7 +68,7 @@ fn a_loop_that_is_tested_first() {
         expect![[r#"
                 %columns: smax(0, %w) iterations
 
-            The loop takes its back edge `(0 smax %w)` times, and never more than 9223372036854775807. The header runs once more than that.
+            The header runs once more, for the last test.
 
             - the loop goes on only while `%j <s %w` (line 12)
         "#]],
@@ -85,7 +81,7 @@ fn a_loop_without_a_count() {
         &looped("", "%more = load i1, ptr %p"),
         "loop:",
         expect![[r#"
-            `%loop` is the header of a loop. Its trip count is not known.
+            The trip count of `%loop` is not known.
         "#]],
     );
 }
@@ -109,7 +105,7 @@ fn a_nested_recurrence() {
         expect![[r#"
                 %x = {{0,+,%w}<%rows>,+,1}<%columns>
 
-            `%w·k1 + k2` on iteration k1 of `%rows`, k2 of `%columns`; with k1 = 0: `0, 1, 2, ...`
+            `%w·k1 + k2` on iteration k1 of `%rows`, k2 of `%columns`; with k1 = 0: `0, 1, 2, ...`.
         "#]],
     );
 }
@@ -121,9 +117,9 @@ fn a_value_on_exit() {
         &text,
         "%last =",
         expect![[r#"
-                %last = (-3 + (4 * %n))
+                %last = 4·%n - 3
 
-            `4·%n - 3`: the value of `{1,+,4}<%loop>` on exit from `%loop`.
+            It is the value of `{1,+,4}<%loop>` on exit from `%loop`.
         "#]],
     );
 }
@@ -171,9 +167,92 @@ fn an_exact_quotient() {
         &function("%y = mul nsw i32 %a, 12 | %x = sdiv i32 %y, 4 | ret void"),
         "%x =",
         expect![[r#"
-                %x = (3 * %a)
+                %x = 3·%a
 
-            `4` divides `%y` exactly: the quotient is `3·%a`.
+            `4` divides `%y` exactly.
         "#]],
     );
+}
+
+/// An unrolled loop, whose counter goes by `step` up to `%n` with its low bits masked.
+fn unrolled(guard: &str, mask: &str, step: u8) -> String {
+    let before = format!("%wide = zext i32 %n to i64 | %end = and i64 %wide, {mask} | {guard}");
+    let counter = format!("%i = phi i64 [0, %entry], [%next, %loop] | %next = add i64 %i, {step}");
+    looped(&before, &format!("{counter} | %more = icmp ne i64 %next, %end"))
+}
+
+fn count(text: &str) -> String {
+    LLVM.hover(&text.replacen("loop:", "$0loop:", 1)).lines().next().unwrap().trim().to_owned()
+}
+
+#[test]
+fn a_count_is_as_simple_as_the_guards_allow() {
+    let guarded = unrolled("%go = icmp ugt i32 %n, 3", "4294967292", 4);
+    check(
+        &guarded,
+        "loop:",
+        expect![[r#"
+            %loop: %n /u 4 iterations
+
+        - the loop goes on only while `%next != %end` (line 11)
+        - `%n >u 3`, by the branch to `%loop` (line 6)
+    "#]],
+    );
+    check(
+        &guarded,
+        "%next =",
+        expect![[r#"
+            %next = {4,+,4}<nuw><nsw><%loop>
+
+        `4·k + 4` on iteration k of `%loop`: `4, 8, 12, ...`. When the loop ends it is `4·(zext(%n) /u 4)`.
+    "#]],
+    );
+    let rest = unrolled("%go = icmp ne i64 %end, 0", "3", 1);
+    check(
+        &rest,
+        "loop:",
+        expect![[r#"
+            %loop: %n mod 4 iterations
+
+        - the loop goes on only while `%next != %end` (line 11)
+        - `%end != 0`, by the branch to `%loop` (line 6)
+    "#]],
+    );
+}
+
+#[test]
+fn a_form_that_the_guards_do_not_prove_is_not_taken() {
+    // With `%n` at 3 the counter goes all the way round.
+    expect!["%loop: ((4·(zext(%n) /u 4) - 4) /u 4) + 1 iterations"].assert_eq(&count(&unrolled(
+        "%go = icmp ugt i32 %n, 2",
+        "4294967292",
+        4,
+    )));
+    // The mask drops the top bit of `%n`, unless the guard has ruled it out.
+    expect!["%loop: zext(trunc(%n /u 4 to i29)) iterations"].assert_eq(&count(&unrolled(
+        "%go = icmp ugt i64 %end, 0",
+        "2147483644",
+        4,
+    )));
+    assert_eq!(
+        count(&unrolled("%go = icmp sgt i32 %n, 3", "2147483644", 4)),
+        "%loop: %n /u 4 iterations"
+    );
+}
+
+#[test]
+fn a_guard_inside_a_loop_does_not_simplify_a_recurrence() {
+    let text = function(
+        "%start = call i32 @llvm.smax.i32(i32 %n, i32 0) | br label %loop | loop: \
+         | %i = phi i32 [%start, %entry], [%next, %loop], [%next, %then] | %next = add i32 %i, 1 \
+         | %some = icmp sgt i32 %n, 0 | br i1 %some, label %then, label %loop \
+         | then: | %x = add i32 %i, 2 | br label %loop",
+    );
+    assert!(LLVM.hover(&text.replace("%x =", "$0%x =")).contains("smax"));
+    let before = text.replacen(
+        "br label %loop",
+        "%ok = icmp sgt i32 %n, 0\ncall void @llvm.assume(i1 %ok)\nbr label %loop",
+        1,
+    );
+    assert!(LLVM.hover(&before.replace("%x =", "$0%x =")).contains("%x = {(2 + %n),+,1}"));
 }

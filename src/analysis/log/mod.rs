@@ -94,13 +94,30 @@ pub(super) fn spans(text: &str) -> Vec<(Banner<'_>, Span)> {
     let with_span = |(&banner, end): (&Banner<'_>, u32)| {
         let Span { start, end: below } = banner.span;
         let body = &text[Span::new(below, end)];
-        // The output of `opt -S` follows the last dump without a banner.
-        let first = body.len() - body.trim_start().len();
-        let output = memchr::memmem::find(&body.as_bytes()[first..], b"\n; ModuleID = ");
-        let body = output.map_or(body, |length| &body[..first + length]);
+        let body = &body[..output_start(body, banner.language).unwrap_or(body.len())];
         Span::new(start, below + body.trim_end().len() as u32)
     };
     passes.map(|pass| (*pass.0, with_span(pass))).collect()
+}
+
+/// Where the tool's own output begins, which follows the last dump without a banner.
+fn output_start(dump: &str, language: LanguageId) -> Option<usize> {
+    let mut at = dump.len() - dump.trim_start().len();
+    if language == LanguageId::Llvm {
+        return Some(at + memchr::memmem::find(&dump.as_bytes()[at..], b"\n; ModuleID = ")?);
+    }
+    let (mut has_operation, mut follows_blank) = (false, false);
+    for line in dump[at..].split_inclusive('\n') {
+        let is_alias = line.starts_with(['#', '!']);
+        let is_module = line.starts_with("module") || line.starts_with("\"builtin.module\"");
+        if has_operation && follows_blank && (is_alias || is_module) {
+            return Some(at);
+        }
+        follows_blank = line.trim().is_empty();
+        has_operation |= !is_alias && !follows_blank;
+        at += line.len();
+    }
+    None
 }
 
 /// `outline` is that of the whole text.

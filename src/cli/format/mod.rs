@@ -13,8 +13,8 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
-use crate::analysis::Diagnostic;
-use crate::report::{Code, Severity};
+use crate::analysis::{Diagnostic, Snapshot};
+use crate::report::{Code, Provenance, Severity};
 use crate::text::{Encoding, Source, Span};
 
 /// A finding with all that printing needs of its file.
@@ -26,6 +26,7 @@ pub struct Located {
     region: Region,
     reasons: Vec<(Region, String)>,
     fix: Option<String>,
+    provenance: Provenance,
     /// The finding's first line, and its bytes in that line.
     line_text: Arc<str>,
     in_line: Range<usize>,
@@ -54,7 +55,8 @@ impl Region {
 }
 
 impl Located {
-    pub fn all(path: &Path, source: &Source, diagnostics: Vec<Diagnostic>) -> Vec<Self> {
+    pub fn all(path: &Path, snapshot: &Snapshot, diagnostics: Vec<Diagnostic>) -> Vec<Self> {
+        let source = snapshot.source();
         let path: Arc<str> = path.to_string_lossy().into();
         let mut lines: FxHashMap<Span, Arc<str>> = FxHashMap::default();
         let locate = |Diagnostic { code, severity, span, message, reasons, fix }| {
@@ -70,6 +72,7 @@ impl Located {
                 region: Region::new(source, span),
                 reasons: Vec::into_iter(reasons).map(place).collect(),
                 fix,
+                provenance: snapshot.provenance(span.start),
                 line_text: lines.entry(line).or_insert_with(|| source.text()[line].into()).clone(),
                 in_line: in_line(span.start)..in_line(span.end),
             }

@@ -4,8 +4,9 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
 use super::{Located, Region, write_json};
-use crate::report::{Code, Severity};
+use crate::report::{Code, Severity, SourcePlace};
 use crate::server::plain;
+use crate::text::demangled;
 
 const SCHEMA: &str =
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
@@ -69,13 +70,36 @@ fn result(found: &Located) -> Value {
     let related = found.reasons.iter().enumerate().map(|(id, (region, text))| {
         json!({"id": id, "physicalLocation": location(found, *region), "message": message(text)})
     });
+    let places = &found.provenance.places;
+    let sources = SourcePlace::lines(places).zip(places).enumerate();
+    let sources = sources.filter_map(|(depth, (text, place))| {
+        let (id, location) = (found.reasons.len() + depth, source_location(place)?);
+        let text = if depth == 0 { format!("compiled from {text}") } else { text };
+        Some(json!({"id": id, "physicalLocation": location, "message": message(&text)}))
+    });
+    let mut own = json!({"physicalLocation": location(found, found.region)});
+    if let Some(symbol) = &found.provenance.function {
+        let name = demangled(symbol).unwrap_or_else(|| symbol.clone());
+        own["logicalLocations"] =
+            json!([{"name": name, "decoratedName": symbol, "kind": "function"}]);
+    }
     json!({
         "ruleId": found.code.name(),
         "level": level(found.severity),
         "message": message(&found.message),
-        "locations": [{"physicalLocation": location(found, found.region)}],
-        "relatedLocations": related.collect::<Vec<_>>(),
+        "locations": [own],
+        "relatedLocations": related.chain(sources).collect::<Vec<_>>(),
     })
+}
+
+fn source_location(place: &SourcePlace) -> Option<Value> {
+    let path = place.path()?;
+    let has_drive = path.as_bytes().get(1) == Some(&b':');
+    let mut location = json!({"artifactLocation": {"uri": uri(&path, has_drive)}});
+    if let Some(line) = place.line {
+        location["region"] = json!({"startLine": line, "startColumn": place.column.unwrap_or(1)});
+    }
+    Some(location)
 }
 
 /// In SARIF's plain text, braces are placeholders and `[text](target)` is a link.

@@ -1,10 +1,11 @@
 use std::io::{self, Write};
 
-use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
+use annotate_snippets::{AnnotationKind, Level, Message, Renderer, Snippet};
 
 use super::Located;
 use crate::cli::terminal::{counted, harmless};
-use crate::report::Severity;
+use crate::report::{Provenance, Severity, SourcePlace};
+use crate::text::demangled;
 
 /// Always styled: the stream takes the colours out where they are not wanted.
 pub fn write(out: &mut impl Write, findings: &[Located], files: usize) -> io::Result<()> {
@@ -33,7 +34,16 @@ fn render(renderer: &Renderer, found: &Located) -> String {
     });
     let fix = found.fix.iter().map(|title| Level::HELP.with_name("fix").message(harmless(title)));
     let title = level.primary_title(harmless(&found.message)).id(found.code.name());
-    renderer.render(&[title.element(snippet).elements(reasons).elements(fix)])
+    let provenance = provenance(&found.provenance);
+    renderer.render(&[title.element(snippet).elements(provenance).elements(reasons).elements(fix)])
+}
+
+fn provenance(Provenance { function, places }: &Provenance) -> impl Iterator<Item = Message<'_>> {
+    let function = function.as_ref().map(|name| demangled(name).unwrap_or_else(|| name.clone()));
+    let places = SourcePlace::lines(places).reduce(|above, line| above + "\n" + &line);
+    [("function", function), ("source", places)].into_iter().filter_map(|(label, text)| {
+        Some(Level::NOTE.with_name(label).message(harmless(&text?).into_owned()))
+    })
 }
 
 fn summary(findings: &[Located], files: usize) -> String {

@@ -13,16 +13,28 @@ pub fn number_text(number: Int, sign: Sign) -> String {
     }
 }
 
+fn low_zeros(bounds: &Bounds) -> u32 {
+    (!bounds.zeros()).trailing_zeros()
+}
+
+/// Whether its ranges leave out less than one value in 256.
+pub fn is_nearly_full(bounds: &Bounds) -> bool {
+    let span = |sign| bounds.max(sign) - bounds.min(sign);
+    bounds.width() > 8 && Sign::BOTH.into_iter().all(|sign| (!span(sign)).leading_zeros() >= 8)
+}
+
 /// The readings of the bits in which the range says something, with their ends.
 fn ranges(bounds: &Bounds) -> Vec<(Sign, String)> {
-    let (full, ends) = (Bounds::full(bounds.width()), |bounds: &Bounds, sign| {
-        (bounds.min(sign), bounds.max(sign))
-    });
+    let ends = |bounds: &Bounds, sign| (bounds.min(sign), bounds.max(sign));
+    // Low zeros alone keep a value from the greatest of its type.
+    let (width, zeros) = (bounds.width(), low_zeros(bounds));
+    let widest =
+        |sign| (Int::least(width, sign), Int::greatest(width, sign).lshr(zeros).shl(zeros));
     let is_one_range = ends(bounds, Sign::Signed) == ends(bounds, Sign::Unsigned);
     let span = |sign| (bounds.max(sign) - bounds.min(sign)).unsigned();
     let mut signs = vec![Sign::Signed, Sign::Unsigned];
     signs.sort_by_key(|&sign| span(sign));
-    signs.retain(|&sign| ends(bounds, sign) != ends(&full, sign));
+    signs.retain(|&sign| ends(bounds, sign) != widest(sign));
     // A range across the other reading's wrap is the whole story if that one is far wider.
     signs.truncate(if is_one_range || span(Sign::Signed).abs_diff(span(Sign::Unsigned)) > 2 {
         1
@@ -44,15 +56,31 @@ fn reading(bounds: &Bounds, sign: Sign) -> &'static str {
     if sign == Sign::Unsigned && bounds.max(sign).is_negative() { "unsigned" } else { "" }
 }
 
-pub fn range_lines(name: &str, bounds: &Bounds) -> Vec<String> {
+/// The ranges if they are wanted, what the value is a multiple of, and the bits if they add to that.
+pub fn lines(name: &str, bounds: &Bounds, with_ranges: bool) -> Vec<String> {
     if let Some(number) = bounds.as_constant() {
         return vec![format!("{name} = {number}")];
     }
+    let (width, zeros) = (bounds.width(), low_zeros(bounds));
+    let factor = Int::power_of_two(width, zeros).unsigned();
+    let multiple = if zeros > 0 { format!(", a multiple of {factor}") } else { String::new() };
     let line = |(sign, range)| match reading(bounds, sign) {
-        "" => format!("{name} in {range}"),
-        reading => format!("{name} in {range}  ; {reading}"),
+        _ if width > 8 && (!(bounds.max(sign) - bounds.min(sign))).is_one() => {
+            format!("{name} != {}", bounds.max(sign).offset(1))
+        }
+        "" => format!("{name} in {range}{multiple}"),
+        reading => format!("{name} in {range}{multiple}  ; {reading}"),
     };
-    ranges(bounds).into_iter().map(line).collect()
+    let mut lines: Vec<_> = ranges(bounds).into_iter().filter(|_| with_ranges).map(line).collect();
+    if lines.is_empty() && zeros > 0 {
+        lines.push(format!("{name} is a multiple of {factor}"));
+    }
+    let (least, greatest) = (bounds.min(Sign::Unsigned), bounds.max(Sign::Unsigned));
+    let varying = Int::low_mask(width, width - (least ^ greatest).leading_zeros());
+    if !((bounds.zeros() | bounds.ones()) & varying).lshr(zeros).is_zero() {
+        lines.push(format!("bits {}", bits_text(bounds)));
+    }
+    lines
 }
 
 /// The bounds as one reason.

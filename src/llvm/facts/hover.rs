@@ -1,15 +1,20 @@
-//! The hover's part on an integer's range and known bits.
+//! The hover's part on an integer's range and known bits, and on what is known where a block begins.
 
-use super::describe::{bits_text, range_lines, summary};
+use super::describe::{is_nearly_full, lines, summary};
 use super::lower::is_within;
-use super::{Facts, Purpose, Question, Reach};
-use crate::llvm::ir::Opcode;
+use super::{Facts, Purpose, Question, Reach, Why};
+use crate::llvm::ir::{BlockId, Opcode};
 use crate::llvm::view::Subject;
-use crate::report::Block;
+use crate::report::{Block, Reason};
 
 /// An integer's range and known bits at a place.
 pub fn hover(facts: &Facts<'_>, subject: Subject) -> Vec<Block> {
     blocks(facts, subject).unwrap_or_default()
+}
+
+/// The conditions that hold whenever a reachable block begins, the nearest first.
+pub fn conditions_on_entry(facts: &Facts<'_>, block: BlockId) -> impl Iterator<Item = Reason> {
+    facts.guards().on_entry(facts.view, block).map(|id| Why::Guard(id, None).reason(facts))
 }
 
 fn blocks(facts: &Facts<'_>, subject: Subject) -> Option<Vec<Block>> {
@@ -31,16 +36,18 @@ fn blocks(facts: &Facts<'_>, subject: Subject) -> Option<Vec<Block>> {
         bounds = bounds.meet(&propagated)?;
     }
     let claim = is_within(&term, &bounds)?;
-    let mut lines = range_lines(&name, &bounds);
-    if bounds.as_constant().is_none() && !(bounds.zeros() | bounds.ones()).is_zero() {
-        lines.push(format!("bits {}", bits_text(&bounds)));
-    }
+    let conclusion = question.prove(&claim).map(|proof| question.conclusion(proof));
+    let is_stated = conclusion.as_ref().is_some_and(|it| {
+        let mut needed = facts.queries().needed_facts(&it.proof).into_iter();
+        needed.any(|index| !matches!(it.premises[index].why, Why::Range(_)))
+    });
+    // A range that leaves out next to nothing is of interest only if the program has said so.
+    let is_telling = is_stated || !is_nearly_full(&bounds);
+    let mut lines = Some(lines(&name, &bounds, is_telling)).filter(|lines| !lines.is_empty())?;
     if function.ty(value).vector().is_some() {
         lines.push("; in every lane".into());
     }
-    let mut reasons = question
-        .prove(&claim)
-        .map_or(Vec::new(), |proof| question.conclusion(proof).reasons(facts));
+    let mut reasons = conclusion.filter(|_| is_telling).map_or(Vec::new(), |it| it.reasons(facts));
     reasons.retain(|reason| reason.text != summary(&name, &bounds));
     let why = (!reasons.is_empty()).then_some(Block::Reasons(reasons));
     Some([Block::Code(lines.join("\n"))].into_iter().chain(why).collect())

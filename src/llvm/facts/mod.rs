@@ -24,7 +24,7 @@ use rustc_hash::FxHashMap;
 
 pub use flags::{FlagUse, can_make_poison, flag_uses};
 pub use guards::tested;
-pub use hover::hover;
+pub use hover::{conditions_on_entry, hover};
 pub use lower::{
     Ignored, Lane, Lowering, Origin, Purpose, is_aligned, promises, promises_of_attributes,
 };

@@ -84,6 +84,12 @@ impl<'a> Cursor<'a> {
         heads
     }
 
+    /// The nearest token of a kind: itself, or one before it.
+    pub fn last_of(&self, kind: Kind) -> Option<Span> {
+        let own = [(self.kind, self.span)];
+        self.before.iter().chain(&own).rfind(|it| it.0 == kind).map(|it| it.1)
+    }
+
     /// The token after it.
     pub fn next(&self) -> (Kind, &'a str) {
         let token = Lexer::new(&self.item.text, self.span.end as usize).token();

@@ -1,58 +1,97 @@
-//! Debug information as places in the source.
+//! The nodes of debug information as the locations, declarations and types that they stand for.
 
-use std::iter::successors;
-
-use super::node::{Node, string};
+use super::node::Node;
+use super::source;
+use crate::llvm::constant::bytes;
 use crate::llvm::view::ModuleView;
-use crate::prove::Cap;
-use crate::report::Block;
+use crate::report::{Block, SourcePlace};
 
-const CHAIN: Cap = Cap::new(256, "scopes or inlined calls around a source location");
+/// A type that is spelled with more pointers and qualifiers is not shown.
+const DEEPEST_TYPE: u32 = 12;
 
-/// A location with the calls into which it was inlined, or the declaration that a node stands for.
 pub fn decoded<'a>(module: &ModuleView<'a>, node: &Node<'a>) -> Option<Block> {
-    let what = match node.kind {
-        "!DILocation" => return inlining_chain(module, node),
-        "!DISubprogram" => "function",
-        "!DILocalVariable" if node.field("arg").is_some_and(|it| it != "0") => "parameter",
-        "!DILocalVariable" | "!DIGlobalVariable" => "variable",
-        "!DIGlobalVariableExpression" => {
-            let variable =
-                node.follow(module, "var").filter(|it| it.kind == "!DIGlobalVariable")?;
-            return decoded(module, &variable);
+    let typed = |what: &str, field: &str| {
+        let ty = node.follow(module, field).and_then(|ty| type_name(module, &ty, DEEPEST_TYPE));
+        Some(format!(
+            "{what} {}{}",
+            node.own_name()?,
+            ty.map_or(String::new(), |ty| format!(": {ty}"))
+        ))
+    };
+    let mut text = match (node.kind, node.field("tag").unwrap_or_default()) {
+        ("!DILocation", _) => {
+            let lines: Vec<_> = SourcePlace::lines(&source::chain(module, node)?).collect();
+            return Some(Block::Code(lines.join("\n")));
+        }
+        ("!DIGlobalVariableExpression", _) => {
+            let variable = node.follow(module, "var").filter(|it| it.kind == "!DIGlobalVariable");
+            return decoded(module, &variable?);
+        }
+        ("!DISubprogram", _) => format!("function {}", node.own_name()?),
+        ("!DILexicalBlock" | "!DILexicalBlockFile", _) => "scope".into(),
+        ("!DILocalVariable", _) if node.number("arg") > Some(0) => typed("parameter", "type")?,
+        ("!DILocalVariable" | "!DIGlobalVariable", _) => typed("variable", "type")?,
+        ("!DIDerivedType", "DW_TAG_member") => typed("field", "baseType")?,
+        ("!DIDerivedType", "DW_TAG_typedef") => typed("typedef", "baseType")?,
+        ("!DIBasicType" | "!DIDerivedType" | "!DICompositeType" | "!DISubroutineType", _) => {
+            format!("type {}", type_name(module, node, DEEPEST_TYPE)?)
         }
         _ => return None,
     };
-    let name = string(node.field("name")?)?;
-    let place = place(module, node, node).map(|place| format!(" at {place}")).unwrap_or_default();
-    Some(Block::Code(format!("{what} {name}{place}")))
+    text.extend(source::place(module, node).map(|place| format!(" at {place}")));
+    text.extend(extent(node).map(|extent| format!("  ; {extent}")));
+    Some(Block::Code(text))
 }
 
-fn inlining_chain<'a>(module: &ModuleView<'a>, innermost: &Node<'a>) -> Option<Block> {
-    let mut lines = vec![location(module, innermost)?];
-    let caller = |callee: &Node<'a>| callee.follow(module, "inlinedAt");
-    for call in CHAIN.take(successors(caller(innermost), caller)) {
-        lines.push(format!("inlined at {}", location(module, &call)?));
-    }
-    Some(Block::Code(lines.join("\n")))
-}
-
-/// Such as `a.c:5:9 in pick`.
-pub fn location<'a>(module: &ModuleView<'a>, location: &Node<'a>) -> Option<String> {
-    let scope = location.follow(module, "scope")?;
-    let place = place(module, &scope, location)?;
-    let mut scopes = CHAIN.take(successors(Some(scope), |inner| inner.follow(module, "scope")));
-    let function = scopes.find(|scope| scope.kind == "!DISubprogram");
-    let name = function.and_then(|function| string(function.field("name")?));
-    Some(place + &name.map(|name| format!(" in {name}")).unwrap_or_default())
-}
-
-/// The file of `scope`, with the line and column of `node`. Zero stands for none.
-fn place<'a>(module: &ModuleView<'a>, scope: &Node<'a>, node: &Node<'a>) -> Option<String> {
-    let file = string(scope.follow(module, "file")?.field("filename")?)?;
-    Some(match ["line", "column"].map(|name| node.field(name).filter(|&number| number != "0")) {
-        [Some(line), Some(column)] => format!("{file}:{line}:{column}"),
-        [Some(line), None] => format!("{file}:{line}"),
-        [None, _] => format!("{file} (no line)"),
+/// The size of a type, or the size and the offset of a field.
+fn extent(node: &Node<'_>) -> Option<String> {
+    let (size, offset) = (node.number("size")?, node.number("offset").unwrap_or(0));
+    let is_field = node.field("tag") == Some("DW_TAG_member");
+    Some(match (size % 8 == 0 && offset % 8 == 0, is_field) {
+        (true, true) => format!("{} at offset {}", bytes((size / 8).into()), offset / 8),
+        (true, false) => bytes((size / 8).into()),
+        (false, true) => format!("bits {offset} to {}", offset.checked_add(size)?.checked_sub(1)?),
+        (false, false) => format!("{size} bits"),
     })
+}
+
+/// With each qualifier after what it is about, as in `char const*`.
+fn type_name<'a>(module: &ModuleView<'a>, node: &Node<'a>, depth: u32) -> Option<String> {
+    if let Some(name) = node.own_name() {
+        return Some(name);
+    }
+    let depth = depth.checked_sub(1)?;
+    let named = |reference: &str| match reference {
+        "null" => Some("void".to_owned()),
+        _ => type_name(module, &Node::find(module, reference)?, depth),
+    };
+    if node.kind == "!DISubroutineType" {
+        // The types in a signature get few levels, since each could be a signature again.
+        let types = node.follow(module, "types").filter(|_| depth + 1 == DEEPEST_TYPE)?;
+        let (result, parameters) = types.entries.split_first()?;
+        let parameter = |&it: &&str| if it == "null" { Some("...".into()) } else { named(it) };
+        let parameters = parameters.iter().map(parameter).collect::<Option<Vec<_>>>()?;
+        return Some(format!("{} ({})", named(result)?, parameters.join(", ")));
+    }
+    let suffix = match node.field("tag")?.strip_prefix("DW_TAG_")? {
+        "pointer_type" => "*",
+        "reference_type" => "&",
+        "rvalue_reference_type" => "&&",
+        "const_type" => " const",
+        "volatile_type" => " volatile",
+        "restrict_type" => " restrict",
+        "array_type" if node.field("flags").is_none() => {
+            let count = |range: &&str| Node::find(module, range)?.number("count");
+            let counts = node
+                .follow(module, "elements")?
+                .entries
+                .iter()
+                .map(count)
+                .map(|count| count.map_or("[]".to_owned(), |count| format!("[{count}]")))
+                .collect::<String>();
+            return Some(named(node.field("baseType")?)? + &counts);
+        }
+        _ => return None,
+    };
+    Some(named(node.field("baseType")?)? + suffix)
 }

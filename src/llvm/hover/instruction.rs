@@ -1,5 +1,6 @@
-//! Instructions whose text hides what they compute: addresses, shuffles and rotates.
+//! Instructions whose text hides what they compute: addresses, accesses, shuffles and rotates.
 
+use crate::llvm::constant::bytes;
 use crate::llvm::ir::{ConstantKind, Function, Intrinsic, Opcode, Type, ValueId};
 use crate::llvm::view::{GepStep, View};
 use crate::report::{Block, Prose, prose};
@@ -17,7 +18,39 @@ pub fn decoded(view: &View<'_>, value: ValueId) -> Vec<Block> {
     blocks.unwrap_or_default()
 }
 
+/// The bytes that an `alloca` reserves, or that a load or a store at a computed address touches.
+pub fn memory(view: &View<'_>, value: ValueId) -> Option<Block> {
+    let (function, instruction) = (view.function, view.function.instruction(value)?);
+    let size = || view.module.size(instruction.element_type()?);
+    let text = match (instruction.opcode, function.operands(value)) {
+        (Opcode::Alloca, []) => {
+            prose!("It reserves {} on the stack.", bytes(size()?.allocated.into()))
+        }
+        (opcode @ (Opcode::Load | Opcode::Store), &[.., gep]) => {
+            let verb = if opcode == Opcode::Load { "reads" } else { "writes" };
+            let address = base_and_bytes(view, gep)?;
+            prose!("It {} {} at `{}`.", verb, bytes(size()?.stored.into()), address)
+        }
+        _ => return None,
+    };
+    Some(Block::Paragraph(Prose::join([text].into_iter().chain(layout_caveat(view)), " ")))
+}
+
+fn layout_caveat(view: &View<'_>) -> Option<Prose> {
+    (view.module.has_used_default_layout())
+        .then(|| prose!("The file names no data layout, so this is by the default one."))
+}
+
 fn address(view: &View<'_>, gep: ValueId) -> Option<Vec<Block>> {
+    let answer = format!("{} = {}", view.function.name(gep), base_and_bytes(view, gep)?);
+    let sentences =
+        [Some(prose!("The offset is in bytes.")), member(view, gep), layout_caveat(view)];
+    let sentences = Prose::join(sentences.into_iter().flatten(), " ");
+    Some(vec![Block::Code(answer), Block::Paragraph(sentences)])
+}
+
+/// `None` unless the value is a `getelementptr` of known strides.
+fn base_and_bytes(view: &View<'_>, gep: ValueId) -> Option<String> {
     let function = view.function;
     function.ty(gep).address_space()?;
     let width = view.module.pointer(function.ty(gep))?.index_width;
@@ -47,13 +80,7 @@ fn address(view: &View<'_>, gep: ValueId) -> Option<Vec<Block>> {
             sum += &format!(" {} {}", if offset < 0 { '-' } else { '+' }, offset.unsigned_abs())
         }
     }
-    let mut sentences = vec![prose!("The offset is in bytes.")];
-    sentences.extend(member(view, gep));
-    if view.module.has_used_default_layout() {
-        sentences.push(prose!("The file names no data layout, so this is by the default one."));
-    }
-    let answer = Block::Code(format!("{} = {sum}", function.name(gep)));
-    Some(vec![answer, Block::Paragraph(Prose::join(sentences, " "))])
+    Some(sum)
 }
 
 /// The field or element to which the indices after the first lead.

@@ -1,8 +1,9 @@
-//! Hovers on floating-point numbers and strings.
+//! Hovers on numbers and strings.
 
 use super::cursor::Cursor;
+use super::layout;
 use crate::llvm::constant::bytes;
-use crate::llvm::ir::{FloatType, excerpt, name};
+use crate::llvm::ir::{FloatType, Opcode, excerpt, name};
 use crate::llvm::read::Kind;
 use crate::report::{Block, prose};
 
@@ -12,8 +13,52 @@ pub fn hover(cursor: &Cursor<'_>) -> Option<Vec<Block>> {
     match cursor.kind {
         Kind::Float => float(cursor),
         Kind::Bytes => string(cursor.text().strip_prefix("c\"")?.strip_suffix('"')?),
+        _ if cursor.item.text[cursor.item.span].starts_with("target datalayout") => {
+            let (_, written) = cursor.item.text[cursor.item.span].split_once('"')?;
+            layout::hover(written.strip_suffix('"')?)
+        }
         _ => None,
     }
+}
+
+/// An integer's bits, where its decimal digits hide them.
+pub fn integer(cursor: &Cursor<'_>) -> Option<Vec<Block>> {
+    use Opcode::{And, Or, Xor};
+    let written: i128 = cursor.text().parse().ok().filter(|_| cursor.kind == Kind::Integer)?;
+    let typed = || cursor.earlier().next()?.1.strip_prefix('i')?.parse().ok();
+    let width: u32 = typed().or_else(|| {
+        let (function, user) = cursor.in_function()?;
+        let position =
+            function.operand_places(user).iter().position(|it| it.span == cursor.span)?;
+        function.ty(function.operands(user)[position]).width()
+    })?;
+    let spare = 128_u32.checked_sub(width).filter(|&spare| spare < 128)?;
+    let bits = (written << spare) as u128 >> spare;
+    let is_mask = matches!(cursor.opcode(), Some(And | Or | Xor)) && written > 9;
+    let is_letter = width == 8 && (bits as u8).is_ascii_graphic();
+    if (-1..256).contains(&written) && !is_mask && !is_letter {
+        return None;
+    }
+    let mut forms = vec![format!("i{width} {written}"), format!("{bits:#X}")];
+    forms.extend((written < 0).then(|| format!("{bits} unsigned")));
+    forms.extend(is_letter.then(|| format!("{:?}", char::from(bits as u8))));
+    let note = pattern(bits, width)
+        .filter(|_| is_mask || !is_letter)
+        .map(|it| format!("  ; {it}"))
+        .unwrap_or_default();
+    Some(vec![Block::Code(forms.join(" = ") + &note)])
+}
+
+/// Of a number whose set bits are neighbours.
+fn pattern(bits: u128, width: u32) -> Option<String> {
+    let (low, high) = (bits.trailing_zeros(), bits.checked_ilog2()?);
+    (bits.count_ones() == high - low + 1).then(|| match (low, high + 1) {
+        _ if low + 1 == width => "the least signed value".into(),
+        (0, end) if end + 1 == width => "the greatest signed value".into(),
+        _ if low == high => format!("2^{low}"),
+        (_, end) if end == width && low > 0 => format!("bits {low} and above"),
+        _ => format!("bits {low} to {high}"),
+    })
 }
 
 fn float(cursor: &Cursor<'_>) -> Option<Vec<Block>> {

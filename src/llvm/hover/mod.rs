@@ -1,27 +1,31 @@
 //! Finds what is under the cursor, and puts together what each analysis says of it.
 
+mod block;
 mod cursor;
 mod debug_info;
+mod definition;
 mod instruction;
+mod layout;
 mod literal;
 mod metadata;
 mod node;
+mod records;
 mod reference;
+mod source;
 mod words;
 
+pub use source::{provenance, source_place};
+
 use super::facts::{self, Facts};
-use super::ir::{BlockId, Entity, Function, Item, Local, Opcode, Type, ValueId, ValueKind, name};
+use super::ir::{BlockId, Function, Local, Opcode, ValueId};
 use super::read::Kind;
 use super::scev::{self, Evolution};
 use super::view::{ModuleView, Subject, Unit, View};
 use super::{Llvm, constant, decided, flags, icmp};
 use crate::language::Context;
-use crate::report::{Block, Hover, Prose, Reason, prose};
+use crate::report::{Block, Hover, Reason, prose};
 use crate::text::{Span, demangled};
 use cursor::Cursor;
-
-/// A definition is shown up to this many bytes.
-const LONGEST_EXCERPT: usize = 400;
 
 pub fn hover(unit: &Unit, context: &Context<'_, Llvm>, offset: u32) -> Option<Hover> {
     let (item, module) = (&unit.item, ModuleView::new(context));
@@ -34,6 +38,8 @@ pub fn hover(unit: &Unit, context: &Context<'_, Llvm>, offset: u32) -> Option<Ho
         .or_else(|| on_token(&literal::hover))
         .or_else(|| constant::hover(&module, item, offset))
         .or_else(|| on_token(&|cursor| keyword(unit, context, cursor)))
+        .or_else(|| on_token(&|cursor| records::hover(&module, cursor)))
+        .or_else(|| on_token(&|cursor| metadata::of_definition(&module, cursor)))
         .or_else(|| value_or_block(unit, context, offset, cursor.filter(Cursor::is_opcode)))
 }
 
@@ -64,13 +70,13 @@ fn name_or_metadata(
         }
         _ => {}
     }
-    blocks.extend(module_name(module, item, span).into_iter().flatten());
+    blocks.extend(definition::of_module_name(module, item, span, !blocks.is_empty()));
     (!blocks.is_empty()).then_some(blocks)
 }
 
-/// A flag or a predicate of a compare is followed by the compare's result or simpler form.
+/// A flag, a predicate or a number in a compare is followed by the compare's result or simpler form.
 fn keyword(unit: &Unit, context: &Context<'_, Llvm>, cursor: &Cursor<'_>) -> Option<Vec<Block>> {
-    let mut blocks = words::hover(cursor)?;
+    let mut blocks = words::hover(cursor).or_else(|| literal::integer(cursor))?;
     if let Some((function, value)) = cursor.in_function()
         && function[value].opcode == Opcode::ICmp
         && let Some(view) = View::new(unit, context)
@@ -101,18 +107,33 @@ fn value_or_block(
         Subject::Block(block) => Some(block),
     };
     let reached = view.as_ref().filter(|view| block.is_some_and(|it| view.flow.is_reachable(it)));
-    let mut blocks = match (reached, meaning.unwrap_or_default()) {
-        (Some(view), meaning) => analysed(view, subject, meaning),
-        (None, meaning) => meaning,
-    };
-    blocks.extend(match subject {
+    let facts = reached.map(|view| Facts::around(view, subject));
+    let (mut blocks, mut has_verdict) = (meaning.unwrap_or_default(), false);
+    if let Some(facts) = &facts {
+        let evolution = Evolution::new(facts);
+        let verdict = verdict(facts, &evolution, subject);
+        has_verdict = !verdict.is_empty();
+        blocks = [verdict, analysed(facts, &evolution, subject, blocks)].concat();
+    }
+    match subject {
         Subject::Value { value, at } => {
-            value_definition(item, function, value, value == at && !blocks.is_empty())
+            let (is_here, is_said) = (value == at, !blocks.is_empty());
+            let definition = definition::of_value(item, function, value, is_here && is_said);
+            let repeats_line = is_here && !is_said && definition.is_some();
+            blocks.extend(definition);
+            blocks.extend(definition::in_source(function, value, &ModuleView::new(context)));
+            if let Some(view) = reached.filter(|_| repeats_line) {
+                blocks.extend(definition::users(view, value));
+            }
         }
-        Subject::Block(block) => Some(block_definition(function, view.as_ref(), block)),
-    });
-    if let (Some(view), Subject::Block(block)) = (reached, subject) {
-        blocks.extend(place_in_flow(view, block));
+        Subject::Block(block) => {
+            let is_elsewhere = span != function[block].name.span;
+            blocks.push(block::definition(function, view.as_ref(), block, is_elsewhere));
+            // The only verdict on a block is that it never runs, so nothing holds on its entry.
+            if let Some(facts) = facts.as_ref().filter(|_| !has_verdict) {
+                blocks.extend(block::surroundings(facts, block, &blocks));
+            }
+        }
     }
     if blocks.is_empty() {
         return None;
@@ -132,17 +153,25 @@ fn verdict(facts: &Facts<'_>, evolution: &Evolution<'_>, subject: Subject) -> Ve
     if blocks.is_empty() { icmp::hover(facts, subject) } else { blocks }
 }
 
-fn analysed(view: &View<'_>, subject: Subject, opcode_meaning: Vec<Block>) -> Vec<Block> {
-    let facts = Facts::around(view, subject);
-    let evolution = Evolution::new(&facts);
-    let mut blocks = verdict(&facts, &evolution, subject);
+/// All but the verdict.
+fn analysed(
+    facts: &Facts<'_>,
+    evolution: &Evolution<'_>,
+    subject: Subject,
+    opcode_meaning: Vec<Block>,
+) -> Vec<Block> {
+    let mut blocks = Vec::new();
     if let Subject::Value { value, .. } = subject {
-        blocks.extend(instruction::decoded(view, value));
+        blocks.extend(instruction::decoded(facts.view, value));
     }
     blocks.extend(opcode_meaning);
-    blocks.extend(scev::hover(&evolution, subject));
-    blocks.extend(facts::hover(&facts, subject));
-    blocks.extend(flags::hover(&facts, &evolution, subject));
+    let in_loops = scev::hover(evolution, subject);
+    if let (Subject::Value { value, .. }, []) = (subject, &in_loops[..]) {
+        blocks.extend(instruction::memory(facts.view, value));
+    }
+    blocks.extend(in_loops);
+    blocks.extend(facts::hover(facts, subject));
+    blocks.extend(flags::hover(facts, evolution, subject));
     blocks
 }
 
@@ -187,105 +216,4 @@ fn subject_at(function: &Function, offset: u32) -> Option<(Span, Subject)> {
     let span =
         [name, instruction.body, instruction.span].into_iter().find(|&span| is_here(span))?;
     Some((span, Subject::Value { value: user, at: user }))
-}
-
-fn excerpt(text: &str) -> String {
-    super::ir::excerpt(text, LONGEST_EXCERPT)
-}
-
-/// `is_brief` where the definition is under the cursor, and more has been said already.
-fn value_definition(
-    item: &Item,
-    function: &Function,
-    value: ValueId,
-    is_brief: bool,
-) -> Option<Block> {
-    let (name, ty) = (function.name(value), function.ty(value));
-    let line = match function.kind(value) {
-        _ if name.is_empty() => return None,
-        ValueKind::Instruction(it) if is_brief && it.opcode == Opcode::ICmp => return None,
-        ValueKind::Instruction(_) if is_brief && *ty != Type::Unknown => {
-            return Some(Block::Paragraph(prose!("`{}` has type `{}`.", name, ty)));
-        }
-        ValueKind::Instruction(it) => {
-            let comment =
-                if *ty == Type::Unknown { String::new() } else { format!("  ; type {ty}") };
-            format!("{name} = {}{comment}", excerpt(&item.text[it.body]))
-        }
-        ValueKind::Parameter(position) => {
-            let written =
-                excerpt(&item.text[item.global()?.signature()?.parameters[position].span]);
-            let is_implicit = function.definition_span(value).is_empty();
-            let name = if is_implicit { format!(" {name}") } else { String::new() };
-            format!("{written}{name}  ; parameter {} of {}", position + 1, &item.text[item.name])
-        }
-        ValueKind::Constant => return None,
-    };
-    Some(Block::Code(line))
-}
-
-fn block_definition(function: &Function, view: Option<&View<'_>>, block: BlockId) -> Block {
-    const MOST_LISTED: usize = 8;
-    let mut from = view.map_or(Vec::new(), |view| view.flow.predecessors(block).to_vec());
-    from.dedup();
-    let mut names: Vec<_> =
-        from.iter().take(MOST_LISTED).map(|&it| function.block_name(it)).collect();
-    names.extend(
-        (from.len() > MOST_LISTED).then(|| format!("and {} more", from.len() - MOST_LISTED)),
-    );
-    let comment = match block {
-        BlockId::ENTRY => "  ; the entry".into(),
-        _ if names.is_empty() => String::new(),
-        _ => format!("  ; reached from {}", names.join(", ")),
-    };
-    Block::Code(format!("{}:{comment}", &function.block_name(block)[1..]))
-}
-
-/// The block's dominator, unless that is its one predecessor, and its loop.
-fn place_in_flow(view: &View<'_>, block: BlockId) -> Option<Block> {
-    let (flow, name) = (view.flow, |block| view.function.block_name(block));
-    let is_telling = |above: &BlockId| flow.predecessors(block).iter().any(|from| from != above);
-    let dominator = flow.immediate_dominator(block).filter(is_telling);
-    let dominator = dominator.map(|it| prose!("Its immediate dominator is `{}`.", name(it)));
-    let nest = flow.loops.innermost(block).map(|id| match &flow.loops[id] {
-        it if it.header == block => prose!("It is the header of a loop at depth {}.", it.depth),
-        it => prose!("It is in the loop of `{}`, at depth {}.", name(it.header), it.depth),
-    });
-    let sentences = Prose::join(dominator.into_iter().chain(nest), " ");
-    (!sentences.pieces().is_empty()).then_some(Block::Paragraph(sentences))
-}
-
-/// Of the name at `span` in `user`. Where that is a definition, it stands for itself.
-fn module_name(module: &ModuleView<'_>, user: &Item, span: Span) -> Option<Vec<Block>> {
-    const MOST_LISTED: usize = 4;
-    let name = name::canonical(&user.text[span]);
-    let definitions: Vec<&Item> = match span == user.name {
-        true => vec![user],
-        false => module.context.definitions(&name).map(|unit| &unit.item).collect(),
-    };
-    let code = |item: &&Item| {
-        let span = item.function().map_or(item.span, |function| function.header);
-        Block::Code(excerpt(&item.text[span]))
-    };
-    let mut blocks: Vec<_> = definitions.iter().take(MOST_LISTED).map(code).collect();
-    let item = definitions.first()?;
-    if let count @ 2.. = definitions.len() {
-        blocks.push(Block::Paragraph(match item.entity {
-            Entity::AttributeGroup(_) => prose!("The {} definitions of `{}` add up.", count, name),
-            _ => prose!("`{}` has {} definitions, so nothing follows from it.", name, count),
-        }));
-        return Some(blocks);
-    }
-    let bytes = |count: u64| constant::bytes(count.into());
-    let size = match &item.entity {
-        Entity::Type(Some(ty)) => module
-            .size(ty)
-            .map(|size| prose!("Takes {}, aligned to {}.", bytes(size.allocated), size.align)),
-        Entity::Global(global, _) => {
-            module.global_size(global).map(|size| prose!("Its type takes {}.", bytes(size)))
-        }
-        _ => None,
-    };
-    blocks.extend(size.map(Block::Paragraph));
-    Some(blocks)
 }

@@ -1,6 +1,6 @@
 //! A metadata node as a list of entries, read on demand from its text.
 
-use crate::llvm::ir::{Entity, name};
+use crate::llvm::ir::{Entity, Item, name};
 use crate::llvm::read::{Kind, Lexer};
 use crate::llvm::view::ModuleView;
 use crate::text::Span;
@@ -16,22 +16,28 @@ pub struct Node<'a> {
 impl<'a> Node<'a> {
     /// The node that `reference` names, if it has one definition.
     pub fn find(module: &ModuleView<'a>, reference: &str) -> Option<Self> {
-        let item = &module.context.lookup(&name::canonical(reference))?.item.item;
-        if item.has_errors || !matches!(item.entity, Entity::Metadata(_)) {
-            return None;
-        }
-        let mut node = Self { name: &item.text[item.name], kind: "", entries: Vec::new() };
-        let mut lexer = Lexer::new(&item.text, item.name.end as usize);
+        Self::of_item(&module.context.lookup(&name::canonical(reference))?.item.item)
+    }
+
+    pub fn of_item(item: &'a Item) -> Option<Self> {
+        let is_node = !item.has_errors && matches!(item.entity, Entity::Metadata(_));
+        is_node.then(|| Self::read(&item.text, &item.text[item.name], item.name.end as usize))?
+    }
+
+    /// The first list in brackets from `start` on.
+    pub fn read(text: &'a str, name: &'a str, start: usize) -> Option<Self> {
+        let mut node = Self { name, kind: "", entries: Vec::new() };
+        let mut lexer = Lexer::new(text, start);
         let (mut depth, mut entry) = (0, None::<Span>);
         loop {
             let token = lexer.token();
             match token.kind {
                 Kind::End => return None,
-                Kind::MetadataName if depth == 0 => node.kind = &item.text[token.span],
+                Kind::MetadataName if depth == 0 => node.kind = &text[token.span],
                 Kind::Sign(b'(' | b'{') if depth == 0 => depth = 1,
                 _ if depth == 0 => {}
                 Kind::Sign(sign @ (b',' | b')' | b'}')) if depth == 1 => {
-                    node.entries.extend(entry.take().map(|span| &item.text[span]));
+                    node.entries.extend(entry.take().map(|span| &text[span]));
                     if sign != b',' {
                         return Some(node);
                     }
@@ -48,6 +54,15 @@ impl<'a> Node<'a> {
     pub fn field(&self, name: &str) -> Option<&'a str> {
         let value = |entry: &&'a str| entry.strip_prefix(name)?.trim_start().strip_prefix(':');
         self.entries.iter().find_map(value).map(str::trim_start)
+    }
+
+    pub fn number(&self, field: &str) -> Option<u64> {
+        self.field(field)?.parse().ok()
+    }
+
+    /// The name that the source gives to what it describes.
+    pub fn own_name(&self) -> Option<String> {
+        string(self.field("name")?)
     }
 
     pub fn follow(&self, module: &ModuleView<'a>, field: &str) -> Option<Self> {

@@ -14,6 +14,12 @@ pub fn hover(cursor: &Cursor<'_>) -> Option<Vec<Block>> {
     let (word, enclosing) = match enclosing.split_first() {
         Some((&head, outer)) if WITH_WORDS.contains(&head) => (head, outer),
         _ if cursor.kind == Kind::Word => (cursor.text(), &enclosing[..]),
+        _ if cursor.kind == Kind::String && cursor.instruction.is_none() => {
+            // The value of `"key"="value"` is explained by its key.
+            let mut earlier = cursor.earlier().map(|it| it.1);
+            let key = if earlier.next() == Some("=") { earlier.next()? } else { cursor.text() };
+            return Some(reference::string_attribute(key)?.of(key));
+        }
         _ => return None,
     };
     let meaning = meaning(cursor, word, !enclosing.is_empty());
@@ -37,6 +43,12 @@ fn meaning(cursor: &Cursor<'_>, word: &str, is_in_parentheses: bool) -> Option<M
         // After the name, `align` is of the function or the variable itself.
         (None, Entity::Global(..)) => attribute(cursor.span.start < cursor.item.name.start),
         (None, Entity::AttributeGroup(_)) => attribute(false),
+        (None, Entity::Metadata(_)) => reference::debug_word(word),
+        (None, _) if cursor.item.text[cursor.item.name].starts_with('$') => {
+            reference::function_word("comdat")
+                .filter(|_| word == "comdat")
+                .or_else(|| reference::selection(word))
+        }
         (None, _) => None,
     }
 }

@@ -37,10 +37,12 @@ pub fn analyse(item: &Item, context: &Context<'_, Llvm>, analysis: &mut Analysis
     }
 }
 
-/// Attribute groups and named metadata add up.
+/// Attribute groups and named metadata add up, and the symbols of one constructor or destructor are
+/// demangled alike.
 fn may_repeat(name: &str) -> bool {
     match name.as_bytes() {
         [b'!', first, ..] => !first.is_ascii_digit(),
+        [_, first, ..] if *first != b'"' && name.contains('(') => true,
         _ => name.starts_with('#') || name == "@\"\"",
     }
 }

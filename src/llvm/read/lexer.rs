@@ -2,6 +2,7 @@
 
 use memchr::{memchr2, memchr3, memmem};
 
+use super::demangled::demangled_end;
 use super::split::begins_item;
 use crate::llvm::ir::name::is_name_byte;
 use crate::text::Span;
@@ -115,8 +116,8 @@ impl<'a> Lexer<'a> {
                 }
                 other => other,
             },
-            b'@' => self.name(Kind::Global, start),
-            b'$' if self.byte(self.name_end(start)) != b':' => self.name(Kind::Comdat, start),
+            b'@' => self.symbol(Kind::Global, start),
+            b'$' if !self.is_label(start) => self.symbol(Kind::Comdat, start),
             b'!' => self.metadata(start),
             b'#' | b'^' => match (first, self.byte(start + 1)) {
                 (b'#', b'0'..=b'9') => (Kind::Group, self.digits_end(start + 1)),
@@ -197,6 +198,20 @@ impl<'a> Lexer<'a> {
             byte if IS_NAME_BYTE[byte as usize] => (kind, self.name_end(sigil + 1)),
             _ => (Kind::Sign(self.byte(sigil)), sigil + 1),
         }
+    }
+
+    fn symbol(&self, kind: Kind, sigil: usize) -> (Kind, usize) {
+        let (found, end) = self.name(kind, sigil);
+        let is_bare = !matches!(self.byte(sigil + 1), b'"' | b'0'..=b'9');
+        match is_bare.then(|| demangled_end(self.bytes, sigil, end)) {
+            Some(Some(end)) => (kind, end),
+            _ => (found, end),
+        }
+    }
+
+    fn is_label(&self, start: usize) -> bool {
+        let end = self.name_end(start);
+        self.byte(end) == b':' && self.byte(end + 1) != b':'
     }
 
     fn metadata(&self, sigil: usize) -> (Kind, usize) {

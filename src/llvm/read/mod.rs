@@ -5,6 +5,7 @@ mod body;
 mod calls;
 mod chunks;
 mod constants;
+mod demangled;
 mod globals;
 mod instructions;
 mod keywords;

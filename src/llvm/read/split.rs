@@ -6,6 +6,7 @@
 use memchr::memchr;
 
 use super::chunks::{self, Mode};
+use super::demangled::demangled_end;
 use super::lexer::{Kind, Lexer, Token, after_line_break, after_trivia, line_end};
 use super::types::is_type_word;
 use crate::llvm::ir::name::is_name_byte;
@@ -55,7 +56,11 @@ pub fn begins_item(bytes: &[u8]) -> bool {
             let rest = if *sigil == b'!' { next_token(rest) } else { rest };
             match next_token(&rest[name_length(rest)..]) {
                 [b'=', rest @ ..] => *sigil != b'%' || is_word(next_token(rest), b"type"),
-                _ => false,
+                _ => {
+                    matches!(sigil, b'@' | b'$')
+                        && demangled_end(bytes, 0, 1 + name_length(rest))
+                            .is_some_and(|end| bytes[end..].starts_with(b" = "))
+                }
             }
         }
         [b'd', ..] => [&b"define"[..], b"declare", b"deplibs"].iter().any(|it| is_word(bytes, it)),

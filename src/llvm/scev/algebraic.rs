@@ -5,6 +5,9 @@ use super::expr::{Atom, Expr, Monomial};
 use crate::llvm::ir::BlockId;
 use crate::prove::bits::Sign;
 
+/// Up to this many low bits are written as a remainder.
+const REMAINDER_BITS: u32 = 16;
+
 /// Prints expressions that are shown together, with one letter for each loop's iteration.
 pub(super) struct Algebraic<'e, 'a> {
     evolution: &'e Evolution<'a>,
@@ -71,7 +74,7 @@ impl<'e, 'a> Algebraic<'e, 'a> {
         }
         let is_bare = is_alone && term.coefficient.is_one() && term.factors.len() == 1;
         parts.extend(term.factors.iter().map(|atom| match atom {
-            Atom::Quotient(..) if !is_bare => format!("({})", self.atom(atom, size.width())),
+            _ if !is_bare && is_infix(atom) => format!("({})", self.atom(atom, size.width())),
             _ => self.atom(atom, size.width()),
         }));
         parts.join("·")
@@ -81,6 +84,9 @@ impl<'e, 'a> Algebraic<'e, 'a> {
         match atom {
             Atom::Value(value) => self.evolution.name(*value).into_owned(),
             Atom::Truncated(x) => format!("trunc({} to i{width})", self.expr(x)),
+            _ if let Some((dividend, modulus)) = as_remainder(atom) => {
+                format!("{} mod {modulus}", self.operand(&dividend))
+            }
             Atom::Extended(Sign::Unsigned, x) => format!("zext({})", self.expr(x)),
             Atom::Extended(Sign::Signed, x) => format!("sext({})", self.expr(x)),
             Atom::Quotient(a, b) => format!("{} /u {}", self.operand(a), self.operand(b)),
@@ -100,11 +106,29 @@ impl<'e, 'a> Algebraic<'e, 'a> {
     /// In brackets unless it is one word.
     fn operand(&self, expr: &Expr) -> String {
         match expr.as_atom() {
-            Some(Atom::Quotient(..)) => format!("({})", self.expr(expr)),
+            Some(atom) if is_infix(atom) => format!("({})", self.expr(expr)),
             None if expr.as_constant().is_none() => format!("({})", self.expr(expr)),
             _ => self.count(expr),
         }
     }
+}
+
+fn is_infix(atom: &Atom) -> bool {
+    matches!(atom, Atom::Quotient(..)) || as_remainder(atom).is_some()
+}
+
+/// `zext(trunc(%n to i2) + 1)` as `%n + 1` and 4. The low bits of a sum come from those of its terms.
+fn as_remainder(atom: &Atom) -> Option<(Expr, u32)> {
+    let Atom::Extended(Sign::Unsigned, low) = atom else { return None };
+    let untruncated = |atom: &Atom| match atom {
+        Atom::Truncated(wide) => Some(wide.clone()),
+        _ => None,
+    };
+    let width = untruncated(low.terms().last()?.factors.first()?)?.width();
+    let dividend = low.mapped(width, |atom| untruncated(atom).filter(|it| it.width() == width))?;
+    // The one coefficient of an `i1` has been read as -1.
+    let dividend = if low.width() == 1 { dividend.negated() } else { dividend };
+    (low.width() <= REMAINDER_BITS).then(|| (dividend, 1 << low.width()))
 }
 
 fn is_subtracted(term: &Monomial) -> bool {

@@ -18,6 +18,8 @@ pub(super) struct Site {
 pub(super) enum Ground {
     /// A side condition that holds at the site.
     Holds(Site, Pred, Expr, Expr),
+    /// Two forms that are equal at the site.
+    Equal(Site, Expr, Expr),
     Stated(Reason),
 }
 

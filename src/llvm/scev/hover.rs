@@ -5,6 +5,7 @@ use super::access::{Access, Delinearizer};
 use super::algebraic::Algebraic;
 use super::expr::Expr;
 use super::iterations::TripCountText;
+use super::simplest::Simplifier;
 use crate::llvm::ir::{BlockId, ValueId};
 use crate::llvm::view::Subject;
 use crate::prove::Cap;
@@ -12,8 +13,6 @@ use crate::prove::bits::BinOp;
 use crate::report::{Block, Prose, prose};
 
 const FIRST_VALUES: u64 = 3;
-/// First values that are longer than this together say less than the formula.
-const LONGEST_VALUES: usize = 72;
 /// The users of an address that are searched for a load or store.
 const USERS: Cap = Cap::new(8, "users of an address that are searched for an access");
 
@@ -88,52 +87,46 @@ impl ValueHover<'_> {
     fn value_hover(&self, value: ValueId, at: ValueId) -> Option<Vec<Block>> {
         let (expr, block) = (self.0.known_expr(value)?, self.0.function[at].block);
         let here = self.0.after_loops(&expr, |id| !self.0.flow.loops.contains(id, block));
-        let mut lines = Vec::from_iter(self.exactness(value));
+        let exactness = self.exactness(value, at);
+        if exactness.is_none() && !expr.has_loops() {
+            return None;
+        }
+        let (mut lines, simplest) = (Vec::from_iter(exactness), self.simplest(&here, value, at));
         if here != *expr {
             let over = expr.loops().into_iter().filter(|header| !here.loops().contains(header));
             let over =
                 Prose::join(over.map(|it| prose!("`{}`", self.0.function.block_name(it))), " and ");
-            let algebraic = self.0.counters().in_own_names(&here, value);
-            let text = prose!(
-                "`{}`: the value of `{}` on exit",
-                algebraic,
-                self.0.notation().of_value(value, &expr)
-            );
-            lines.push(
-                text.then(if over.pieces().is_empty() {
-                    over
-                } else {
-                    prose!(" from ").then(over)
-                })
-                .then(prose!(".")),
-            );
+            let from = if over.pieces().is_empty() { over } else { prose!(" from ").then(over) };
+            let recurrence = self.0.notation().of_value(value, &self.simplest(&expr, value, at));
+            let text = prose!("It is the value of `{}` on exit", recurrence);
+            lines.push(text.then(from).then(prose!(".")));
         }
-        lines.extend(self.evolution_in_words(&here, value, block));
-        let code = Block::Code(format!(
-            "{} = {}",
-            self.0.function.name(value),
-            self.0.notation().of_value(value, &here)
-        ));
-        (!lines.is_empty())
-            .then(|| [code].into_iter().chain(lines.into_iter().map(Block::Paragraph)).collect())
+        lines.extend(self.evolution_in_words(&simplest, value, block));
+        let formula = match simplest.has_loops() {
+            true => self.0.notation().of_value(value, &simplest),
+            false => self.0.counters().in_own_names(&simplest, value),
+        };
+        let code = Block::Code(format!("{} = {formula}", self.0.function.name(value)));
+        Some([code].into_iter().chain(lines.into_iter().map(Block::Paragraph)).collect())
     }
 
-    fn exactness(&self, value: ValueId) -> Option<Prose> {
+    fn simplest(&self, expr: &Expr, value: ValueId, at: ValueId) -> Expr {
+        Simplifier::for_value(self.0, expr, value, at).expr(expr)
+    }
+
+    fn exactness(&self, value: ValueId, at: ValueId) -> Option<Prose> {
         let division = self.0.division(value).filter(|it| it.remainder.is_zero())?;
         let &[numerator, divisor] = self.0.function.operands(value) else { return None };
         self.0.function.instruction(numerator)?;
-        let is_remainder =
-            matches!(self.0.function[value].opcode.bin_op()?, BinOp::URem | BinOp::SRem);
         let (numerator, divisor) = (self.0.function.name(numerator), self.0.function.name(divisor));
-        let quotient = self.0.counters().in_own_names(&division.quotient, value);
-        let rest = if is_remainder { ", and nothing remains" } else { "" };
-        Some(prose!(
-            "`{}` divides `{}` exactly: the quotient is `{}`{}.",
-            divisor,
-            numerator,
-            quotient,
-            rest
-        ))
+        let text = prose!("`{}` divides `{}` exactly", divisor, numerator);
+        Some(text.then(match self.0.function[value].opcode.bin_op()? {
+            BinOp::URem | BinOp::SRem => {
+                let quotient = self.simplest(&division.quotient, value, at);
+                prose!(": the quotient is `{}`.", self.0.counters().in_own_names(&quotient, value))
+            }
+            _ => prose!("."),
+        }))
     }
 
     /// `4·k` on iteration k of `%loop`: 0, 4, 8, ...
@@ -147,9 +140,7 @@ impl ValueHover<'_> {
             .then(Prose::join(algebraic.headers.iter().map(of_loop), ", "));
         let first_outer =
             outer.iter().try_fold(expr.clone(), |expr, &it| expr.at(it, &Expr::int(1, 0)));
-        if let Some(values) =
-            first_outer.and_then(|first| self.first_values(&first, header, &algebraic))
-        {
+        if let Some(values) = first_outer.and_then(|first| self.first_values(&first, header)) {
             let whence = outer
                 .iter()
                 .map(|&it| format!("{} = ", algebraic.iteration(it)))
@@ -160,31 +151,28 @@ impl ValueHover<'_> {
             });
         }
         if !self.0.follows_iteration(expr, header) {
-            text = text.then(prose!(", where the values that it names may change too."));
+            text = text.then(prose!(", where the values that it names may change too"));
         }
-        Some(text.then(self.last_value(expr, value, header, block).unwrap_or_default()))
+        Some(
+            text.then(prose!("."))
+                .then(self.last_value(expr, value, header, block).unwrap_or_default()),
+        )
     }
 
-    fn first_values(
-        &self,
-        expr: &Expr,
-        header: BlockId,
-        algebraic: &Algebraic<'_, '_>,
-    ) -> Option<String> {
+    fn first_values(&self, expr: &Expr, header: BlockId) -> Option<String> {
         let most = self
             .0
             .most_backedges(self.0.flow.loops.with_header(header)?)
             .and_then(|it| it.to_u64());
         let is_all = most.is_some_and(|most| most < FIRST_VALUES);
         let count = most.map_or(FIRST_VALUES, |most| FIRST_VALUES.min(most.saturating_add(1)));
-        let values =
-            (0..count).map(|k| Some(algebraic.expr(&expr.at(header, &Expr::int(8, k.into()))?)));
-        let values = values
-            .chain((!is_all).then(|| Some("...".into())))
-            .collect::<Option<Vec<_>>>()?
-            .join(", ");
-        (self.0.follows_iteration(expr, header) && values.chars().count() <= LONGEST_VALUES)
-            .then_some(values)
+        // Values that are no constants would only say the formula again.
+        let value = |k: u64| {
+            let value = expr.at(header, &Expr::int(8, k.into()))?;
+            Some(value.as_constant()?.to_string())
+        };
+        let values = (0..count).map(value).chain((!is_all).then(|| Some("...".into())));
+        Some(values.collect::<Option<Vec<_>>>()?.join(", "))
     }
 
     /// Only for a value that is computed before the loop is left.
@@ -206,7 +194,8 @@ impl ValueHover<'_> {
         let is_computed =
             trips.exits.iter().all(|exit| self.0.flow.dominates(defined, exit.test.block));
         (is_computed && trips.is_exact && self.0.is_regular(&last, header)).then(|| {
-            prose!(". When the loop ends it is `{}`.", self.0.counters().in_own_names(&last, value))
+            let last = Simplifier::on_entry(self.0, id, &trips.tested()).expr(&last);
+            prose!(" When the loop ends it is `{}`.", self.0.counters().in_own_names(&last, value))
         })
     }
 }

@@ -4,50 +4,61 @@ use super::Evolution;
 use super::algebraic::Algebraic;
 use super::exits::Test;
 use super::expr::Expr;
+use super::grounds::Ground;
 use super::reasons::{Reasons, distinct};
 use super::side_conditions::SideConditions;
+use super::simplest::Simplifier;
 use crate::llvm::flow::LoopId;
 use crate::llvm::ir::{BlockId, Opcode, ValueId};
-use crate::prove::bits::{Int, MAX_WIDTH, Pred, Sign};
-use crate::report::{Block, Hint, HintKind, prose};
+use crate::prove::bits::{MAX_WIDTH, Pred, Sign};
+use crate::report::{Block, Hint, HintKind, Prose, prose};
 
-/// A hint longer than this is in the way.
-const LONGEST_HINT: usize = 60;
+/// VS Code cuts a longer hint short, in the middle of its formula.
+const LONGEST_HINT: usize = 43;
+/// A count with more operators and leaves is not expected to simplify to the length of a hint.
+const LARGEST_HINTED_COUNT: u32 = 32;
+/// A greater bound on a count only restates the range of its type.
+const GREATEST_SHOWN_BOUND: u64 = (1 << 28) - 2;
 
 /// Puts the trip count of a loop into words.
 pub(super) struct TripCountText<'e>(pub &'e Evolution<'e>);
 
 impl TripCountText<'_> {
     pub fn hint(&self, id: LoopId) -> Option<Hint> {
-        self.0.trips(id).bound().filter(|bound| bound.size() as usize <= LONGEST_HINT / 3)?;
-        let label = self.iterations(id).filter(|text| text.chars().count() <= LONGEST_HINT)?;
+        self.0.trips(id).bound().filter(|bound| bound.size() <= LARGEST_HINTED_COUNT)?;
+        let label = Some(self.iterations(id)?.0).filter(|it| it.chars().count() <= LONGEST_HINT)?;
         let name = self.0.function[self.0.header(id)].name.span;
         let colon = self.0.function.text[name.end as usize..].starts_with(':');
         Some(Hint { kind: HintKind::TripCount, offset: name.end + u32::from(colon), label })
             .filter(|_| !name.is_empty())
     }
 
-    /// Such as `%n iterations` or `at most 8 iterations`.
-    fn iterations(&self, id: LoopId) -> Option<String> {
+    /// Such as `%n iterations` or `at most 8 iterations`, with what that form rests on.
+    fn iterations(&self, id: LoopId) -> Option<(String, Vec<Ground>)> {
         let trips = self.0.trips(id);
-        let (backedges, is_exact) = (trips.bound()?, trips.exact().is_some());
-        let limit = if is_exact { "" } else { "at most " };
+        let mut simplifier = Simplifier::on_entry(self.0, id, &trips.tested());
+        let backedges = simplifier.expr(&trips.bound()?);
+        let limit = if trips.exact().is_some() { "" } else { "at most " };
         let last = i128::from(!self.is_tested_first(id));
         if backedges.as_constant().is_some() {
             let count = backedges.resized(Sign::Unsigned, MAX_WIDTH).offset(last).constant_term();
             let plural = if count.is_one() { "" } else { "s" };
-            return Some(format!("{limit}{} iteration{plural}", count.unsigned()));
+            let text = format!("{limit}{} iteration{plural}", count.unsigned());
+            return Some((text, simplifier.grounds));
         }
-        let count = backedges.offset(last);
-        let (on_entry, width) = (self.entry(id), count.width());
-        let may_wrap =
-            last == 1 && on_entry.prove(Pred::Ne, &count, &Expr::int(width, 0)).is_none();
-        let caveat = if may_wrap { format!(" (2^{width} if that is 0)") } else { String::new() };
-        let named = self
-            .0
-            .counters()
-            .with_counters(&count, &self.0.counters().counters_for(&count, &trips.tested()));
-        Some(format!("{limit}{} iterations{caveat}", Algebraic::new(self.0, [&named]).expr(&named)))
+        let (count, width) = (backedges.offset(last), backedges.width());
+        let mut caveat = String::new();
+        if last == 1 {
+            match self.entry(id).prove(Pred::Ne, &count, &Expr::int(width, 0)) {
+                Some(ground) => simplifier.grounds.push(ground),
+                None => caveat = format!(" (2^{width} if that is 0)"),
+            }
+        }
+        let counters = self.0.counters();
+        let named = counters.with_counters(&count, &counters.counters_for(&count, &trips.tested()));
+        let named = simplifier.narrowed_count(&named).unwrap_or(named);
+        let formula = Algebraic::new(self.0, [&named]).expr(&named);
+        Some((format!("{limit}{formula} iterations{caveat}"), simplifier.grounds))
     }
 
     fn entry(&self, id: LoopId) -> SideConditions<'_> {
@@ -65,7 +76,7 @@ impl TripCountText<'_> {
         Some(Block::Paragraph(prose!(
             "This is an exit test of the loop `{}`, which runs `{}`.",
             header,
-            self.iterations(id)?
+            self.iterations(id)?.0
         )))
     }
 
@@ -86,49 +97,43 @@ impl TripCountText<'_> {
 
     pub fn loop_hover(&self, id: LoopId) -> Vec<Block> {
         let (trips, header) = (self.0.trips(id), self.0.function.block_name(self.0.header(id)));
-        let (Some(iterations), Some(bound)) = (self.iterations(id), trips.bound()) else {
-            let has_exit = self.0.flow.exits(id).next().is_some();
-            let why = match has_exit {
-                false => "No branch leaves it",
-                true if self.0.steps.left() == 0 => {
-                    "Its trip count is not known, and the budget ran out"
+        let Some((iterations, mut grounds)) = self.iterations(id) else {
+            return vec![Block::Paragraph(match self.0.flow.exits(id).next() {
+                None => prose!("No branch leaves the loop `{}`.", header),
+                Some(_) if self.0.steps.left() == 0 => {
+                    prose!("The trip count of `{}` is not known, and the budget ran out.", header)
                 }
-                true => "Its trip count is not known",
-            };
-            return vec![Block::Paragraph(prose!(
-                "`{}` is the header of a loop. {}.",
-                header,
-                why
-            ))];
+                Some(_) => prose!("The trip count of `{}` is not known.", header),
+            })];
         };
-        let limit = if trips.exact().is_some() { "" } else { "at most " };
-        let taken = self.0.notation().of_count(&bound);
-        let plural = if taken == "1" { "" } else { "s" };
-        let mut text = prose!("The loop takes its back edge {}`{}` time{}", limit, taken, plural);
-        let mut reasons: Vec<_> =
-            trips.exits.iter().flat_map(|exit| Reasons(self.0).of_exit(exit)).collect();
-        let is_news =
-            |most: &Int| bound.as_constant().is_none() && most.count_ones() < bound.width();
-        if let Some(most) = self.0.most_backedges(id).filter(is_news) {
-            text = text.then(prose!(", and never more than {}", most.unsigned()));
-            let most = Expr::constant(most.resize(Sign::Unsigned, bound.width()));
-            reasons.extend(
-                Reasons(self.0)
-                    .of_grounds(self.entry(id).prove(Pred::Ule, &bound, &most).as_slice()),
-            );
+        let mut sentences = Vec::new();
+        if let Some((most, ground)) = self.telling_bound(id) {
+            sentences.push(prose!("That is never more than {}.", most));
+            grounds.extend(ground);
         }
-        text = text.then(prose!("."));
         if self.is_tested_first(id) {
-            text = text.then(prose!(" The header runs once more than that."));
+            sentences.push(prose!("The header runs once more, for the last test."));
         }
-        if !limit.is_empty() {
-            text = text.then(prose!(" Another exit may end the loop sooner."));
+        if trips.exact().is_none() {
+            sentences.push(prose!("Another exit may end the loop sooner."));
         }
-        let reasons = distinct(reasons);
-        vec![
-            Block::Code(format!("{header}: {iterations}")),
-            Block::Paragraph(text),
-            Block::Reasons(reasons),
-        ]
+        let reasons = Reasons(self.0);
+        let of_exits = trips.exits.iter().flat_map(|exit| reasons.of_exit(exit));
+        let mut blocks = vec![Block::Code(format!("{header}: {iterations}"))];
+        blocks
+            .extend((!sentences.is_empty()).then(|| Block::Paragraph(Prose::join(sentences, " "))));
+        blocks.push(Block::Reasons(distinct(of_exits.chain(reasons.of_grounds(&grounds)))));
+        blocks
+    }
+
+    /// The most iterations, where the count is no constant and that says more than its type does.
+    fn telling_bound(&self, id: LoopId) -> Option<(u64, Option<Ground>)> {
+        let bound = self.0.trips(id).bound().filter(|bound| bound.as_constant().is_none())?;
+        let most = self.0.most_backedges(id).filter(|most| most.count_ones() < bound.width())?;
+        let iterations = most.to_u64()?.checked_add((!self.is_tested_first(id)).into())?;
+        (iterations <= GREATEST_SHOWN_BOUND).then(|| {
+            let most = Expr::constant(most.resize(Sign::Unsigned, bound.width()));
+            (iterations, self.entry(id).prove(Pred::Ule, &bound, &most))
+        })
     }
 }

@@ -37,6 +37,7 @@ mod quotients;
 mod range;
 mod reasons;
 mod side_conditions;
+mod simplest;
 mod solve;
 mod terms;
 mod trips;

@@ -38,6 +38,10 @@ impl Reasons<'_> {
                 let conclusion = SideConditions::at(self.0, site.clone()).conclusion(*pred, a, b);
                 conclusion.map(|it| self.of_conclusion(&it)).unwrap_or_default()
             }
+            Ground::Equal(site, a, b) => {
+                let conclusion = SideConditions::at(self.0, site.clone()).equality(a, b);
+                conclusion.map(|it| self.of_conclusion(&it)).unwrap_or_default()
+            }
         }))
     }
 

@@ -20,6 +20,7 @@ use crate::prove::bits::{Flags, Int, Pred, Sign, Term, UnOp};
 /// What one query costs of the function's budget.
 const QUERY_STEPS: usize = 16;
 const FLAGGED: Cap = Cap::new(6, "instructions whose flags a side condition uses");
+const EQUATION: Cap = Cap::new(64, "operators and leaves in two forms of one expression");
 
 /// Makes the provider of loop invariants for a question, in the same terms as its goal.
 pub(super) type Supplier = for<'e> fn(ExprLowering<'e>) -> Box<dyn PremiseProvider + 'e>;
@@ -50,6 +51,12 @@ impl<'e> SideConditions<'e> {
         holds.then(|| Ground::Holds(self.site.clone(), pred, a.clone(), b.clone()))
     }
 
+    /// Of two forms of one expression. They share most of their terms, so they may be large.
+    pub fn prove_equal(&self, a: &Expr, b: &Expr) -> Option<Ground> {
+        let holds = self.evolution.spend(QUERY_STEPS) && self.equality(a, b).is_some();
+        holds.then(|| Ground::Equal(self.site.clone(), a.clone(), b.clone()))
+    }
+
     pub fn is_power_of_two(&self, expr: &Expr) -> bool {
         let (mut lowering, mut terms) = self.begin();
         let bits = terms.term(&mut lowering, expr).filter(|_| self.evolution.spend(QUERY_STEPS));
@@ -62,7 +69,15 @@ impl<'e> SideConditions<'e> {
 
     /// Asks the prover, whatever the ranges say.
     pub fn conclusion(&self, pred: Pred, a: &Expr, b: &Expr) -> Option<Conclusion> {
-        SIZE.check((a.size() + b.size()) as usize).ok()?;
+        self.conclusion_within(SIZE, pred, a, b)
+    }
+
+    pub fn equality(&self, a: &Expr, b: &Expr) -> Option<Conclusion> {
+        self.conclusion_within(EQUATION, Pred::Eq, a, b)
+    }
+
+    fn conclusion_within(&self, size: Cap, pred: Pred, a: &Expr, b: &Expr) -> Option<Conclusion> {
+        size.check((a.size() + b.size()) as usize).ok()?;
         let (mut lowering, mut terms) = self.begin();
         let goal = terms.compare(&mut lowering, pred, a, b)?;
         self.ask(lowering, terms, self.flagged_sources(), &goal)

@@ -5,6 +5,7 @@ use crate::mlir::body::alias;
 use crate::mlir::names::{defined_symbol, shorten, symbol_spelling};
 use crate::mlir::syntax::{At, OpId, Origin, Tree};
 use crate::report::{Block, Reason, prose};
+use crate::text::demangled;
 
 const MOST_TOKENS: At = 96;
 
@@ -59,7 +60,7 @@ impl Hoverer<'_> {
         };
         let nearby = tree.ancestors(tree.op_at(at)?).find_map(|id| find(tree, tree.op(id).region));
         let text = nearby.or_else(|| find(&self.context.lookup(&name)?.item.body.tree, 0))?;
-        Some(vec![Block::Code(text)])
+        Some(demangled(&name).into_iter().chain([text]).map(Block::Code).collect())
     }
 
     pub(super) fn block(&self, at: At) -> Option<Vec<Block>> {

@@ -3,6 +3,7 @@
 mod conditions;
 mod definitions;
 mod formulas;
+mod location;
 mod values;
 
 use std::sync::Arc;
@@ -29,6 +30,9 @@ pub fn hover(body: &Arc<Body>, context: &Context<'_>, offset: u32) -> Option<Hov
         return Some(hover);
     }
     let at = token?;
+    if let Some(hover) = location::hover(tree, context, at) {
+        return Some(hover);
+    }
     let blocks = match tree.kind(at) {
         Kind::Value => hoverer.value(at),
         Kind::Symbol => hoverer.symbol(at)?,

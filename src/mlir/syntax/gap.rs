@@ -105,7 +105,10 @@ fn is_message(line: &[u8]) -> bool {
     let (place, rest) = line.split_at(count(line, 0, |byte| !byte.is_ascii_whitespace()));
     let kinds = [&b" error: "[..], b" warning: ", b" note: ", b" remark: "];
     let is_coloured = line.starts_with(b"\x1b[");
-    is_coloured || place.ends_with(b":") && kinds.iter().any(|kind| rest.starts_with(kind))
+    // The reports of `--mlir-timing` and `--mlir-pass-statistics` begin with a rule.
+    is_coloured
+        || line.starts_with(b"===---")
+        || place.ends_with(b":") && kinds.iter().any(|kind| rest.starts_with(kind))
 }
 
 /// Whether `%a, %b:2 = dialect.name` begins here, and no list of operands.

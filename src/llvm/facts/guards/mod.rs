@@ -174,6 +174,18 @@ impl Guards {
         (start + first..start + last).map(GuardId)
     }
 
+    /// Those that branches and assumptions state whenever `block` begins, the nearest first.
+    pub fn on_entry(&self, view: &View<'_>, block: BlockId) -> impl Iterator<Item = GuardId> {
+        let above = |&below: &BlockId| view.flow.immediate_dominator(below);
+        let steps =
+            std::iter::successors(Some(block), above).map_while(move |it| Some((it, above(&it)?)));
+        let all = steps.flat_map(|(below, above)| {
+            let on_edge = sole_source(view, below).map(|from| self.leaving(from, Some(below)));
+            on_edge.into_iter().flatten().chain(self.leaving(above, None).rev())
+        });
+        all.filter(|&id| self[id].claim.is_stated())
+    }
+
     /// Those that the `count` instructions after `at`, in its block, give.
     pub fn between(
         &self,

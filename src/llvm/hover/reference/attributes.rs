@@ -89,6 +89,16 @@ const OF_FUNCTIONS: &[Entry] = &[
     ("hidden", "visibility-styles", "hides the symbol from other shared objects."),
     ("unnamed_addr", "globalvars", "says that the address has no meaning of its own, so an equal constant or function may share it."),
     ("local_unnamed_addr", "globalvars", "says that this module attaches no meaning to the address, although others may."),
+    ("external", "linkage", "declares a variable that another module defines."),
+    ("common", "linkage", "lets the linker merge this zeroed variable with others of its name, as for C's tentative definitions."),
+    ("appending", "linkage", "has the linker join all arrays of this name, as for `llvm.global_ctors`."),
+    ("constant", "globalvars", "promises that the contents never change, so a load may be replaced by what the initializer says."),
+    ("global", "globalvars", "makes a variable whose contents may change. Its name stands for its address."),
+    ("alias", "langref-aliases", "gives another name to an existing address, and makes no data or code."),
+    ("thread_local", "tls-model", "gives each thread its own copy of the variable."),
+    ("section", "globalvars", "names the section of the object file that holds this."),
+    ("comdat", "langref-comdats", "names a group of definitions that the linker keeps or drops as a whole, where several object files have it."),
+    ("nomerge", "fnattrs", "forbids merging two such calls into one, so each keeps its own place in the source."),
     ("fastcc", "callingconv", "lets the target pass arguments as it finds fastest, outside any standard calling convention."),
     ("personality", "personalityfn", "names the function that the unwinder asks what to do with an exception in this one."),
 ];
@@ -97,6 +107,7 @@ const OF_FUNCTIONS: &[Entry] = &[
 const VALUES: &[Entry] = &[
     ("poison", "poison-values", "stands for the result of a failed operation. Most instructions pass it on, and branching on it or using it as an address is undefined behaviour. It may be replaced by any value."),
     ("undef", "undefined-values", "is any value of its type, and may be another at each use. Branching on it is undefined behaviour."),
+    ("splat", "complex-constants", "is a vector with this one value in every lane."),
     ("zeroinitializer", "complex-constants", "is zero in every lane, element and field."),
 ];
 
@@ -117,8 +128,56 @@ const ATTACHMENTS: &[Entry] = &[
     ("!alias.scope", "noalias-and-alias-scope-metadata", "lists the scopes that this access is in. It does not overlap an access whose `!noalias` lists all of those in one domain."),
     ("!noalias", "noalias-and-alias-scope-metadata", "promises no overlap with an access whose `!alias.scope` entries in one domain are all listed here."),
     ("!unpredictable", "unpredictable-metadata", "hints that the processor cannot predict this condition."),
+    ("!DIAssignID", "diassignid", "links this store or `alloca` to the `#dbg_assign` records with the same node, so that a debugger knows when the variable is in memory."),
     ("!fpmath", "fpmath-metadata", "allows the result an error of the given number of units in the last place."),
 ];
+
+#[rustfmt::skip]
+const STRING_ATTRIBUTES: &[Entry] = &[
+    ("target-cpu", "", "names the processor whose instructions the function may use."),
+    ("tune-cpu", "", "names the processor for which code is scheduled. It enables no instruction."),
+    ("target-features", "", "turns extensions of the instruction set on with `+`, and off with `-`."),
+    ("min-legal-vector-width", "", "gives the bits of the widest vector that the function's interface or intrinsics need, which x86 must then not split."),
+    ("no-trapping-math", "", "says, if `true`, that floating-point operations are taken not to trap."),
+    ("stack-protector-buffer-size", "", "gives the bytes from which a local array calls for a stack canary under `ssp`."),
+    ("frame-pointer", "fnattrs", "says which functions keep a frame pointer: `all`, those that call others (`non-leaf`), or `none`."),
+    ("probe-stack", "fnattrs", "has each page of a large frame touched in turn, so that an overflow meets the guard page."),
+    ("alloc-family", "fnattrs", "names the set of allocator functions that may free or resize each other's memory."),
+];
+
+#[rustfmt::skip]
+const SELECTIONS: &[Entry] = &[
+    ("any", "langref-comdats", "lets the linker keep any one of the groups with this name."),
+    ("exactmatch", "langref-comdats", "demands that all groups with this name hold the same data."),
+    ("largest", "langref-comdats", "has the linker keep the largest of the groups with this name."),
+    ("nodeduplicate", "langref-comdats", "has the linker keep every group with this name."),
+    ("samesize", "langref-comdats", "demands that all groups with this name have the same size."),
+];
+
+#[rustfmt::skip]
+const DEBUG_WORDS: &[Entry] = &[
+    ("#dbg_value", "debugrecords", "tells a debugger a variable's new value. It makes no code, and is no use of the value."),
+    ("#dbg_declare", "debugrecords", "tells a debugger where in memory a variable is. It makes no code."),
+    ("#dbg_assign", "debugrecords", "tells a debugger of an assignment: the value, the variable, and the store and address that go with it. It makes no code."),
+    ("#dbg_label", "debugrecords", "tells a debugger that a label of the source is here. It makes no code."),
+    ("!DIExpression", "diexpression", "computes the variable from the record's operand, by DWARF's stack operations. If it is empty, they are the same."),
+    ("!DIArgList", "diarglist", "lists several values from which the expression computes the variable."),
+    ("distinct", "metadata", "keeps this node apart from any other with the same contents."),
+];
+
+/// `key` is with its quotes.
+pub fn string_attribute(key: &str) -> Option<Meaning> {
+    find(STRING_ATTRIBUTES, key.trim_matches('"'))
+}
+
+/// How the linker chooses among comdats.
+pub fn selection(word: &str) -> Option<Meaning> {
+    find(SELECTIONS, word)
+}
+
+pub fn debug_word(word: &str) -> Option<Meaning> {
+    find(DEBUG_WORDS, word)
+}
 
 pub fn parameter_attribute(word: &str) -> Option<Meaning> {
     find(OF_PARAMETERS, word).or_else(|| find(OF_VALUES, word))

@@ -120,6 +120,23 @@ const OF_ACCESSES: &[Entry] = &[
 ];
 
 #[rustfmt::skip]
+const OF_UPDATES: &[Entry] = &[
+    ("xchg", "i-atomicrmw", "stores the operand. The result is the old value."),
+    ("add sub and or xor fadd fsub", "i-atomicrmw", "is applied to the value in memory and the operand, and that is stored. The result is the old value."),
+    ("nand", "i-atomicrmw", "stores `~(old & operand)`. The result is the old value."),
+    ("max min", "i-atomicrmw", "stores the greater or the lesser of the old value and the operand, read as signed. The result is the old value."),
+    ("umax umin", "i-atomicrmw", "stores the greater or the lesser of the old value and the operand, read as unsigned. The result is the old value."),
+];
+
+#[rustfmt::skip]
+const OF_UNWINDING: &[Entry] = &[
+    ("unwind", "i-invoke", "names the block to which control goes if the call throws."),
+    ("cleanup", "i-landingpad", "makes every exception stop here, so that destructors can run before `resume` passes it on."),
+    ("catch", "i-landingpad", "stops the exceptions of this type here. In C++, `null` stands for `catch (...)`."),
+    ("filter", "i-landingpad", "stops the exceptions here whose type is not in the list."),
+];
+
+#[rustfmt::skip]
 const OF_ALLOCA: &[Entry] = &[
     ("align", "i-alloca", "puts the memory at a multiple of this many bytes."),
 ];
@@ -154,8 +171,10 @@ pub fn modifier(opcode: Opcode, word: &str) -> Option<Meaning> {
         UDiv | SDiv => OF_DIVISIONS,
         Trunc | ZExt | UIToFP => OF_CASTS,
         GetElementPtr => OF_ADDRESSES,
+        AtomicRmw if find(OF_UPDATES, word).is_some() => OF_UPDATES,
         Load | Store | CmpXchg | AtomicRmw | Fence => OF_ACCESSES,
         Alloca => OF_ALLOCA,
+        Invoke | LandingPad => OF_UNWINDING,
         _ => &[],
     };
     // The reference describes a flag under each instruction that takes it.

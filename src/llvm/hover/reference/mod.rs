@@ -5,14 +5,16 @@ mod instructions;
 mod intrinsics;
 
 pub use attributes::{
-    attachment, function_word, parameter_attribute, result_attribute, value_word,
+    attachment, debug_word, function_word, parameter_attribute, result_attribute, selection,
+    string_attribute, value_word,
 };
 pub use instructions::{modifier, opcode, predicate};
 pub use intrinsics::intrinsic;
 
 use crate::report::{Block, Prose};
 
-/// The words that it is for, with spaces between them; an anchor in the reference; and the meaning.
+/// The words that it is for, with spaces between them; an anchor in the reference, if that
+/// describes them; and the meaning.
 type Entry = (&'static str, &'static str, &'static str);
 
 pub struct Meaning {
@@ -27,12 +29,15 @@ impl Meaning {
 
     /// The meaning as a sentence of which `word` is the subject, and the link.
     pub fn of(self, word: &str) -> Vec<Block> {
-        let link = Block::Link {
-            title: "Language Reference",
-            url: format!("https://llvm.org/docs/LangRef.html#{}", self.anchor),
-        };
-        vec![Block::Paragraph(Prose::fill("`{}` ", &[&word]).then(self.text)), link]
+        let link = (!self.anchor.is_empty()).then(|| link(&self.anchor));
+        let sentence = Block::Paragraph(Prose::fill("`{}` ", &[&word]).then(self.text));
+        [sentence].into_iter().chain(link).collect()
     }
+}
+
+pub fn link(anchor: &str) -> Block {
+    let url = format!("https://llvm.org/docs/LangRef.html#{anchor}");
+    Block::Link { title: "Language Reference", url }
 }
 
 fn find(entries: &[Entry], word: &str) -> Option<Meaning> {

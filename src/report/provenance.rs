@@ -1,0 +1,59 @@
+//! Where code came from, by its debug information.
+
+use std::fmt;
+
+/// What a finding says of its surroundings.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Provenance {
+    /// With `@`, as written.
+    pub function: Option<String>,
+    /// The code's own place, and then each call into which it was inlined.
+    pub places: Vec<SourcePlace>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct SourcePlace {
+    /// As the compiler has recorded it.
+    pub file: String,
+    /// What `file` is relative to, if that is known.
+    pub directory: Option<String>,
+    /// Both count from 1.
+    pub line: Option<u32>,
+    pub column: Option<u32>,
+    /// The function in the source, or the name that an MLIR location has.
+    pub name: Option<String>,
+}
+
+impl SourcePlace {
+    /// `file` in its directory, with `/` between the parts. `None` if the source was no file.
+    pub fn path(&self) -> Option<String> {
+        let file = self.file.replace('\\', "/");
+        if matches!(&*file, "" | "-") || file.starts_with('<') {
+            return None;
+        }
+        let is_absolute = matches!(file.as_bytes(), [b'/', ..] | [_, b':', b'/', ..]);
+        Some(match self.directory.as_deref().filter(|it| !is_absolute && !it.is_empty()) {
+            Some(it) => format!("{}/{file}", it.replace('\\', "/").trim_end_matches('/')),
+            None => file,
+        })
+    }
+
+    /// One line for each place of a chain.
+    pub fn lines(chain: &[Self]) -> impl Iterator<Item = String> {
+        let lead = |depth| if depth == 0 { "" } else { "inlined at " };
+        chain.iter().enumerate().map(move |(depth, place)| format!("{}{place}", lead(depth)))
+    }
+}
+
+/// Such as `a.c:5:9 in pick`.
+impl fmt::Display for SourcePlace {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.file)?;
+        match (self.line, self.column) {
+            (Some(line), Some(column)) => write!(f, ":{line}:{column}")?,
+            (Some(line), None) => write!(f, ":{line}")?,
+            (None, _) => f.write_str(" (no line)")?,
+        }
+        self.name.iter().try_for_each(|name| write!(f, " in {name}"))
+    }
+}

@@ -1,0 +1,179 @@
+//! Places in the source and variables of the source, in hovers and in findings.
+
+use expect_test::expect;
+use serde_json::{Value, json};
+
+use crate::support::{LLVM, MLIR, run};
+use crate::{first_parts, hover_at};
+
+const MODULE: &str = r#"define i1 @_Z3runi(i32 %x, i64 %len) !dbg !4 {
+  %slot = alloca i32
+    #dbg_declare(ptr %slot, !11, !DIExpression(), !7)
+    #dbg_value(i32 %x, !10, !DIExpression(), !7)
+    #dbg_value(i64 %len, !11, !DIExpression(DW_OP_LLVM_fragment, 64, 64), !7)
+  %low = and i32 %x, 7
+    #dbg_value(i32 %low, !10, !DIExpression(DW_OP_plus_uconst, 1, DW_OP_stack_value), !7)
+    #dbg_value(i32 poison, !10, !DIExpression(), !7)
+  %small = icmp ult i32 %low, 8, !dbg !6
+  %large = icmp ugt i32 %low, 9
+  call void @llvm.dbg.value(metadata i1 %large, metadata !10, metadata !DIExpression())
+  ret i1 %small, !dbg !7
+}
+!1 = !DIFile(filename: "walk.c", directory: "/my src")
+!2 = !DIFile(filename: "/include/pick.h", directory: "/my src")
+!4 = distinct !DISubprogram(name: "run", scope: !1, file: !1, line: 20)
+!5 = distinct !DISubprogram(name: "pick", scope: !2, file: !2, line: 3)
+!6 = !DILocation(line: 5, column: 9, scope: !5, inlinedAt: !7)
+!7 = distinct !DILocation(line: 22, column: 3, scope: !4)
+!10 = !DILocalVariable(name: "n", arg: 1, scope: !4, file: !1, line: 20, type: !12)
+!11 = !DILocalVariable(name: "text", scope: !4, file: !1, line: 21, type: !13)
+!12 = !DIBasicType(name: "int", size: 32)
+!13 = !DIDerivedType(tag: DW_TAG_pointer_type, baseType: !14, size: 64)
+!14 = !DIDerivedType(tag: DW_TAG_const_type, baseType: !12)
+!15 = !DIDerivedType(tag: DW_TAG_member, name: "flag", baseType: !12, size: 2, offset: 35)
+!16 = !DIDerivedType(tag: DW_TAG_pointer_type, baseType: !16)
+!17 = !DISubroutineType(types: !18)
+!18 = !{null, !13, null}
+"#;
+
+const KERNEL: &str = r#"#a = loc("k.py":3:8)
+module {
+  func.func @f(%x: i32 loc("x"(#a))) -> i1 {
+    %c = arith.cmpi eq, %x, %x : i32 loc(#call)
+    %d = arith.cmpi ne, %x, %x : i32
+    %e = arith.addi %x, %x : i32 loc(fused<"cse">[#a, unknown, "a\22b.py":7 , "k.py":1:2 to 4:5])
+    %f = arith.addi %x, %x : i32 loc(unknown)
+    %g = arith.addi %x, %x : i32 loc(#circle)
+    return %c : i1 loc(callsite(unknown at #a))
+  } loc("k.py":2:1)
+} loc("k.py":1:1)
+#inner = loc("sum"("lib.py":10:4))
+#call = loc(callsite(#inner at callsite("lib.py":20:2 at #a)))
+#circle = loc(fused[#circle, #circle])
+"#;
+
+fn printed_findings(format: &str, language: &str, text: &str) -> String {
+    String::from_utf8(run(&["check", "--format", format, "--language", language, "-"], text).stdout)
+        .unwrap()
+}
+
+#[test]
+fn a_value_is_named_as_in_the_source() {
+    let last =
+        |at| hover_at(LLVM, MODULE, at).trim_end().rsplit("\n\n").next().unwrap().to_owned() + "\n";
+    expect![[r#"
+        In the source it is `n`.
+        In the source it is bits 64 to 127 of `text`.
+        In the source it is the address of `text`.
+        It comes from `/include/pick.h:5:9 in pick`, inlined at `walk.c:22:3 in run`.
+        In the source it is `n`.
+    "#]]
+    .assert_eq(&["%x,", "%len)", "%slot =", "%small =", "%large ="].map(last).concat());
+    // The variable is one more than this value.
+    assert!(!hover_at(LLVM, MODULE, "%low =").contains("source"));
+}
+
+#[test]
+fn records_variables_and_types_are_decoded() {
+    let records = ["#dbg_declare", "#dbg_value", "DW_OP_LLVM", "DW_OP_plus", "i32 poison"];
+    let nodes = ["!10,", "name: \"text", "!13 =", "!15 =", "!16 =", "!17 ="];
+    expect![[r#"
+        `ptr %slot` points to `text`.
+        From here on, `i32 %x` is the value of `n`.
+        From here on, `i64 %len` is the value of bits 64 to 127 of `text`.
+        `#dbg_value` tells a debugger a variable's new value. It makes no code, and is no use of the value.
+        From here on, a debugger has no value for `n`.
+        parameter n: int at walk.c:20
+        variable text: int const* at walk.c:21
+        type int const*  ; 8 bytes
+        field flag: int  ; bits 35 to 36
+        !16 = !DIDerivedType(tag: DW_TAG_pointer_type, baseType: !16)
+        type void (int const*, ...)
+    "#]].assert_eq(&first_parts(LLVM, MODULE, &[&records[..], &nodes].concat()));
+}
+
+#[test]
+fn an_mlir_location_is_followed_through_aliases() {
+    let places = [
+        "loc(#call",
+        "#call)",
+        "#call =",
+        "\"x\"",
+        "\"cse",
+        "unknown)",
+        "callsite(unk",
+        "\"k.py\":1:1",
+    ];
+    expect![[r#"
+        lib.py:10:4 in sum
+            inlined at lib.py:20:2
+            inlined at k.py:3:8
+        lib.py:10:4 in sum
+            inlined at lib.py:20:2
+            inlined at k.py:3:8
+        lib.py:10:4 in sum
+            inlined at lib.py:20:2
+            inlined at k.py:3:8
+        k.py:3:8 in x
+        k.py:3:8
+            fused with a"b.py:7
+            fused with k.py:1:2
+        This location names no place in the source.
+        k.py:3:8
+        k.py:1:1
+    "#]]
+    .assert_eq(&first_parts(MLIR, KERNEL, &places));
+    assert!(!hover_at(MLIR, KERNEL, "#circle)").contains(".py"));
+    assert!(!hover_at(MLIR, KERNEL, "ne, %x").contains(".py"));
+    let twice = format!("{KERNEL}#inner = loc(\"other.py\":1:1)\n");
+    assert!(!hover_at(MLIR, &twice, "loc(#call").contains("lib.py"));
+}
+
+#[test]
+fn a_finding_names_its_function_and_its_source() {
+    let found = LLVM.check(MODULE);
+    assert_eq!(Vec::from_iter(found.iter().map(|it| &it["function"])), ["@_Z3runi"; 2]);
+    let own = json!({"file": "/include/pick.h", "directory": "/my src", "line": 5, "column": 9, "name": "pick"});
+    let call =
+        json!({"file": "walk.c", "directory": "/my src", "line": 22, "column": 3, "name": "run"});
+    assert_eq!(found[0]["source"], json!([own, call]));
+    assert_eq!(found[1].get("source"), None);
+    expect![[r#"
+        warning[compare-always-true]: `%small` is always true
+         --> -:9:12
+          |
+        9 |   %small = icmp ult i32 %low, 8, !dbg !6
+          |            ^^^^^^^^^^^^^^^^^^^^
+          |
+          = function: run(int)
+          = source: /include/pick.h:5:9 in pick
+                    inlined at walk.c:22:3 in run
+          = note: `%low in [0, 7]` (line 6)
+          = fix: Replace `%small` by `true`"#]]
+    .assert_eq(printed_findings("text", "llvm", MODULE).split("\n\n").next().unwrap());
+    let outside = LLVM.check("@g = global ptr @missing");
+    assert_eq!(outside[0].get("function"), None);
+}
+
+#[test]
+fn an_mlir_finding_has_the_location_of_its_own_operation() {
+    let found = MLIR.check(KERNEL);
+    assert_eq!(Vec::from_iter(found.iter().map(|it| &it["function"])), ["@f"; 2]);
+    let lines = found[0]["source"].as_array().unwrap().iter().map(|it| &it["line"]);
+    assert_eq!(Vec::from_iter(lines), [10, 20, 3]);
+    assert_eq!(found[1].get("source"), None);
+}
+
+#[test]
+fn sarif_has_a_logical_location_and_related_places() {
+    let sarif: Value = serde_json::from_str(&printed_findings("sarif", "llvm", MODULE)).unwrap();
+    let result = &sarif["runs"][0]["results"][0];
+    let function = json!({"name": "run(int)", "decoratedName": "@_Z3runi", "kind": "function"});
+    assert_eq!(result["locations"][0]["logicalLocations"], json!([function]));
+    let related = result["relatedLocations"].as_array().unwrap();
+    assert!(related.iter().enumerate().all(|(id, it)| it["id"] == id));
+    let [.., own, call] = &related[..] else { panic!("{result}") };
+    assert_eq!(own["message"]["text"], "compiled from /include/pick.h:5:9 in pick");
+    assert_eq!(call["physicalLocation"]["artifactLocation"]["uri"], "file:///my%20src/walk.c");
+    assert_eq!(call["physicalLocation"]["region"]["startLine"], 22);
+}
