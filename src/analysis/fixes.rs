@@ -3,6 +3,7 @@
 use similar::{DiffTag, TextDiff};
 
 use super::diagnostics::Grader;
+use super::item::Item;
 use super::job::cancellable;
 use super::version::Version;
 use super::view::{Analysed, View};
@@ -84,22 +85,21 @@ fn repair<L: Language>(
         Repair::Renumber => L::renumber(view, index),
     };
     edits.sort_by_key(|edit| edit.span);
-    let is_useful = !edits.is_empty() && !adds_syntax_error(view.version, &edits);
+    let is_useful = !edits.is_empty() && !adds_syntax_error(view.version, index, &edits);
     is_useful.then(|| QuickFix { title: repair.title(), diagnostic, edits, is_proved: false })
 }
 
 /// The nearest word is a poor guess if the rest of its line does not go with it.
-fn adds_syntax_error<L: Language>(original: &Version<L>, edits: &[Edit]) -> bool {
-    let count = |version: &Version<L>| {
-        let errors = version.unreadable().flat_map(|it| &version.index().items[it].summary.errors);
-        errors.filter(|error| error.code.is_unreadable()).count()
-    };
-    let (text, mut edited) = (original.source.text(), original.clone());
-    let span = Span::new(edits[0].span.start, edits[edits.len() - 1].span.end);
-    let after = apply_edits(text, edits);
-    let untouched = text.len() - span.end as usize;
-    edited.edit(span, &after[span.start as usize..after.len() - untouched]);
-    count(&edited) > count(original)
+fn adds_syntax_error<L: Language>(version: &Version<L>, index: usize, edits: &[Edit]) -> bool {
+    let count =
+        |item: &Item<L>| item.summary().errors.iter().filter(|e| e.code.is_unreadable()).count();
+    let (item, start) = (&version.items[index], version.starts[index]);
+    let extent = Span::from(0..item.text.len()).shifted(start);
+    let inside = edits.iter().filter(|edit| extent.encloses(edit.span)).map(|edit| {
+        Edit::replace(Span::new(edit.span.start - start, edit.span.end - start), &edit.text)
+    });
+    let after = apply_edits(&item.text, &inside.collect::<Vec<_>>());
+    count(&Item::new(&after, item.state)) > count(item)
 }
 
 fn fixed<L: Language>(original: &Version<L>, cancel: &Cancel) -> String {

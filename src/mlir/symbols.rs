@@ -82,6 +82,12 @@ impl SymbolRule {
         tree.results(id).any(|at| self.is_pinned[definition(tree, at)])
     }
 
+    /// Whether the operation must stay because, without it, one around it might become pure, and that
+    /// one's results symbols.
+    pub fn pins_from_outside(&self, tree: &Tree, id: OpId) -> bool {
+        tree.ancestors(id).skip(1).any(|outer| self.pins(tree, outer))
+    }
+
     /// Whether a result of the operation may have to be a valid dimension or symbol.
     pub fn feeds_affine_operation(&self, tree: &Tree, id: OpId) -> bool {
         tree.results(id).any(|at| self.must_stay_valid[definition(tree, at)])

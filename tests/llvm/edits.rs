@@ -276,3 +276,43 @@ fn a_long_chain_of_fixes() {
     let fixed = LLVM.fix(&format!("define i1 @f(i1 %0) {{\nentry:\n{chain}  ret i1 %1000\n}}\n"));
     assert_eq!(fixed, "define i1 @f(i1 %0) {\nentry:\n  ret i1 %0\n}\n");
 }
+
+#[test]
+fn comments_that_list_predecessors_stay_true() {
+    let function = "define i1 @f(i8 %0) {
+  %2 = and i8 %0, 7
+  %3 = icmp ult i8 %2, 8
+  br label %4
+4: ; preds = %1
+  br label %5 ; after %4
+5: ; preds = %4
+  ret i1 %3
+}
+";
+    let made_by = |release| {
+        LLVM.fix(&format!(
+            "{function}!llvm.ident = !{{!0}}\n!0 = !{{!\"clang version {release}\"}}\n"
+        ))
+    };
+    let closed = "2: ; preds = %1\n  br label %3 ; after %4\n3: ; preds = %2\n  ret i1 true\n";
+    let kept = "4: ; preds = %1\n  br label %5 ; after %4\n5: ; preds = %4\n  ret i1 true\n";
+    for (fixed, expected) in
+        [(LLVM.fix(function), closed), (made_by("17.0.6"), closed), (made_by("20.1.0"), kept)]
+    {
+        assert!(fixed.contains(expected), "{fixed}");
+    }
+}
+
+#[test]
+fn no_gap_is_left_where_no_comment_would_change() {
+    let text = "define i1 @f(i8 %0) {
+  %2 = and i8 %0, 7
+  %3 = icmp ult i8 %2, 8
+  br label %4
+4: ; preds = %1
+  ret i1 %3
+}
+!0 = !{!\"clang version 20.1.0\"}
+";
+    assert!(LLVM.fix(text).contains("2: ; preds = %1\n"));
+}

@@ -11,8 +11,8 @@
 //! refinements compose. A substitute dominates what it stands for, so it is available at every use.
 //! An instruction is removed only if a fix left it unused and it has no effect, which can only take
 //! undefined behaviour away. Metadata that spoke of a replaced operation is dropped. Numbered values,
-//! `blockaddress` constants and `uselistorder` directives are brought up to date, and each new
-//! intrinsic is declared.
+//! `; preds =` comments, `blockaddress` constants and `uselistorder` directives are brought up to
+//! date, and each new intrinsic is declared.
 
 pub mod layout;
 pub mod numbering;
@@ -20,6 +20,7 @@ mod plan;
 mod spacing;
 mod writer;
 
+use std::cell::OnceCell;
 use std::cmp::Reverse;
 
 use rustc_hash::FxHashSet;
@@ -48,6 +49,7 @@ struct Effects {
     /// The names of the intrinsics that are called anew.
     intrinsics: FxHashSet<String>,
     blocks: numbering::MovedBlocks,
+    reads_gaps: OnceCell<bool>,
 }
 
 pub fn edits(module: &dyn Module<Llvm>, fixes: &[(usize, &Fix)]) -> Vec<Edit> {
@@ -109,9 +111,11 @@ fn function_edits(
     let item = &module.item(index).item.item;
     let Some(function) = item.function() else { return Vec::new() };
     let (plan, layout) = (Plan::new(function, rewrites), Layout::new(&item.text, module.text()));
-    let renamed = Renamed::without(function, |local| plan.removes(local));
+    let reads_gaps = || *effects.reads_gaps.get_or_init(|| numbering::reads_gaps(module, index));
+    let renamed = Renamed::sparing_comments(function, |local| plan.removes(local), reads_gaps);
     let mut writer = Writer::new(function, &plan, &renamed, layout);
     let mut edits = writer.edits();
+    edits.extend(renamed.comment_edits(function));
     edits.extend(plan.stale_directives(item).map(|span| layout.delete(span)));
 
     plan.changed_constants().for_each(|constant| effects.touch(constant));

@@ -2,9 +2,14 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::llvm::ir::{Function, Item, Local, name};
+use crate::language::Module;
+use crate::llvm::Llvm;
+use crate::llvm::ir::{Entity, Function, Item, Local, name};
 use crate::llvm::read::{Kind, Lexer};
 use crate::text::{Edit, Span};
+
+/// Every LLVM from this release on reads numbered values with gaps between them.
+const READS_GAPS: u32 = 19;
 
 /// The new names, without `%`, of the locals of one function whose names change.
 #[derive(Default)]
@@ -13,16 +18,39 @@ pub struct Renamed(FxHashMap<Local, String>);
 impl Renamed {
     /// Gaps that the text has already stay where a number is written.
     pub fn without(function: &Function, is_gone: impl Fn(Local) -> bool) -> Self {
+        Self::after_removal(function, is_gone, true)
+    }
+
+    /// Like `without`, but a `; preds =` comment is left as it is, and true, where the file's LLVM
+    /// allows a gap instead.
+    pub fn sparing_comments(
+        function: &Function,
+        is_gone: impl Fn(Local) -> bool,
+        reads_gaps: impl FnOnce() -> bool,
+    ) -> Self {
+        let closed = Self::without(function, &is_gone);
+        match !closed.comment_edits(function).is_empty() && reads_gaps() {
+            true => Self::after_removal(function, is_gone, false),
+            false => closed,
+        }
+    }
+
+    fn after_removal(
+        function: &Function,
+        is_gone: impl Fn(Local) -> bool,
+        closes_gaps: bool,
+    ) -> Self {
         let (mut names, mut next, mut shift) = (FxHashMap::default(), 0, 0);
         for local in function.locals() {
             let name = function.local_name(local);
             let Some(old) = name.number else { continue };
             if is_gone(local) {
-                shift += 1;
+                shift += u32::from(closes_gaps);
                 continue;
             }
             let new = if name.span.is_empty() { next } else { old.saturating_sub(shift) };
-            (next, shift) = (new.saturating_add(1), old.saturating_sub(new));
+            next = new.saturating_add(1);
+            shift = if closes_gaps { old.saturating_sub(new) } else { 0 };
             if new != old {
                 names.insert(local, new.to_string());
             }
@@ -41,8 +69,18 @@ impl Renamed {
     /// The edits of every definition and use, and of the comments that list predecessors.
     pub fn edits(&self, function: &Function) -> Vec<Edit> {
         let definitions = function.locals().map(|local| (function.local_name(local).span, local));
-        let places = function.uses().chain(definitions).chain(listed_predecessors(function));
-        places.filter_map(|(span, local)| self.edit(function, span, local)).collect()
+        let places = function.uses().chain(definitions);
+        let edits = places.filter_map(|(span, local)| self.edit(function, span, local));
+        edits.chain(self.comment_edits(function)).collect()
+    }
+
+    /// The edits that keep the comments that list predecessors true.
+    pub fn comment_edits(&self, function: &Function) -> Vec<Edit> {
+        if !self.0.keys().any(|local| matches!(local, Local::Block(_))) {
+            return Vec::new();
+        }
+        let listed = listed_predecessors(function).into_iter();
+        listed.filter_map(|(span, local)| self.edit(function, span, local)).collect()
     }
 
     pub fn insert(&mut self, local: Local, name: &str) {
@@ -59,6 +97,18 @@ impl Renamed {
         let sigil = if function.text[span].starts_with('%') { "%" } else { "" };
         Some(Edit::replace(span, [sigil, name].concat()))
     }
+}
+
+/// Whether the chunk of item `index` names the Clang that made it, and that one's LLVM reads gaps.
+pub fn reads_gaps(module: &dyn Module<Llvm>, index: usize) -> bool {
+    let items = module.chunk(index).map(|index| module.item(index).item);
+    let nodes = items.filter(|it| matches!(it.item.entity, Entity::Metadata(_)));
+    let release = |text: &str| {
+        let (_, version) = text.split_once("clang version ")?;
+        version.split('.').next()?.parse::<u32>().ok()
+    };
+    let oldest = nodes.filter_map(|it| release(&it.item.text[it.item.span])).min();
+    oldest.is_some_and(|release| release >= READS_GAPS)
 }
 
 /// The blocks that the comments of the form `; preds = %a, %b` name.

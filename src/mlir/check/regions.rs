@@ -54,8 +54,7 @@ fn check_removal(view: &View<'_>, id: OpId) -> Checked<()> {
     let before =
         tree.op_at(tree.op(id).first - 1).filter(|&it| tree.op(it).end == tree.op(id).first);
     require(before.is_none_or(|it| has_sure_end(tree, it)), MAY_JOIN)?;
-    // An operation around it may lose its side effects, and its results become symbols.
-    require(!tree.ancestors(id).any(|outer| view.symbol_rule().pins(tree, outer)), SYMBOL_RULE)
+    require(!view.symbol_rule().pins_from_outside(tree, id), SYMBOL_RULE)
 }
 
 /// False for an operation that may go on with an optional operand, as a bare `vector.print` does.

@@ -124,12 +124,11 @@ impl<'a> Uses<'a> {
         is_removable.then_some(definition.op)
     }
 
-    /// A division or a `dim` cannot be speculated. Without it an operation around it may become pure,
-    /// and its results symbols.
+    /// A division or a `dim` cannot be speculated, and so keeps the operations around it impure.
     fn may_make_a_symbol(&self, id: OpId) -> bool {
         let tree = self.tree;
         let rule = || self.symbol_rule.get_or_init(|| SymbolRule::without_maps(tree));
         matches!(tree.op(id).known, Known::Binary(_) | Known::Dim)
-            && tree.ancestors(id).skip(1).any(|outer| rule().pins(tree, outer))
+            && rule().pins_from_outside(tree, id)
     }
 }
