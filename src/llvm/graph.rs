@@ -18,6 +18,7 @@ pub fn graph(
     let name = Some(&item.text[item.name]).filter(|name| is_wanted(name))?.to_owned();
     let mut graph = Graph { name, name_span: item.name, ..Graph::default() };
     let Some(view) = View::new(unit, context) else { return Some(graph) };
+    let view = view.promoted().unwrap_or(view);
     let facts = Facts::new(&view);
     let evolution = Evolution::new(&facts);
     let outcomes = decided::Outcomes::of_all(&facts, &evolution);

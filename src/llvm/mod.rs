@@ -74,9 +74,11 @@ impl Language for Llvm {
         verify::analyse(unit, context, &mut analysis);
         constant::analyse(&ModuleView::new(context), &unit.item, &mut analysis);
         if let Some(view) = View::new(unit, context) {
-            let facts = Facts::new(&view);
-            let evolution = Evolution::new(&facts);
-            let decided = decided::analyse(&facts, &evolution, &mut analysis);
+            let (facts, promoted) = (Facts::new(&view), view.promoted());
+            let promoted = promoted.as_ref().map(Facts::new);
+            let fullest = promoted.as_ref().unwrap_or(&facts);
+            let evolution = Evolution::new(fullest);
+            let decided = decided::analyse(fullest, &evolution, &mut analysis);
             icmp::analyse(&facts, &decided, &mut analysis);
             scev::analyse(&evolution, &mut analysis);
             flags::poison::analyse(&facts, &mut analysis);
@@ -91,6 +93,7 @@ impl Language for Llvm {
 
     fn facts(unit: &Unit, context: &Context<'_, Self>) -> Vec<Fact> {
         let Some(view) = View::new(unit, context) else { return Vec::new() };
+        let view = view.promoted().unwrap_or(view);
         let facts = Facts::new(&view);
         let evolution = Evolution::new(&facts);
         [decided::facts(&facts, &evolution), scev::facts(&evolution)].concat()

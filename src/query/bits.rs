@@ -68,12 +68,19 @@ impl Queries<'_> {
 
     /// A proof that `condition` is true or poison under the facts.
     pub fn prove(&self, facts: &[Term], condition: &Term) -> Option<Proof> {
-        self.prove_within(facts, condition, None)
+        let (facts, source) = (facts.into(), condition.clone());
+        self.ask(Refines { facts, source, target: Term::bool(true), share: None }).proof()
     }
 
     /// Like `prove`, with little of the budget.
     pub fn prove_side_condition(&self, facts: &[Term], condition: &Term) -> Option<Proof> {
-        self.prove_within(facts, condition, Some(Share::SideCondition))
+        self.prove_or_refute(facts, condition).proof()
+    }
+
+    /// Like `prove_side_condition`, with a counterexample where there is one.
+    pub fn prove_or_refute(&self, facts: &[Term], condition: &Term) -> Verdict<Proof, Input> {
+        let (facts, source, target) = (facts.into(), condition.clone(), Term::bool(true));
+        self.ask(Refines { facts, source, target, share: Some(Share::SideCondition) })
     }
 
     /// An input on which the facts and `condition` all hold. `Ok(None)` if there is none.
@@ -103,11 +110,6 @@ impl Queries<'_> {
     /// The subterms whose flags the proof rests on, with those flags.
     pub fn needed_flags(&self, proof: &Proof) -> Vec<(Term, Flags)> {
         self.ask(NeededFlags(proof.clone(), self.needed_facts(proof)))
-    }
-
-    fn prove_within(&self, facts: &[Term], goal: &Term, share: Option<Share>) -> Option<Proof> {
-        let (facts, source) = (facts.into(), goal.clone());
-        self.ask(Refines { facts, source, target: Term::bool(true), share }).proof()
     }
 }
 

@@ -35,6 +35,7 @@ pub use flags::{AddedFlag, check_flag};
 use super::facts::{Lane, Lowering, Purpose, Question};
 use super::ir::{Function, ValueId};
 use super::rewrite::{Operation, Rewrite, Source, Step};
+use super::view::View;
 use crate::compare::{Claim, Obligation, Unmet};
 use crate::prove::GaveUp;
 use crate::prove::bits::{Proof, Term};
@@ -77,12 +78,25 @@ pub fn check(
     proved(question, rewrite, hints).inspect_err(log).ok()
 }
 
+impl Proved<Rewrite> {
+    /// The rewrite for the text, of one that was proved in `view`. A promoted function computes the
+    /// same values, but only its constants can be written.
+    pub fn as_written(&self, view: &View<'_>) -> Option<Self> {
+        let is_constant = matches!(self.result, Source::Constant(_));
+        let target = view.written(self.target).filter(|_| is_constant)?;
+        Some(Self(Rewrite { target, ..self.0.clone() }))
+    }
+}
+
 fn proved(
     question: &mut Question<'_, '_>,
     mut rewrite: Rewrite,
     hints: &Hints<'_>,
 ) -> Result<Proved<Rewrite>, Refusal> {
     let view = question.lowering.facts.view;
+    if question.lowering.facts.supposition.is_some() {
+        return Err(Refusal::Unmodelled("its facts are only supposed"));
+    }
     for step in &mut rewrite.steps {
         step.flags = validity::writable_flags(view.function, step);
     }

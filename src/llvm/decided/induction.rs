@@ -13,31 +13,22 @@ use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
 use crate::llvm::facts::{
-    Facts, Lowering, Premise, PremiseProvider, Purpose, Question, Reach, Why,
+    Facts, Invariant, Lowering, Premise, PremiseProvider, Purpose, Question, Reach, Why,
 };
 use crate::llvm::ir::{BlockId, Function, Opcode, ValueId};
 use crate::prove::Cap;
-use crate::prove::bits::{Pred, Sign, Term};
+use crate::prove::bits::{Pred, Sign};
 
 const PHIS: Cap = Cap::new(3, "loop phis behind a compare");
 const CANDIDATES: Cap = Cap::new(12, "candidate invariants of a phi");
 const EDGES: Cap = Cap::new(8, "edges into a phi whose invariants are sought");
 
-/// `phi pred other` is true or poison whenever the phi has just been computed. `other` is computed
-/// before the loop, or is a phi of the same header.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct Relation {
-    phi: ValueId,
-    pred: Pred,
-    other: ValueId,
-}
-
 /// Whether each relation was proved, when it was tried with the help of so many others.
 #[derive(Default)]
-pub struct Induction(FxHashMap<(Relation, usize), bool>);
+pub struct Induction(FxHashMap<(Invariant, usize), bool>);
 
 /// Relations that are proved, or that are the hypothesis of an inductive step.
-pub struct Invariants(Vec<Relation>);
+pub struct Invariants(pub Vec<Invariant>);
 
 impl Induction {
     /// The invariants of the loop phis behind the compare at the lowering's place, if it has any.
@@ -74,26 +65,31 @@ impl Induction {
 
 impl PremiseProvider for Invariants {
     fn premises(&mut self, lowering: &mut Lowering<'_, '_>) -> Vec<Premise> {
-        let premise = |&Relation { phi, pred, other }: &Relation| {
-            let term = compared(lowering, phi, pred, other)?;
-            Some(Premise::unless_poison(term, Why::Invariant(phi, pred, other)))
+        let premise = |&it: &Invariant| {
+            Some(Premise { term: it.term(lowering, Some)?, why: Why::Invariant(it) })
         };
         self.0.iter().filter_map(premise).collect()
     }
 }
 
-fn compared(
-    lowering: &mut Lowering<'_, '_>,
-    left: ValueId,
-    pred: Pred,
-    right: ValueId,
-) -> Option<Term> {
-    Some(lowering.value(left)?.compare(pred, &lowering.value(right)?))
+/// What a value is just after the edge, in terms of those before it.
+pub fn arriving(function: &Function, value: ValueId, edge: (BlockId, BlockId)) -> Option<ValueId> {
+    match function.instruction(value) {
+        Some(it) if it.block == edge.1 => {
+            Some(function.incoming(value).find(|it| it.1 == edge.0)?.0)
+        }
+        _ => Some(value),
+    }
 }
 
 /// A phi against its start and against what it is compared with, where `values`, those of the
 /// question, hold them.
-fn candidates(facts: &Facts<'_>, phi: ValueId, values: &[ValueId], goal: ValueId) -> Vec<Relation> {
+fn candidates(
+    facts: &Facts<'_>,
+    phi: ValueId,
+    values: &[ValueId],
+    goal: ValueId,
+) -> Vec<Invariant> {
     let (function, flow) = (facts.view.function, facts.view.flow);
     let header = function[phi].block;
     let is_fixed = |&value: &ValueId| {
@@ -115,7 +111,7 @@ fn candidates(facts: &Facts<'_>, phi: ValueId, values: &[ValueId], goal: ValueId
     };
     let mut found = Vec::new();
     let mut add = |pred, other| {
-        let relation = Relation { phi, pred, other };
+        let relation = Invariant::Order { phi, pred, other };
         if !found.contains(&relation) {
             found.push(relation);
         }
@@ -173,20 +169,14 @@ fn rises(function: &Function, next: ValueId) -> Option<bool> {
     }
 }
 
-fn is_inductive(facts: &Facts<'_>, relation: Relation, known: &[Relation]) -> bool {
+fn is_inductive(facts: &Facts<'_>, relation: Invariant, known: &[Invariant]) -> bool {
     let (function, flow) = (facts.view.function, facts.view.flow);
-    let header = function[relation.phi].block;
+    let header = function[relation.phi()].block;
     let holds_along = |from: BlockId| {
-        let arriving = |value: ValueId| match function.instruction(value) {
-            Some(it) if it.block == header => {
-                Some(function.incoming(value).find(|it| it.1 == from)?.0)
-            }
-            _ => Some(value),
-        };
         let mut lowering = facts.at(function.terminator(from), Purpose::Decide).on_edge_to(header);
-        let (phi, other) = (arriving(relation.phi)?, arriving(relation.other)?);
-        let goal = compared(&mut lowering, phi, relation.pred, other)?;
-        let has_run = |it: &&Relation| flow.dominates(function[it.phi].block, from);
+        let goal =
+            relation.term(&mut lowering, |value| arriving(function, value, (from, header)))?;
+        let has_run = |it: &&Invariant| flow.dominates(function[it.phi()].block, from);
         let mut assumed =
             Invariants(known.iter().chain([&relation]).filter(has_run).copied().collect());
         let mut question = Question::new(lowering);

@@ -3,12 +3,15 @@
 mod dead;
 mod explain;
 mod induction;
+mod invariants;
 mod outcome;
+pub mod roles;
 mod rounds;
+mod why_not;
 
 use rustc_hash::FxHashSet;
 
-use super::facts::Facts;
+use super::facts::{Facts, is_compare};
 use super::fix::{Analysis, Fix};
 use super::ir::{Opcode, ValueId};
 use super::scev::Evolution;
@@ -18,8 +21,10 @@ use crate::report::{Block, Code, Fact, Finding, Hint, HintKind, prose};
 pub use outcome::Outcome;
 use outcome::{Decided, value_of};
 pub use rounds::Outcomes;
+pub use why_not::hover as why_not;
 
-/// Reports the decided compares and the dead code. Returns the compares of which no more is to be said.
+/// Reports the decided compares and the dead code. Returns the compares, as written, of which no
+/// more is to be said.
 pub fn analyse(
     facts: &Facts<'_>,
     evolution: &Evolution<'_>,
@@ -36,10 +41,10 @@ pub fn analyse(
                 analysis.report(dead::contradiction(facts, compare, contradiction));
             }
             Outcome::Unreachable(_) => {}
-            Outcome::Open | Outcome::Poison if is_live => continue,
-            Outcome::Open | Outcome::Poison => {}
+            _ if is_live => continue,
+            _ => {}
         }
-        done.insert(compare);
+        done.extend(facts.view.written(compare));
     }
     dead::findings(facts).into_iter().for_each(|finding| analysis.report(finding));
     done
@@ -57,10 +62,10 @@ fn report(
     let name = function.name(compare);
     let finding =
         Finding::new(code, function[compare].body, format!("`{name}` is always {result}"));
-    let (title, fix) =
-        (format!("Replace `{name}` by `{result}`"), Fix::Rewrite(decided.rewrite.clone()));
-    // Dead code is marked as a whole.
-    if !is_live {
+    let Some(rewrite) = decided.rewrite.as_written(facts.view) else { return };
+    let (title, fix) = (format!("Replace `{name}` by `{result}`"), Fix::Rewrite(rewrite));
+    // Dead code is marked as a whole, and compilers assume on purpose what they have proved.
+    if !is_live || roles::only_feeds_assumptions(facts.view, compare) {
         return analysis.offer_quietly(finding, title, fix);
     }
     let mut reasons = explain::premises(facts, compare, decided);
@@ -79,10 +84,9 @@ pub fn hover(facts: &Facts<'_>, evolution: &Evolution<'_>, subject: Subject) -> 
     let function = facts.view.function;
     let (block, compare) = match subject {
         Subject::Block(block) => (block, None),
-        Subject::Value { value, at } => (
-            function[at].block,
-            Some(value).filter(|&it| function.opcode(it) == Some(Opcode::ICmp)),
-        ),
+        Subject::Value { value, at } => {
+            (function[at].block, Some(value).filter(|&it| is_compare(function, it)))
+        }
     };
     if compare.is_none() && matches!(subject, Subject::Value { .. }) {
         return dead::hover(facts, block);
@@ -120,7 +124,9 @@ pub fn hover(facts: &Facts<'_>, evolution: &Evolution<'_>, subject: Subject) -> 
 pub fn facts(facts: &Facts<'_>, evolution: &Evolution<'_>) -> Vec<Fact> {
     let (function, outcomes) = (facts.view.function, Outcomes::of_all(facts, evolution));
     let fact = |(compare, outcome): (ValueId, &Outcome)| {
-        let result = outcome.result().filter(|_| function.ty(compare).vector().is_none())?;
+        let is_scalar_icmp =
+            function[compare].opcode == Opcode::ICmp && function.ty(compare).vector().is_none();
+        let result = outcome.result().filter(|_| is_scalar_icmp)?;
         let (value, offset) = (function.name(compare).into_owned(), function[compare].span.start);
         Some(Fact::Compare { function: Some(facts.view.name.into()), value, offset, result })
     };

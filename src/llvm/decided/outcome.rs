@@ -1,13 +1,16 @@
-//! Decides one compare: by the facts at its place, then by ranges, by induction and by recurrences.
+//! Decides one compare: by the facts at its place, then by ranges, by induction, by recurrences,
+//! and by invariants that hold together.
 
 use smallvec::{SmallVec, smallvec};
 
-use super::induction::Induction;
+use super::induction::{Induction, Invariants};
+use super::invariants::Houdini;
+use super::roles;
 use crate::llvm::checker::{self, Hints, Proved};
 use crate::llvm::facts::{
     Conclusion, Facts, Lane, OperandRanges, Premise, Purpose, Question, Reach, Why,
 };
-use crate::llvm::ir::{Constant, Function, ValueId};
+use crate::llvm::ir::{Constant, Function, Opcode, ValueId};
 use crate::llvm::rewrite::Rewrite;
 use crate::llvm::scev::{self, Evolution};
 use crate::prove::bits::{BinOp, Int, Op, Proof, Term, post_order};
@@ -24,6 +27,15 @@ pub enum Outcome {
     /// The facts at its place contradict each other.
     Unreachable(Box<Conclusion>),
     Poison,
+    /// It would have this result, if the supposition of the facts held.
+    WouldBe(bool),
+}
+
+/// What the dearer tactics have found out, under one set of facts.
+#[derive(Default)]
+pub struct Tactics {
+    induction: Induction,
+    houdini: Houdini,
 }
 
 pub struct Decided {
@@ -50,7 +62,7 @@ pub fn value_of(function: &Function, compare: ValueId, result: bool) -> Constant
 /// `evolution` is given if recurrences are to be tried. It rests on the same facts.
 pub fn decide(
     facts: &Facts<'_>,
-    induction: &mut Induction,
+    tactics: &mut Tactics,
     evolution: Option<&Evolution<'_>>,
     compare: ValueId,
 ) -> Option<Outcome> {
@@ -66,11 +78,52 @@ pub fn decide(
     ask(&mut question, &lanes)
         .or_else(|| by_ranges(facts, compare))
         .or_else(|| {
-            let mut invariants = induction.invariants(&question.lowering)?;
+            let mut invariants = tactics.induction.invariants(&question.lowering)?;
             question.gather(Reach::Transitive, &mut [&mut invariants]);
             ask(&mut question, &lanes)
         })
         .or_else(|| by_recurrences(facts, evolution?, compare))
+        .or_else(|| by_joint_invariants(&mut tactics.houdini, question, &lanes))
+}
+
+/// The search is dear, so it is made only for what looks like a check.
+fn by_joint_invariants(
+    houdini: &mut Houdini,
+    mut question: Question<'_, '_>,
+    lanes: &[Term],
+) -> Option<Outcome> {
+    let (facts, compare) = (question.lowering.facts, question.lowering.place());
+    let results = match roles::check(facts.view, compare) {
+        Some(check) => &[check.passing][..],
+        None if roles::leaves_loop_early(facts.view, compare) => &[true, false],
+        None => return None,
+    };
+    if reads_in_its_loop(&question) {
+        return None;
+    }
+    let invariants = Some(houdini.invariants(&question.lowering)).filter(|it| !it.is_empty())?;
+    question.gather(Reach::Thorough, &mut [&mut Invariants(invariants)]);
+    let goals =
+        results.iter().map(|&result| if result { lanes[0].clone() } else { lanes[0].not() });
+    let proof = goals.into_iter().find_map(|goal| question.prove_side_condition(&goal))?;
+    // Few of the invariants are needed, and a small question gets more of the budget.
+    let (needed, mut indices) = (facts.queries().needed_facts(&proof), 0..);
+    question.retain(|premise| {
+        indices.next().is_some_and(|it| needed.contains(&it)) || premise.is_always_told()
+    });
+    ask(&mut question, lanes)
+}
+
+/// Whether the compare depends on a load or call of its own loop, of which no invariant speaks.
+fn reads_in_its_loop(question: &Question<'_, '_>) -> bool {
+    let (view, compare) = (question.lowering.facts.view, question.lowering.place());
+    let loop_of = |value: ValueId| view.flow.loops.innermost(view.function[value].block);
+    let mut cone = question.lowering.lowered().take_while(|entry| entry.0 != compare);
+    cone.any(|(value, _, term)| {
+        matches!(view.function.opcode(value), Some(Opcode::Load | Opcode::Call | Opcode::Invoke))
+            && term.as_variable().is_some()
+            && loop_of(value).is_some_and(|id| loop_of(compare) == Some(id))
+    })
 }
 
 /// Propagation sees further than one question. Its ranges of the two operands become the premises.
@@ -94,9 +147,11 @@ fn by_recurrences(
     question.gather(Reach::Transitive, &mut [&mut invariants]);
     question.premises().iter().find(|premise| matches!(premise.why, Why::Recurrence(..)))?;
     let Condition::Always(result, proof) = question.decide(&term) else { return None };
-    let mut decided = decided(&mut question, result, proof)?;
-    decided.loop_reasons = Some(scev::reasons(evolution, &decided.conclusion));
-    Some(Outcome::Decided(decided))
+    let mut outcome = decided(&mut question, result, proof)?;
+    if let Outcome::Decided(decided) = &mut outcome {
+        decided.loop_reasons = Some(scev::reasons(evolution, &decided.conclusion));
+    }
+    Some(outcome)
 }
 
 /// `None` unless all lanes of the compare at the question's place have one result.
@@ -123,11 +178,14 @@ fn ask(question: &mut Question<'_, '_>, lanes: &[Term]) -> Option<Outcome> {
             (None, proof) => (false, proof?),
         },
     };
-    decided(question, result, proof).map(Outcome::Decided)
+    decided(question, result, proof)
 }
 
 /// `None` if the checker does not confirm the result.
-fn decided(question: &mut Question<'_, '_>, result: bool, proof: Proof) -> Option<Box<Decided>> {
+fn decided(question: &mut Question<'_, '_>, result: bool, proof: Proof) -> Option<Outcome> {
+    if question.lowering.facts.supposition.is_some() {
+        return Some(Outcome::WouldBe(result));
+    }
     let (function, compare) = (question.lowering.facts.view.function, question.lowering.place());
     let rewrite = Rewrite::to_constant(compare, value_of(function, compare, result));
     let rewrite =
@@ -135,7 +193,13 @@ fn decided(question: &mut Question<'_, '_>, result: bool, proof: Proof) -> Optio
     let values =
         question.lowering.lowered().map(|(value, _, term)| (value, term.clone())).collect();
     let conclusion = question.conclusion(proof);
-    Some(Box::new(Decided { result, rewrite, conclusion, values, loop_reasons: None }))
+    Some(Outcome::Decided(Box::new(Decided {
+        result,
+        rewrite,
+        conclusion,
+        values,
+        loop_reasons: None,
+    })))
 }
 
 /// Whether one side of a compare can be any number, whatever all else is. Nothing is then to be

@@ -2,9 +2,8 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::induction::Induction;
-use super::outcome::{Outcome, decide};
-use crate::llvm::facts::{Facts, tested};
+use super::outcome::{Outcome, Tactics, decide};
+use crate::llvm::facts::{Facts, is_compare, tested};
 use crate::llvm::ir::{BlockId, Opcode, ValueId};
 use crate::llvm::scev::Evolution;
 use crate::prove::Cap;
@@ -27,9 +26,8 @@ pub struct Outcomes<'f, 'a> {
 impl<'f, 'a> Outcomes<'f, 'a> {
     pub fn of_all(facts: &'f Facts<'a>, evolution: &Evolution<'_>) -> Self {
         let (function, flow) = (facts.view.function, facts.view.flow);
-        let is_wanted = |&it: &ValueId| {
-            function[it].opcode == Opcode::ICmp && flow.is_reachable(function[it].block)
-        };
+        let is_wanted =
+            |&it: &ValueId| is_compare(function, it) && flow.is_reachable(function[it].block);
         Self::of(facts, evolution, function.instructions().filter(is_wanted).collect())
     }
 
@@ -64,7 +62,7 @@ impl<'f, 'a> Outcomes<'f, 'a> {
             }
             queue.extend(NEAR_VALUES.take(function.operands(value)));
             match instruction.opcode {
-                Opcode::ICmp => compares.push(value),
+                _ if is_compare(function, value) => compares.push(value),
                 Opcode::Phi => queue.extend(above(instruction.block)),
                 _ => {}
             }
@@ -79,14 +77,13 @@ impl<'f, 'a> Outcomes<'f, 'a> {
         let mut settled: Option<Facts<'a>> = None;
         for round in ROUNDS.take(0..) {
             let facts = settled.as_ref().unwrap_or(first);
-            let (mut induction, evolution) =
-                (Induction::default(), (round == 0).then_some(evolution));
+            let (mut tactics, evolution) = (Tactics::default(), (round == 0).then_some(evolution));
             let mut has_news = false;
             for (compare, outcome) in
                 outcomes.iter_mut().filter(|entry| matches!(entry.1, Outcome::Open))
             {
                 *outcome =
-                    decide(facts, &mut induction, evolution, *compare).unwrap_or(Outcome::Open);
+                    decide(facts, &mut tactics, evolution, *compare).unwrap_or(Outcome::Open);
                 has_news |= outcome.result().is_some()
                     && facts.result(*compare).is_none()
                     && has_consequences(facts, *compare);

@@ -2,7 +2,9 @@
 
 use smallvec::SmallVec;
 
-use crate::llvm::ir::{Constant, Flags, Function, Instruction, Item, Local, Opcode, ValueId};
+use crate::llvm::ir::{
+    Call, Constant, Flags, Function, Instruction, Intrinsic, Item, Local, Opcode, ValueId,
+};
 use crate::llvm::rewrite::{Rewrite, Source};
 use crate::llvm::view::is_pure;
 use crate::text::Span;
@@ -76,13 +78,18 @@ impl<'a> Plan<'a> {
         let function = self.function;
         for user in function.instructions() {
             function.operands(user).iter().for_each(|it| self.fates[it.index()].uses_before += 1);
-            self.operands(user).iter().for_each(|it| self.fates[it.index()].uses += 1);
+            if !self.assumes_true(user) {
+                self.operands(user).iter().for_each(|it| self.fates[it.index()].uses += 1);
+            }
         }
         let is_left_unused = |value: &ValueId| {
             let fate = &self.fates[value.index()];
             fate.uses == 0 && (fate.uses_before > 0 || fate.substitute.is_some())
         };
         let mut unused: Vec<ValueId> = function.instructions().filter(is_left_unused).collect();
+        for value in function.instructions() {
+            self.fates[value.index()].is_removed = self.assumes_true(value);
+        }
         while let Some(value) = unused.pop() {
             if !is_pure(function, value) && !function.instruction(value).is_some_and(is_simple_load)
             {
@@ -97,6 +104,17 @@ impl<'a> Plan<'a> {
                 }
             }
         }
+    }
+
+    /// Whether a fix turns it into `llvm.assume(i1 true)`, which says nothing without a bundle.
+    fn assumes_true(&self, value: ValueId) -> bool {
+        let is_bare =
+            |call: &Call| call.intrinsic == Some(Intrinsic::Assume) && call.bundles.is_empty();
+        self.function[value].call().is_some_and(is_bare)
+            && match self.substitute(self.function.arguments(value)[0]) {
+                Some(Source::Constant(constant)) => constant.as_int() == Some(1),
+                _ => false,
+            }
     }
 
     /// It has no substitute of its own.

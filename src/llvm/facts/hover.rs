@@ -2,8 +2,8 @@
 
 use super::describe::{is_nearly_full, lines, summary};
 use super::lower::is_within;
-use super::{Facts, Purpose, Question, Reach, Why};
-use crate::llvm::ir::{BlockId, Opcode};
+use super::{Facts, Purpose, Question, Reach, Why, is_compare};
+use crate::llvm::ir::BlockId;
 use crate::llvm::view::Subject;
 use crate::report::{Block, Reason};
 
@@ -22,8 +22,7 @@ fn blocks(facts: &Facts<'_>, subject: Subject) -> Option<Vec<Block>> {
     let Subject::Value { value, at } = subject else { return None };
     function.ty(value).scalar().width()?;
     let name = function.name(value);
-    let is_compare = function.opcode(value) == Some(Opcode::ICmp);
-    if is_compare && (value == at || facts.result(value).is_some())
+    if is_compare(function, value) && (value == at || facts.result(value).is_some())
         || !facts.is_live(function[at].block)
     {
         return None;

@@ -7,7 +7,9 @@ mod describe;
 mod flags;
 mod guards;
 mod hover;
+mod invariant;
 mod lower;
+mod memory;
 mod objects;
 mod operator;
 mod premise;
@@ -25,12 +27,15 @@ use rustc_hash::FxHashMap;
 pub use flags::{FlagUse, can_make_poison, flag_uses};
 pub use guards::tested;
 pub use hover::{conditions_on_entry, hover};
+pub use invariant::Invariant;
 pub use lower::{
     Ignored, Lane, Lowering, Origin, Purpose, is_aligned, promises, promises_of_attributes,
 };
-pub use operator::{Operator, checked_operator, inputs, of_intrinsic, of_opcode, operand_count};
+pub use operator::{
+    Operator, checked_operator, inputs, is_compare, of_intrinsic, of_opcode, operand_count,
+};
 pub use premise::{Premise, PremiseProvider};
-pub use providers::{OperandRanges, Reach};
+pub use providers::{OperandRanges, Reach, Supposition};
 pub use question::{Conclusion, Question};
 pub use ranges::DeadBlock;
 pub use why::{RecurrenceFact, Why, relation};
@@ -40,6 +45,7 @@ use super::view::{Subject, View};
 use crate::prove::bits::{Bounds, MAX_WIDTH};
 use crate::query::Queries;
 use guards::Guards;
+use memory::Memory;
 use objects::StackUse;
 use ranges::Ranges;
 use window::Window;
@@ -49,11 +55,14 @@ pub struct Facts<'a> {
     window: Window,
     /// Compares that are taken to have these results.
     settled: FxHashMap<ValueId, bool>,
+    /// With one, nothing that follows is true of the function as it is.
+    pub supposition: Option<Supposition>,
     guards: OnceCell<Guards>,
     ranges: OnceCell<Ranges>,
     undef: RefCell<FxHashMap<ValueId, bool>>,
     null_is_valid: OnceCell<bool>,
     stack: StackUse,
+    memory: Memory,
 }
 
 impl<'a> Facts<'a> {
@@ -73,7 +82,12 @@ impl<'a> Facts<'a> {
 
     /// The facts that follow once these compares are replaced by their results.
     pub fn with_settled(&self, settled: FxHashMap<ValueId, bool>) -> Self {
-        Self::of(self.view, self.window, settled)
+        Self { supposition: self.supposition, ..Self::of(self.view, self.window, settled) }
+    }
+
+    pub fn supposing(&self, supposition: Supposition) -> Self {
+        let facts = Self::of(self.view, self.window, self.settled.clone());
+        Self { supposition: Some(supposition), ..facts }
     }
 
     fn of(view: &'a View<'a>, window: Window, settled: FxHashMap<ValueId, bool>) -> Self {
@@ -81,11 +95,13 @@ impl<'a> Facts<'a> {
             view,
             window,
             settled,
+            supposition: None,
             guards: OnceCell::new(),
             ranges: OnceCell::new(),
             undef: RefCell::default(),
             null_is_valid: OnceCell::new(),
             stack: StackUse::default(),
+            memory: Memory::default(),
         }
     }
 

@@ -144,3 +144,13 @@ pub fn checked_operator(intrinsic: Intrinsic) -> Option<(BinOp, Sign)> {
         _ => return None,
     })
 }
+
+/// Whether it is an `icmp`, or the overflow bit of a `*.with.overflow` intrinsic.
+pub fn is_compare(function: &Function, value: ValueId) -> bool {
+    match function.opcode(value) {
+        Some(Opcode::ExtractValue) => {
+            Operator::of(function, value).is_some_and(|it| matches!(it.op, Op::Overflows(..)))
+        }
+        opcode => opcode == Some(Opcode::ICmp),
+    }
+}

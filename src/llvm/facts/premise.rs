@@ -31,10 +31,15 @@ impl Premise {
         condition.is_not_poison().branch(condition, &Term::bool(true))
     }
 
+    /// Whether it only carries the reason for a term, so that no proof is seen to need it.
+    pub fn is_always_told(&self) -> bool {
+        matches!(self.why, Why::Table(_) | Why::Stored(..))
+    }
+
     /// Of those with the `needed` indices.
     pub fn reasons(premises: &[Self], needed: &[usize], facts: &Facts<'_>) -> Vec<Reason> {
         let is_told = |&(index, premise): &(usize, &Premise)| {
-            needed.contains(&index) || matches!(premise.why, Why::Table(_) | Why::Stored(..))
+            needed.contains(&index) || premise.is_always_told()
         };
         let mut reasons: Vec<Reason> = Vec::new();
         for (_, premise) in premises.iter().enumerate().filter(is_told) {

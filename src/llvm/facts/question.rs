@@ -1,6 +1,8 @@
 //! Some values at one place, with the premises that bear on them: all that a query is made of.
 
-use super::providers::{GuardPremises, MemoryPremises, PromisePremises, RangePremises, Reach};
+use super::providers::{
+    GuardPremises, MemoryPremises, PromisePremises, RangePremises, Reach, SupposedPremises,
+};
 use super::{Facts, Lowering, Premise, PremiseProvider};
 use crate::prove::bits::{Bounds, Proof, Term};
 use crate::query::{Condition, Queries};
@@ -31,7 +33,9 @@ impl<'f, 'a> Question<'f, 'a> {
     pub fn gather(&mut self, reach: Reach, others: &mut [&mut dyn PremiseProvider]) {
         let lowering = &mut self.lowering;
         let mut from_others = |lowering: &mut Lowering<'_, '_>| -> Vec<Premise> {
-            others.iter_mut().flat_map(|provider| provider.premises(lowering)).collect()
+            let mut premises = SupposedPremises.premises(lowering);
+            premises.extend(others.iter_mut().flat_map(|provider| provider.premises(lowering)));
+            premises
         };
         let count = from_others(lowering).len();
         let mut premises = GuardPremises(reach).premises(lowering);

@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use super::Facts;
 use super::describe::{number_text, summary};
 use super::guards::{Claim, GuardId};
 use super::objects::{Identity, Object};
 use super::ranges::{DeadEdge, PropagatedRange, ends};
+use super::{Facts, Invariant};
 use crate::compare;
 use crate::llvm::ir::{BlockId, Function, Intrinsic, Opcode, ValueId, WrappedRange};
 use crate::prove::bits::{Pred, Sign};
@@ -31,14 +31,15 @@ pub enum Why {
     Disjoint(Object, Object),
     /// The contents of a constant global.
     Table(Arc<str>),
-    /// A load reads what a store wrote.
+    /// A load reads what a store wrote, or what another load read.
     Stored(ValueId, ValueId),
-    /// A phi of a loop's header stands in this relation to another value.
-    Invariant(ValueId, Pred, ValueId),
+    Invariant(Invariant),
     /// What scalar evolution derives for a loop's phi. It has the fuller explanation.
     Recurrence(ValueId, RecurrenceFact),
     /// The caller asks only about runs in which this value is not poison.
     NotPoison(ValueId),
+    /// The supposition of the facts.
+    Supposed,
 }
 
 /// Why an invariant holds of a recurrence.
@@ -114,22 +115,18 @@ impl Why {
                 place: Place::Definition(name.clone()),
                 text: prose!("`{}` is constant", name),
             },
-            Self::Stored(load, store) => {
-                let names = [*load, function.operands(*store)[0]].map(|it| function.name(it));
-                at(*store, prose!("`{}` reads the `{}` that was just stored", names[0], names[1]))
+            Self::Stored(load, earlier) => {
+                let name = function.name(*load);
+                let text = match (function[*earlier].opcode, function.operands(*earlier)) {
+                    (Opcode::Store, &[value, _]) => {
+                        prose!("`{}` reads the `{}` that was stored", name, function.name(value))
+                    }
+                    _ => prose!("`{}` reads the same as `{}`", name, function.name(*earlier)),
+                };
+                at(*earlier, text.then(prose!(", and nothing changes it in between")))
             }
-            Self::Invariant(phi, pred, other) => {
-                let header = function.block_name(function[*phi].block);
-                let relation = relation(function, *pred, *phi, *other);
-                at(
-                    *phi,
-                    prose!(
-                        "`{}` on entry to `{}`, and each iteration keeps it so",
-                        relation,
-                        header
-                    ),
-                )
-            }
+            Self::Invariant(invariant) => at(invariant.phi(), invariant_text(facts, *invariant)),
+            Self::Supposed => Reason::at(function.header, prose!("by supposition")),
             Self::Recurrence(phi, _) => {
                 at(*phi, prose!("`{}` is a recurrence", function.name(*phi)))
             }
@@ -138,6 +135,19 @@ impl Why {
             }
         }
     }
+}
+
+fn invariant_text(facts: &Facts<'_>, invariant: Invariant) -> Prose {
+    let (function, phi) = (facts.view.function, invariant.phi());
+    let (block, name) = (function[phi].block, function.block_name(function[phi].block));
+    let claim = match invariant.formula(function) {
+        Some(formula) => prose!("`{}`", formula),
+        None => prose!("`{}` is not poison", function.name(phi)),
+    };
+    claim.then(match facts.view.flow.loops.with_header(block) {
+        Some(_) => prose!(" on entry to `{}`, and each iteration keeps it so", name),
+        None => prose!(" on every way into `{}`", name),
+    })
 }
 
 impl Promise {

@@ -83,8 +83,11 @@ fn keyword(unit: &Unit, context: &Context<'_, Llvm>, cursor: &Cursor<'_>) -> Opt
         && view.flow.is_reachable(function[value].block)
     {
         let subject = Subject::Value { value, at: value };
+        let promoted = view.promoted();
+        let fuller = promoted.as_ref().map(|view| Facts::around(view, view.subject(subject)));
         let facts = Facts::around(&view, subject);
-        blocks.extend(verdict(&facts, &Evolution::new(&facts), subject));
+        let evolution = Evolution::new(fuller.as_ref().unwrap_or(&facts));
+        blocks.extend(verdict(&facts, &evolution, subject));
     }
     Some(blocks)
 }
@@ -110,7 +113,9 @@ fn value_or_block(
     let facts = reached.map(|view| Facts::around(view, subject));
     let (mut blocks, mut has_verdict) = (meaning.unwrap_or_default(), false);
     if let Some(facts) = &facts {
-        let evolution = Evolution::new(facts);
+        let promoted = facts.view.promoted();
+        let fuller = promoted.as_ref().map(|view| Facts::around(view, view.subject(subject)));
+        let evolution = Evolution::new(fuller.as_ref().unwrap_or(facts));
         let verdict = verdict(facts, &evolution, subject);
         has_verdict = !verdict.is_empty();
         blocks = [verdict, analysed(facts, &evolution, subject, blocks)].concat();
@@ -148,30 +153,43 @@ fn value_or_block(
 }
 
 /// That the subject is decided, never runs, or has a simpler form.
-fn verdict(facts: &Facts<'_>, evolution: &Evolution<'_>, subject: Subject) -> Vec<Block> {
-    let blocks = decided::hover(facts, evolution, subject);
-    if blocks.is_empty() { icmp::hover(facts, subject) } else { blocks }
+///
+/// `evolution` may be that of the promoted view. A simpler form names values of the text, so it
+/// comes from the facts of the function as written.
+fn verdict(written: &Facts<'_>, evolution: &Evolution<'_>, subject: Subject) -> Vec<Block> {
+    let facts = evolution.facts;
+    let mut blocks = decided::hover(facts, evolution, facts.view.subject(subject));
+    if blocks.is_empty() {
+        blocks = decided::why_not(facts, facts.view.subject(subject));
+        blocks.extend(icmp::hover(written, subject));
+    }
+    blocks
 }
 
 /// All but the verdict.
 fn analysed(
-    facts: &Facts<'_>,
+    written: &Facts<'_>,
     evolution: &Evolution<'_>,
     subject: Subject,
     opcode_meaning: Vec<Block>,
 ) -> Vec<Block> {
+    let facts = evolution.facts;
     let mut blocks = Vec::new();
     if let Subject::Value { value, .. } = subject {
-        blocks.extend(instruction::decoded(facts.view, value));
+        blocks.extend(instruction::decoded(written.view, value));
     }
     blocks.extend(opcode_meaning);
-    let in_loops = scev::hover(evolution, subject);
+    let in_loops = scev::hover(evolution, facts.view.subject(subject));
     if let (Subject::Value { value, .. }, []) = (subject, &in_loops[..]) {
-        blocks.extend(instruction::memory(facts.view, value));
+        blocks.extend(instruction::memory(written.view, value));
     }
     blocks.extend(in_loops);
-    blocks.extend(facts::hover(facts, subject));
-    blocks.extend(flags::hover(facts, evolution, subject));
+    blocks.extend(facts::hover(facts, facts.view.subject(subject)));
+    // The action that adds the flags sees the function as written, so the hover names no others.
+    blocks.extend(match facts.view.is_promoted() {
+        true => flags::hover(written, &Evolution::new(written), subject),
+        false => flags::hover(written, evolution, subject),
+    });
     blocks
 }
 

@@ -12,6 +12,7 @@ use rustc_hash::FxHashSet;
 pub use hover::hover;
 
 use super::checker::Proved;
+use super::decided::roles;
 use super::facts::{Facts, Question};
 use super::fix::{Analysis, Fix};
 use super::ir::{Opcode, ValueId};
@@ -40,11 +41,13 @@ pub fn analyse(facts: &Facts<'_>, decided: &FxHashSet<ValueId>, analysis: &mut A
         let finding =
             Finding::new(Code::CompareSimplifies, function[root].body, message.to_string())
                 .because(cone.reasons(&simpler));
-        if kind != Kind::Arithmetic {
+        // Later passes count on the form that a loop's exit test has.
+        let is_unwanted = kind == Kind::Arithmetic || roles::is_exit_test(facts.view, root);
+        if !is_unwanted {
             let (offset, label) = (function[root].body.end, format!("= {formula}"));
             analysis.hints.push(Hint { kind: HintKind::Compare, offset, label });
         }
-        if kind == Kind::Arithmetic || is_slight(&cone, &simpler) {
+        if is_unwanted || is_slight(&cone, &simpler) {
             analysis.offer_quietly(finding, title.to_string(), Fix::Rewrite(simpler.rewrite));
         } else {
             analysis.offer(finding, title.to_string(), Fix::Rewrite(simpler.rewrite));

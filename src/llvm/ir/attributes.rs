@@ -23,6 +23,12 @@ pub enum Attribute {
     ReadOnly,
     /// A `memory(...)` that writes. On the same function or call it may override `ReadOnly`.
     MayWrite,
+    /// `argmemonly`, or a `memory(...)` that writes only through arguments, or where no load reaches.
+    WritesOnlyArguments,
+    /// Any other `memory(...)` that writes. It may override `WritesOnlyArguments`.
+    MayWriteElsewhere,
+    /// `nocapture` or `captures(none)`.
+    NoCapture,
     /// A word that LLVM 22 does not have as an attribute, such as a calling convention.
     Unknown,
     /// `nofpclass`, or a `range` that is empty or too wide to keep.
@@ -40,7 +46,7 @@ pub struct WrappedRange {
 /// The attributes of a function, a result or a parameter. Those not listed here are ignored.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Attributes {
-    valueless: u16,
+    valueless: u32,
     pub range: Option<Box<WrappedRange>>,
     /// In bytes, like the next two; 0 where it is absent.
     pub align: u64,
@@ -61,15 +67,15 @@ impl WrappedRange {
 
 impl Attributes {
     pub fn has(&self, attribute: Attribute) -> bool {
-        self.valueless >> attribute as u16 & 1 == 1
+        self.valueless >> attribute as u32 & 1 == 1
     }
 
     pub fn add(&mut self, attribute: Attribute) {
-        self.valueless |= 1 << attribute as u16;
+        self.valueless |= 1 << attribute as u32;
     }
 
     pub fn remove(&mut self, attribute: Attribute) {
-        self.valueless &= !(1 << attribute as u16);
+        self.valueless &= !(1 << attribute as u32);
     }
 
     /// Adds the promises of `other`. Of two ranges the first stays.

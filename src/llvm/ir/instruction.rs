@@ -90,6 +90,12 @@ impl Instruction {
         self.call()?.intrinsic
     }
 
+    /// Whether a load may be poison although memory holds a value. With `!noundef` that is undefined.
+    pub fn has_metadata_that_makes_poison(&self) -> bool {
+        let has_promise = self.range_metadata.is_some() || self.flags.has(Flags::NONNULL);
+        has_promise && !self.flags.has(Flags::NOUNDEF)
+    }
+
     /// The type that a `getelementptr` steps over, an `alloca` makes, or a `load` or `store` moves.
     pub fn element_type(&self) -> Option<&Type> {
         match &self.detail {

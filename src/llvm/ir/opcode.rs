@@ -305,6 +305,8 @@ impl Flags {
     pub const NONNULL: Self = Self(1 << 11);
     /// `!noundef` is attached.
     pub const NOUNDEF: Self = Self(1 << 12);
+    /// `!invariant.load` is attached.
+    pub const INVARIANT_LOAD: Self = Self(1 << 13);
 
     const WORDS: [&str; 8] =
         ["inbounds", "nusw", "nuw", "nsw", "exact", "disjoint", "nneg", "samesign"];

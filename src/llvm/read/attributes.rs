@@ -101,6 +101,8 @@ fn valueless_attribute(word: &str) -> Option<Attribute> {
         "null_pointer_is_valid" => Attribute::NullPointerIsValid,
         "readnone" => Attribute::ReadNone,
         "readonly" => Attribute::ReadOnly,
+        "argmemonly" => Attribute::WritesOnlyArguments,
+        "nocapture" => Attribute::NoCapture,
         _ => return None,
     })
 }
@@ -193,7 +195,11 @@ impl Parser<'_> {
                 if word == "nofpclass" {
                     attributes.add(Attribute::OpaquePromise);
                 }
+                let start = self.token.span.start;
                 self.skip_parentheses()?;
+                if word == "captures" && self.source(self.since(start)) == "(none)" {
+                    attributes.add(Attribute::NoCapture);
+                }
             }
             "writeonly" => attributes.add(Attribute::MayWrite),
             "vscale_range" => attributes.vscale_range = self.vscale_range()?,
@@ -286,9 +292,11 @@ impl Parser<'_> {
     }
 
     fn memory(&mut self, attributes: &mut Attributes) -> Parsed<()> {
-        let (mut touches, mut writes) = (false, false);
+        let (mut touches, mut writes, mut writes_elsewhere) = (false, false, false);
         self.expect(b'(')?;
         self.list(b')', |parser| {
+            let location = parser.source(parser.token.span).trim_end_matches(':');
+            let is_elsewhere = !matches!(location, "argmem" | "inaccessiblemem");
             if parser.token.kind == Kind::Label {
                 parser.bump();
             } else if parser.peek().kind == Kind::Sign(b':') {
@@ -296,7 +304,9 @@ impl Parser<'_> {
                 parser.bump();
             }
             touches |= parser.word() != "none";
-            writes |= !matches!(parser.word(), "none" | "read");
+            let is_write = !matches!(parser.word(), "none" | "read");
+            writes |= is_write;
+            writes_elsewhere |= is_write && is_elsewhere;
             parser.expect_kind(Kind::Word, "`none`, `read`, `write` or `readwrite`").map(drop)
         })?;
         match (touches, writes) {
@@ -304,6 +314,10 @@ impl Parser<'_> {
             (_, false) => attributes.add(Attribute::ReadOnly),
             _ => attributes.add(Attribute::MayWrite),
         }
+        attributes.add(match writes_elsewhere {
+            true => Attribute::MayWriteElsewhere,
+            false => Attribute::WritesOnlyArguments,
+        });
         Ok(())
     }
 }

@@ -129,6 +129,7 @@ impl<'a> Parser<'a> {
                     }
                     ("!nonnull", Opcode::Load) => reading.flags |= Flags::NONNULL,
                     ("!noundef", Opcode::Load) => reading.flags |= Flags::NOUNDEF,
+                    ("!invariant.load", Opcode::Load) => reading.flags |= Flags::INVARIANT_LOAD,
                     _ => {}
                 }
             }

@@ -198,7 +198,9 @@ pub fn facts(evolution: &Evolution<'_>) -> Vec<Fact> {
     let mut facts = Vec::new();
     for block in function.blocks().filter(|&block| flow.is_reachable(block)) {
         facts.extend(flow.loops.with_header(block).and_then(|id| evolution.loop_fact(id)));
-        for value in function.instructions_in(block) {
+        for value in
+            function.instructions_in(block).filter(|&it| evolution.view.written(it).is_some())
+        {
             facts.extend(
                 evolution.value_fact(value).into_iter().chain(evolution.access_fact(value)),
             );

@@ -1,6 +1,8 @@
 //! The function attributes that LLVM gives to common intrinsics, whatever their declarations say.
 
-use crate::llvm::ir::Attribute::{self, NoUnwind, ReadNone, ReadOnly, WillReturn};
+use crate::llvm::ir::Attribute::{
+    self, NoUnwind, ReadNone, ReadOnly, WillReturn, WritesOnlyArguments,
+};
 
 /// These only compute a value.
 const PURE: [&str; 32] = [
@@ -39,25 +41,31 @@ const PURE: [&str; 32] = [
 ];
 
 /// These touch memory, and then return.
-const RETURNING: [&str; 7] = [
-    "experimental.noalias.scope.decl",
-    "invariant.end",
-    "invariant.start",
-    "memcpy",
-    "memmove",
-    "memset",
-    "prefetch",
-];
+const RETURNING: [&str; 4] =
+    ["experimental.noalias.scope.decl", "invariant.end", "invariant.start", "prefetch"];
 
-/// Empty for any other name, of which nothing is then known.
-pub fn attributes(callee: &str) -> &'static [Attribute] {
-    let Some(name) = callee.strip_prefix("@llvm.") else { return &[] };
+/// These write only through their pointers, and keep none of them.
+const ON_ARGUMENTS: [&str; 5] = ["lifetime.end", "lifetime.start", "memcpy", "memmove", "memset"];
+
+fn is_among(stems: &[&str], callee: &str) -> bool {
+    let Some(name) = callee.strip_prefix("@llvm.") else { return false };
     let is_named = |stem: &&str| {
         name.strip_prefix(stem).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
     };
-    if PURE.iter().any(is_named) {
+    stems.iter().any(is_named) && !name.contains(".element.")
+}
+
+pub fn captures_nothing(callee: &str) -> bool {
+    is_among(&ON_ARGUMENTS, callee)
+}
+
+/// Empty for any other name, of which nothing is then known.
+pub fn attributes(callee: &str) -> &'static [Attribute] {
+    if is_among(&PURE, callee) {
         &[NoUnwind, WillReturn, ReadNone, ReadOnly]
-    } else if RETURNING.iter().any(is_named) && !name.contains(".element.") {
+    } else if is_among(&ON_ARGUMENTS, callee) {
+        &[NoUnwind, WillReturn, WritesOnlyArguments]
+    } else if is_among(&RETURNING, callee) {
         &[NoUnwind, WillReturn]
     } else {
         &[]

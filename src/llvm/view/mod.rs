@@ -20,6 +20,7 @@
 
 mod intrinsics;
 mod module;
+mod promotion;
 mod sizes;
 
 use std::sync::OnceLock;
@@ -37,6 +38,7 @@ use super::read::{Kind, Lexer};
 use super::verify;
 use crate::language::Context;
 use crate::text::Span;
+use promotion::Promotion;
 
 /// An item, with what follows from its text alone once that has been asked for.
 #[derive(Debug)]
@@ -49,6 +51,7 @@ pub struct Unit {
 struct Structure {
     flow: Flow,
     users: Lists<ValueId>,
+    promotion: OnceLock<Option<Box<Promotion>>>,
 }
 
 /// A function of which this has been checked:
@@ -68,7 +71,9 @@ pub struct View<'a> {
     pub signature: &'a Signature,
     /// With `@`, as written.
     pub name: &'a str,
-    users: &'a Lists<ValueId>,
+    structure: &'a Structure,
+    /// If `function` is the promoted one, and not that of the text.
+    promotion: Option<&'a Promotion>,
 }
 
 /// What a hover is about. It is in a reachable block.
@@ -100,7 +105,11 @@ impl Unit {
         let (function, signature) = (self.item.function()?, self.item.global()?.signature()?);
         Some(self.structure.get_or_init(|| {
             let flow = verify::verified_flow(&self.item, function, signature)?;
-            Ok(Box::new(Structure { flow, users: flow::users(function) }))
+            Ok(Box::new(Structure {
+                flow,
+                users: flow::users(function),
+                promotion: OnceLock::new(),
+            }))
         }))
     }
 }
@@ -110,14 +119,31 @@ impl<'a> View<'a> {
     pub fn new(unit: &'a Unit, context: &'a Context<'a, Llvm>) -> Option<Self> {
         let item = &unit.item;
         let (function, signature) = (item.function()?, item.global()?.signature()?);
-        let Structure { flow, users } = unit.structure()?.as_deref().ok()?;
+        let structure = unit.structure()?.as_deref().ok()?;
         let (module, name) = (ModuleView::new(context), &item.text[item.name]);
-        Some(Self { module, function, flow, signature, name, users })
+        let flow = &structure.flow;
+        Some(Self { module, function, flow, signature, name, structure, promotion: None })
+    }
+
+    /// The view of the same function with its local variables as values, if it has any.
+    pub fn promoted(&self) -> Option<Self> {
+        let Structure { flow, users, promotion } = self.structure;
+        let promotion =
+            promotion.get_or_init(|| Promotion::of(self.function, flow, users).map(Box::new));
+        let promotion = promotion.as_deref()?;
+        let returns_twice = |call| self.call_attributes(call).has(Attribute::ReturnsTwice);
+        let (module, function) = (ModuleView::new(self.module.context), &promotion.function);
+        (!self.function.instructions().any(returns_twice)).then_some(Self {
+            module,
+            function,
+            promotion: Some(promotion),
+            ..*self
+        })
     }
 
     /// Once for each use, as in the text; those that cannot be reached too.
     pub fn users(&self, value: ValueId) -> &'a [ValueId] {
-        &self.users[value.index()]
+        &self.promotion.map_or(&self.structure.users, |it| &it.users)[value.index()]
     }
 
     /// Whether `value` has been computed whenever instruction `at` is about to run.
@@ -157,6 +183,22 @@ impl<'a> View<'a> {
             }
         }
         merged
+    }
+
+    /// Whether a copy of `pointer`, an operand of the call, may outlive it.
+    pub fn may_capture(&self, call: ValueId, pointer: ValueId) -> bool {
+        let (function, callee) = (self.function, self.callee(call));
+        let is_kept_out = |position: usize| {
+            let written = function[call].call()?.arguments.get(position)?;
+            let declared =
+                callee.and_then(|it| it.parameters.get(position)).map(|it| &it.attributes);
+            Some(
+                [written].into_iter().chain(declared).any(|it| it.has(Attribute::NoCapture))
+                    || function.callee(call).is_some_and(intrinsics::captures_nothing),
+            )
+        };
+        let mut uses = function.operands(call).iter().enumerate().filter(|it| *it.1 == pointer);
+        uses.any(|(position, _)| position.checked_sub(1).and_then(is_kept_out) != Some(true))
     }
 
     /// The attributes of a parameter, or of a call's result: its own and its callee's.

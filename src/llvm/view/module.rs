@@ -133,6 +133,9 @@ impl<'a> ModuleView<'a> {
             merged.remove(Attribute::ReadNone);
             merged.remove(Attribute::ReadOnly);
         }
+        if merged.has(Attribute::MayWriteElsewhere) {
+            merged.remove(Attribute::WritesOnlyArguments);
+        }
         merged
     }
 
@@ -156,5 +159,7 @@ fn add_group(attributes: &mut Attributes, group: &Attributes) {
 fn add_unknown_group(attributes: &mut Attributes) {
     attributes.add(Attribute::NullPointerIsValid);
     attributes.add(Attribute::MayWrite);
+    attributes.add(Attribute::MayWriteElsewhere);
+    attributes.add(Attribute::ReturnsTwice);
     attributes.vscale_range = (0, 0);
 }

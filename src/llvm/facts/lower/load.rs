@@ -1,11 +1,12 @@
-//! The loads whose result is known: of what was just stored, and from a constant global.
+//! The loads whose result is known: of what was stored or loaded before, and from a constant global.
 
 use std::sync::Arc;
 
 use smallvec::SmallVec;
 
-use super::{Lane, Lowering, Origin};
+use super::{Lane, Lowering, Origin, Purpose};
 use crate::llvm::facts::Why;
+use crate::llvm::facts::memory::EarlierAccess;
 use crate::llvm::ir::{Constant, ConstantKind, Flags, Form, Opcode, Type, ValueId};
 use crate::llvm::view::GepStep;
 use crate::prove::Cap;
@@ -18,9 +19,6 @@ const PARTS: Cap = Cap::new(1_024, "parts of a constant table");
 /// The steps from the global to the address.
 const ADDRESS_STEPS: Cap = Cap::new(3, "steps from a constant table to an address");
 
-/// The instructions before a load that are searched for a store.
-const LOOK_BACK: Cap = Cap::new(4, "instructions between a store and its load");
-
 struct ConstantTable<'a> {
     name: &'a Arc<str>,
     contents: &'a Constant,
@@ -28,19 +26,19 @@ struct ConstantTable<'a> {
 }
 
 impl<'a> Lowering<'_, 'a> {
-    /// The stored value, or the indices into a table. Empty for any other load.
+    /// The value of its source, or the indices into a table. Empty for any other load.
     pub(super) fn load_inputs(&self, load: ValueId) -> SmallVec<[ValueId; 4]> {
-        if let Some(store) = self.last_store(load) {
-            return SmallVec::from_slice(&self.function.operands(store)[..1]);
+        if let Some(source) = self.repeated_access(load) {
+            return SmallVec::from_slice(&[source.value(self.function)]);
         }
         let steps = self.table(load).map(|table| table.steps).unwrap_or_default();
         steps.iter().flat_map(|&gep| &self.function.operands(gep)[1..]).copied().collect()
     }
 
     pub(super) fn loaded(&mut self, load: ValueId, lane: Lane, width: u32) -> Option<Term> {
-        let (term, why) = match self.last_store(load) {
-            Some(store) => {
-                (self.term(self.function.operands(store)[0], lane)?, Why::Stored(load, store))
+        let (term, why) = match self.repeated_access(load) {
+            Some(source) => {
+                (self.term(source.value(self.function), lane)?, Why::Stored(load, source.access))
             }
             None => {
                 let table = self.table(load)?;
@@ -51,22 +49,10 @@ impl<'a> Lowering<'_, 'a> {
         Some(self.with_promises(load, term))
     }
 
-    /// A store of the load's type to its address, with nothing but computation in between.
-    fn last_store(&self, load: ValueId) -> Option<ValueId> {
-        let function = self.function;
-        let first = function.instructions_in(function[load].block).next()?;
-        let mut before = LOOK_BACK.take((first.0..load.0).rev()).map(ValueId);
-        let store = before.find(|&it| !function[it].opcode.only_computes())?;
-        let is_simple = |it: ValueId| {
-            !function[it].flags.has(Flags::VOLATILE) && !function[it].flags.has(Flags::ATOMIC)
-        };
-        let (Opcode::Store, &[value, address]) = (function[store].opcode, function.operands(store))
-        else {
-            return None;
-        };
-        let is_same =
-            address == function.operands(load)[0] && function.ty(value) == function.ty(load);
-        (is_same && is_simple(load) && is_simple(store)).then_some(store)
+    /// Two loads of `undef` may differ, so one does not stand for the other in a rewrite.
+    fn repeated_access(&self, load: ValueId) -> Option<EarlierAccess> {
+        let is_store = |it: &EarlierAccess| self.function[it.access].opcode == Opcode::Store;
+        self.facts.source_of(load).filter(|it| self.purpose == Purpose::Decide || is_store(it))
     }
 
     fn table(&self, load: ValueId) -> Option<ConstantTable<'a>> {

@@ -32,6 +32,8 @@ pub enum Reach {
     Direct,
     /// Also those on the values that a guard brings in, and those on the ways into joins.
     Transitive,
+    /// Like `Transitive`, and no fewer however large the question is.
+    Thorough,
 }
 
 /// The guards that hold at the place, the nearest first.
@@ -44,6 +46,7 @@ struct Search<'l, 'f, 'a> {
     lowering: &'l mut Lowering<'f, 'a>,
     view: &'a View<'a>,
     guards: &'f Guards,
+    reach: Reach,
     /// The block of the place.
     block: BlockId,
     taken: SmallVec<[Candidate; 4]>,
@@ -57,7 +60,7 @@ struct Search<'l, 'f, 'a> {
 
 impl PremiseProvider for GuardPremises {
     fn premises(&mut self, lowering: &mut Lowering<'_, '_>) -> Vec<Premise> {
-        let mut search = Search::new(lowering);
+        let mut search = Search::new(lowering, self.0);
         if self.0 == Reach::Direct {
             search.take_direct();
             return search.premises;
@@ -76,7 +79,7 @@ impl PremiseProvider for GuardPremises {
 }
 
 impl<'l, 'f, 'a> Search<'l, 'f, 'a> {
-    fn new(lowering: &'l mut Lowering<'f, 'a>) -> Self {
+    fn new(lowering: &'l mut Lowering<'f, 'a>, reach: Reach) -> Self {
         let (view, guards) = (lowering.facts.view, lowering.facts.guards());
         let block = view.function[lowering.at].block;
         let on_edge = lowering.target.into_iter().flat_map(|to| guards.leaving(block, Some(to)));
@@ -87,6 +90,7 @@ impl<'l, 'f, 'a> Search<'l, 'f, 'a> {
             lowering,
             view,
             guards,
+            reach,
             block,
             taken,
             premises,
@@ -172,7 +176,8 @@ impl<'l, 'f, 'a> Search<'l, 'f, 'a> {
     }
 
     fn is_full(&self) -> bool {
-        let cap = if self.lowering.lowered.len() < LARGE { GUARDS } else { GUARDS_IF_LARGE };
+        let is_large = self.lowering.lowered.len() >= LARGE && self.reach != Reach::Thorough;
+        let cap = if is_large { GUARDS_IF_LARGE } else { GUARDS };
         !cap.admits(self.taken.len() + 1)
     }
 

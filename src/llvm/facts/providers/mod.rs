@@ -4,8 +4,10 @@ mod guards;
 mod memory;
 mod promises;
 mod ranges;
+mod supposed;
 
 pub use guards::{GuardPremises, Reach};
 pub use memory::MemoryPremises;
 pub use promises::PromisePremises;
 pub use ranges::{OperandRanges, RangePremises};
+pub use supposed::{SupposedPremises, Supposition};

@@ -23,6 +23,7 @@ use std::cell::Cell;
 
 use super::Facts;
 use super::guards::tested;
+use super::is_compare;
 use super::operator::Operator;
 use crate::llvm::evidence::Derived;
 use crate::llvm::ir::{BlockId, Opcode, ValueId, WrappedRange};
@@ -95,7 +96,7 @@ impl Ranges {
         for &block in blocks {
             wanted.extend(tested(function, block));
             let instructions = facts.window.instructions(view, block);
-            wanted.extend(instructions.filter(|&it| function[it].opcode == Opcode::ICmp));
+            wanted.extend(instructions.filter(|&it| is_compare(function, it)));
         }
         let mut count = 0;
         while let Some(value) = wanted.pop() {

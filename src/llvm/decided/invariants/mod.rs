@@ -1,0 +1,122 @@
+//! Relations between the phis of a block that are inductive together, found as in Houdini.
+//!
+//! Many candidates are guessed from the compares in sight. Each edge into the block then drops those
+//! that it does not establish, and on a back edge the proof may assume all that are left. That goes
+//! on until a whole pass drops none. One counterexample drops every candidate that it breaks.
+//!
+//! # Why it is sound
+//!
+//! The last pass is an induction over the visits to the block: each survivor is proved on each live
+//! edge, under survivors only. They are assumed only on edges that the block dominates, and so of the
+//! previous visit. The invariants of other blocks help only if those come earlier in reverse
+//! post-order, so no argument is circular.
+
+mod candidates;
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::induction::{Invariants, arriving};
+use crate::llvm::facts::{Facts, Invariant, Lowering, Purpose, Question, Reach};
+use crate::llvm::ir::{BlockId, Opcode};
+use crate::prove::bits::Term;
+use crate::prove::{Cap, Verdict};
+
+const BLOCKS: Cap = Cap::new(3, "blocks whose invariants serve one question");
+const EDGES: Cap = Cap::new(8, "edges into a block whose invariants are sought");
+const DEPTH: Cap = Cap::new(3, "blocks whose invariants rest on each other");
+
+/// The invariants of each block that has been asked about.
+#[derive(Default)]
+pub struct Houdini(FxHashMap<BlockId, Rc<[Invariant]>>);
+
+impl Houdini {
+    /// Those of the blocks above the lowering's place whose phis it holds.
+    pub fn invariants(&mut self, lowering: &Lowering<'_, '_>) -> Vec<Invariant> {
+        self.above(lowering, u32::MAX, 0)
+    }
+
+    /// `before` is a position in reverse post-order.
+    fn above(&mut self, lowering: &Lowering<'_, '_>, before: u32, depth: usize) -> Vec<Invariant> {
+        let facts = lowering.facts;
+        let (function, flow) = (facts.view.function, facts.view.flow);
+        let here = function[lowering.place()].block;
+        let is_in_loop_or_exit = |block: BlockId| {
+            let leaves_loop = |&from: &BlockId| {
+                flow.loops.innermost(from).is_some_and(|id| !flow.loops.contains(id, block))
+            };
+            flow.loops.with_header(block).is_some()
+                || flow.predecessors(block).iter().any(leaves_loop)
+        };
+        let phis = lowering.lowered().filter(|it| function.opcode(it.0) == Some(Opcode::Phi));
+        let mut blocks: Vec<BlockId> = phis.map(|it| function[it.0].block).collect();
+        blocks.retain(|&it| flow.dominates(it, here) && flow.position(it) < before);
+        blocks.retain(|&it| is_in_loop_or_exit(it) && DEPTH.admits(depth + 1));
+        blocks.sort_unstable_by_key(|&it| std::cmp::Reverse(flow.position(it)));
+        blocks.dedup();
+        BLOCKS.take(blocks).flat_map(|block| self.of_block(facts, block, depth).to_vec()).collect()
+    }
+
+    fn of_block(&mut self, facts: &Facts<'_>, block: BlockId, depth: usize) -> Rc<[Invariant]> {
+        if let Some(known) = self.0.get(&block) {
+            return Rc::clone(known);
+        }
+        let flow = facts.view.flow;
+        let mut sources = flow.predecessors(block).to_vec();
+        sources.retain(|&from| facts.is_edge_live(from, block));
+        let mut alive = match EDGES.admits(sources.len()) {
+            true => candidates::of_block(facts.view, block),
+            false => Vec::new(),
+        };
+        let (back, entries): (Vec<_>, Vec<_>) =
+            sources.into_iter().partition(|&from| flow.dominates(block, from));
+        for from in entries {
+            self.keep_established(facts, (from, block), &mut alive, depth);
+        }
+        loop {
+            let count = alive.len();
+            for &from in &back {
+                self.keep_established(facts, (from, block), &mut alive, depth);
+            }
+            if alive.len() == count {
+                break;
+            }
+        }
+        Rc::clone(self.0.entry(block).or_insert(candidates::strongest(&alive).into()))
+    }
+
+    /// Drops the candidates that are not proved of the values which arrive along an edge.
+    fn keep_established(
+        &mut self,
+        facts: &Facts<'_>,
+        (from, block): (BlockId, BlockId),
+        alive: &mut Vec<Invariant>,
+        depth: usize,
+    ) {
+        let (function, flow) = (facts.view.function, facts.view.flow);
+        let mut lowering = facts.at(function.terminator(from), Purpose::Decide).on_edge_to(block);
+        let goal = |&it: &Invariant| {
+            Some((it, it.term(&mut lowering, |value| arriving(function, value, (from, block)))?))
+        };
+        let mut goals: Vec<(Invariant, Term)> = alive.iter().filter_map(goal).collect();
+        let mut question = Question::new(lowering);
+        if !goals.is_empty() {
+            question.gather(Reach::Thorough, &mut []);
+            let mut assumed = self.above(&question.lowering, flow.position(block), depth + 1);
+            if flow.dominates(block, from) {
+                assumed.extend(candidates::strongest(alive));
+            }
+            question.gather(Reach::Thorough, &mut [&mut Invariants(assumed)]);
+        }
+        alive.clear();
+        while let Some((candidate, goal)) = goals.pop() {
+            match facts.queries().prove_or_refute(question.facts(), &goal) {
+                Verdict::Proved(_) => alive.push(candidate),
+                Verdict::Refuted(input) => goals.retain(|it| input.evaluate(&it.1).holds()),
+                Verdict::Unknown(_) => {}
+            }
+        }
+        alive.reverse();
+    }
+}
