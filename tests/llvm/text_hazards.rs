@@ -149,3 +149,39 @@ fn a_global_is_not_made_to_be_associated_with_itself() {
     let fixed = LLVM.fix(&format!("@y = global i32 0, !associated !{{{itself}}}\n"));
     assert!(fixed.contains("getelementptr"), "{fixed}");
 }
+
+#[test]
+fn a_size_folds_only_where_all_of_llvms_tools_agree() {
+    let folds = |header: &str, ty: &str| {
+        let size = format!("ptrtoint (ptr getelementptr ({ty}, ptr null, i32 1) to i32)");
+        !LLVM.fix(&format!("{header}@size = global i32 {size}\n")).contains("getelementptr")
+    };
+    let target = |layout: &str, triple: &str| {
+        format!("target datalayout = \"{layout}\"\ntarget triple = \"{triple}\"\n")
+    };
+    assert!(folds("", "{i64, i64}") && folds("", "<{i32, i64}>") && folds("", "[3 x i64]"));
+    assert!(!folds("", "{i32, i64}") && !folds("", "{i64, i32}") && !folds("", "{i8, [1 x i64]}"));
+    let aix = |layout| target(layout, "powerpc64-ibm-aix");
+    assert!(folds(&aix("E-m:a-i64:64-f64:32:64"), "{i32, double}"));
+    assert!(!folds(&aix("E-m:a-i64:64"), "{i32, double}"));
+    let windows = |layout| target(layout, "i686-pc-windows-msvc");
+    assert!(folds(&windows("e-m:x-p:32:32-i64:64-f80:128"), "x86_fp80"));
+    assert!(!folds(&windows("e-m:x-p:32:32-i64:64-f80:32"), "x86_fp80"));
+}
+
+#[test]
+fn an_unknown_intrinsic_gets_no_constant_that_it_might_refuse() {
+    let fixed = |call: &str| {
+        LLVM.fix(&format!(
+            "declare <4 x float> @load(ptr, i64, i1, i32, i32)
+define <4 x float> @f(ptr %p, i64 %x) {{
+  %never = icmp ult i64 %x, 0
+  %stride = select i1 %never, i64 2, i64 1
+  %m = call <4 x float> @{call}(ptr %p, i64 %stride, i1 false, i32 2, i32 2)
+  ret <4 x float> %m
+}}\n"
+        ))
+    };
+    assert!(fixed("load").contains("ptr %p, i64 1,"));
+    assert!(fixed("llvm.matrix.column.major.load.v4f32.i64").contains("ptr %p, i64 %stride,"));
+}

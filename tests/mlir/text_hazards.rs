@@ -236,3 +236,15 @@ fn an_escaped_name_may_be_that_of_a_terminator() {
     assert!(!MLIR.fix(&text("affine.yield")).contains("affine.if"));
     stays(&text("affine\\2Eyield"));
 }
+
+#[test]
+fn a_layout_keeps_the_spelling_that_its_strides_come_from() {
+    let view = |layout: &str| {
+        format!(
+            "#l = affine_map<(d0, d1)[s0, s1] -> ({layout})>
+func.func private @f(memref<8x8xf32, #l>)\n"
+        )
+    };
+    stays(&view("d0 * s1 + d1 + (s0 floordiv 4) * s1"));
+    gives(&view("d0 * 4 + d0 * 4 + d1 + s0"), "d0 * 8 + d1 + s0");
+}

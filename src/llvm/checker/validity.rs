@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use crate::llvm::ir::{Constant, Flags, Function, Intrinsic, Opcode, Type, ValueId};
 use crate::llvm::rewrite::{Operation, Rewrite, Source, Step, intrinsic_name};
-use crate::llvm::view::{View, is_pure};
+use crate::llvm::view::{View, is_pure, is_unlisted_intrinsic};
 
 /// The error says what is wrong with the rewrite.
 pub fn verify(view: &View<'_>, rewrite: &Rewrite) -> Result<(), &'static str> {
@@ -37,7 +37,23 @@ pub fn verify(view: &View<'_>, rewrite: &Rewrite) -> Result<(), &'static str> {
     }
     ensure(is_ready(result, steps.len()), "its result is not available")?;
     ensure(rewrite.ty(function, result) == function.ty(*target), "its result has another type")?;
+    ensure(
+        !steps.is_empty() || admits_constants(view, *target),
+        "an intrinsic may refuse a constant",
+    )?;
     ensure(keeps_pointer_types(rewrite, view), "it would mix typed pointers")
+}
+
+/// The verifier checks some numeric arguments of intrinsics only where they are constant, such as a
+/// matrix's stride. Any substitute may itself become a constant in the same round.
+fn admits_constants(view: &View<'_>, target: ValueId) -> bool {
+    let function = view.function;
+    let is_unknown_intrinsic = |&user: &ValueId| {
+        function.callee(user).is_some_and(is_unlisted_intrinsic)
+            && function[user].intrinsic().is_none()
+    };
+    function.ty(target).scalar().width() == Some(1)
+        || !view.users(target).iter().any(is_unknown_intrinsic)
 }
 
 /// The flags of a step that can be written. One that came after LLVM 14 is kept only if the

@@ -1,4 +1,4 @@
-use super::Type;
+use super::{FloatType, Type};
 
 /// What `target datalayout` says, over the defaults of the Language Reference.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -8,6 +8,8 @@ pub struct DataLayout {
     pub program_space: u32,
     /// The least alignment of a struct, in bytes.
     pub aggregate_align: u64,
+    /// The letter after `m:`, which tells the object format.
+    mangling: Option<u8>,
     pointers: Vec<(u32, PointerLayout)>,
     non_integral: Vec<u32>,
     /// The letter (`i`, `f` or `v`), the width in bits and the alignment in bytes.
@@ -32,6 +34,7 @@ impl Default for DataLayout {
             is_big_endian: false,
             program_space: 0,
             aggregate_align: 1,
+            mangling: None,
             pointers: vec![(0, pointer)],
             non_integral: Vec::new(),
             aligns: vec![(b'i', 8, 1), (b'i', 16, 2), (b'i', 32, 4), (b'i', 64, 4)],
@@ -62,6 +65,7 @@ impl DataLayout {
         match letters {
             "e" | "E" => self.is_big_endian = letters == "E",
             "P" => self.program_space = number(suffix)?,
+            "m" => self.mangling = fields.get(1)?.bytes().next(),
             "a" => self.aggregate_align = bytes(fields.get(1)?)?,
             "ni" => self.non_integral.extend(fields[1..].iter().filter_map(|text| number(text))),
             "i" | "f" | "v" => {
@@ -94,11 +98,21 @@ impl DataLayout {
     /// Whether an upgrade of this layout may change the size or the alignment of `ty`. LLVM adds
     /// entries that older compilers did not write, for some triples and in some of its tools.
     pub fn leaves_open(&self, ty: &Type) -> bool {
+        let lists = |letter, width| self.aligns.iter().any(|it| (it.0, it.1) == (letter, width));
+        let lists_space = |space| self.pointers.iter().any(|known| known.0 == space);
         match *ty {
-            Type::Int(65..) => !self.aligns.iter().any(|known| (known.0, known.1) == (b'i', 128)),
-            Type::Pointer(space @ (7..=9 | 270..=272)) => {
-                !self.pointers.iter().any(|known| known.0 == space)
+            Type::Int(65..) => !lists(b'i', 128),
+            // AIX, and 32-bit Windows.
+            Type::Float(FloatType::Double) => self.mangling == Some(b'a') && !lists(b'f', 64),
+            Type::Float(float) if float.bits() == 80 => {
+                self.mangling == Some(b'x') && self.float_align(80) == 4
             }
+            // AMDGPU's buffer pointers become non-integral, and one of them gets a narrower index.
+            Type::Pointer(space @ 7..=9) => {
+                let PointerLayout { is_integral, width, index_width, .. } = self.pointer(space);
+                !lists_space(space) || is_integral || index_width == width
+            }
+            Type::Pointer(space @ 270..=272) => !lists_space(space),
             _ => false,
         }
     }

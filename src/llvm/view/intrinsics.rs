@@ -55,6 +55,10 @@ fn is_among(stems: &[&str], callee: &str) -> bool {
     stems.iter().any(is_named) && !name.contains(".element.")
 }
 
+pub fn is_unlisted_intrinsic(callee: &str) -> bool {
+    callee.starts_with("@llvm.") && attributes(callee).is_empty()
+}
+
 pub fn captures_nothing(callee: &str) -> bool {
     is_among(&ON_ARGUMENTS, callee)
 }

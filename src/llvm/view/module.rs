@@ -70,7 +70,11 @@ impl<'a> ModuleView<'a> {
 
     /// Whether some answer so far has rested on the data layout, and the module names none.
     pub fn has_used_default_layout(&self) -> bool {
-        self.layout.get().is_some_and(Option::is_some) && self.target(DATA_LAYOUT).is_none()
+        self.layout.get().is_some_and(Option::is_some) && !self.names_layout()
+    }
+
+    pub(super) fn names_layout(&self) -> bool {
+        self.target(DATA_LAYOUT).is_some()
     }
 
     /// Of a pointer type, or of the lanes of a vector of pointers.

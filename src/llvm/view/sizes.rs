@@ -17,6 +17,8 @@ pub struct Size {
     /// From one element of an array to the next.
     pub allocated: u64,
     pub align: u64,
+    /// The alignment on most targets, which is larger where the module names no layout.
+    usual_align: u64,
 }
 
 /// What one index of a `getelementptr` adds to the address, in bytes.
@@ -92,20 +94,27 @@ impl ModuleView<'_> {
 
     fn size_at(&self, ty: &Type, depth: u32) -> Option<Size> {
         let layout = self.layout_of(ty).filter(|_| TYPE_DEPTH.admits(depth as usize + 1))?;
-        let scalar = |align: &dyn Fn(u64) -> u64| self.bits(ty).map(|n| (n.div_ceil(8), align(n)));
-        let (stored, align) = match ty {
+        let scalar = |align: &dyn Fn(u64) -> u64| {
+            self.bits(ty).map(|bits| (bits.div_ceil(8), align(bits), align(bits)))
+        };
+        let (stored, align, usual_align) = match ty {
+            &Type::Int(bits @ 33..) if !self.names_layout() => {
+                let bytes = u64::from(bits).div_ceil(8);
+                (bytes, layout.integer_align(bits.into()), bytes.next_power_of_two().min(16))
+            }
             Type::Int(_) => scalar(&|bits| layout.integer_align(bits))?,
             Type::Float(_) => scalar(&|bits| layout.float_align(bits))?,
             Type::Vector(_) => scalar(&|bits| layout.vector_align(bits))?,
             Type::Pointer(space) => scalar(&|_| layout.pointer(*space).align)?,
             Type::Array(array) => {
                 let element = self.size_at(&array.element, depth + 1)?;
-                (element.allocated.checked_mul(array.length)?, element.align)
+                (element.allocated.checked_mul(array.length)?, element.align, element.usual_align)
             }
             Type::Struct(record) => {
-                let Fields { end, align, .. } = self.place_fields(record, usize::MAX, depth + 1)?;
+                let Fields { end, align, usual_align, .. } =
+                    self.place_fields(record, usize::MAX, depth + 1)?;
                 let least = if record.is_packed { 1 } else { layout.aggregate_align };
-                (end.checked_next_multiple_of(align)?, align.max(least))
+                (aligned(end, align, usual_align)?, align.max(least), usual_align.max(least))
             }
             Type::Named(name) => {
                 if let Some(known) = self.named_sizes.borrow().get(name) {
@@ -120,18 +129,20 @@ impl ModuleView<'_> {
             _ => return None,
         };
         // LLVM counts sizes in bits, in 64 of them.
-        let allocated = stored.checked_next_multiple_of(align).filter(|bytes| *bytes < 1 << 61)?;
-        Some(Size { stored, allocated, align })
+        let allocated = aligned(stored, align, usual_align).filter(|bytes| *bytes < 1 << 61)?;
+        Some(Size { stored, allocated, align, usual_align })
     }
 
     fn place_fields(&self, record: &StructType, count: usize, depth: u32) -> Option<Fields> {
-        let mut placed = Fields { last_offset: 0, end: 0, align: 1 };
+        let mut placed = Fields { last_offset: 0, end: 0, align: 1, usual_align: 1 };
         for field in record.fields.iter().take(count) {
             let size = self.size_at(field, depth)?;
-            let align = if record.is_packed { 1 } else { size.align };
-            placed.last_offset = placed.end.checked_next_multiple_of(align)?;
+            let (align, usual) =
+                if record.is_packed { (1, 1) } else { (size.align, size.usual_align) };
+            placed.last_offset = aligned(placed.end, align, usual)?;
             placed.end = placed.last_offset.checked_add(size.allocated)?;
             placed.align = placed.align.max(align);
+            placed.usual_align = placed.usual_align.max(usual);
         }
         Some(placed)
     }
@@ -141,4 +152,11 @@ struct Fields {
     last_offset: u64,
     end: u64,
     align: u64,
+    usual_align: u64,
+}
+
+/// `None` unless both alignments pad alike. `opt` takes the default layout for a module that names
+/// none, whereas `llc` and `lli` take the target's.
+fn aligned(offset: u64, align: u64, usual_align: u64) -> Option<u64> {
+    offset.checked_next_multiple_of(align).filter(|padded| padded % usual_align == 0)
 }

@@ -2,7 +2,8 @@
 //!
 //! A result that is a bare dimension gives a `linalg` loop its size. In a type, such results can
 //! make a layout the identity, which takes no symbols and gives other types to reshaped views. So
-//! in those places no result may become a bare dimension, or stop being one.
+//! in those places no result may become a bare dimension, or stop being one. MLIR also takes a layout's
+//! strides and offset from its spelling, which it normalises only as far as it is linear in symbols.
 
 use super::{Checked, Refusal, require};
 use crate::affine::{Expr, Kind, Op, Var};
@@ -39,10 +40,26 @@ pub fn check(
         (false, false) => !may_be_bare(before),
         (before, after) => before == after,
     };
+    let keeps_strides = is_linear_in_symbols(before) && is_linear_in_symbols(after);
+    require(
+        keeps_strides || !is_in_type(source, is_announced),
+        Refusal("a layout might get other strides"),
+    )?;
     require(
         is_alike || !is_in_type(source, is_announced) && !may_size_loops(source, is_announced),
         Refusal("a result might become a bare dimension, or stop being one"),
     )
+}
+
+/// Whether no symbol is divided, or multiplied by anything but a constant.
+fn is_linear_in_symbols(expr: &Expr) -> bool {
+    let has_symbol = |it: &Expr| it.vars().iter().any(|var| matches!(var, Var::Symbol(_)));
+    match expr.kind() {
+        Kind::Binary(Op::Mul, factor, Expr::Constant(_))
+        | Kind::Binary(Op::Mul, Expr::Constant(_), factor) => is_linear_in_symbols(factor),
+        Kind::Binary(..) => !has_symbol(expr),
+        _ => expr.operands().iter().all(is_linear_in_symbols),
+    }
 }
 
 /// Whether MLIR reads it as a bare dimension.
