@@ -8,7 +8,7 @@ use similar::TextDiff;
 use tempfile::NamedTempFile;
 
 use super::arguments::ReadFlags;
-use super::failure::{FOUND, Failure, Outcome};
+use super::failure::{COULD_NOT_RUN, FOUND, Failure, Outcome};
 use super::input::{self, Reader};
 use super::terminal::{self, counted};
 use crate::analysis::Cancel;
@@ -40,8 +40,7 @@ pub struct Fix {
 
 enum Plan {
     Unchanged,
-    SkippedTest,
-    SkippedLog,
+    Skipped(&'static str),
     Change { before: String, after: String },
 }
 
@@ -55,35 +54,39 @@ impl Fix {
         if self.write && files.iter().any(|path| input::is_standard_input(path)) {
             return Err(Failure::new("standard input cannot be changed in place; drop --write"));
         }
-        // Every file is read before any is written, so bad input leaves all of them as they were.
         let plans = terminal::with_progress(&files, |path| self.plan(&reader, path));
-        let plans = plans.into_iter().collect::<Result<Vec<_>, _>>()?;
-        let mut changed = 0;
+        let (mut changed, mut has_failed) = (0, false);
         for (path, plan) in files.iter().zip(plans) {
-            match plan {
-                Plan::Unchanged => {}
-                Plan::SkippedTest => terminal::note(&format!(
-                    "{}: skipped, as it has a RUN: line; pass --include-tests to fix it",
-                    path.display()
-                )),
-                Plan::SkippedLog => terminal::note(&format!(
-                    "{}: skipped, as it is the log of a pass pipeline",
-                    path.display()
-                )),
-                Plan::Change { before, after } => {
-                    changed += 1;
-                    if self.diff {
-                        print_diff(path, &before, &after)?;
-                    } else {
-                        replace(path, &before, &after).map_err(|e| Failure::in_file(path, e))?;
-                    }
+            match plan.and_then(|plan| self.carry_out(path, plan)) {
+                Ok(is_changed) => changed += usize::from(is_changed),
+                Err(Failure::ClosedPipe) => return Err(Failure::ClosedPipe),
+                Err(failure) => {
+                    failure.report();
+                    has_failed = true;
                 }
             }
         }
-        if self.write {
+        if self.write && (changed > 0 || !has_failed) {
             terminal::note(&format!("changed {changed} of {}", counted(files.len(), "file")));
         }
-        Ok(ExitCode::from(if self.diff && changed > 0 { FOUND } else { 0 }))
+        Ok(ExitCode::from(match has_failed {
+            true => COULD_NOT_RUN,
+            false if self.diff && changed > 0 => FOUND,
+            false => 0,
+        }))
+    }
+
+    /// Tells whether the file has changed, or would.
+    fn carry_out(&self, path: &Path, plan: Plan) -> Result<bool, Failure> {
+        match &plan {
+            Plan::Unchanged => {}
+            Plan::Skipped(why) => terminal::note(&format!("{}: skipped, as {why}", path.display())),
+            Plan::Change { before, after } if self.diff => print_diff(path, before, after)?,
+            Plan::Change { before, after } => {
+                replace(path, before, after).map_err(|error| Failure::in_file(path, error))?;
+            }
+        }
+        Ok(matches!(plan, Plan::Change { .. }))
     }
 
     fn print(&self, reader: &Reader) -> Outcome {
@@ -100,10 +103,10 @@ impl Fix {
     fn plan(&self, reader: &Reader, path: &Path) -> Result<Plan, Failure> {
         let snapshot = reader.open(path)?;
         if snapshot.is_log() {
-            return Ok(Plan::SkippedLog);
+            return Ok(Plan::Skipped("it is the log of a pass pipeline"));
         }
         if snapshot.is_compiler_test() && !self.include_tests {
-            return Ok(Plan::SkippedTest);
+            return Ok(Plan::Skipped("it has a RUN: line; pass --include-tests to fix it"));
         }
         let (before, after) = (snapshot.source().text(), snapshot.fixed(&Cancel::default())?);
         Ok(if after == before {
@@ -131,6 +134,10 @@ fn replace(path: &Path, before: &str, after: &str) -> io::Result<()> {
     // Through a symbolic link, which stays one.
     let target = fs::canonicalize(path)?;
     let metadata = fs::metadata(&target)?;
+    // Renaming needs no right to write to the file, so the mode would not protect it.
+    if metadata.permissions().readonly() {
+        return Err(io::Error::other("it is read-only, and is left as it is"));
+    }
     let mut new = NamedTempFile::new_in(target.parent().unwrap_or(&target))?;
     new.as_file_mut().write_all(after.as_bytes())?;
     #[cfg(unix)]

@@ -68,12 +68,17 @@ impl Reader {
 
 pub fn text(path: &Path) -> Result<String, Failure> {
     let failure = |cause: &str| Failure::in_file(path, cause);
+    let too_large = || failure(&format!("larger than the limit of {} MiB", DOCUMENT_BYTES >> 20));
+    if !is_standard_input(path) && path.metadata().is_ok_and(|it| it.len() > DOCUMENT_BYTES as u64)
+    {
+        return Err(too_large());
+    }
     let bytes = read_to_limit(path).map_err(|error| Failure::in_file(path, error))?;
     if let Some((_, cause)) = BINARY_FORMATS.iter().find(|(magic, _)| bytes.starts_with(magic)) {
         return Err(failure(cause));
     }
     if bytes.len() > DOCUMENT_BYTES {
-        return Err(failure(&format!("larger than the limit of {} MiB", DOCUMENT_BYTES >> 20)));
+        return Err(too_large());
     }
     String::from_utf8(bytes).map_err(|error| {
         let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];

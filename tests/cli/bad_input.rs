@@ -1,5 +1,5 @@
-use crate::NESTED;
 use crate::folder::Folder;
+use crate::{FLAT, NESTED};
 
 fn refuses(folder: &Folder, words: &str, cause: &str) {
     let ran = folder.run(words);
@@ -8,8 +8,8 @@ fn refuses(folder: &Folder, words: &str, cause: &str) {
 }
 
 #[test]
-fn a_file_that_cannot_be_read_gets_one_line_and_nothing_is_touched() {
-    let folder = Folder::with(&[("good.mlir", NESTED), ("notes.txt", NESTED)]);
+fn a_file_that_cannot_be_read_gets_one_line() {
+    let folder = Folder::with(&[("notes.txt", NESTED)]);
     folder.write("code.ll", b"BC\xC0\xDE\x35\x14");
     folder.write("code.bc", b"\xDE\xC0\x17\x0B\0\0");
     folder.write("byte.mlir", b"ML\xEFR\x0D");
@@ -22,12 +22,28 @@ fn a_file_that_cannot_be_read_gets_one_line_and_nothing_is_touched() {
         ("latin.ll", "line 2 is not UTF-8"),
         ("notes.txt", "unknown extension"),
     ] {
-        for command in ["check", "fix", "facts", "fix --write good.mlir"] {
+        for command in ["check", "fix", "facts", "fix --write"] {
             refuses(&folder, &format!("{command} {file}"), cause);
         }
         refuses(&folder, &format!("explain {file}:1:1"), cause);
     }
-    assert_eq!(folder.read("good.mlir"), NESTED);
+}
+
+#[test]
+fn a_file_that_cannot_be_fixed_stays_and_does_not_stop_the_others() {
+    let folder = Folder::with(&[("a.mlir", NESTED), ("z.mlir", NESTED)]);
+    folder.write("latin.ll", b"; gr\xF6\xDFe\n");
+    let mut permissions = folder.path("a.mlir").metadata().unwrap().permissions();
+    permissions.set_readonly(true);
+    std::fs::set_permissions(folder.path("a.mlir"), permissions).unwrap();
+    let ran = folder.run("fix --write .");
+    assert_eq!(
+        (ran.status, folder.read("a.mlir"), folder.read("z.mlir")),
+        (2, NESTED.into(), FLAT.into())
+    );
+    for line in ["a.mlir: it is read-only", "latin.ll: line 1", "changed 1 of 3 files"] {
+        assert!(ran.errors.contains(line), "{}", ran.errors);
+    }
 }
 
 #[test]

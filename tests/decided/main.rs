@@ -2,12 +2,17 @@
 
 mod execution;
 mod guards;
+mod invariants;
 mod loops;
+mod memory;
+mod memory_execution;
+mod noise;
 mod pointers;
 mod scale;
 #[path = "../support/mod.rs"]
 mod support;
 mod values;
+mod why_not;
 mod wording;
 
 use support::LLVM;

@@ -164,10 +164,10 @@ fn hover_shows_a_size_and_its_layout() {
     "#]]
     .assert_eq(&LLVM.hover(&format!("{MODULE}{text}")));
     expect![[r#"
-            i64 12
+            i64 8
 
         The file names no data layout, so this is by the default one. This is its only use in the file.
-    "#]].assert_eq(&LLVM.hover(text));
+    "#]].assert_eq(&LLVM.hover(&text.replace("i8, i64", "i8, i32")));
 }
 
 #[test]

@@ -13,7 +13,7 @@ fn depends(text: &str, right: &str, wrong: &str) {
 #[test]
 fn a_triple_brings_its_own_layout() {
     let text = "HOLE
-@offset = global i64 ptrtoint (ptr getelementptr ({ i32, i64 }, ptr null, i32 0, i32 1) to i64)
+@offset = global i64 ptrtoint (ptr getelementptr ({ i8, i32 }, ptr null, i32 0, i32 1) to i64)
 ";
     let triple = "target triple = \"x86_64-unknown-linux-gnu\"";
     depends(text, "", triple);

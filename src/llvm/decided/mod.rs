@@ -17,7 +17,7 @@ use super::ir::{Opcode, ValueId};
 use super::scev::Evolution;
 use super::view::Subject;
 use super::witness::flag_reasons;
-use crate::report::{Block, Code, Fact, Finding, Hint, HintKind, prose};
+use crate::report::{Block, Code, Fact, Finding, Hint, HintKind, Reason, prose};
 pub use outcome::Outcome;
 use outcome::{Decided, value_of};
 pub use rounds::Outcomes;
@@ -70,6 +70,10 @@ fn report(
     }
     let mut reasons = explain::premises(facts, compare, decided);
     reasons.extend(explain::flags(facts, decided).into_iter().map(|flag| flag.reason));
+    let spared = roles::check(facts.view, compare).filter(|check| check.passing == result);
+    reasons.extend(spared.map(|check| {
+        Reason::at(function[check.panic].body, prose!("so the check never leads to this call"))
+    }));
     analysis.offer(finding.because(reasons), title, fix);
     let offset = function[compare].body.end;
     analysis.hints.push(Hint {

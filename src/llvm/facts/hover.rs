@@ -5,11 +5,12 @@ use super::lower::is_within;
 use super::{Facts, Purpose, Question, Reach, Why, is_compare};
 use crate::llvm::ir::BlockId;
 use crate::llvm::view::Subject;
+use crate::prove::bits::Bounds;
 use crate::report::{Block, Reason};
 
-/// An integer's range and known bits at a place.
-pub fn hover(facts: &Facts<'_>, subject: Subject) -> Vec<Block> {
-    blocks(facts, subject).unwrap_or_default()
+/// An integer's range and known bits at a place. `by_trips` is what its loop's trip count allows.
+pub fn hover(facts: &Facts<'_>, subject: Subject, by_trips: Option<Bounds>) -> Vec<Block> {
+    blocks(facts, subject, by_trips).unwrap_or_default()
 }
 
 /// The conditions that hold whenever a reachable block begins, the nearest first.
@@ -17,7 +18,7 @@ pub fn conditions_on_entry(facts: &Facts<'_>, block: BlockId) -> impl Iterator<I
     facts.guards().on_entry(facts.view, block).map(|id| Why::Guard(id, None).reason(facts))
 }
 
-fn blocks(facts: &Facts<'_>, subject: Subject) -> Option<Vec<Block>> {
+fn blocks(facts: &Facts<'_>, subject: Subject, by_trips: Option<Bounds>) -> Option<Vec<Block>> {
     let function = facts.view.function;
     let Subject::Value { value, at } = subject else { return None };
     function.ty(value).scalar().width()?;
@@ -31,8 +32,8 @@ fn blocks(facts: &Facts<'_>, subject: Subject) -> Option<Vec<Block>> {
     let term = question.lowering.value(value)?;
     question.gather(Reach::Transitive, &mut []);
     let mut bounds = question.bounds(&term)?;
-    if let Some(propagated) = facts.bounds(value, at) {
-        bounds = bounds.meet(&propagated)?;
+    for other in facts.bounds(value, at).into_iter().chain(by_trips) {
+        bounds = bounds.meet(&other)?;
     }
     let claim = is_within(&term, &bounds)?;
     let conclusion = question.prove(&claim).map(|proof| question.conclusion(proof));

@@ -174,17 +174,18 @@ fn analysed(
     opcode_meaning: Vec<Block>,
 ) -> Vec<Block> {
     let facts = evolution.facts;
+    let here = facts.view.subject(subject);
     let mut blocks = Vec::new();
     if let Subject::Value { value, .. } = subject {
         blocks.extend(instruction::decoded(written.view, value));
     }
     blocks.extend(opcode_meaning);
-    let in_loops = scev::hover(evolution, facts.view.subject(subject));
+    let in_loops = scev::hover(evolution, here);
     if let (Subject::Value { value, .. }, []) = (subject, &in_loops[..]) {
         blocks.extend(instruction::memory(written.view, value));
     }
     blocks.extend(in_loops);
-    blocks.extend(facts::hover(facts, facts.view.subject(subject)));
+    blocks.extend(facts::hover(facts, here, scev::bounds(evolution, here)));
     // The action that adds the flags sees the function as written, so the hover names no others.
     blocks.extend(match facts.view.is_promoted() {
         true => flags::hover(written, &Evolution::new(written), subject),

@@ -58,9 +58,9 @@ use super::facts::Facts;
 use super::fix::Analysis;
 use super::flow::{Flow, LoopId};
 use super::ir::{BlockId, Function, ValueId};
-use super::view::View;
+use super::view::{Subject, View};
 use crate::prove::Steps;
-use crate::prove::bits::{Int, Sign};
+use crate::prove::bits::{Bounds, Int, Sign};
 use crate::report::Fact;
 use access::Delinearizer;
 use counters::Counters;
@@ -85,7 +85,7 @@ const STEPS_PER_VALUE: u64 = 40;
 pub struct ScalarEvolution(());
 
 pub struct Evolution<'a> {
-    facts: &'a Facts<'a>,
+    pub facts: &'a Facts<'a>,
     view: &'a View<'a>,
     function: &'a Function,
     flow: &'a Flow,
@@ -154,17 +154,21 @@ impl<'a> Evolution<'a> {
     }
 
     fn loop_fact(&self, id: LoopId) -> Option<Fact> {
+        let count = self.trips(id).exact();
         Some(Fact::Loop {
             function: self.view.name.into(),
             header: self.function.block_name(self.header(id)),
-            backedge_taken: self.trips(id).exact().map(|count| self.notation().of_count(&count)),
+            backedge_taken: count
+                .map(|it| self.notation().of_count(&it))
+                .filter(|it| is_in_file_names(it)),
             max_backedge_taken: Some(self.most_backedges(id)?.unsigned().to_string()),
         })
     }
 
     fn value_fact(&self, value: ValueId) -> Option<Fact> {
+        let scev = self.notation().of_value(value, &*self.known_expr(value)?);
         Some(Fact::Scev {
-            scev: self.notation().of_value(value, &*self.known_expr(value)?),
+            scev: Some(scev).filter(|it| is_in_file_names(it))?,
             function: self.view.name.into(),
             value: self.function.name(value).into(),
             offset: self.function[value].span.start,
@@ -173,16 +177,38 @@ impl<'a> Evolution<'a> {
 
     fn access_fact(&self, instruction: ValueId) -> Option<Fact> {
         let access = Delinearizer(self).access(instruction)?;
-        let printed = |all: &[Expr]| all.iter().map(|expr| self.notation().of(expr)).collect();
+        let in_file_names = |text: String| is_in_file_names(&text).then_some(text);
+        let printed = |all: &[Expr]| {
+            all.iter().map(|it| in_file_names(self.notation().of(it))).collect::<Option<_>>()
+        };
         Some(Fact::Access {
             function: self.view.name.into(),
             offset: self.function[instruction].span.start,
-            base: self.name(access.base).into(),
-            sizes: printed(&access.sizes),
+            base: in_file_names(self.name(access.base).into())?,
+            sizes: printed(&access.sizes)?,
             element_bytes: access.element_bytes,
-            subscripts: printed(&access.subscripts),
+            subscripts: printed(&access.subscripts)?,
         })
     }
+}
+
+/// False if it has a name such as `*%i`, for a value of a variable that no instruction loads.
+fn is_in_file_names(expression: &str) -> bool {
+    !expression.contains("*%")
+}
+
+/// The range that a recurrence has by its start, its step and its loop's trip count.
+pub fn bounds(evolution: &Evolution<'_>, subject: Subject) -> Option<Bounds> {
+    let Subject::Value { value, .. } = subject else { return None };
+    evolution.function.ty(value).width()?;
+    let expr = evolution.known_expr(value)?;
+    let header = evolution.last_loop(&expr)?;
+    // The guards before a loop hold wherever its values can be used.
+    let [signed, unsigned] = Sign::BOTH.map(|sign| {
+        let (least, greatest) = range::Intervals(evolution).range(&expr, sign, Some(header));
+        Bounds::wrapped(least, greatest)
+    });
+    signed.meet(&unsigned)
 }
 
 /// Adds the hints for trip counts.

@@ -17,6 +17,7 @@ use super::values::Values;
 use super::{Evolution, ScalarEvolution};
 use crate::llvm::evidence::Derived;
 use crate::llvm::flow::LoopId;
+use crate::llvm::ir::ValueId;
 use crate::prove::Cap;
 use crate::prove::bits::{BinOp, Int, MAX_WIDTH, Pred, Sign};
 
@@ -98,8 +99,19 @@ impl Evolution<'_> {
     }
 
     fn most_passes(&self, exit: &Exit) -> Int {
-        let by_range =
-            self.intervals().range(&exit.count, Sign::Unsigned, Some(self.header(exit.id))).1;
+        let greatest = |count: &Expr| {
+            self.intervals().range(count, Sign::Unsigned, Some(self.header(exit.id))).1
+        };
+        // The guards speak of the test's limit, which the count has spelled out.
+        let by_limit = |&limit: &ValueId| {
+            let expr = self
+                .expr(limit)
+                .filter(|it| it.width() == exit.count.width() && !it.has_loops())?;
+            let offset = Expr::constant(exit.count.minus(&expr).as_constant()?);
+            Some(greatest(&Expr::value(limit, expr.width()).plus(&offset)))
+        };
+        let limits = self.compared(exit.test.condition).iter().filter_map(by_limit);
+        let by_range = limits.fold(greatest(&exit.count), Int::min);
         let [a, b] = [by_range, exit.most.unwrap_or(by_range)]
             .map(|it| it.resize(Sign::Unsigned, MAX_WIDTH));
         a.min(b)
