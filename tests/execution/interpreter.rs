@@ -7,7 +7,7 @@ use crate::inputs::inputs;
 use crate::judge::{Check, Judge, Tally, file};
 use crate::machine::{Overflow, run};
 use crate::print::{FORMS, Form, print};
-use crate::program::INTEGER_OPS;
+use crate::program::{INTEGER_OPS, SHAPED_OPS};
 use crate::read::read;
 
 fn function(body: &str) -> String {
@@ -17,7 +17,8 @@ fn function(body: &str) -> String {
 }
 
 fn program(body: &str) -> [Program; 1] {
-    [Program { seed: 0, function: read(&function(body)).unwrap().remove(0), numbers: vec![0, 4] }]
+    let function = read(&function(body)).unwrap().remove(0);
+    [Program { seed: 0, function, numbers: vec![0, 4], index_bits: None, is_downstream: false }]
 }
 
 /// The checks that fail if `fix` changes `before` to `after` at the `@@` of `template`.
@@ -147,20 +148,71 @@ fn each_text_runs_as_its_description_does() {
         let [custom, generic] =
             FORMS.map(|form| read(&print(&program.function, form)).unwrap().remove(0));
         for input in inputs(&program).iter().step_by(7) {
-            let [described, custom, generic] =
-                [&program.function, &custom, &generic].map(|function| {
-                    run(function, &input.arguments, input.index_bits, Overflow::Stops)
-                        .map(|it| it.events)
-                });
+            let [described, custom, generic] = [&program.function, &custom, &generic]
+                .map(|function| run(function, input, Overflow::Stops).map(|it| it.events));
             assert_eq!([&custom, &generic], [&described; 2], "seed {}", program.seed);
         }
     }
 }
 
 #[test]
-fn the_programs_use_every_integer_operation() {
+fn the_programs_use_every_operation() {
     let text = file(&Vec::from_iter((0..1000).map(generate)), Form::Generic);
-    for op in INTEGER_OPS {
-        assert!(text.contains(&format!("\"{}\"", op.name)), "{}", op.name);
+    let names = INTEGER_OPS.iter().map(|op| op.name).chain(SHAPED_OPS.iter().map(|op| op.name));
+    let with_regions = ["scf.execute_region", "scf.while", "vector.mask", "xla.loop"];
+    for name in names.chain(["cf.br", "cf.cond_br"]).chain(with_regions) {
+        assert!(text.contains(&format!("\"{name}\"")), "{name}");
+    }
+}
+
+/// Thread `%t` of 4 takes the elements from `4 * %t` on.
+const TILE: &str = "%t = gpu.thread_id x upper_bound 4\n%four = arith.constant 4 : index
+    %i = arith.muli %t, %four : index\n%pad = arith.constant 7 : i32
+    %B = memref.alloc() : memref<14xi32>\n%mask = vector.create_mask %i : vector<4xi1>";
+
+#[test]
+fn a_wrong_promise_or_a_dropped_mask_is_noticed() {
+    let read = format!(
+        "{TILE}\n%v = vector.transfer_read %B[%i], %pad@@ : memref<14xi32>, vector<4xi32>
+        vector.print %v : vector<4xi32>"
+    );
+    tells_apart(&read, "", " {in_bounds = [false]}", " {in_bounds = [true]}");
+    tells_apart(&read, ", %mask", ", %mask {in_bounds = [false]}", "");
+}
+
+#[test]
+fn a_wrong_branch_is_noticed() {
+    let template = "%c = arith.cmpi slt, %x, %y : i8\ncf.cond_br %c, @@
+        ^b1(%v: i8):\nvector.print %v : i8";
+    let [own, swapped] = ["^b1(%x : i8), ^b1(%y : i8)", "^b1(%y : i8), ^b1(%x : i8)"];
+    tells_apart(template, own, own, swapped);
+}
+
+#[test]
+fn a_false_range_bound_or_mask_is_noticed() {
+    let programs = program(&format!(
+        "{TILE}\n%a = memref.load %B[%i] : memref<14xi32>
+        %b = vector.load %B[%i] : memref<14xi32>, vector<4xi32>
+        %c = vector.transfer_read %B[%i], %pad : memref<14xi32>, vector<4xi32>
+        %all = vector.create_mask %four : vector<4xi1>"
+    ));
+    let bounds = |line: u32, result| json!({"kind": "bounds", "line": line, "result": result});
+    let range = |max: u32| json!({"kind": "range", "value": "%i", "min": 0, "max": max});
+    let full = |value| json!({"kind": "mask", "value": value, "result": "full"});
+    for (right, wrong) in [
+        (range(12), range(11)),
+        (full("%all"), full("%mask")),
+        (bounds(10, "inside"), bounds(11, "inside")),
+        (bounds(11, "outside"), bounds(10, "outside")),
+        (bounds(12, "padded"), bounds(12, "outside")),
+    ] {
+        for (mut fact, failures) in [(right, 0), (wrong, 1)] {
+            fact["function"] = json!("@f");
+            let mut tally = Tally::default();
+            let mut judge = Judge::new(&programs, &mut tally);
+            judge.facts(Form::Custom, std::slice::from_ref(&fact));
+            assert_eq!(judge.failures.len(), failures, "{fact}");
+            assert_eq!(tally.confirmed.len(), 1 - failures, "{fact}");
+        }
     }
 }

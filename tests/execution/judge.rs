@@ -1,7 +1,10 @@
 //! Gives programs to the product, many in a file, and holds its answers against their runs.
 
+use std::collections::BTreeMap;
+
 use serde_json::Value;
 
+use crate::facts::{Verdict, judge};
 use crate::generate::Program;
 use crate::inputs::{Input, inputs};
 use crate::machine::{Overflow, Trace, run};
@@ -9,7 +12,7 @@ use crate::print::{FORMS, Form, print};
 use crate::program::Function;
 use crate::read::read;
 use crate::refinement::departure;
-use crate::support::{MLIR, verifier};
+use crate::support::{self, MLIR, verifier};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Check {
@@ -35,7 +38,8 @@ pub struct Tally {
     pub runs: usize,
     pub defined_runs: usize,
     pub facts: usize,
-    pub facts_reached: usize,
+    /// The facts that some run has borne out, by their kind and result.
+    pub confirmed: BTreeMap<String, usize>,
 }
 
 pub struct Judge<'a> {
@@ -48,11 +52,21 @@ pub fn file(programs: &[Program], form: Form) -> String {
     programs.iter().map(|program| print(&program.function, form)).collect()
 }
 
+/// What a command prints for the file of these programs, under their settings.
+pub fn product(command: &[&str], programs: &[Program], form: Form) -> String {
+    let width = programs[0].index_bits.map(|bits| format!("--index-bits={bits}"));
+    let words = [command, &["--language", "mlir", "-"], width.as_deref().as_slice()].concat();
+    let output = support::run(&words, &file(programs, form));
+    assert!(output.stderr.is_empty(), "{}", String::from_utf8_lossy(&output.stderr));
+    String::from_utf8(output.stdout).unwrap()
+}
+
 fn describe(function: &Function, input: &Input) -> String {
     let pairs = function.body.arguments.iter().zip(&input.arguments);
     let used = pairs.filter(|(parameter, _)| function.body.uses(**parameter));
     let used = used.map(|(&it, number)| format!(", {} = {number}", function.values[it].name));
-    format!("with a {}-bit index{}", input.index_bits, used.collect::<String>())
+    let Input { index_bits, thread, .. } = input;
+    format!("in thread {thread} with a {index_bits}-bit index{}", used.collect::<String>())
 }
 
 impl<'a> Judge<'a> {
@@ -63,7 +77,11 @@ impl<'a> Judge<'a> {
     pub fn check(&mut self, check: Check) {
         match check {
             Check::Valid(form) | Check::Refines(form) => self.fixes(form),
-            Check::Facts(form) => self.facts(form, &MLIR.facts(&file(self.programs, form))),
+            Check::Facts(form) => {
+                let lines = product(&["facts"], self.programs, form);
+                let facts = lines.lines().map(|line| serde_json::from_str(line).unwrap());
+                self.facts(form, &facts.collect::<Vec<_>>());
+            }
             Check::SameFindings => self.findings(),
         }
     }
@@ -81,16 +99,20 @@ impl<'a> Judge<'a> {
         let inputs = inputs(program);
         self.tally.runs += inputs.len();
         let defined = inputs.into_iter().filter_map(|input| {
-            let trace = run(original, &input.arguments, input.index_bits, Overflow::Stops).ok()?;
+            let trace = run(original, &input, Overflow::Stops).ok()?;
             Some((input, trace))
         });
         defined.inspect(|_| self.tally.defined_runs += 1).collect()
     }
 
+    fn can_verify(&self, form: Form) -> bool {
+        verifier::is_wanted() && (form == Form::Generic || !self.programs[0].is_downstream)
+    }
+
     fn fixes(&mut self, form: Form) {
         let text = file(self.programs, form);
-        let fixed = MLIR.fix_unchecked(&text);
-        if verifier::is_wanted() {
+        let fixed = product(&["fix"], self.programs, form);
+        if self.can_verify(form) {
             verifier::verify(MLIR, &text)
                 .unwrap_or_else(|why| panic!("a generated program:\n{why}"));
         }
@@ -98,7 +120,7 @@ impl<'a> Judge<'a> {
     }
 
     pub fn fixed_text(&mut self, form: Form, text: &str) {
-        let verified = if verifier::is_wanted() { verifier::verify(MLIR, text) } else { Ok(()) };
+        let verified = if self.can_verify(form) { verifier::verify(MLIR, text) } else { Ok(()) };
         let fixed = match verified.and_then(|()| read(text)) {
             Ok(fixed) if fixed.len() == self.programs.len() => fixed,
             other => {
@@ -129,17 +151,20 @@ impl<'a> Judge<'a> {
         for (program, original) in self.programs.iter().zip(self.originals(form)) {
             let (runs, name) =
                 (self.defined_runs(program, &original), format!("@{}", original.name));
-            for fact in facts.iter().filter(|it| it["kind"] == "compare" && it["function"] == name)
-            {
-                let value = original.values.iter().position(|it| fact["value"] == it.name).unwrap();
-                let claim = fact["result"].as_bool().unwrap();
-                let giving =
-                    |result| runs.iter().find(|run| run.1.compares.contains(&(value, result)));
+            for fact in facts.iter().filter(|it| it["function"] == name) {
                 self.tally.facts += 1;
-                self.tally.facts_reached += usize::from(giving(claim).is_some());
-                if let Some((input, _)) = giving(!claim) {
-                    let message = format!("{}: this is false: {fact}", describe(&original, input));
-                    self.fail(program, Check::Facts(form), message);
+                match judge(fact, &original, &runs) {
+                    Verdict::Untested => {}
+                    Verdict::Holds => {
+                        let words = [&fact["kind"], &fact["result"]].map(Value::as_str);
+                        let kind = words.into_iter().flatten().collect::<Vec<_>>().join(" ");
+                        *self.tally.confirmed.entry(kind).or_default() += 1;
+                    }
+                    Verdict::FailsFor(input) => {
+                        let message =
+                            format!("{}: this is false: {fact}", describe(&original, input));
+                        self.fail(program, Check::Facts(form), message);
+                    }
                 }
             }
         }
@@ -152,7 +177,8 @@ impl<'a> Judge<'a> {
         };
         let owners: Vec<usize> = self.programs.iter().enumerate().flat_map(lines).collect();
         let mut codes = vec![Vec::new(); self.programs.len()];
-        for finding in MLIR.check(&file(self.programs, form)) {
+        let findings = product(&["check", "--format", "json"], self.programs, form);
+        for finding in serde_json::from_str::<Vec<Value>>(&findings).unwrap() {
             let owner = owners[finding["line"].as_u64().unwrap() as usize - 1];
             codes[owner].push(finding["code"].as_str().unwrap().to_owned());
         }

@@ -3,13 +3,11 @@
 use std::ops::Range;
 use std::slice;
 
-use crate::generate::{Program, generate};
-use crate::judge::{Check, Failure, Judge, Tally, file};
+use crate::generate::{PROGRAMS_IN_A_FILE, Program, generate};
+use crate::judge::{Check, Failure, Judge, Tally, file, product};
 use crate::print::{FORMS, Form};
 use crate::reduce::reduce;
-use crate::support::MLIR;
 
-const PROGRAMS_IN_A_FILE: usize = 30;
 const MOST_REPORTS: usize = 8;
 
 /// `FOLDLENS_SEEDS` is a count such as `5000`, or a range such as `71..72`.
@@ -31,7 +29,7 @@ fn report(failure: &Failure, programs: &[Program]) -> String {
     let texts = match failure.check {
         Check::Valid(form) | Check::Refines(form) => {
             let text = file(programs, form);
-            format!("{text}-- after `fix`:\n{}", MLIR.fix_unchecked(&text))
+            format!("{text}-- after `fix`:\n{}", product(&["fix"], programs, form))
         }
         Check::Facts(form) => file(programs, form),
         Check::SameFindings => FORMS.map(|form| file(programs, form)).join("-- generic:\n"),
@@ -42,7 +40,8 @@ fn report(failure: &Failure, programs: &[Program]) -> String {
 /// Prints each failure, reduced, and fails if there is one.
 fn hunt(default_seeds: u64, checks: &[Check]) -> Tally {
     let (mut tally, mut reports) = (Tally::default(), 0);
-    for seeds in Vec::from_iter(seeds(default_seeds)).chunks(PROGRAMS_IN_A_FILE) {
+    let share_a_file = |a: &u64, b: &u64| a / PROGRAMS_IN_A_FILE == b / PROGRAMS_IN_A_FILE;
+    for seeds in Vec::from_iter(seeds(default_seeds)).chunk_by(share_a_file) {
         let programs: Vec<Program> = seeds.iter().copied().map(generate).collect();
         let mut judge = Judge::new(&programs, &mut tally);
         checks.iter().for_each(|&check| judge.check(check));
@@ -90,9 +89,9 @@ fn a_fixed_program_refines_the_original_in_the_generic_form() {
 }
 
 #[test]
-fn no_run_contradicts_a_decided_compare() {
-    let tally = hunt(90, &FORMS.map(Check::Facts));
-    assert!(tally.facts_reached * 2 > tally.facts, "too few decided compares are run");
+fn no_run_contradicts_a_fact() {
+    let tally = hunt(120, &FORMS.map(Check::Facts));
+    assert!(tally.confirmed.values().sum::<usize>() * 2 > tally.facts, "too few facts are run");
 }
 
 #[test]

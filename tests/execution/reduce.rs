@@ -1,7 +1,7 @@
 //! Makes a failing program small.
 
 use crate::generate::Program;
-use crate::program::{Block, Function, Op};
+use crate::program::{Block, Function, Kind, MEMORY, Op};
 
 /// Ways to take an operation out of a program that still verifies afterwards.
 #[derive(Clone, Copy)]
@@ -14,7 +14,9 @@ enum Cut {
 
 /// Cuts the operation that is `skip` places from the end, and gives it back.
 fn cut_in(block: &mut Block, skip: &mut usize, cut: Cut) -> Option<Op> {
-    for at in (0..block.ops.len()).rev() {
+    // A block needs its branch.
+    let has_jump = matches!(block.ops.last(), Some(Op { kind: Kind::Jump { .. }, .. }));
+    for at in (0..block.ops.len() - usize::from(has_jump)).rev() {
         if *skip == 0 {
             let op = block.ops.remove(at);
             if let Cut::Unwrap(region) = cut {
@@ -25,7 +27,10 @@ fn cut_in(block: &mut Block, skip: &mut usize, cut: Cut) -> Option<Op> {
             return Some(op);
         }
         *skip -= 1;
-        if let Some(op) = block.ops[at].regions.iter_mut().find_map(|it| cut_in(it, skip, cut)) {
+        // A `vector.mask` needs its operation.
+        let Op { kind, regions, .. } = &mut block.ops[at];
+        let mut regions = regions.iter_mut().filter(|_| !matches!(kind, Kind::Masked));
+        if let Some(op) = regions.find_map(|it| cut_in(it, skip, cut)) {
             return Some(op);
         }
     }
@@ -41,7 +46,8 @@ fn without(function: &Function, mut skip: usize, cut: Cut) -> Option<(Function, 
             smaller.body.arguments.push(value);
         }
     }
-    Some((smaller, op.regions.len()))
+    let has_blocks = matches!(op.kind, Kind::Blocks | Kind::Execute);
+    Some((smaller, if has_blocks { 0 } else { op.regions.len() }))
 }
 
 pub fn reduce(mut program: Program, fails: impl Fn(&Program) -> bool) -> Program {
@@ -50,7 +56,12 @@ pub fn reduce(mut program: Program, fails: impl Fn(&Program) -> bool) -> Program
         let unwrapped =
             (0..regions).filter_map(|at| without(&program.function, skip, Cut::Unwrap(at)));
         let smaller = [removed].into_iter().chain(unwrapped.map(|(function, _)| function));
-        let mut smaller = smaller.map(|function| Program { function, ..program.clone() });
+        let has_inputs = |function: &Function| {
+            let mut types = function.body.arguments.iter().map(|&it| function.ty(it));
+            types.all(|ty| ty.rank() == 0 || ty == MEMORY)
+        };
+        let mut smaller =
+            smaller.filter(has_inputs).map(|function| Program { function, ..program.clone() });
         match smaller.find(&fails) {
             Some(smaller) => program = smaller,
             None => skip += 1,

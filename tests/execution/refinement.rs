@@ -15,7 +15,7 @@ fn refines(before: Event, after: Event) -> bool {
 
 /// How `fixed` departs from the trace of a defined run of the original, if it does.
 pub fn departure(original: &Trace, fixed: &Function, input: &Input) -> Option<String> {
-    let (before, after) = match run(fixed, &input.arguments, input.index_bits, Overflow::Wraps) {
+    let (before, after) = match run(fixed, input, Overflow::Wraps) {
         Ok(trace) => (&original.events, trace.events),
         Err(stop) => return Some(format!("the fixed program stops: {stop:?}")),
     };

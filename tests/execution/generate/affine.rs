@@ -1,7 +1,7 @@
 //! Affine operations without a region.
 
 use super::{Builder, Role};
-use crate::program::{Applied, Basis, Binary, Kind, Map, Op, Type, Value};
+use crate::program::{Applied, Basis, Binary, Kind, MEMORY, Map, Op, Type, Value};
 
 impl Builder {
     /// Operands for a map that has no results yet. Its dimensions play `role`.
@@ -48,7 +48,7 @@ impl Builder {
                 break applied;
             }
         };
-        let (maps, memory) = (self.fill(applied, 2), self.value(Type::Memory));
+        let (maps, memory) = (self.fill(applied, 2), self.value(MEMORY));
         if self.rng.bool() {
             let stored = self.value(Type::Int(32));
             self.emit(Op { maps, ..Op::new(Kind::Store, vec![stored, memory]) }, &[]);

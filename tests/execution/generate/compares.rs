@@ -12,7 +12,7 @@ impl Builder {
         };
         let kind = Kind::Compare { name, predicate: self.one_of(&PREDICATES) };
         let operands = if self.one_in(6) { vec![b, a] } else { vec![a, b] };
-        self.emit(Op::new(kind, operands), &[BOOL])[0]
+        self.emit(Op::new(kind, operands), &[self.function.ty(a).with(BOOL)])[0]
     }
 
     pub(super) fn anything_like(&mut self, value: Value) -> Value {

@@ -6,24 +6,30 @@ use crate::program::{
 };
 
 impl Builder {
-    fn result_types(&mut self) -> Vec<Type> {
-        (0..self.one_of(&[0, 0, 0, 1, 1, 2])).map(|_| self.any_type()).collect()
+    fn carried_type(&mut self) -> Type {
+        let ty = self.any_type();
+        if self.one_in(6) { Type::lanes(&[2], ty, false) } else { ty }
     }
 
-    /// A block that yields `results`. A loop gives its variable, and the bounds of that as values.
-    fn block(&mut self, variable: Option<(Type, Role, &[Value])>, results: &[Type]) -> Block {
+    fn result_types(&mut self) -> Vec<Type> {
+        (0..self.one_of(&[0, 0, 0, 1, 1, 2])).map(|_| self.carried_type()).collect()
+    }
+
+    /// A block whose values and guards end with it.
+    pub(super) fn nested(&mut self, fill: impl FnOnce(&mut Self)) -> Block {
         let outside = (self.visible.len(), self.guards.len());
-        let mut arguments = Vec::new();
-        if let Some((ty, role, bounds)) = variable {
-            let carried: Vec<Value> =
-                results.iter().map(|&ty| self.define(ty, Role::Any)).collect();
-            let variable = self.define(ty, role);
-            self.guards.extend(bounds.iter().map(|&bound| [variable, bound]));
-            arguments = [vec![variable], carried].concat();
-        }
         self.blocks.push(Block::default());
+        fill(self);
+        self.visible.truncate(outside.0);
+        self.guards.truncate(outside.1);
+        self.blocks.pop().unwrap()
+    }
+
+    pub(super) fn contents(&mut self) {
         if self.blocks.len() > DEEPEST {
-            self.one_of(&[Self::application, Self::access, Self::printed_condition])(self);
+            let last =
+                [Self::application, Self::access, Self::printed_condition, Self::shaped_access];
+            self.one_of(&last)(self);
         } else {
             self.statements(1..3);
         }
@@ -31,13 +37,97 @@ impl Builder {
             let condition = self.guarded_compare();
             self.print(condition);
         }
-        let yielded = results.iter().map(|&ty| self.value(ty)).collect();
-        self.visible.truncate(outside.0);
-        self.guards.truncate(outside.1);
-        Block { arguments, yielded, ..self.blocks.pop().unwrap() }
     }
 
-    fn finish(&mut self, op: Op, types: &[Type]) {
+    /// What a loop carries on in the place of `carried`: mostly a recurrence.
+    pub(super) fn next(&mut self, carried: Value) -> Value {
+        let (ty, step) = (self.function.ty(carried), self.one_of(&[1, 2, 4, -1, 50]));
+        match self.rng.u32(..4) {
+            0 => self.value(ty),
+            1 => self.derived(carried),
+            _ => {
+                let step = self.constant(ty, step);
+                self.binary(Binary::Add, carried, step)
+            }
+        }
+    }
+
+    /// A block that yields `results`. A loop gives its variable, and the bounds of that as values.
+    fn block(&mut self, variable: Option<(Type, Role, &[Value])>, results: &[Type]) -> Block {
+        let (mut arguments, mut yielded) = (Vec::new(), Vec::new());
+        let block = self.nested(|it| {
+            let mut carried = Vec::new();
+            if let Some((ty, role, bounds)) = variable {
+                carried.extend(results.iter().map(|&ty| it.define(ty, Role::Any)));
+                let variable = it.define(ty, role);
+                it.guards.extend(bounds.iter().map(|&bound| [variable, bound]));
+                arguments = [&[variable], &carried[..]].concat();
+            }
+            it.contents();
+            carried.iter().for_each(|&value| it.observe(value));
+            yielded = match variable {
+                Some(_) => carried.iter().map(|&value| it.next(value)).collect(),
+                None => results.iter().map(|&ty| it.start(ty)).collect(),
+            };
+        });
+        Block { arguments, yielded, ..block }
+    }
+
+    fn start(&mut self, ty: Type) -> Value {
+        match self.rng.bool() {
+            true if ty == Type::lanes(&[2], Type::Index, false) => self.lanes(&[2]),
+            true => self.value(ty),
+            false => self.any_constant(ty),
+        }
+    }
+
+    /// A short loop over a buffer, which may carry an offset.
+    pub(super) fn tiles(&mut self) {
+        let step = self.one_of(&[1, 2, 4]);
+        let numbers = [0, self.rng.i128(1..14), step, self.rng.i128(0..3)];
+        let operands = numbers.map(|it| self.constant(Type::Index, it));
+        let (mut arguments, mut yielded) = (Vec::new(), Vec::new());
+        let block = self.nested(|it| {
+            arguments.extend([(); 2].map(|()| it.define(Type::Index, Role::Any)));
+            it.counters.push(arguments[usize::from(it.rng.u32(..4) == 0)]);
+            it.shaped_access();
+            it.contents();
+            it.counters.pop();
+            yielded.push(it.next(arguments[1]));
+        });
+        let op = Op::new(Kind::For { is_unsigned: false }, operands.into());
+        self.finish(
+            Op { regions: vec![Block { arguments, yielded, ..block }], ..op },
+            &[Type::Index],
+        );
+    }
+
+    pub(super) fn indexing_loop(&mut self) {
+        let domain = vec![self.one_of(&[3, 7, 31]), self.rng.i128(0..5)];
+        let mut map = Map { dimensions: 1, symbols: 1, domain, ..Map::default() };
+        // XLA multiplies and divides by numbers only.
+        let result = self.expr(&Map { dimensions: 2, ..Map::default() }, 2);
+        map.results.push(result);
+        let maps =
+            vec![Applied { map, operands: vec![self.small_index()], is_alias: self.rng.bool() }];
+        let (initial, mut arguments, mut yielded) =
+            (self.start(Type::Index), Vec::new(), Vec::new());
+        let block = self.nested(|it| {
+            arguments.extend([(); 3].map(|()| it.define(Type::Index, Role::Any)));
+            it.observe(arguments[1]);
+            it.counters.push(arguments[usize::from(it.rng.bool())]);
+            it.shaped_access();
+            it.counters.pop();
+            yielded.push(it.next(arguments[2]));
+        });
+        let regions = vec![Block { arguments, yielded, ..block }];
+        self.finish(
+            Op { maps, regions, ..Op::new(Kind::IndexingLoop, vec![initial]) },
+            &[Type::Index],
+        );
+    }
+
+    pub(super) fn finish(&mut self, op: Op, types: &[Type]) {
         for result in self.emit(op, types) {
             self.observe(result);
         }
@@ -129,7 +219,7 @@ impl Builder {
     pub(super) fn affine_for(&mut self) {
         let (step, types) = (self.step(), self.result_types());
         let maps = self.affine_bounds(step);
-        let initial = types.iter().map(|&ty| self.value(ty)).collect();
+        let initial = types.iter().map(|&ty| self.start(ty)).collect();
         let bounds = [maps[1].operands.clone(), vec![self.any_constant(Type::Index)]].concat();
         let regions = vec![self.block(Some((Type::Index, Role::Dimension, &bounds)), &types)];
         let op = Op { maps: maps.into(), regions, ..Op::new(Kind::AffineFor { step }, initial) };
@@ -151,7 +241,7 @@ impl Builder {
         let step = if self.one_in(8) { self.value(ty) } else { self.constant(ty, step) };
         let mut op =
             Op::new(Kind::For { is_unsigned: self.one_in(3) }, vec![bounds[0], bounds[1], step]);
-        op.operands.extend(types.iter().map(|&ty| self.value(ty)));
+        op.operands.extend(types.iter().map(|&ty| self.start(ty)));
         op.regions.push(self.block(Some((ty, Role::Any, &bounds)), &types));
         self.finish(op, &types);
     }

@@ -7,6 +7,7 @@ impl Builder {
     pub(super) fn dialect(&mut self, ty: Type) -> &'static str {
         match self.prefers_arith != self.one_in(6) {
             true => "arith",
+            false if ty.rank() > 0 => "arith",
             false if ty == Type::Index => "index",
             false => "llvm",
         }
@@ -18,7 +19,7 @@ impl Builder {
             "index" => "index.constant",
             _ => "arith.constant",
         };
-        let value = wrap(number, if let Type::Int(bits) = ty { bits } else { 64 });
+        let value = wrap(number, ty.bits(64));
         let constant = self.emit(Op::new(Kind::Constant { name, value }, Vec::new()), &[ty])[0];
         // Later operations should mostly work on what varies.
         if !self.one_in(8) {
@@ -39,8 +40,10 @@ impl Builder {
         let find = |dialect| {
             INTEGER_OPS.iter().find(|op| op.meaning == meaning && op.name.starts_with(dialect))
         };
-        let op = find(dialect).or_else(|| find("arith")).unwrap();
-        let flags = op.flags.iter().copied().filter(|_| self.rng.u32(..5) < 2).collect();
+        let own = find("own").filter(|_| self.is_downstream && self.one_in(4));
+        let op = own.or_else(|| find(dialect)).or_else(|| find("arith")).unwrap();
+        let flags =
+            op.flags.iter().copied().filter(|_| self.has_flags && self.rng.u32(..5) < 2).collect();
         self.emit(Op::new(Kind::Integer { op, flags }, operands), &[ty])[0]
     }
 

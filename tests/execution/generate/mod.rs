@@ -1,14 +1,21 @@
 //! Random programs that verify, that are mostly defined, and in which there is something to fix.
 
+mod accesses;
 mod affine;
+mod blocks;
+mod chains;
 mod compares;
 mod control;
 mod expressions;
+mod ids;
 mod integers;
+mod shaped;
+mod triton;
 
 use fastrand::Rng;
 
-use crate::program::{Block, Function, Kind, Op, Type, Value};
+use crate::inputs::MOST_IN_A_BLOCK;
+use crate::program::{Block, Function, Kind, MEMORY, Op, Type, Value};
 
 type Statement = fn(&mut Builder);
 
@@ -24,9 +31,26 @@ const STATEMENTS: &[(u32, Statement)] = &[
     (2, Builder::affine_if),
     (2, Builder::scf_for),
     (3, Builder::scf_if),
+    (5, Builder::chain),
+    (1, Builder::join_and_split),
+    (1, Builder::assumption),
+    (2, Builder::nested_graph),
+    (3, Builder::tiles),
+    (3, Builder::printed_lanes),
+    (1, Builder::printed_size),
+    (4, Builder::shaped_access),
+    (1, Builder::gather),
+    (1, Builder::scf_while),
 ];
 
+/// These need dialects that `mlir-opt` reads only in the generic form.
+const DOWNSTREAM: &[(u32, Statement)] =
+    &[(6, Builder::triton_access), (2, Builder::declared_range), (2, Builder::indexing_loop)];
+
 const DEEPEST: usize = 2;
+
+/// Programs share a file, and so the settings, if their seeds agree but for this remainder.
+pub const PROGRAMS_IN_A_FILE: u64 = 30;
 
 #[derive(Clone)]
 pub struct Program {
@@ -34,26 +58,42 @@ pub struct Program {
     pub function: Function,
     /// Its constants, near which the inputs are most telling.
     pub numbers: Vec<i128>,
+    /// The width that the product is told.
+    pub index_bits: Option<u32>,
+    /// Whether it may have operations of IREE, Triton, XLA and the dialect `own`.
+    pub is_downstream: bool,
 }
 
 pub fn generate(seed: u64) -> Program {
     let mut rng = Rng::with_seed(seed);
     let int = Type::Int(rng.choice([8, 16, 32, 32, 64]).unwrap());
+    let (file, threads) = (seed / PROGRAMS_IN_A_FILE, rng.choice([4, MOST_IN_A_BLOCK]).unwrap());
+    let (is_downstream, block_size) = (file % 2 == 1, rng.bool().then_some(threads));
     let mut builder = Builder {
         prefers_arith: rng.bool(),
+        has_flags: true,
+        threads,
+        is_downstream,
         rng,
-        function: Function { name: format!("f{seed}"), ..Function::default() },
+        function: Function { name: format!("f{seed}"), block_size, ..Function::default() },
         blocks: vec![Block::default()],
         visible: Vec::new(),
         guards: Vec::new(),
+        counters: Vec::new(),
         numbers: vec![0],
         int,
     };
-    let types = [Type::Index, Type::Index, Type::Index, int, int, Type::Memory];
-    let parameters = types.map(|ty| builder.define(ty, Role::Symbol));
+    let types = [Type::Index, Type::Index, Type::Index, int, int, MEMORY];
+    let types = types.into_iter().chain(is_downstream.then_some(Type::Pointer));
+    let arguments = types.map(|ty| builder.define(ty, Role::Symbol)).collect();
     builder.statements(2..5);
-    let body = Block { arguments: parameters.into(), ..builder.blocks.remove(0) };
-    Program { seed, function: Function { body, ..builder.function }, numbers: builder.numbers }
+    if builder.one_in(6) {
+        builder.graph();
+    }
+    let body = Block { arguments, ..builder.blocks.remove(0) };
+    let index_bits = [None, None, Some(64), Some(32), None][(file % 5) as usize];
+    let function = Function { body, ..builder.function };
+    Program { seed, function, numbers: builder.numbers, index_bits, is_downstream }
 }
 
 /// Where the affine dialect lets a value stand. Each role may also stand for the later ones.
@@ -72,10 +112,17 @@ struct Builder {
     visible: Vec<(Value, Role)>,
     /// The pairs that an enclosing loop or branch has compared.
     guards: Vec<[Value; 2]>,
+    /// The variables of the enclosing loops that count from 0 to a small number.
+    counters: Vec<Value>,
     numbers: Vec<i128>,
     /// The integer type of the parameters.
     int: Type,
     prefers_arith: bool,
+    /// Whether integer operations may get flags.
+    has_flags: bool,
+    /// In a block.
+    threads: i128,
+    is_downstream: bool,
 }
 
 impl Builder {
@@ -177,7 +224,11 @@ impl Builder {
 
     fn statements(&mut self, count: std::ops::Range<u32>) {
         for _ in 0..self.rng.u32(count) {
-            let rows = STATEMENTS.iter().flat_map(|&(weight, row)| (0..weight).map(move |_| row));
+            let more = if self.is_downstream { DOWNSTREAM } else { &[] };
+            let rows = STATEMENTS
+                .iter()
+                .chain(more)
+                .flat_map(|&(weight, row)| (0..weight).map(move |_| row));
             self.one_of(&rows.collect::<Vec<_>>())(self);
         }
     }

@@ -27,10 +27,10 @@ impl Machine<'_> {
         }))
     }
 
-    fn expr(&self, expr: &Expr, operands: &[Value]) -> Ran<Datum> {
+    pub(super) fn expr(&self, expr: &Expr, operands: &[Value]) -> Ran<Datum> {
         match expr {
             Expr::Number(number) => self.step(Some(*number)),
-            Expr::Variable(position) => self.step(self.data[operands[*position]]),
+            Expr::Variable(position) => self.step(self.scalar(operands[*position])),
             Expr::Negated(inner) => {
                 self.operate(Operator::Sub, Some(0), self.expr(inner, operands)?)
             }

@@ -1,13 +1,19 @@
 //! Runs a function, with poison and undefined behaviour, at one width of `index`.
 //!
-//! Memory has no bounds, because no fact may follow from an access being in bounds. An element
-//! that was never stored holds a number made from its address.
+//! A run goes on after it leaves a buffer, because no fact may follow from an access being in
+//! bounds. An element that was never stored holds a number made from its address.
 
+mod accesses;
 mod affine;
+mod control;
 mod integers;
+mod shaped;
 
 use std::collections::BTreeMap;
 
+use accesses::{Address, Buffer};
+
+use crate::inputs::Input;
 use crate::program::{Block, Function, Kind, Meaning, Op, Type, Value, wrap};
 
 /// An integer read as signed, so that `true` is -1. `None` is poison.
@@ -36,44 +42,69 @@ pub enum Overflow {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Event {
     Print(Datum),
-    Store([i128; 2], Datum),
+    Store(Address, Datum),
+}
+
+/// How far an access goes.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Reach {
+    Inside,
+    Padded,
+    Outside,
 }
 
 #[derive(Default)]
 pub struct Trace {
     pub events: Vec<Event>,
-    /// Each result of a compare that was not poison.
-    pub compares: Vec<(Value, bool)>,
+    /// For each value, the least and the greatest that any lane has held, apart from poison.
+    pub ranges: Vec<Option<(i128, i128)>>,
+    /// The furthest that the access on each line has gone.
+    pub reaches: BTreeMap<usize, Reach>,
 }
 
-const MOST_ITERATIONS: u32 = 200;
+impl Trace {
+    fn reach(&mut self, op: &Op, reach: Reach) {
+        let furthest = self.reaches.entry(op.line).or_insert(reach);
+        *furthest = reach.max(*furthest);
+    }
+}
 
-pub fn run(
-    function: &Function,
-    inputs: &[i128],
-    index_bits: u32,
-    overflow: Overflow,
-) -> Ran<Trace> {
+pub fn run(function: &Function, input: &Input, overflow: Overflow) -> Ran<Trace> {
+    let count = function.values.len();
     let mut machine = Machine {
         function,
-        index_bits,
+        index_bits: input.index_bits,
+        thread: input.thread,
         overflow,
-        data: vec![None; function.values.len()],
+        data: vec![Vec::new(); count],
+        buffers: vec![Buffer::default(); count],
+        allocations: 0,
+        mask: None,
         memory: BTreeMap::new(),
         iterations: 0,
-        trace: Trace::default(),
+        trace: Trace { ranges: vec![None; count], ..Trace::default() },
     };
-    let inputs: Vec<Datum> = inputs.iter().copied().map(Some).collect();
-    machine.block(&function.body, &inputs)?;
+    // The number for a buffer chooses its sizes.
+    for (&parameter, number) in function.body.arguments.iter().zip(&input.arguments) {
+        machine.buffers[parameter].sizes = [13, 7].map(|most| number.rem_euclid(most)).into();
+    }
+    let arguments: Vec<Datum> = input.arguments.iter().copied().map(Some).collect();
+    machine.block(&function.body, &arguments)?;
     Ok(machine.trace)
 }
 
 struct Machine<'a> {
     function: &'a Function,
     index_bits: u32,
+    thread: i128,
     overflow: Overflow,
-    data: Vec<Datum>,
-    memory: BTreeMap<[i128; 2], Datum>,
+    /// The lanes of each value. A scalar has one.
+    data: Vec<Vec<Datum>>,
+    buffers: Vec<Buffer>,
+    allocations: i128,
+    /// That of the `vector.mask` that is running.
+    mask: Option<Value>,
+    memory: BTreeMap<Address, Datum>,
     iterations: u32,
     trace: Trace,
 }
@@ -89,16 +120,43 @@ fn positive(datum: Datum) -> Ran<i128> {
 
 impl Machine<'_> {
     fn bits(&self, value: Value) -> u32 {
-        if let Type::Int(bits) = self.function.ty(value) { bits } else { self.index_bits }
+        self.function.ty(value).bits(self.index_bits)
     }
 
+    /// A scalar is the same in each lane.
+    fn lane(&self, value: Value, lane: usize) -> Datum {
+        *self.data[value].get(lane).or(self.data[value].first())?
+    }
+
+    fn scalar(&self, value: Value) -> Datum {
+        self.lane(value, 0)
+    }
+
+    /// The lanes of all these values in a row.
     fn get(&self, values: &[Value]) -> Vec<Datum> {
-        values.iter().map(|&value| self.data[value]).collect()
+        values.iter().flat_map(|&value| self.data[value].clone()).collect()
     }
 
+    /// Gives each value as many of `data` as it has lanes.
     fn set(&mut self, values: &[Value], data: &[Datum]) {
-        for (&value, datum) in values.iter().zip(data) {
-            self.data[value] = datum.map(|number| wrap(number, self.bits(value)));
+        let mut data = data.iter();
+        for &value in values {
+            let (bits, count) = (self.bits(value), self.lane_count(value));
+            let lanes = data.by_ref().take(count).map(|it| it.map(|number| wrap(number, bits)));
+            self.data[value] = lanes.collect();
+            for &number in self.data[value].iter().flatten() {
+                let (low, high) = self.trace.ranges[value].unwrap_or((number, number));
+                self.trace.ranges[value] = Some((low.min(number), high.max(number)));
+            }
+        }
+    }
+
+    fn lane_count(&self, value: Value) -> usize {
+        match self.function.ty(value) {
+            Type::Vector { shape, .. } => {
+                shape.sizes().into_iter().flatten().product::<i128>() as usize
+            }
+            _ => 1,
         }
     }
 
@@ -111,10 +169,11 @@ impl Machine<'_> {
         Ok(self.get(&block.yielded))
     }
 
-    fn op(&mut self, op: &Op) -> Ran<Vec<Datum>> {
-        let operands = self.get(&op.operands);
+    /// One lane of the result of an operation that treats all lanes alike.
+    fn lanewise(&self, op: &Op, lane: usize) -> Ran<Datum> {
+        let operands: Vec<Datum> = op.operands.iter().map(|&it| self.lane(it, lane)).collect();
         let bits = op.operands.first().map_or(0, |&first| self.bits(first));
-        Ok(vec![match &op.kind {
+        Ok(match &op.kind {
             Kind::Constant { value, .. } => Some(*value),
             Kind::Integer { op: integer, flags } => match integer.meaning {
                 Meaning::Binary(it) => integers::binary(it, flags, bits, operands[0], operands[1])?,
@@ -126,10 +185,33 @@ impl Machine<'_> {
             },
             Kind::Compare { predicate, .. } => {
                 let pair = operands[0].zip(operands[1]);
-                let result = pair.map(|(a, b)| integers::compare(predicate, bits, a, b));
-                self.trace.compares.extend(result.map(|result| (op.results[0], result)));
-                result.map(i128::from)
+                pair.map(|(a, b)| integers::compare(predicate, bits, a, b).into())
             }
+            _ => unreachable!("no other operation has lanes"),
+        })
+    }
+
+    fn op(&mut self, op: &Op) -> Ran<Vec<Datum>> {
+        let operands = self.get(&op.operands);
+        let bits = op.operands.first().map_or(0, |&first| self.bits(first));
+        Ok(vec![match &op.kind {
+            Kind::Constant { .. } | Kind::Integer { .. } | Kind::Compare { .. } => {
+                return (0..self.lane_count(op.results[0]))
+                    .map(|it| self.lanewise(op, it))
+                    .collect();
+            }
+            Kind::Shaped { op: shaped, lists } => return self.shaped(op, shaped.meaning, lists),
+            Kind::Masked => {
+                self.mask = Some(op.operands[0]);
+                let results = self.branch(op, true);
+                self.mask = None;
+                return results;
+            }
+            Kind::While => return self.repeat_while(op, operands),
+            Kind::IndexingLoop => return self.indexing_loop(op, operands),
+            Kind::Execute => return self.branch(op, true),
+            Kind::Blocks => return self.blocks(&op.regions),
+            Kind::Jump { .. } => return Ok(Vec::new()),
             Kind::Apply | Kind::Min => self.extreme(&op.maps[0], i128::min)?,
             Kind::Max => self.extreme(&op.maps[0], i128::max)?,
             Kind::Linearize { basis, is_disjoint } => {
@@ -139,16 +221,14 @@ impl Machine<'_> {
                 return self.delinearize(&operands, basis, op.results.len());
             }
             Kind::Load => {
-                let address = self.address(&op.maps[0])?;
-                let fresh = address[0] * 1021 + address[1];
-                self.memory.get(&address).copied().unwrap_or(Some(fresh))
+                let address = self.element(op, op.operands[0])?;
+                self.load(address)
             }
             Kind::Store => {
-                let address = self.address(&op.maps[0])?;
-                self.memory.insert(address, operands[0]);
-                return self.record(Event::Store(address, operands[0]));
+                let address = self.element(op, op.operands[1])?;
+                self.store(address, operands[0])
             }
-            Kind::Print => return self.record(Event::Print(operands[0])),
+            Kind::Print => return Ok(self.print(op.operands[0])),
             Kind::If => return self.branch(op, defined(operands[0])? != 0),
             Kind::AffineIf => return self.branch(op, self.holds(&op.maps[0])?),
             Kind::AffineFor { step } => {
@@ -166,38 +246,8 @@ impl Machine<'_> {
         }])
     }
 
-    fn record(&mut self, event: Event) -> Ran<Vec<Datum>> {
-        self.trace.events.push(event);
-        Ok(Vec::new())
-    }
-
-    fn branch(&mut self, op: &Op, condition: bool) -> Ran<Vec<Datum>> {
-        let taken = op.regions.get(usize::from(!condition));
-        taken.map_or(Ok(Vec::new()), |block| self.block(block, &[]))
-    }
-
-    /// Runs a loop, whose variable overflows at `limit`.
-    fn repeat(
-        &mut self,
-        op: &Op,
-        range: std::ops::Range<i128>,
-        step: i128,
-        limit: i128,
-        initial: &[Datum],
-    ) -> Ran<Vec<Datum>> {
-        let (mut variable, mut carried) = (range.start, initial.to_vec());
-        while variable < range.end {
-            self.iterations += 1;
-            if self.iterations > MOST_ITERATIONS {
-                return Err(Stop::TooLong);
-            }
-            carried.insert(0, Some(variable));
-            carried = self.block(&op.regions[0], &carried)?;
-            variable += step;
-            if variable >= limit {
-                return Err(Stop::NearOverflow);
-            }
-        }
-        Ok(carried)
+    fn print(&mut self, value: Value) -> Vec<Datum> {
+        self.trace.events.extend(self.data[value].iter().copied().map(Event::Print));
+        Vec::new()
     }
 }

@@ -39,6 +39,12 @@ pub fn map(map: &Map) -> String {
         head += &format!("[{}]", commas((map.dimensions..).take(map.symbols).map(name)));
     }
     let results = map.results.iter().map(|result| expr(result, &name));
+    if !map.domain.is_empty() {
+        let ranges =
+            map.domain.iter().enumerate().map(|(at, end)| format!("{} in [0, {end}]", name(at)));
+        let (results, domain) = (commas(results), commas(ranges));
+        return format!("#xla.indexing_map<\"{head} -> ({results}), domain: {domain}\">");
+    }
     if map.relations.is_empty() {
         return format!("affine_map<{head} -> ({})>", commas(results));
     }

@@ -1,16 +1,15 @@
 //! The custom form of each operation.
 
 use super::{Printer, affine, commas, literal};
-use crate::program::dynamic_sizes;
-use crate::program::{
-    Applied, Basis, Block, Expr, Flag, IntegerOp, Kind, Meaning, Op, Type, Value,
-};
+use crate::program::{Applied, Basis, Block, Expr, Flag, IntegerOp, Kind, Meaning, Op, Value};
+use crate::program::{MEMORY, dynamic_sizes, edges};
 
 impl Printer<'_> {
     pub(super) fn custom_function(&mut self) -> String {
         let (name, body) = (&self.function.name, &self.function.body);
         let lines = self.lines(body, "return".into());
-        format!("func.func @{name}({}) {{\n{lines}}}", self.typed_names(&body.arguments))
+        let (parameters, launch) = (self.typed_names(&body.arguments), self.launch(" attributes"));
+        format!("func.func @{name}({parameters}){launch} {{\n{lines}}}")
     }
 
     pub(super) fn custom(&mut self, op: &Op) -> String {
@@ -35,7 +34,7 @@ impl Printer<'_> {
             },
             Kind::Apply | Kind::Min | Kind::Max => format!(" {}", self.application(&op.maps[0])),
             Kind::Load | Kind::Store => {
-                format!(" {operands}[{}] : {}", self.subscripts(&op.maps[0]), Type::Memory)
+                format!(" {operands}[{}] : {MEMORY}", self.subscripts(&op.maps[0]))
             }
             Kind::Linearize { basis, is_disjoint } => {
                 let (indices, sizes) =
@@ -70,9 +69,47 @@ impl Printer<'_> {
             Kind::AffineIf => format!(" {}{}", self.application(&op.maps[0]), self.arrow(op)),
             Kind::If => format!(" {operands}{}", self.arrow(op)),
             Kind::Print => format!(" {operands} : {first_type}"),
+            Kind::Shaped { op: shaped, lists } => self.shaped(op, shaped, lists),
+            Kind::While => return self.custom_while(op),
+            Kind::IndexingLoop => {
+                let [symbol, result] = [0, 1].map(|at| op.regions[0].arguments[at]);
+                let (map, dimension) = (self.map(&op.maps[0]), self.names(&op.maps[0].operands));
+                let (symbol, result) = (self.name(symbol), self.name(result));
+                format!(
+                    " ({dimension})[{symbol}] -> ({result}) in {map}{}",
+                    self.carried(op, &op.operands)
+                )
+            }
+            Kind::Masked => {
+                let (inner, arrow) = (self.custom(&op.regions[0].ops[0]), self.arrow(op));
+                return format!("{name} {operands} {{ {inner} }} : {first_type}{arrow}");
+            }
+            Kind::Execute | Kind::Blocks => String::new(),
+            Kind::Jump { targets } => {
+                let edge = |(block, passed): (usize, &[Value])| match passed {
+                    [] => format!("^b{block}"),
+                    _ => format!("^b{block}({} : {})", self.names(passed), self.types(passed)),
+                };
+                let condition = (targets.len() > 1).then(|| self.names(first));
+                let edges = edges(targets, &op.operands).into_iter().map(edge);
+                format!(" {}", commas(condition.into_iter().chain(edges)))
+            }
         };
         let regions = op.regions.iter().map(|block| self.custom_region(op, block));
         format!("{name}{rest}{}", regions.collect::<Vec<_>>().join(" else"))
+    }
+
+    fn custom_while(&mut self, op: &Op) -> String {
+        let (before, after, types) = (&op.regions[0], &op.regions[1], self.types(&op.results));
+        let (condition, passed) = (self.name(before.yielded[0]), self.names(&before.yielded[1..]));
+        let first = self.lines(before, format!("scf.condition({condition}) {passed} : {types}"));
+        let second =
+            self.lines(after, format!("scf.yield {} : {types}", self.names(&after.yielded)));
+        let (initial, arguments) =
+            (self.initialized(op, &op.operands), self.typed_names(&after.arguments));
+        format!(
+            "scf.while ({initial}) : ({types}) -> ({types}) {{\n{first}}} do {{\n^bb0({arguments}):\n{second}}}"
+        )
     }
 
     fn integer(&self, op: &Op, integer: &IntegerOp, flags: &[Flag]) -> String {
@@ -89,7 +126,9 @@ impl Printer<'_> {
         match (integer.meaning, dialect) {
             _ if integer.name.starts_with("llvm.intr.") => format!("({names}) : ({from}) -> {to}"),
             (Meaning::Cast(_), _) => format!("{text} : {from} to {to}"),
-            (Meaning::Select, "llvm") => format!("{text} : i1, {to}"),
+            (Meaning::Select, _) if dialect == "llvm" || to.starts_with("vector") => {
+                format!("{text} : {}, {to}", self.types(&op.operands[..1]))
+            }
             (_, "index") => text,
             _ => format!("{text} : {to}"),
         }
@@ -119,7 +158,7 @@ impl Printer<'_> {
         }
     }
 
-    fn basis(&self, basis: &Basis, sizes: &[Value]) -> String {
+    pub(super) fn basis(&self, basis: &Basis, sizes: &[Value]) -> String {
         let mut sizes = sizes.iter();
         commas(basis.iter().map(|size| match size {
             Some(number) => number.to_string(),
@@ -131,10 +170,14 @@ impl Printer<'_> {
         if initial.is_empty() {
             return String::new();
         }
-        let pairs = op.regions[0].arguments[1..].iter().zip(initial);
-        let pairs =
-            pairs.map(|(&name, &value)| format!("{} = {}", self.name(name), self.name(value)));
-        format!(" iter_args({}){}", commas(pairs), self.arrow(op))
+        format!(" iter_args({}){}", self.initialized(op, initial), self.arrow(op))
+    }
+
+    /// The last arguments of the first region, each with its first value.
+    fn initialized(&self, op: &Op, initial: &[Value]) -> String {
+        let arguments = &op.regions[0].arguments;
+        let pairs = arguments[arguments.len() - initial.len()..].iter().zip(initial);
+        commas(pairs.map(|(&name, &value)| format!("{} = {}", self.name(name), self.name(value))))
     }
 
     fn arrow(&self, op: &Op) -> String {
@@ -147,6 +190,7 @@ impl Printer<'_> {
 
     fn custom_region(&mut self, op: &Op, block: &Block) -> String {
         let terminator = match &block.yielded[..] {
+            [] if matches!(op.kind, Kind::Execute) => "scf.yield".into(),
             [] => String::new(),
             all => format!("{}.yield {} : {}", op.kind.dialect(), self.names(all), self.types(all)),
         };

@@ -30,23 +30,28 @@ impl Printer<'_> {
         let (types, region) =
             (self.types(&body.arguments), self.generic_region(body, "func.return"));
         let attributes = format!("function_type = ({types}) -> (), sym_name = \"{name}\"");
-        format!("\"func.func\"() <{{{attributes}}}> ({region}) : () -> ()")
+        format!("\"func.func\"() <{{{attributes}}}> ({region}){} : () -> ()", self.launch(""))
     }
 
     pub(super) fn generic(&mut self, op: &Op) -> String {
         let mapped: Vec<Value> = op.maps.iter().flat_map(|it| it.operands.clone()).collect();
         let operands = match op.kind {
-            Kind::AffineFor { .. } => [mapped, op.operands.clone()].concat(),
+            Kind::AffineFor { .. } | Kind::IndexingLoop => [mapped, op.operands.clone()].concat(),
             _ => [op.operands.clone(), mapped].concat(),
         };
         let mut text = format!("\"{}\"({})", op.kind.name(), self.names(&operands));
+        if let Kind::Jump { targets } = &op.kind {
+            text += &format!("[{}]", commas(targets.iter().map(|it| format!("^b{}", it.block))));
+        }
         let attributes = self.attributes(op);
         if !attributes.is_empty() {
             text += &format!(" <{{{}}}>", commas(attributes));
         }
-        let terminator = format!("{}.yield", op.kind.dialect());
-        let mut regions: Vec<String> =
-            op.regions.iter().map(|block| self.generic_region(block, &terminator)).collect();
+        let region = |(position, block)| match (&op.kind, position) {
+            (Kind::While, 0) => self.generic_region(block, "scf.condition"),
+            (kind, _) => self.generic_region(block, &format!("{}.yield", kind.dialect())),
+        };
+        let mut regions: Vec<String> = op.regions.iter().enumerate().map(region).collect();
         if matches!(op.kind, Kind::If | Kind::AffineIf) {
             regions.resize(2, "{\n}".into());
         }
@@ -95,8 +100,15 @@ impl Printer<'_> {
                 format!("upperBoundMap = {}", self.map(&op.maps[1])),
             ],
             Kind::AffineIf => vec![format!("condition = {}", self.map(&op.maps[0]))],
+            Kind::IndexingLoop => {
+                vec![format!("indexing_map_attr = {}", self.map(&op.maps[0])), segments(&[1, 1])]
+            }
             Kind::For { is_unsigned: true } => vec!["unsignedCmp".into()],
-            Kind::For { .. } | Kind::If | Kind::Print => Vec::new(),
+            Kind::Shaped { op: shaped, lists } => self.shaped_attributes(op, shaped, lists),
+            Kind::Jump { targets } if targets.len() > 1 => {
+                vec![segments(&[1, targets[0].arguments, targets[1].arguments])]
+            }
+            _ => Vec::new(),
         }
     }
 

@@ -3,10 +3,11 @@
 mod affine;
 mod custom;
 mod generic;
+mod shaped;
 
 use std::fmt;
 
-use crate::program::{Applied, Block, Function, Op, Type, Value};
+use crate::program::{Applied, BOOL, Block, Function, Kind, Op, Storage, Type, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Form {
@@ -34,10 +35,28 @@ struct Printer<'a> {
 
 impl fmt::Display for Type {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let size = |size: Option<i128>| size.map_or("?".into(), |it| it.to_string());
+        let sizes: String = self.sizes().into_iter().map(|it| size(it) + "x").collect();
         match self {
             Self::Index => write!(out, "index"),
             Self::Int(bits) => write!(out, "i{bits}"),
-            Self::Memory => write!(out, "memref<?x?xi32>"),
+            Self::Pointer => write!(out, "!tt.ptr<i32>"),
+            Self::Vector { is_tensor: false, .. } => {
+                write!(out, "vector<{sizes}{}>", self.element())
+            }
+            Self::Vector { .. } => write!(out, "tensor<{sizes}{}, #ttg.blocked>", self.element()),
+            Self::Buffer { storage: Storage::Tensor, .. } => write!(out, "tensor<{sizes}i32>"),
+            Self::Buffer { pitch, storage, .. } => {
+                write!(out, "memref<{sizes}i32")?;
+                if let Some(pitch) = pitch {
+                    let strides = commas([size(*pitch), "1".into()].into_iter().take(self.rank()));
+                    write!(out, ", strided<[{strides}], offset: ?>")?;
+                }
+                if *storage == Storage::FatBuffer {
+                    write!(out, ", #amdgpu.address_space<fat_raw_buffer>")?;
+                }
+                write!(out, ">")
+            }
         }
     }
 }
@@ -46,9 +65,14 @@ fn commas(parts: impl IntoIterator<Item = impl ToString>) -> String {
     parts.into_iter().map(|part| part.to_string()).collect::<Vec<_>>().join(", ")
 }
 
-/// `3 : i32`, or `true`.
+/// `3 : i32`, `true`, or `dense<3> : vector<4xi32>`.
 fn literal(value: i128, ty: Type) -> String {
-    if ty == Type::Int(1) { (value != 0).to_string() } else { format!("{value} : {ty}") }
+    let number = if ty.element() == BOOL { (value != 0).to_string() } else { value.to_string() };
+    match ty {
+        BOOL => number,
+        Type::Vector { .. } => format!("dense<{number}> : {ty}"),
+        _ => format!("{number} : {ty}"),
+    }
 }
 
 impl Printer<'_> {
@@ -66,6 +90,13 @@ impl Printer<'_> {
 
     fn typed_names(&self, values: &[Value]) -> String {
         commas(values.iter().map(|&it| format!("{}: {}", self.name(it), self.function.ty(it))))
+    }
+
+    /// The function's attributes after `lead`, if it has any.
+    fn launch(&self, lead: &str) -> String {
+        let attribute =
+            |size| format!("{lead} {{gpu.known_block_size = array<i32: {size}, 1, 1>}}");
+        self.function.block_size.map(attribute).unwrap_or_default()
     }
 
     /// The map itself, or a new alias of it.
@@ -93,7 +124,23 @@ impl Printer<'_> {
 
     /// The operations and the terminator, indented.
     fn lines(&mut self, block: &Block, terminator: String) -> String {
-        let ops: Vec<String> = block.ops.iter().map(|op| self.op(op)).chain([terminator]).collect();
-        ops.iter().flat_map(|op| op.lines()).map(|line| format!("  {line}\n")).collect()
+        let indented =
+            |text: String| text.lines().map(|line| format!("  {line}\n")).collect::<String>();
+        let mut text = String::new();
+        for op in &block.ops {
+            if !matches!(op.kind, Kind::Blocks) {
+                text += &indented(self.op(op));
+                continue;
+            }
+            for (position, block) in op.regions.iter().enumerate() {
+                text += &match (position, &block.arguments[..]) {
+                    (0, _) => String::new(),
+                    (_, []) => format!("^b{position}:\n"),
+                    (_, arguments) => format!("^b{position}({}):\n", self.typed_names(arguments)),
+                };
+                text += &self.lines(block, String::new());
+            }
+        }
+        text + &indented(terminator)
     }
 }

@@ -49,6 +49,8 @@ pub struct Map {
     pub symbols: usize,
     pub results: Vec<Expr>,
     pub relations: Vec<Relation>,
+    /// In a map of XLA, the greatest value of each variable.
+    pub domain: Vec<i128>,
 }
 
 #[derive(Clone, Default)]

@@ -3,19 +3,13 @@
 
 mod affine;
 mod integers;
+mod shaped;
+mod types;
 
 pub use affine::{Applied, Expr, Map, Operator, Relation};
 pub use integers::{Binary, Cast, Flag, INTEGER_OPS, IntegerOp, Meaning, PREDICATES};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Type {
-    Index,
-    Int(u32),
-    /// `memref<?x?xi32>`
-    Memory,
-}
-
-pub const BOOL: Type = Type::Int(1);
+pub use shaped::{SHAPED_OPS, Shaped, ShapedOp, minor_identity, pieces, typed_operand};
+pub use types::{BOOL, Lane, MEMORY, Shape, Storage, Type};
 
 /// A position in `Function::values`.
 pub type Value = usize;
@@ -32,6 +26,8 @@ pub struct Function {
     pub name: String,
     pub values: Vec<Definition>,
     pub body: Block,
+    /// Its `gpu.known_block_size`.
+    pub block_size: Option<i128>,
 }
 
 #[derive(Clone, Default)]
@@ -50,25 +46,77 @@ pub struct Op {
     /// The map of an application, an access or a condition, or the two bounds of a loop.
     pub maps: Vec<Applied>,
     pub regions: Vec<Block>,
+    /// Where the reader found it.
+    pub line: usize,
 }
 
 #[derive(Clone)]
 pub enum Kind {
-    Constant { name: &'static str, value: i128 },
-    Integer { op: &'static IntegerOp, flags: Vec<Flag> },
-    Compare { name: &'static str, predicate: &'static str },
+    Constant {
+        name: &'static str,
+        value: i128,
+    },
+    Integer {
+        op: &'static IntegerOp,
+        flags: Vec<Flag>,
+    },
+    Compare {
+        name: &'static str,
+        predicate: &'static str,
+    },
     Apply,
     Min,
     Max,
     Load,
     Store,
-    Linearize { basis: Basis, is_disjoint: bool },
-    Delinearize { basis: Basis },
-    AffineFor { step: i128 },
+    Linearize {
+        basis: Basis,
+        is_disjoint: bool,
+    },
+    Delinearize {
+        basis: Basis,
+    },
+    AffineFor {
+        step: i128,
+    },
     AffineIf,
-    For { is_unsigned: bool },
+    For {
+        is_unsigned: bool,
+    },
     If,
     Print,
+    Shaped {
+        op: &'static ShapedOp,
+        lists: Vec<Basis>,
+    },
+    /// Its first region yields the condition, and then the values that it passes on.
+    While,
+    /// `xla.loop`, whose map has one dimension, one symbol and one result. It carries one value.
+    IndexingLoop,
+    /// `vector.mask`
+    Masked,
+    /// `scf.execute_region`
+    Execute,
+    /// No operation, but the rest of a region of several blocks. Its first region is the branch
+    /// that ends the entry block, and the others are the later blocks. The last one returns.
+    Blocks,
+    /// With two targets, its first operand is the condition.
+    Jump {
+        targets: Vec<Target>,
+    },
+}
+
+#[derive(Clone, Copy)]
+pub struct Target {
+    pub block: usize,
+    /// How many operands it is passed.
+    pub arguments: usize,
+}
+
+/// Each target of a branch, with what it is passed.
+pub fn edges<'a>(targets: &[Target], operands: &'a [Value]) -> Vec<(usize, &'a [Value])> {
+    let mut rest = &operands[targets.len() - 1..];
+    targets.iter().map(|it| (it.block, rest.split_off(..it.arguments).unwrap())).collect()
 }
 
 /// `None` stands for a size that is an operand.
@@ -95,6 +143,13 @@ impl Kind {
             Self::For { .. } => "scf.for",
             Self::If => "scf.if",
             Self::Print => "vector.print",
+            Self::Shaped { op, .. } => op.name,
+            Self::While => "scf.while",
+            Self::IndexingLoop => "xla.loop",
+            Self::Masked => "vector.mask",
+            Self::Execute => "scf.execute_region",
+            Self::Blocks => "",
+            Self::Jump { targets } => ["cf.br", "cf.cond_br"][targets.len() - 1],
         }
     }
 
@@ -105,7 +160,7 @@ impl Kind {
 
 impl Op {
     pub fn new(kind: Kind, operands: Vec<Value>) -> Self {
-        Self { kind, results: Vec::new(), operands, maps: Vec::new(), regions: Vec::new() }
+        Self { kind, results: Vec::new(), operands, maps: Vec::new(), regions: Vec::new(), line: 0 }
     }
 }
 
@@ -128,6 +183,11 @@ impl Function {
 
     pub fn ty(&self, value: Value) -> Type {
         self.values[value].ty
+    }
+
+    /// The type of the first of these that is a buffer.
+    pub fn buffer_among(&self, values: &[Value]) -> Option<Type> {
+        values.iter().map(|&it| self.ty(it)).find(|ty| matches!(ty, Type::Buffer { .. }))
     }
 }
 

@@ -1,5 +1,6 @@
 //! Affine expressions, maps, sets and their aliases.
 
+use super::tokens::Tokens;
 use super::{Read, Reader};
 use crate::program::{Applied, Expr, Map, Operator, Relation};
 
@@ -21,12 +22,33 @@ impl<'a> Reader<'a> {
         let is_set = match self.tokens.word() {
             "affine_map" => false,
             "affine_set" => true,
+            "#xla.indexing_map" => return self.indexing_map(),
             alias => {
                 let map = self.aliases.get(alias).cloned();
                 return map.map_or_else(|| self.tokens.fail("no map"), Ok);
             }
         };
         self.tokens.expect("<")?;
+        let map = self.expressions(is_set)?;
+        self.tokens.expect(">").map(|()| map)
+    }
+
+    /// XLA writes its map in a string.
+    fn indexing_map(&mut self) -> Read<Map> {
+        let text = self.list("<>", |reader| Ok(reader.tokens.word()))?[0].trim_matches('"');
+        let outside = std::mem::replace(&mut self.tokens, Tokens::new(text));
+        let map = self.expressions(false)?;
+        self.tokens.expect(", domain :")?;
+        let domain = self.commas(|reader| {
+            reader.tokens.word();
+            reader.tokens.expect("in")?;
+            Ok(reader.list("[]", |reader| reader.tokens.number())?[1])
+        })?;
+        self.tokens = outside;
+        Ok(Map { domain, ..map })
+    }
+
+    fn expressions(&mut self, is_set: bool) -> Read<Map> {
         let mut names = self.list("()", |reader| Ok(reader.tokens.word()))?;
         let dimensions = names.len();
         if self.tokens.peek() == "[" {
@@ -54,8 +76,13 @@ impl<'a> Reader<'a> {
                 _ => reader.tokens.fail("an unknown relation"),
             }
         })?;
-        self.tokens.expect(">")?;
-        Ok(Map { dimensions, symbols: names.len() - dimensions, results, relations })
+        Ok(Map {
+            dimensions,
+            symbols: names.len() - dimensions,
+            results,
+            relations,
+            domain: Vec::new(),
+        })
     }
 
     /// `#map(dimensions)[symbols]`

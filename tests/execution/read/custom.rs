@@ -2,7 +2,7 @@
 
 use super::{Read, Reader, Unnamed};
 use crate::program::{Applied, BOOL, Basis, Block, Expr, Flag, INTEGER_OPS, IntegerOp, Kind, Map};
-use crate::program::{Meaning, Op, PREDICATES, Type, Value};
+use crate::program::{Meaning, Op, PREDICATES, ShapedOp, Type, Value};
 
 pub const CONSTANTS: [&str; 4] =
     ["arith.constant", "index.constant", "index.bool.constant", "llvm.mlir.constant"];
@@ -16,6 +16,9 @@ impl<'a> Reader<'a> {
     pub(super) fn custom_function(&mut self) -> Read<Block> {
         self.function.name = self.tokens.word().trim_start_matches('@').into();
         let parameters = self.parameters()?;
+        if self.tokens.take("attributes") {
+            self.launch()?;
+        }
         self.region(parameters)
     }
 
@@ -29,7 +32,12 @@ impl<'a> Reader<'a> {
         if let Some(op) = INTEGER_OPS.iter().find(|op| op.name == name) {
             return self.integer(op);
         }
+        if let Some(op) = ShapedOp::named(name) {
+            return self.shaped(op);
+        }
         match name {
+            "cf.br" | "cf.cond_br" => self.jump(name == "cf.cond_br"),
+            "scf.execute_region" => self.branches(Op::new(Kind::Execute, Vec::new())),
             "affine.apply" => self.applied(Kind::Apply),
             "affine.min" => self.applied(Kind::Min),
             "affine.max" => self.applied(Kind::Max),
@@ -38,6 +46,9 @@ impl<'a> Reader<'a> {
             "affine.linearize_index" => self.linearize(),
             "affine.delinearize_index" => self.delinearize(),
             "affine.for" => self.affine_for(),
+            "scf.while" => self.scf_while(),
+            "xla.loop" => self.indexing_loop(),
+            "vector.mask" => self.masked(),
             "scf.for" => self.scf_for(),
             "affine.if" => {
                 let (op, _) = self.applied(Kind::AffineIf)?;
@@ -56,8 +67,12 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// `3 : i32`, or `true`.
+    /// `3 : i32`, `true`, or `dense<3> : vector<4xi32>`.
     pub(super) fn literal(&mut self) -> Read<(i128, Type)> {
+        if self.tokens.take("dense") {
+            let lanes = self.list("<>", |reader| reader.tokens.number())?;
+            return Ok((lanes[0], self.colon_type()?));
+        }
         let is_truth = matches!(self.tokens.peek(), "true" | "false");
         Ok((self.tokens.number()?, if is_truth { BOOL } else { self.colon_type()? }))
     }
@@ -91,7 +106,7 @@ impl<'a> Reader<'a> {
         }
         let (operands, ty) = (self.commas(Self::value)?, self.colon_type()?);
         self.expect_types(&operands, &[ty, ty])?;
-        Ok((Op::new(kind, operands), vec![BOOL]))
+        Ok((Op::new(kind, operands), vec![ty.with(BOOL)]))
     }
 
     fn flag(&mut self) -> Option<Flag> {
@@ -146,15 +161,17 @@ impl<'a> Reader<'a> {
         Ok(Op { maps, ..Op::new(kind, operands) })
     }
 
-    /// Adds the sizes that are values to `operands`.
+    /// A number, or a value, which it adds to `operands`.
+    pub(super) fn size(&mut self, operands: &mut Vec<Value>) -> Read<Option<i128>> {
+        if !self.tokens.peek().starts_with('%') {
+            return self.tokens.number().map(Some);
+        }
+        operands.push(self.value()?);
+        Ok(None)
+    }
+
     fn basis(&mut self, operands: &mut Vec<Value>) -> Read<Basis> {
-        self.list("()", |reader| {
-            if !reader.tokens.peek().starts_with('%') {
-                return reader.tokens.number().map(Some);
-            }
-            operands.push(reader.value()?);
-            Ok(None)
-        })
+        self.list("()", |reader| reader.size(operands))
     }
 
     fn linearize(&mut self) -> Read<Unnamed> {
@@ -199,7 +216,7 @@ impl<'a> Reader<'a> {
         self.tokens.expect("to")?;
         let maps = vec![lower, self.bound("min")?];
         let step = if self.tokens.take("step") { self.tokens.number()? } else { 1 };
-        self.loop_body(Op { maps, ..Op::new(Kind::AffineFor { step }, Vec::new()) }, variable)
+        self.loop_body(Op { maps, ..Op::new(Kind::AffineFor { step }, Vec::new()) }, &[variable])
     }
 
     fn scf_for(&mut self) -> Read<Unnamed> {
@@ -209,22 +226,64 @@ impl<'a> Reader<'a> {
             self.tokens.expect(word)?;
             op.operands.push(self.value()?);
         }
-        self.loop_body(op, variable)
+        self.loop_body(op, &[variable])
     }
 
-    fn loop_body(&mut self, mut op: Op, variable: &'a str) -> Read<Unnamed> {
-        let mut names = Vec::new();
-        if self.tokens.take("iter_args") {
-            names = self.list("()", |reader| {
-                let name = reader.tokens.word();
-                reader.tokens.expect("=")?;
-                op.operands.push(reader.value()?);
-                Ok(name)
-            })?;
-        }
+    fn scf_while(&mut self) -> Read<Unnamed> {
+        let mut op = Op::new(Kind::While, Vec::new());
+        let names = self.initialized(&mut op)?;
+        let types = self.signature(&op.operands)?;
+        op.regions.push(self.region(names.into_iter().zip(types.clone()).collect())?);
+        self.tokens.expect("do")?;
+        op.regions.push(self.region(Vec::new())?);
+        Ok((op, types))
+    }
+
+    fn indexing_loop(&mut self) -> Read<Unnamed> {
+        let operands = self.list("()", Self::value)?;
+        let mut variables = self.list("[]", |reader| Ok(reader.tokens.word()))?;
+        self.tokens.expect("->")?;
+        variables.extend(self.list("()", |reader| Ok(reader.tokens.word()))?);
+        self.tokens.expect("in")?;
+        let maps = vec![Applied { map: self.map()?, operands, is_alias: false }];
+        self.loop_body(Op { maps, ..Op::new(Kind::IndexingLoop, Vec::new()) }, &variables)
+    }
+
+    /// The operation inside has no names for its results.
+    fn masked(&mut self) -> Read<Unnamed> {
+        let mask = self.value()?;
+        self.tokens.expect("{")?;
+        let (line, name) = (self.tokens.line(), self.tokens.word());
+        let (inner, inner_types) = self.custom(name)?;
+        self.tokens.expect("}")?;
+        let ty = self.colon_type()?;
+        self.expect_types(&[mask], &[ty])?;
+        let results: Vec<Value> = inner_types
+            .into_iter()
+            .map(|ty| self.function.define(format!("%masked{line}"), ty))
+            .collect();
+        let ops = vec![Op { line, results: results.clone(), ..inner }];
+        let regions = vec![Block { ops, yielded: results, ..Block::default() }];
+        Ok((Op { regions, ..Op::new(Kind::Masked, vec![mask]) }, self.result_types()?))
+    }
+
+    /// Of `(%a = %x, %b = %y)` it gives the new names, and adds the others to the operands.
+    fn initialized(&mut self, op: &mut Op) -> Read<Vec<&'a str>> {
+        self.list("()", |reader| {
+            let name = reader.tokens.word();
+            reader.tokens.expect("=")?;
+            op.operands.push(reader.value()?);
+            Ok(name)
+        })
+    }
+
+    fn loop_body(&mut self, mut op: Op, variables: &[&'a str]) -> Read<Unnamed> {
+        let names =
+            if self.tokens.take("iter_args") { self.initialized(&mut op)? } else { Vec::new() };
         let types = self.result_types()?;
         let ty = if self.tokens.take(":") { self.ty()? } else { Type::Index };
-        let arguments = [(variable, ty)].into_iter().chain(names.into_iter().zip(types.clone()));
+        let arguments =
+            variables.iter().map(|&it| (it, ty)).chain(names.into_iter().zip(types.clone()));
         op.regions.push(self.region(arguments.collect())?);
         Ok((op, types))
     }

@@ -2,10 +2,12 @@
 
 use super::custom::{COMPARES, CONSTANTS, find};
 use super::{Read, Reader, Unnamed};
-use crate::program::{Applied, Basis, Block, Flag, INTEGER_OPS, Kind, Op, PREDICATES, Type, Value};
+use crate::program::{
+    Applied, Basis, Block, Flag, INTEGER_OPS, Kind, Op, PREDICATES, ShapedOp, Type, Value,
+};
 
 /// The attributes that are not read yet, each with the position of the token after its name.
-type Attributes<'a> = Vec<(&'a str, usize)>;
+pub type Attributes<'a> = Vec<(&'a str, usize)>;
 
 impl<'a> Reader<'a> {
     pub(super) fn generic_function(&mut self) -> Read<Block> {
@@ -15,27 +17,41 @@ impl<'a> Reader<'a> {
         self.function.name = name.trim_matches('"').into();
         self.tokens.expect("(")?;
         let body = self.region(Vec::new())?;
-        self.tokens.expect(") : ( ) -> ( )").map(|()| body)
+        self.tokens.expect(")")?;
+        self.launch()?;
+        self.tokens.expect(": ( ) -> ( )").map(|()| body)
     }
 
     pub(super) fn generic(&mut self, name: &str) -> Read<Unnamed> {
         let operands = self.list("()", Self::value)?;
+        if name.starts_with("cf.") {
+            return self.generic_jump(operands);
+        }
         let mut attributes = self.attributes()?;
         let mut regions = Vec::new();
         if self.tokens.peek() == "(" {
             regions = self.list("()", |reader| reader.region(Vec::new()))?;
         }
         let types = self.signature(&operands)?;
-        let kind = self.kind(name, &mut attributes, &types)?;
+        let kind = match ShapedOp::named(name) {
+            Some(op) => {
+                Kind::Shaped { op, lists: self.shaped_attributes(op, &operands, &mut attributes)? }
+            }
+            None => self.kind(name, &mut attributes, &types)?,
+        };
         let mut op = Op { regions, ..Op::new(kind, operands) };
         self.move_operands_to_maps(&mut op, &mut attributes)?;
+        self.expect_no_more(&attributes).map(|()| (op, types))
+    }
+
+    pub(super) fn expect_no_more(&self, attributes: &Attributes<'a>) -> Read<()> {
         match attributes.first() {
             Some((name, _)) => self.tokens.fail(&format!("the attribute `{name}` is not modelled")),
-            None => Ok((op, types)),
+            None => Ok(()),
         }
     }
 
-    fn attributes(&mut self) -> Read<Attributes<'a>> {
+    pub(super) fn attributes(&mut self) -> Read<Attributes<'a>> {
         let is_properties = self.tokens.take("<");
         if self.tokens.peek() != "{" {
             return Ok(Vec::new());
@@ -54,7 +70,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Takes an attribute out of the list, and reads its value.
-    fn optional<T>(
+    pub(super) fn optional<T>(
         &mut self,
         attributes: &mut Attributes<'a>,
         name: &str,
@@ -68,7 +84,7 @@ impl<'a> Reader<'a> {
         Ok(Some(value))
     }
 
-    fn required<T>(
+    pub(super) fn required<T>(
         &mut self,
         attributes: &mut Attributes<'a>,
         name: &str,
@@ -82,7 +98,7 @@ impl<'a> Reader<'a> {
         Ok(self.optional(attributes, name, |it| Ok(!it.tokens.take("false")))? == Some(true))
     }
 
-    fn array(&mut self) -> Read<Vec<i128>> {
+    pub(super) fn array(&mut self) -> Read<Vec<i128>> {
         self.tokens.expect("array <")?;
         self.ty()?;
         self.list(":>", |reader| reader.tokens.number())
@@ -151,7 +167,11 @@ impl<'a> Reader<'a> {
             }
             "affine.if" => Kind::AffineIf,
             "scf.for" => Kind::For { is_unsigned: self.is_set(attributes, "unsignedCmp")? },
+            "scf.while" => Kind::While,
+            "xla.loop" => Kind::IndexingLoop,
+            "vector.mask" => Kind::Masked,
             "scf.if" => Kind::If,
+            "scf.execute_region" => Kind::Execute,
             "vector.print" => Kind::Print,
             _ => return self.tokens.fail("an unknown operation"),
         })
@@ -163,6 +183,10 @@ impl<'a> Reader<'a> {
             Kind::Load => vec![("map", op.operands.split_off(1))],
             Kind::Store => vec![("map", op.operands.split_off(2))],
             Kind::AffineIf => vec![("condition", op.operands.split_off(0))],
+            Kind::IndexingLoop => {
+                self.required(attributes, "operandSegmentSizes", Self::array)?;
+                vec![("indexing_map_attr", vec![op.operands.remove(0)])]
+            }
             Kind::AffineFor { .. } => {
                 let sizes = self.required(attributes, "operandSegmentSizes", Self::array)?;
                 if sizes.iter().sum::<i128>() != op.operands.len() as i128 {

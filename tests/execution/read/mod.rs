@@ -2,8 +2,10 @@
 //! refuses whatever it does not model, so that nothing in a fix is passed over.
 
 mod affine;
+mod blocks;
 mod custom;
 mod generic;
+mod shaped;
 mod tokens;
 mod verify;
 
@@ -69,7 +71,8 @@ impl<'a> Reader<'a> {
     fn ty(&mut self) -> Read<Type> {
         match self.tokens.word() {
             "index" => Ok(Type::Index),
-            "memref" => self.tokens.expect("< ? x ? xi32 >").map(|()| Type::Memory),
+            "!" => self.tokens.expect("tt.ptr < i32 >").map(|()| Type::Pointer),
+            container @ ("memref" | "vector" | "tensor") => self.shaped_type(container),
             word => match word.strip_prefix('i').and_then(|bits| bits.parse().ok()) {
                 Some(bits @ 1..=64) => Ok(Type::Int(bits)),
                 _ => self.tokens.fail("an unknown type"),
@@ -144,7 +147,7 @@ impl<'a> Reader<'a> {
         Ok(groups.concat())
     }
 
-    /// A region of one block. The generic form names its arguments in a label instead.
+    /// The generic form names the arguments in a label instead.
     fn region(&mut self, mut arguments: Vec<(&'a str, Type)>) -> Read<Block> {
         self.tokens.expect("{")?;
         if self.tokens.peek().starts_with('^') {
@@ -152,20 +155,29 @@ impl<'a> Reader<'a> {
             arguments = self.parameters()?;
             self.tokens.expect(":")?;
         }
-        let (outside, mut block) = (self.visible.len(), Block::default());
+        let outside = self.visible.len();
+        let mut block = self.block(arguments)?;
+        self.later_blocks(&mut block)?;
+        self.visible.truncate(outside);
+        self.tokens.expect("}").map(|()| block)
+    }
+
+    fn block(&mut self, arguments: Vec<(&'a str, Type)>) -> Read<Block> {
+        let mut block = Block::default();
         for (name, ty) in arguments {
             block.arguments.push(self.define(name, ty)?);
         }
-        while self.tokens.peek() != "}" {
+        while !self.tokens.peek().starts_with(['}', '^']) {
             let word = self.tokens.peek().trim_matches('"');
-            if ["return", "func.return", "affine.yield", "scf.yield"].contains(&word) {
+            if ["return", "func.return", "scf.condition"].contains(&word)
+                || word.ends_with(".yield")
+            {
                 block.yielded = self.terminator()?;
                 break;
             }
             block.ops.push(self.op()?);
         }
-        self.visible.truncate(outside);
-        self.tokens.expect("}").map(|()| block)
+        Ok(block)
     }
 
     fn terminator(&mut self) -> Read<Vec<Value>> {
@@ -176,6 +188,21 @@ impl<'a> Reader<'a> {
         if self.tokens.peek() == "}" {
             return Ok(Vec::new());
         }
+        let condition =
+            if self.tokens.peek() == "(" { self.list("()", Self::value)? } else { Vec::new() };
+        Ok([condition, self.typed_values()?].concat())
+    }
+
+    /// The attributes of a function.
+    fn launch(&mut self) -> Read<()> {
+        let mut attributes = self.attributes()?;
+        let sizes = self.optional(&mut attributes, "gpu.known_block_size", Self::array)?;
+        self.function.block_size = sizes.map(|it| it[0]);
+        self.expect_no_more(&attributes)
+    }
+
+    /// `%a, %b : i32, index`
+    fn typed_values(&mut self) -> Read<Vec<Value>> {
         let values = self.commas(Self::value)?;
         self.tokens.expect(":")?;
         let types = self.commas(Self::ty)?;
@@ -183,7 +210,7 @@ impl<'a> Reader<'a> {
     }
 
     fn op(&mut self) -> Read<Op> {
-        let names = self.result_names()?;
+        let (line, names) = (self.tokens.line(), self.result_names()?);
         let (mut op, types) = match self.tokens.word() {
             name if name.starts_with('"') => self.generic(name.trim_matches('"'))?,
             name => self.custom(name)?,
@@ -194,6 +221,6 @@ impl<'a> Reader<'a> {
         for (name, ty) in names.iter().zip(types) {
             op.results.push(self.define(name, ty)?);
         }
-        Ok(op)
+        Ok(Op { line, ..op })
     }
 }

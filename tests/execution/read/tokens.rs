@@ -4,6 +4,8 @@ use super::Read;
 
 pub struct Tokens<'a> {
     all: Vec<&'a str>,
+    /// One for each token, counted from 1.
+    lines: Vec<usize>,
     pub at: usize,
 }
 
@@ -21,16 +23,21 @@ fn token_length(text: &str) -> usize {
 
 impl<'a> Tokens<'a> {
     pub fn new(text: &'a str) -> Self {
-        let mut all = Vec::new();
-        for line in text.lines() {
+        let (mut all, mut lines) = (Vec::new(), Vec::new());
+        for (number, line) in (1..).zip(text.lines()) {
             let mut rest = line.trim_start();
             while !rest.is_empty() && !rest.starts_with("//") {
                 let (token, after) = rest.split_at(token_length(rest));
                 all.push(token);
+                lines.push(number);
                 rest = after.trim_start();
             }
         }
-        Self { all, at: 0 }
+        Self { all, lines, at: 0 }
+    }
+
+    pub fn line(&self) -> usize {
+        self.lines.get(self.at).copied().unwrap_or(0)
     }
 
     /// The next token, which is empty at the end.

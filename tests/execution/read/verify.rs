@@ -6,20 +6,23 @@ pub fn is_well_typed(function: &Function, op: &Op, results: &[Type]) -> bool {
     let types = |values: &[Value]| values.iter().map(|&it| function.ty(it)).collect::<Vec<_>>();
     let operands = types(&op.operands);
     let is_of_dialect = |ty: Type| match op.kind.dialect() {
-        "llvm" => ty != Type::Index,
+        "llvm" => ty.element() != Type::Index,
         "index" => ty == Type::Index,
         _ => true,
     };
     let fits_kind = match (&op.kind, &operands[..], results) {
         (Kind::Constant { name: "index.bool.constant", .. }, _, _) => results == [BOOL],
         (Kind::Constant { .. }, [], &[ty]) => is_of_dialect(ty),
-        (Kind::Compare { .. }, &[a, b], [BOOL]) => a == b && is_of_dialect(a),
+        (Kind::Compare { .. }, &[a, b], &[to]) => a == b && to == a.with(BOOL) && is_of_dialect(a),
         (Kind::Integer { op, flags }, _, &[to]) => {
             let fits = match (op.meaning, &operands[..]) {
-                (Meaning::Binary(_), &[a, b]) | (Meaning::Select, &[BOOL, a, b]) => {
+                (Meaning::Select, &[it, ..]) if it != BOOL && it != to.with(BOOL) => false,
+                (Meaning::Binary(_), &[a, b]) | (Meaning::Select, &[_, a, b]) => {
                     a == to && b == to && is_of_dialect(to)
                 }
-                (Meaning::Cast(cast), &[from]) => can_cast(cast, from, to),
+                (Meaning::Cast(cast), &[from]) => {
+                    from.with(to) == to && can_cast(cast, from.element(), to.element())
+                }
                 _ => false,
             };
             fits && flags.iter().all(|flag| op.flags.contains(flag))
@@ -27,6 +30,15 @@ pub fn is_well_typed(function: &Function, op: &Op, results: &[Type]) -> bool {
         (Kind::Constant { .. } | Kind::Compare { .. } | Kind::Integer { .. }, _, _) => false,
         (Kind::Apply, _, _) => op.maps[0].map.results.len() == 1,
         (Kind::Load | Kind::Store, _, _) => op.maps[0].map.results.len() == 2,
+        (Kind::Shaped { op: shaped, lists }, _, _) => {
+            shaped.segments(function, &op.operands, lists).iter().sum::<usize>() == operands.len()
+        }
+        (Kind::While, _, _) => {
+            let passed = [&[BOOL], results].concat();
+            return types(&op.regions[0].yielded) == passed
+                && types(&op.regions[1].yielded) == operands;
+        }
+        (Kind::IndexingLoop, _, _) => return types(&op.regions[0].yielded) == results,
         (Kind::If, _, _) => operands == [BOOL],
         _ => true,
     };

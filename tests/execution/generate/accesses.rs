@@ -1,0 +1,152 @@
+//! Buffers and accesses, with sizes and indices so near each other that both sides of each bound
+//! are common.
+
+use super::Builder;
+use super::shaped::vector;
+use crate::program::{Basis, Block, Kind, MEMORY, Op, Shape, Storage, Type, Value};
+
+const ELEMENT: Type = Type::Int(32);
+
+fn for_storage(storage: Storage, of_memref: &'static str, of_tensor: &'static str) -> &'static str {
+    if storage == Storage::Tensor { of_tensor } else { of_memref }
+}
+
+impl Builder {
+    /// Sizes, of which those in the gaps are added to `operands`.
+    fn sizes(&mut self, rank: usize, most: i128, operands: &mut Vec<Value>) -> Basis {
+        let size = |_| {
+            let is_dynamic = self.one_in(3);
+            operands.extend(is_dynamic.then(|| self.small_index()));
+            (!is_dynamic).then(|| self.rng.i128(2..most))
+        };
+        (0..rank).map(size).collect()
+    }
+
+    fn allocation(&mut self, rank: usize, storage: Storage) -> Value {
+        let mut operands = Vec::new();
+        let shape = Shape::of(&self.sizes(rank, 20, &mut operands));
+        let name = for_storage(storage, "memref.alloc", "tensor.empty");
+        self.computed(name, operands, Type::Buffer { shape, pitch: None, storage })
+    }
+
+    fn buffer(&mut self) -> (Value, Storage) {
+        use Storage::{FatBuffer, Memref, Tensor};
+        let old = self.find(|ty, _| ty.storage().is_some() && ty != MEMORY);
+        let source = old.filter(|_| !self.one_in(4)).unwrap_or_else(|| {
+            let rank = self.one_of(&[1, 1, 2]);
+            let storage = self.one_of(&[Memref, Memref, Memref, Memref, Tensor, Tensor, FatBuffer]);
+            self.allocation(rank, storage)
+        });
+        let Type::Buffer { shape, pitch, storage } = self.function.ty(source) else {
+            unreachable!()
+        };
+        let rank = shape.sizes().len();
+        let buffer = match self.rng.u32(..6) {
+            0 | 1 => {
+                // The first offset is a value, so that the offset in the type is dynamic.
+                let offsets = [None, Some(self.rng.i128(0..2))][..rank].to_vec();
+                let mut operands = vec![source, self.small_index()];
+                let mut sizes = self.sizes(rank, 8, &mut operands);
+                // The verifier refuses numbers that leave a static size.
+                for ((size, whole), offset) in sizes.iter_mut().zip(shape.sizes()).zip(&offsets) {
+                    *size = size
+                        .map(|it| it.min(whole.map_or(it, |whole| whole - offset.unwrap_or(0))));
+                }
+                if shape.columns.is_some_and(|it| it < 2) {
+                    return (source, storage);
+                }
+                let pitch = pitch.or(Some(if rank == 1 { Some(1) } else { shape.columns }));
+                let pitch = pitch.filter(|_| storage != Tensor);
+                let ty = Type::Buffer { shape: Shape::of(&sizes), pitch, storage };
+                let name = for_storage(storage, "memref.subview", "tensor.extract_slice");
+                self.shaped(name, operands, vec![offsets, sizes, vec![Some(1); rank]], &[ty])[0]
+            }
+            2 if pitch.is_none() => {
+                let ty = Type::Buffer { shape: Shape::of(&vec![None; rank]), pitch, storage };
+                self.computed(for_storage(storage, "memref.cast", "tensor.cast"), vec![source], ty)
+            }
+            _ => source,
+        };
+        (buffer, storage)
+    }
+
+    pub(super) fn printed_size(&mut self) {
+        let (buffer, storage) = self.buffer();
+        let dimension = self.rng.usize(..self.function.ty(buffer).rank());
+        let dimension = self.constant(Type::Index, dimension as i128);
+        let name = for_storage(storage, "memref.dim", "tensor.dim");
+        let size = self.computed(name, vec![buffer, dimension], Type::Index);
+        self.observe(size);
+    }
+
+    pub(super) fn gather(&mut self) {
+        let (buffer, sizes) = (self.allocation(1, Storage::Memref), self.vector_sizes(1));
+        let (start, ty) = (self.small_index(), vector(&sizes, ELEMENT));
+        let operands = vec![buffer, start, self.lanes(&sizes), self.mask(&sizes), self.value(ty)];
+        if self.rng.bool() {
+            self.shaped("vector.scatter", operands, Vec::new(), &[]);
+        } else {
+            let loaded = self.computed("vector.gather", operands, ty);
+            self.print(loaded);
+        }
+    }
+
+    pub(super) fn shaped_access(&mut self) {
+        let (buffer, storage) = self.buffer();
+        let rank = self.function.ty(buffer).rank();
+        let place: Vec<Value> =
+            [buffer].into_iter().chain((0..rank).map(|_| self.small_index())).collect();
+        let (is_store, kind) = match storage {
+            Storage::Tensor => (false, self.one_of(&[0, 3, 3])),
+            _ => (self.one_in(3), self.rng.u32(..6)),
+        };
+        let along: &[usize] = match (rank, kind) {
+            (2, 3..) => self.one_of(&[&[1][..], &[0], &[0, 1], &[1, 0]]),
+            _ => &[[0], [1]][rank - 1],
+        };
+        let sizes = self.vector_sizes(along.len());
+        let ty = if kind == 0 { ELEMENT } else { vector(&sizes, ELEMENT) };
+        let (stored, mut lists) = (Vec::from_iter(is_store.then(|| self.value(ty))), Vec::new());
+        let mut outer_mask = None;
+        let (names, operands) = match kind {
+            0 => (
+                [for_storage(storage, "memref.load", "tensor.extract"), "memref.store"],
+                [stored, place].concat(),
+            ),
+            1 => (["vector.load", "vector.store"], [stored, place].concat()),
+            2 => {
+                let more = vec![self.mask(&sizes), self.value(ty)];
+                (["vector.maskedload", "vector.maskedstore"], [place, more].concat())
+            }
+            _ => {
+                let mut in_mask = sizes.clone();
+                in_mask.rotate_left(usize::from(along == [1, 0]));
+                let mut more = Vec::from_iter((!is_store).then(|| self.value(ELEMENT)));
+                let mask = self.rng.bool().then(|| self.mask(&in_mask));
+                let is_own = self.is_downstream && self.one_in(4);
+                if is_own || self.rng.bool() {
+                    more.extend(mask)
+                } else {
+                    outer_mask = mask
+                }
+                lists.push(along.iter().map(|_| Some(self.one_in(4).into())).collect());
+                lists.push(along.iter().map(|&it| Some(it as i128)).collect());
+                let read = if is_own { "own.read" } else { "vector.transfer_read" };
+                ([read, "vector.transfer_write"], [stored, place, more].concat())
+            }
+        };
+        let types = if is_store { &[][..] } else { &[ty] };
+        let access =
+            |it: &mut Self| it.shaped(names[usize::from(is_store)], operands, lists, types);
+        let loaded = match outer_mask {
+            Some(mask) => {
+                let mut yielded = Vec::new();
+                let block = self.nested(|it| yielded = access(it));
+                let regions = vec![Block { yielded, ..block }];
+                self.emit(Op { regions, ..Op::new(Kind::Masked, vec![mask]) }, types)
+            }
+            None => access(self),
+        };
+        loaded.into_iter().for_each(|it| self.print(it));
+    }
+}

@@ -1,0 +1,138 @@
+//! Loads and stores, and how far they reach.
+
+use super::shaped::{lane, positions};
+use super::{Datum, Event, Machine, Ran, Reach, defined};
+use crate::program::{Basis, Op, Shaped, Storage, Type, Value, minor_identity};
+
+/// An allocation, and a row and a column in it.
+pub type Address = [i128; 3];
+
+#[derive(Clone, Default)]
+pub struct Buffer {
+    pub first: Address,
+    pub sizes: Vec<i128>,
+}
+
+impl Buffer {
+    pub fn address(&self, position: &[i128]) -> Address {
+        let mut address = self.first;
+        address.iter_mut().rev().zip(position.iter().rev()).for_each(|(it, by)| *it += by);
+        address
+    }
+}
+
+/// How an access goes through its buffer.
+struct Walk {
+    buffer: Value,
+    start: Vec<i128>,
+    ty: Type,
+    /// For each dimension of the vector, that of the buffer, and whether it is padded.
+    along: Vec<(usize, bool)>,
+    mask: Option<Value>,
+    /// Those of a gather or a scatter, which take the place of the lanes' positions.
+    offsets: Option<Value>,
+}
+
+impl Machine<'_> {
+    pub(super) fn access(&mut self, op: &Op, meaning: Shaped, lists: &[Basis]) -> Ran<Vec<Datum>> {
+        let (function, operands) = (self.function, &op.operands);
+        let first = usize::from(matches!(meaning, Shaped::Store | Shaped::Write));
+        let (buffer, rank) = (operands[first], function.ty(operands[first]).rank());
+        let (indices, rest) = operands[first + 1..].split_at(rank);
+        let (stored, fallback, mask) = match meaning {
+            Shaped::Store | Shaped::Write => (operands.first(), None, rest.first()),
+            Shaped::MaskedStore => (rest.get(1), None, rest.first()),
+            Shaped::Scatter => (rest.get(2), None, rest.get(1)),
+            Shaped::Gather => (None, rest.get(2), rest.get(1)),
+            Shaped::MaskedLoad => (None, rest.get(1), rest.first()),
+            _ => (None, rest.first(), rest.get(1)),
+        };
+        let ty = function.ty(*stored.or(op.results.first()).unwrap());
+        let dimensions = lists.get(1).cloned().unwrap_or(minor_identity(function.ty(buffer), ty));
+        let is_padded = |at: usize| lists.first().is_some_and(|it| it[at] == Some(0));
+        let along =
+            (0..ty.rank()).map(|at| (dimensions[at].unwrap() as usize, is_padded(at))).collect();
+        let start = indices.iter().map(|&it| defined(self.scalar(it))).collect::<Ran<_>>()?;
+        let offsets = matches!(meaning, Shaped::Gather | Shaped::Scatter).then(|| rest[0]);
+        let mask = mask.copied().or(self.mask);
+        let addresses = self.addresses(op, &Walk { buffer, start, ty, along, mask, offsets })?;
+        let lanes =
+            addresses.into_iter().enumerate().map(|(at, address)| match (address, stored) {
+                (Some(address), Some(&value)) => self.store(address, self.data[value][at]),
+                (Some(address), None) => self.load(address),
+                (None, _) => fallback.and_then(|&it| self.lane(it, at)),
+            });
+        Ok(lanes.collect())
+    }
+
+    /// After the pointers and what is stored come a mask and a fallback, if there are any.
+    pub(super) fn through_pointers(
+        &mut self,
+        pointers: Value,
+        stored: Option<Value>,
+        rest: &[Value],
+    ) -> Ran<Vec<Datum>> {
+        let count = self.lane_count(pointers);
+        let lane = |at: usize| {
+            if rest.first().map(|&mask| defined(self.lane(mask, at))).transpose()? == Some(0) {
+                return Ok(rest.get(1).and_then(|&it| self.lane(it, at)));
+            }
+            let address = [-1, 0, defined(self.lane(pointers, at))?];
+            Ok(match stored {
+                Some(value) => self.store(address, self.lane(value, at)),
+                None => self.load(address),
+            })
+        };
+        (0..count).map(lane).collect()
+    }
+
+    /// The element of an affine access.
+    pub(super) fn element(&mut self, op: &Op, buffer: Value) -> Ran<Address> {
+        let start = self.address(&op.maps[0])?.into();
+        let walk =
+            Walk { buffer, start, ty: Type::Int(32), along: Vec::new(), mask: None, offsets: None };
+        Ok(self.addresses(op, &walk)?[0].unwrap())
+    }
+
+    /// One for each lane, unless that is masked off or padded.
+    fn addresses(&mut self, op: &Op, walk: &Walk) -> Ran<Vec<Option<Address>>> {
+        let (buffer, mut addresses) = (&self.buffers[walk.buffer], Vec::new());
+        let is_checked = self.function.ty(walk.buffer).storage() == Some(Storage::FatBuffer);
+        for position in positions(walk.ty) {
+            // A mask has its dimensions in the order of the buffer's.
+            let mut moves: Vec<_> = walk.along.iter().copied().zip(position).collect();
+            moves.sort_unstable();
+            let in_mask: Vec<i128> = moves.iter().map(|it| it.1).collect();
+            let bit = walk.mask.map(|it| self.data[it][lane(self.function.ty(it), &in_mask)]);
+            if bit.map(defined).transpose()? == Some(0) {
+                addresses.push(None);
+                continue;
+            }
+            let mut element = walk.start.clone();
+            for &((dimension, _), by) in &moves {
+                let offset = walk.offsets.map(|it| defined(self.data[it][by as usize]));
+                element[dimension] += offset.unwrap_or(Ok(by))?;
+            }
+            let leaves = |at: usize| !(0..buffer.sizes[at]).contains(&element[at]);
+            let is_padded = walk.along.iter().any(|&(at, is_padded)| is_padded && leaves(at));
+            let of_dimension = |at: usize| match leaves(at) {
+                false => Reach::Inside,
+                true if is_checked || walk.along.contains(&(at, true)) => Reach::Padded,
+                true => Reach::Outside,
+            };
+            self.trace.reach(op, (0..element.len()).map(of_dimension).max().unwrap());
+            addresses.push((!is_padded).then(|| buffer.address(&element)));
+        }
+        Ok(addresses)
+    }
+
+    pub(super) fn load(&self, address: Address) -> Datum {
+        self.memory.get(&address).copied().unwrap_or(Some(address[1] * 1021 + address[2]))
+    }
+
+    pub(super) fn store(&mut self, address: Address, datum: Datum) -> Datum {
+        self.memory.insert(address, datum);
+        self.trace.events.push(Event::Store(address, datum));
+        datum
+    }
+}

@@ -1,0 +1,82 @@
+//! Branches and loops.
+
+use super::{Datum, Machine, Ran, Stop, defined};
+use crate::program::{Block, Kind, Op, edges};
+
+const MOST_ITERATIONS: u32 = 200;
+
+impl Machine<'_> {
+    fn iterate(&mut self) -> Ran<()> {
+        self.iterations += 1;
+        if self.iterations > MOST_ITERATIONS { Err(Stop::TooLong) } else { Ok(()) }
+    }
+
+    pub(super) fn blocks(&mut self, blocks: &[Block]) -> Ran<Vec<Datum>> {
+        let (mut next, mut passed) = (0, Vec::new());
+        loop {
+            self.iterate()?;
+            self.block(&blocks[next], &passed)?;
+            let Some(Op { kind: Kind::Jump { targets }, operands, .. }) = blocks[next].ops.last()
+            else {
+                return Ok(Vec::new());
+            };
+            let is_second = targets.len() > 1 && defined(self.scalar(operands[0]))? == 0;
+            let (block, arguments) = edges(targets, operands)[usize::from(is_second)];
+            (next, passed) = (block, self.get(arguments));
+        }
+    }
+
+    pub(super) fn branch(&mut self, op: &Op, condition: bool) -> Ran<Vec<Datum>> {
+        let taken = op.regions.get(usize::from(!condition));
+        taken.map_or(Ok(Vec::new()), |block| self.block(block, &[]))
+    }
+
+    /// Runs a loop, whose variable overflows at `limit`.
+    pub(super) fn repeat(
+        &mut self,
+        op: &Op,
+        range: std::ops::Range<i128>,
+        step: i128,
+        limit: i128,
+        initial: &[Datum],
+    ) -> Ran<Vec<Datum>> {
+        let (mut variable, mut carried) = (range.start, initial.to_vec());
+        while variable < range.end {
+            self.iterate()?;
+            carried.insert(0, Some(variable));
+            carried = self.block(&op.regions[0], &carried)?;
+            variable += step;
+            if variable >= limit {
+                return Err(Stop::NearOverflow);
+            }
+        }
+        Ok(carried)
+    }
+
+    pub(super) fn repeat_while(&mut self, op: &Op, mut carried: Vec<Datum>) -> Ran<Vec<Datum>> {
+        loop {
+            self.iterate()?;
+            let mut passed = self.block(&op.regions[0], &carried)?;
+            if defined(passed.remove(0))? == 0 {
+                return Ok(passed);
+            }
+            carried = self.block(&op.regions[1], &passed)?;
+        }
+    }
+
+    /// It skips the points that are outside the map's domain.
+    pub(super) fn indexing_loop(&mut self, op: &Op, mut carried: Vec<Datum>) -> Ran<Vec<Datum>> {
+        let (map, body) = (&op.maps[0].map, &op.regions[0]);
+        let variables = [op.maps[0].operands[0], body.arguments[0]];
+        if !(0..=map.domain[0]).contains(&defined(self.scalar(variables[0]))?) {
+            return Ok(carried);
+        }
+        for symbol in (0..=map.domain[1]).map(Some) {
+            self.iterate()?;
+            self.set(&variables[1..], &[symbol]);
+            let result = self.expr(&map.results[0], &variables)?;
+            carried = self.block(body, &[vec![symbol, result], carried].concat())?;
+        }
+        Ok(carried)
+    }
+}

@@ -1,0 +1,139 @@
+//! Operations on vectors and buffers. A vector is its lanes in row-major order.
+
+use super::{Buffer, Datum, Machine, Ran, Reach, Stop, defined};
+use crate::inputs::MOST_IN_A_BLOCK;
+use crate::program::{Basis, Op, Shaped, Storage, Type, Value};
+
+const FAILED_ASSUMPTION: Stop = Stop::Undefined("an assumption fails");
+
+/// The position of each lane. A scalar has one lane.
+pub(super) fn positions(ty: Type) -> Vec<Vec<i128>> {
+    ty.sizes().into_iter().flatten().fold(vec![Vec::new()], |outer, size| {
+        let longer = |start: Vec<i128>| (0..size).map(move |last| [&start[..], &[last]].concat());
+        outer.into_iter().flat_map(longer).collect()
+    })
+}
+
+/// The lane at the last entries of `position`. A dimension of size 1 stretches.
+pub(super) fn lane(ty: Type, position: &[i128]) -> usize {
+    let own = &position[position.len() - ty.rank()..];
+    let sizes = ty.sizes().into_iter().flatten();
+    sizes.zip(own).fold(0, |lane, (size, at)| lane * size + at % size) as usize
+}
+
+impl Machine<'_> {
+    /// A list with the next operands in its gaps.
+    fn filled(&self, list: &Basis, operands: &mut impl Iterator<Item = Value>) -> Vec<Datum> {
+        list.iter().map(|it| it.or_else(|| self.scalar(operands.next().unwrap()))).collect()
+    }
+
+    fn sizes(&self, list: &Basis, operands: &mut impl Iterator<Item = Value>) -> Ran<Vec<i128>> {
+        let size = |it| match defined(it)? {
+            ..0 => Err(Stop::Undefined("a size is negative")),
+            size => Ok(size),
+        };
+        self.filled(list, operands).into_iter().map(size).collect()
+    }
+
+    pub(super) fn shaped(&mut self, op: &Op, meaning: Shaped, lists: &[Basis]) -> Ran<Vec<Datum>> {
+        let (function, operands) = (self.function, &op.operands);
+        let ty = op.results.first().map_or(Type::Index, |&it| function.ty(it));
+        let (mut all, mut rest) = (operands.iter().copied(), operands.iter().copied().skip(1));
+        let mut buffer = None;
+        let lanes = match meaning {
+            Shaped::Step => {
+                let start = lists.get(1).map_or(0, |it| it[0].unwrap());
+                positions(ty).iter().map(|it| Some(start + it[0])).collect()
+            }
+            Shaped::Transpose => {
+                let (source, from) = (&self.data[operands[0]], function.ty(operands[0]));
+                positions(ty).iter().map(|it| source[lane(from, &[it[1], it[0]])]).collect()
+            }
+            Shaped::Same => self.data[operands[operands.len() - 1]].clone(),
+            Shaped::Promise => {
+                let [least, greatest, divisor] = [0, 1, 2].map(|at| lists[at][0].unwrap());
+                let holds = |it: &i128| (least..=greatest).contains(it) && it % divisor == 0;
+                vec![Some(self.scalar(operands[0]).filter(holds).ok_or(FAILED_ASSUMPTION)?)]
+            }
+            Shaped::Print => self.print(operands[0]),
+            Shaped::AddPointer => {
+                let pairs = self.data[operands[0]].iter().zip(&self.data[operands[1]]);
+                pairs.map(|(&pointer, &offset)| Some(pointer? + offset?)).collect()
+            }
+            Shaped::LoadPointers => self.through_pointers(operands[0], None, &operands[1..])?,
+            Shaped::StorePointers => {
+                self.through_pointers(operands[0], Some(operands[1]), &operands[2..])?
+            }
+            Shaped::ShapeCast => self.data[operands[0]].clone(),
+            Shaped::Broadcast => {
+                let (source, from) = (&self.data[operands[0]], function.ty(operands[0]));
+                positions(ty).iter().map(|it| source[lane(from, it)]).collect()
+            }
+            Shaped::Extract => {
+                let (source, from) = (&self.data[operands[0]], function.ty(operands[0]));
+                let within = |(at, size): (Datum, Option<i128>)| {
+                    at.filter(|it| (0..size.unwrap()).contains(it))
+                };
+                let outer = self.filled(&lists[0], &mut rest).into_iter().zip(from.sizes());
+                let outer: Option<Vec<i128>> = outer.map(within).collect();
+                let element =
+                    |inner: Vec<i128>| source[lane(from, &[outer.clone()?, inner].concat())];
+                positions(ty).into_iter().map(element).collect()
+            }
+            Shaped::Mask => {
+                let ends = self.filled(lists.first().unwrap_or(&vec![None; ty.rank()]), &mut all);
+                let ends: Option<Vec<i128>> = ends.into_iter().collect();
+                let is_set = |position: &Vec<i128>| {
+                    Some(position.iter().zip(ends.as_ref()?).all(|(at, end)| at < end).into())
+                };
+                positions(ty).iter().map(is_set).collect()
+            }
+            Shaped::Thread => {
+                let bound = lists[0][0].unwrap();
+                vec![Some(self.thread % function.block_size.map_or(bound, |it| it.min(bound)))]
+            }
+            Shaped::Block => vec![Some(self.thread / MOST_IN_A_BLOCK)],
+            Shaped::Assume if defined(self.scalar(operands[0]))? == 0 => {
+                return Err(FAILED_ASSUMPTION);
+            }
+            Shaped::Assume => Vec::new(),
+            Shaped::Dim => {
+                let dimension = defined(self.scalar(operands[1]))? as usize;
+                vec![Some(self.buffers[operands[0]].sizes[dimension])]
+            }
+            Shaped::Allocate => {
+                self.allocations += 1;
+                let sizes = self.sizes(&ty.sizes(), &mut all)?;
+                buffer = Some(Buffer { first: [self.allocations, 0, 0], sizes });
+                Vec::new()
+            }
+            Shaped::Cast => {
+                let source = self.buffers[operands[0]].clone();
+                if ty.sizes().iter().zip(&source.sizes).any(|(a, b)| a.is_some_and(|a| a != *b)) {
+                    return Err(Stop::Undefined("a cast gives another size"));
+                }
+                buffer = Some(source);
+                Vec::new()
+            }
+            Shaped::Subview => {
+                let offsets = self.filled(&lists[0], &mut rest).into_iter().map(defined);
+                let offsets: Vec<i128> = offsets.collect::<Ran<_>>()?;
+                let (sizes, source) =
+                    (self.sizes(&lists[1], &mut rest)?, &self.buffers[operands[0]]);
+                let fits =
+                    |at: usize| offsets[at] >= 0 && offsets[at] + sizes[at] <= source.sizes[at];
+                let is_inside = sizes.contains(&0) || (0..sizes.len()).all(fits);
+                buffer = Some(Buffer { first: source.address(&offsets), sizes });
+                let is_checked = ty.storage() == Some(Storage::FatBuffer);
+                let beyond = if is_checked { Reach::Padded } else { Reach::Outside };
+                self.trace.reach(op, if is_inside { Reach::Inside } else { beyond });
+                Vec::new()
+            }
+            _ => self.access(op, meaning, lists)?,
+        };
+        if let Some(buffer) = buffer {
+            self.buffers[op.results[0]] = buffer;
+        }
+        Ok(lanes)
+    }
+}
