@@ -7,6 +7,7 @@ mod analysis;
 mod cli;
 #[allow(clippy::disallowed_methods, reason = "the search is itself one query")]
 mod compare;
+mod flow;
 mod intern;
 mod language;
 mod llvm;

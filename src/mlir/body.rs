@@ -5,8 +5,8 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::Context;
-use super::dialect::{Expressions, Known, Semantics, ValueTypes};
-use super::syntax::{At, Kind, OpId, Tree, parse};
+use super::dialect::{Expressions, Known, Reader, Semantics, Type, ValueTypes};
+use super::syntax::{At, Kind, OpId, RegionId, Tree, Value, parse};
 use crate::affine::{self, Parsed};
 use crate::language::Nesting;
 use crate::prove::Cap;
@@ -26,6 +26,9 @@ pub struct Body {
     /// The uses of attribute aliases that may be indexing maps of a `linalg` operation.
     pub indexing_aliases: Vec<At>,
     pub errors: Vec<Finding>,
+    /// What is wrong with single operations that parse.
+    pub flaws: Vec<Finding>,
+    types: ValueTypes,
 }
 
 /// A map, a set or a list of subscripts.
@@ -70,39 +73,26 @@ impl Source {
 
 impl Body {
     pub fn read(text: Arc<str>, nesting: Nesting) -> Self {
-        let (tree, errors) = parse(text, nesting);
-        let (semantics, written, typed_aliases) =
-            (Vec::with_capacity(tree.ops.len()), vec![], vec![]);
-        let mut body =
-            Self { tree, semantics, written, typed_aliases, indexing_aliases: Vec::new(), errors };
-        let mut reported: Vec<u32> = body.errors.iter().map(|error| error.span.start).collect();
-        reported.sort_unstable();
-        let is_ambiguous = body.tree.has_redefinition();
-        let mut types = ValueTypes::new(&body.tree);
-        for id in body.tree.op_ids() {
-            let form = Semantics::read(&body.tree, id, &mut types).unwrap_or_else(|error| {
-                let span = body.tree.op_span(id);
-                let next = reported.get(reported.partition_point(|&start| start < span.start));
-                let is_echo =
-                    !body.tree.is_balanced || next.is_some_and(|&start| span.touches(start));
-                body.errors.extend((!is_echo).then_some(error));
-                Semantics::Opaque
-            });
-            // A use of a name with two definitions could mean either.
-            let form = if is_ambiguous { Semantics::Opaque } else { form };
-            for expressions in form.expressions() {
-                if let Expressions::Named(list) = expressions {
-                    let span = body.tree.span_of(list.clone());
-                    body.read_affine(
-                        list.start,
-                        span,
-                        affine::Notation::Subscripts,
-                        Stands::InOperation,
-                        false,
-                    );
-                }
-            }
-            body.semantics.push(form);
+        let (tree, mut errors) = parse(text, nesting);
+        let (semantics, flaws, types) = read_operations(&tree, &mut errors);
+        let lists = semantics.iter().flat_map(Semantics::expressions).filter_map(|it| match it {
+            Expressions::Named(list) => Some((list.start, tree.span_of(list.clone()))),
+            _ => None,
+        });
+        let lists: Vec<(At, Span)> = lists.collect();
+        let (written, typed_aliases, indexing_aliases) = Default::default();
+        let mut body = Self {
+            tree,
+            semantics,
+            written,
+            typed_aliases,
+            indexing_aliases,
+            errors,
+            flaws,
+            types,
+        };
+        for (first, span) in lists {
+            body.read_affine(first, span, affine::Notation::Subscripts, Stands::InOperation, false);
         }
         body.read_attributes();
         body.written.sort_by_key(|written| written.first);
@@ -202,6 +192,32 @@ impl Body {
         &self.semantics[id as usize]
     }
 
+    /// The type that the value's definition states or implies, or else a known use of it.
+    pub fn type_of(&self, value: Value) -> Option<&Type> {
+        self.types.stated(value).map(|stated| &stated.ty)
+    }
+
+    /// The type of the value that a token names.
+    pub fn type_at(&self, at: At) -> Option<&Type> {
+        self.type_of(self.tree.value(at))
+    }
+
+    /// The type of the first result, if the text names it.
+    #[allow(dead_code, reason = "the analyses of lanes are being written")]
+    pub fn result_type(&self, id: OpId) -> Option<&Type> {
+        self.type_of(self.tree.result_values(id).next()?)
+    }
+
+    /// The values with which a region of one block ends.
+    #[allow(dead_code, reason = "the analyses of loops are being written")]
+    pub fn yielded(&self, region: RegionId) -> Option<&[At]> {
+        let last = self.tree.children(region).last()?;
+        match self.semantics(last) {
+            Semantics::Yield(values) if self.tree.op(last).is_in_entry_block => Some(values),
+            _ => None,
+        }
+    }
+
     /// The affine text that begins at a token.
     pub fn inline(self: &Arc<Self>, first: At) -> Option<Source> {
         let index = self.written.binary_search_by_key(&first, |written| written.first).ok()?;
@@ -221,6 +237,35 @@ impl Body {
         }
         None
     }
+}
+
+/// The semantics of each operation, their flaws, and the types. Syntax errors join `errors`.
+fn read_operations(
+    tree: &Tree,
+    errors: &mut Vec<Finding>,
+) -> (Vec<Semantics>, Vec<Finding>, ValueTypes) {
+    let mut reported: Vec<u32> = errors.iter().map(|error| error.span.start).collect();
+    reported.sort_unstable();
+    // A use of a name with two definitions could mean either.
+    let is_ambiguous = tree.has_redefinition();
+    let (mut reader, mut flaws) = (Reader::new(tree), Vec::new());
+    let read = |id| match reader.read(id) {
+        Ok(semantics) if !is_ambiguous => semantics,
+        Ok(_) => Semantics::Opaque,
+        Err(error) => {
+            let span = tree.op_span(id);
+            let next = reported.get(reported.partition_point(|&start| start < span.start));
+            let is_echo = !tree.is_balanced || next.is_some_and(|&start| span.touches(start));
+            match error.code {
+                _ if is_echo => {}
+                Code::Syntax => errors.push(error),
+                _ => flaws.extend((!is_ambiguous).then_some(error)),
+            }
+            Semantics::Opaque
+        }
+    };
+    let semantics = tree.op_ids().map(read).collect();
+    (semantics, flaws, reader.into_types())
 }
 
 /// The definition of an alias.

@@ -4,6 +4,8 @@
 //! `facts` provides the premises that loops, guards and definitions give. `findings` proposes a
 //! `rewrite`, `write` puts it into words, `check` proves those words, and `round` applies the fixes.
 
+#[allow(dead_code, reason = "the analyses of branches are being written")]
+mod blocks;
 mod body;
 mod chain;
 mod check;

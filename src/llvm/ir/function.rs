@@ -3,6 +3,7 @@ use std::ops::Index;
 use std::sync::Arc;
 
 use super::{Constant, ConstantKind, Flaw, Instruction, Opcode, Run, Type};
+use crate::flow::BlockId;
 use crate::text::Span;
 
 /// A parameter, an instruction (also one without a result) or a constant of one function.
@@ -11,10 +12,6 @@ use crate::text::Span;
 /// value, `undef` too, although each use of that may differ.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct ValueId(pub u32);
-
-/// Numbered densely, as in the text.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct BlockId(pub u32);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Local {
@@ -99,16 +96,6 @@ pub struct Function {
 }
 
 impl ValueId {
-    pub fn index(self) -> usize {
-        self.0 as usize
-    }
-}
-
-impl BlockId {
-    pub const ENTRY: Self = Self(0);
-    /// A target that is no block. A function that has a view has none.
-    pub const UNDEFINED: Self = Self(u32::MAX);
-
     pub fn index(self) -> usize {
         self.0 as usize
     }

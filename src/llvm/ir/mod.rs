@@ -12,11 +12,12 @@ mod opcode;
 mod print;
 mod types;
 
+pub use crate::flow::BlockId;
 pub use attributes::{Attribute, Attributes, WrappedRange};
 pub use constant::{Compound, Constant, ConstantKind, ConstantSite, Form};
 pub use flaw::{Flaw, not_analysed};
 pub use function::{
-    BasicBlock, BlockId, Function, Local, Mention, Name, OperandPlace, Value, ValueId, ValueKind,
+    BasicBlock, Function, Local, Mention, Name, OperandPlace, Value, ValueId, ValueKind,
 };
 pub use instruction::{Bundle, Call, Detail, Instruction, Run, UNKNOWN_NODE};
 pub use item::{

@@ -4,13 +4,17 @@ use std::ops::Range;
 
 use smallvec::{SmallVec, smallvec};
 
-use super::cursor::{Cursor, Read, require, understood};
+use super::constants::{Constant, Literal, literal};
+use super::cursor::{Cursor, Mismatch, Read, require, understood};
 use super::description::{Attribute, AttributeKind};
 use super::ranges::any_assumption;
 use super::record::{AttributeValue, Record};
-use super::{IntegerType, Width, table};
+use super::table;
+use super::typing::Stated;
 use crate::mlir::syntax::{At, Kind};
 use crate::prove::bits::{Flags, Pred};
+use crate::report::{Code, Finding};
+use crate::text::Span;
 
 /// The predicates by their number in the generic form.
 const NUMBERED: [Pred; 10] = {
@@ -18,18 +22,11 @@ const NUMBERED: [Pred; 10] = {
     [Eq, Ne, Slt, Sle, Sgt, Sge, Ult, Ule, Ugt, Uge]
 };
 
+const OVERFLOW_FLAGS: [(&str, Flags); 3] =
+    [("nsw", Flags::NSW), ("nuw", Flags::NUW), ("none", Flags::NONE)];
+
 /// The attribute that divides the operands of the generic form into groups.
 pub const SEGMENTS: Attribute = Attribute::optional("operandSegmentSizes", AttributeKind::Integers);
-
-/// An integer attribute, or a splat of one.
-#[derive(Clone, Copy)]
-pub struct Literal {
-    /// The number that the attribute holds: signed unless its type is unsigned or has one bit.
-    pub value: i128,
-    pub ty: IntegerType,
-    /// Its type is `iN` or `index`, and neither `siN` nor `uiN`.
-    pub is_signless: bool,
-}
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Dictionary {
@@ -39,38 +36,41 @@ pub enum Dictionary {
     Attributes,
 }
 
-pub fn read_dictionary(record: &mut Record<'_>, entries: Range<At>, which: Dictionary) -> Read<()> {
-    let tree = record.tree;
-    for entry in tree.list(entries) {
-        let mut cursor = Cursor::new(tree, entry);
-        let key = understood(cursor.take(Kind::Word).or_else(|| cursor.take(Kind::String)))?;
-        let name = tree.word(key).trim_matches('"');
-        let has_value = cursor.take(Kind::Mark(b'=')).is_some();
-        // An escape could spell a name that matters.
-        require(has_value == (cursor.kind() != Kind::End) && !name.contains('\\'))?;
-        let attribute = match name {
-            "operandSegmentSizes" | "operand_segment_sizes" => {
-                understood(record.is_generic().then_some(&SEGMENTS))?
-            }
-            _ => match record.grammar.attribute(name) {
-                Some(attribute) => attribute,
-                None if which == Dictionary::Attributes && is_discardable(record, name) => continue,
-                None => return understood(None),
-            },
-        };
-        require(which == Dictionary::Properties || !attribute.is_property_only)?;
-        let value = long_value(&mut cursor, attribute)?;
-        cursor.finish()?;
-        record.set(attribute.name, value)?;
+/// An entry that the table does not model leaves the operation without a meaning.
+pub fn read_dictionary(record: &mut Record<'_>, entries: Range<At>, which: Dictionary) {
+    for entry in record.tree.list(entries) {
+        record.is_modelled &= read_entry(record, entry, which).is_ok();
     }
-    Ok(())
+}
+
+fn read_entry(record: &mut Record<'_>, entry: Range<At>, which: Dictionary) -> Read<()> {
+    let mut cursor = Cursor::new(record.tree, entry);
+    let key = understood(cursor.take(Kind::Word).or_else(|| cursor.take(Kind::String)))?;
+    let name = record.tree.word(key).trim_matches('"');
+    let has_value = cursor.take(Kind::Mark(b'=')).is_some();
+    // An escape could spell a name that matters.
+    require(has_value == (cursor.kind() != Kind::End) && !name.contains('\\'))?;
+    let attribute = match name {
+        "operandSegmentSizes" | "operand_segment_sizes" => {
+            understood(record.is_generic().then_some(&SEGMENTS))?
+        }
+        _ => match record.grammar.attribute(name) {
+            Some(attribute) => attribute,
+            None => {
+                return require(which == Dictionary::Attributes && is_discardable(record, name));
+            }
+        },
+    };
+    require(which == Dictionary::Properties || !attribute.is_property_only)?;
+    let value = long_value(&mut cursor, attribute)?;
+    cursor.finish().map(|()| record.set(attribute.name, value))
 }
 
 /// MLIR asks for a dialect's prefix on a discardable attribute, and a name without one may be
 /// inherent in another release. Passes do put such labels on loops and accesses, though, and no
 /// fix replaces those by an equal operation.
 fn is_discardable(record: &Record<'_>, name: &str) -> bool {
-    name.contains('.') || !record.meaning().is_pure() && !table::is_inherent_somewhere(name)
+    name.contains('.') || !record.known().is_pure() && !table::is_inherent_somewhere(name)
 }
 
 /// A value after the `=` in a dictionary. A unit attribute may have none.
@@ -104,14 +104,30 @@ fn long_value(cursor: &mut Cursor<'_>, attribute: &Attribute) -> Read<AttributeV
         }
         AttributeKind::Integer => AttributeValue::Integers(smallvec![typed_integer(cursor)?]),
         AttributeKind::Integers => AttributeValue::Integers(integers(cursor)?),
-        AttributeKind::Literal => AttributeValue::Literal(literal(cursor, None)?),
+        AttributeKind::Keyword(words) => {
+            AttributeValue::Keywords(smallvec![long_keyword(cursor, words)?])
+        }
+        AttributeKind::Keywords(words) if cursor.kind() != Kind::Open(b'[') => {
+            cursor.take(Kind::Attribute);
+            let mut all = SmallVec::new();
+            cursor
+                .enter(b'<')?
+                .each(|cursor| long_keyword(cursor, words).map(|it| all.push(it)))?;
+            AttributeValue::Keywords(all)
+        }
+        AttributeKind::Keywords(words) => {
+            AttributeValue::Keywords(list(cursor, |cursor| long_keyword(cursor, words))?)
+        }
+        AttributeKind::Groups => {
+            let position =
+                |cursor: &mut Cursor<'_>| understood(usize::try_from(typed_integer(cursor)?).ok());
+            AttributeValue::Groups(list(cursor, |cursor| list(cursor, position))?)
+        }
+        AttributeKind::Constant => AttributeValue::Constant(Constant::read(cursor, None)?),
+        AttributeKind::Maps => AttributeValue::Maps(list(cursor, map)?),
         AttributeKind::Map => AttributeValue::Map(map(cursor)?, None),
         AttributeKind::Assumptions => {
-            let mut all = Vec::new();
-            let each =
-                |list: &mut Cursor<'_>| any_assumption(list.enter(b'[')?).map(|one| all.push(one));
-            cursor.enter(b'[')?.each(each)?;
-            AttributeValue::Assumptions(all)
+            AttributeValue::Assumptions(list(cursor, |it| any_assumption(it.enter(b'[')?))?)
         }
         AttributeKind::Irrelevant => {
             cursor.rest();
@@ -124,21 +140,25 @@ fn long_value(cursor: &mut Cursor<'_>, attribute: &Attribute) -> Read<AttributeV
 pub fn short_value(
     cursor: &mut Cursor<'_>,
     attribute: &Attribute,
-    implied: Option<IntegerType>,
+    implied: Option<&Stated>,
 ) -> Read<AttributeValue> {
     let number = |cursor: &mut Cursor<'_>| understood(i64::try_from(cursor.integer()?).ok());
     Ok(match attribute.kind {
         AttributeKind::Overflow(_) => overflow_flags(cursor)?,
         AttributeKind::Predicate | AttributeKind::NamedPredicate => predicate(cursor)?,
         AttributeKind::Integer => AttributeValue::Integers(smallvec![number(cursor)?]),
-        AttributeKind::Integers => {
+        AttributeKind::Integers if cursor.kind() == Kind::Open(b'(') => {
             let mut all = SmallVec::new();
             cursor.enter(b'(')?.each(|cursor| number(cursor).map(|one| all.push(one)))?;
             AttributeValue::Integers(all)
         }
-        AttributeKind::Literal => AttributeValue::Literal(literal(cursor, implied)?),
+        AttributeKind::Keyword(words) if matches!(cursor.kind(), Kind::Word | Kind::End) => {
+            let word = words[keyword(cursor, words.iter().copied(), "a keyword")?];
+            AttributeValue::Keywords(smallvec![word])
+        }
+        AttributeKind::Constant => AttributeValue::Constant(Constant::read(cursor, implied)?),
         AttributeKind::Irrelevant => match cursor.kind() {
-            kind @ (Kind::Word | Kind::Open(_)) => {
+            kind @ (Kind::Word | Kind::String | Kind::Open(_)) => {
                 cursor.take(kind);
                 AttributeValue::Present
             }
@@ -169,18 +189,58 @@ pub fn map(cursor: &mut Cursor<'_>) -> Read<At> {
 fn overflow_flags(cursor: &mut Cursor<'_>) -> Read<AttributeValue> {
     let mut flags = Flags::NONE;
     cursor.enter(b'<')?.each(|cursor| {
-        let named = [("nsw", Flags::NSW), ("nuw", Flags::NUW), ("none", Flags::NONE)];
-        flags = flags | understood(named.into_iter().find(|(word, _)| cursor.take_word(word)))?.1;
+        let index = keyword(cursor, OVERFLOW_FLAGS.map(|flag| flag.0), "a flag")?;
+        flags = flags | OVERFLOW_FLAGS[index].1;
         Ok(())
     })?;
     Ok(AttributeValue::Flags(flags))
 }
 
 fn predicate(cursor: &mut Cursor<'_>) -> Read<AttributeValue> {
-    let at =
-        cursor.take(Kind::String).map_or_else(|| cursor.expect(Kind::Word, "a predicate"), Ok)?;
-    let word = cursor.tree.word(at).trim_matches('"');
-    understood(NUMBERED.into_iter().find(|pred| pred.name() == word)).map(AttributeValue::Predicate)
+    let index = keyword(cursor, NUMBERED.map(Pred::name), "a predicate")?;
+    Ok(AttributeValue::Predicate(NUMBERED[index]))
+}
+
+/// Takes one of `words`, bare or quoted, and gives its position among them.
+fn keyword(
+    cursor: &mut Cursor<'_>,
+    words: impl IntoIterator<Item = &'static str> + Clone,
+    what: &'static str,
+) -> Read<usize> {
+    let at = cursor.take(Kind::String).map_or_else(|| cursor.expect(Kind::Word, what), Ok)?;
+    let (word, mut span) = (cursor.tree.word(at).trim_matches('"'), cursor.tree.span(at));
+    words.clone().into_iter().position(|known| known == word).ok_or_else(|| {
+        if cursor.tree.kind(at) == Kind::String {
+            span = Span::new(span.start + 1, span.start + 1 + word.len() as u32);
+        }
+        let message = format!("`{word}` is not known as {what} here");
+        Mismatch::Flaw(
+            Finding::new(Code::UnknownWord, span, message).suggesting(word, words).into(),
+        )
+    })
+}
+
+/// `"add"`, `#vector.kind<add>`, `#gpu<dim x>`, or a number that counts through the words.
+fn long_keyword(cursor: &mut Cursor<'_>, words: &'static [&'static str]) -> Read<&'static str> {
+    if cursor.kind() == Kind::Number {
+        return numbered(cursor, words);
+    }
+    if cursor.take(Kind::Attribute).is_none() {
+        return Ok(words[keyword(cursor, words.iter().copied(), "a keyword")?]);
+    }
+    let inside = understood(cursor.group(b'<').ok().filter(|it| matches!(it.len(), 1 | 2)))?;
+    let mut last = Cursor::new(cursor.tree, inside.end - 1..inside.end);
+    Ok(words[keyword(&mut last, words.iter().copied(), "a keyword")?])
+}
+
+/// `[entry, entry]`
+fn list<T, All: Default + Extend<T>>(
+    cursor: &mut Cursor<'_>,
+    mut entry: impl FnMut(&mut Cursor<'_>) -> Read<T>,
+) -> Read<All> {
+    let mut all = All::default();
+    cursor.enter(b'[')?.each(|cursor| entry(cursor).map(|one| all.extend([one])))?;
+    Ok(all)
 }
 
 fn numbered<T: Copy>(cursor: &mut Cursor<'_>, cases: &[T]) -> Read<T> {
@@ -189,12 +249,12 @@ fn numbered<T: Copy>(cursor: &mut Cursor<'_>, cases: &[T]) -> Read<T> {
 }
 
 fn typed_integer(cursor: &mut Cursor<'_>) -> Read<i64> {
-    let Literal { value, ty, .. } = literal(cursor, None)?;
+    let Literal { value, ty } = literal(cursor)?;
     understood(value.try_into().ok().filter(|_| ty.shaped.is_none()))
 }
 
 /// `array<i32: 1, 2>`, `[1, 2]`, or a `dense` list or splat of rank one.
-fn integers(cursor: &mut Cursor<'_>) -> Read<SmallVec<[i64; 3]>> {
+pub fn integers(cursor: &mut Cursor<'_>) -> Read<SmallVec<[i64; 3]>> {
     let (tree, mut all) = (cursor.tree, SmallVec::new());
     let mut read =
         |mut list: Cursor<'_>| list.each(|one| typed_integer(one).map(|one| all.push(one)));
@@ -219,62 +279,4 @@ fn integers(cursor: &mut Cursor<'_>) -> Read<SmallVec<[i64; 3]>> {
         read(cursor.enter(b'[')?)?;
     }
     Ok(all)
-}
-
-/// `5 : i8`, `true` or `dense<5> : vector<4xi8>`. A bare number has the type `implied`, or `i64`.
-pub fn literal(cursor: &mut Cursor<'_>, implied: Option<IntegerType>) -> Read<Literal> {
-    let tree = cursor.tree;
-    if cursor.kind() == Kind::End {
-        return cursor.fail("a value");
-    }
-    let is_splat = cursor.take_word("dense");
-    let (written, is_truth) = if is_splat {
-        let mut element = cursor.enter(b'<')?;
-        let read = number_or_truth(&mut element)?;
-        element.finish()?;
-        read
-    } else {
-        number_or_truth(cursor)?
-    };
-    let mut signedness = "";
-    let ty = if is_truth && !is_splat {
-        IntegerType::BOOL
-    } else if implied.is_none() && cursor.take(Kind::Mark(b':')).is_some() {
-        let at = cursor.ty()?;
-        match tree.word(at).split_at_checked(1) {
-            Some((prefix @ ("s" | "u"), signless)) => {
-                signedness = prefix;
-                let width = Width::named(signless).filter(|&width| width != Width::Index);
-                IntegerType { width: understood(width)?, shaped: None }
-            }
-            _ => understood(IntegerType::at(tree, at))?,
-        }
-    } else {
-        implied.unwrap_or(IntegerType { width: Width::Bits(64), shaped: None })
-    };
-    let unused = 128 - ty.width.bits(64);
-    let signed = written << unused >> unused;
-    let fits_unsigned = written >= 0 && written.leading_zeros() >= unused;
-    let fits = match signedness {
-        "u" => fits_unsigned,
-        "" if ty.width != Width::Index => fits_unsigned || signed == written,
-        _ => signed == written,
-    };
-    let is_bool = ty.width == Width::Bits(1);
-    require(fits && is_splat == ty.shaped.is_some() && (is_bool || !is_truth))?;
-    let value = match signedness {
-        "u" => written,
-        "" if is_bool => written & 1,
-        _ => signed,
-    };
-    Ok(Literal { value, ty, is_signless: signedness.is_empty() })
-}
-
-/// The number, and whether it is written as `true` or `false`.
-fn number_or_truth(cursor: &mut Cursor<'_>) -> Read<(i128, bool)> {
-    match () {
-        _ if cursor.take_word("true") => Ok((1, true)),
-        _ if cursor.take_word("false") => Ok((0, true)),
-        _ => Ok((cursor.integer()?, false)),
-    }
 }

@@ -4,13 +4,32 @@ use std::ops::Range;
 
 use super::Operand;
 use crate::mlir::syntax::{At, Kind, OpId, Tree};
+use crate::report::{Code, Finding, Reason};
 
 /// Why an operation is opaque.
 pub enum Mismatch {
     /// The text departs from the grammar. If it is not `certain`, another release may allow it.
     Expected { what: &'static str, at: At, is_certain: bool },
-    /// It is malformed, or has something that the table does not model.
+    /// No release of MLIR accepts it, or it has a word that is not known.
+    Flaw(Box<Finding>),
+    /// It has something that the table does not model, or is malformed in a way that another
+    /// release may accept.
     NotUnderstood,
+}
+
+impl Mismatch {
+    pub fn because(mut self, reason: Reason) -> Self {
+        if let Self::Flaw(finding) = &mut self {
+            finding.reasons.push(reason);
+        }
+        self
+    }
+}
+
+/// A flaw at a token, or at the type that begins there.
+pub fn invalid(tree: &Tree, at: At, message: String) -> Mismatch {
+    let end = if tree.starts_type(at) { tree.type_at(at).end } else { at + 1 };
+    Mismatch::Flaw(Box::new(Finding::new(Code::Invalid, tree.span_of(at..end), message)))
 }
 
 pub type Read<T> = Result<T, Mismatch>;
@@ -85,16 +104,20 @@ impl<'a> Cursor<'a> {
     }
 
     /// Reads the remaining tokens as a list between commas.
-    pub fn each(&mut self, mut entry: impl FnMut(&mut Self) -> Read<()>) -> Read<()> {
-        if self.at >= self.end {
-            return Ok(());
+    pub fn each(&mut self, entry: impl FnMut(&mut Self) -> Read<()>) -> Read<()> {
+        if self.at < self.end {
+            self.some(entry)?;
         }
-        loop {
+        self.finish_list()
+    }
+
+    /// Reads one entry, and another after each comma.
+    pub fn some(&mut self, mut entry: impl FnMut(&mut Self) -> Read<()>) -> Read<()> {
+        entry(self)?;
+        while self.take(Kind::Mark(b',')).is_some() {
             entry(self)?;
-            if self.take(Kind::Mark(b',')).is_none() {
-                return self.finish();
-            }
         }
+        Ok(())
     }
 
     /// An integer literal with its sign.
@@ -108,7 +131,7 @@ impl<'a> Cursor<'a> {
     /// Takes a type, and gives its first token.
     pub fn ty(&mut self) -> Read<At> {
         let at = self.at;
-        if !matches!(self.kind(), Kind::Word | Kind::Type | Kind::Open(b'(')) {
+        if at >= self.end || !self.tree.starts_type(at) {
             return self.fail("a type");
         }
         self.at = self.tree.type_at(at).end;
@@ -119,6 +142,11 @@ impl<'a> Cursor<'a> {
         if self.tree.kind(self.at + 1) == Kind::Open(b'(') && self.take_word("loc") {
             self.take(Kind::Open(b'('));
         }
+    }
+
+    /// Nothing may follow the last entry of a list.
+    pub fn finish_list(&self) -> Read<()> {
+        if self.kind() == Kind::Value { self.fail("`,`") } else { self.finish() }
     }
 
     /// Nothing may follow.
@@ -175,6 +203,10 @@ impl Tree {
         let arrow = self.after(open);
         (self.kind(open) == Kind::Open(b'(') && self.kind(arrow) == Kind::Arrow)
             .then(|| (self.inside(open), self.type_list(arrow + 1)))
+    }
+
+    pub fn starts_type(&self, at: At) -> bool {
+        matches!(self.kind(at), Kind::Word | Kind::Type | Kind::Open(b'('))
     }
 
     /// One type, or the several between parentheses.

@@ -4,20 +4,22 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 
-use super::Known;
 use super::attributes::{self, Dictionary, read_dictionary, short_value, unit_value};
 use super::cursor::{Cursor, Mismatch, Read, require, understood};
 use super::description::{Piece, Variable};
+use super::generic::read_function_type;
 use super::ranges::{any_assumption, assumption};
 use super::record::{AttributeValue, DYNAMIC, Record, Use};
-use super::types::Type;
+use super::typing::{Stated, Typing};
+use super::verify::disagreement;
+use super::{Known, Type};
 use crate::mlir::syntax::{At, Kind};
 
-pub fn decode(record: &mut Record<'_>) -> Read<()> {
+pub fn decode<'a>(record: &mut Record<'a>, typing: &mut Typing<'a>) -> Read<()> {
     let (tree, syntax) = (record.tree, record.grammar.syntax);
     let op = tree.op(record.id);
     let mut cursor = Cursor::new(tree, op.name + 1..op.end);
-    let mut decoder = Decoder { record, regions: 0 };
+    let mut decoder = Decoder { record, typing, regions: 0 };
     decoder.pieces(&mut cursor, syntax)?;
     cursor.skip_location();
     require(decoder.regions == op.regions.len())?;
@@ -26,6 +28,7 @@ pub fn decode(record: &mut Record<'_>) -> Read<()> {
 
 struct Decoder<'r, 'a> {
     record: &'r mut Record<'a>,
+    typing: &'r mut Typing<'a>,
     /// How many regions have been passed.
     regions: usize,
 }
@@ -43,35 +46,52 @@ impl Decoder<'_, '_> {
             Piece::Arrow => _ = cursor.expect(Kind::Arrow, "`->`")?,
             Piece::Sets(word, name) => {
                 cursor.expect_word(word)?;
-                self.record.set(name, unit_value(understood(grammar.attribute(name))?))?;
+                self.record.set(name, unit_value(understood(grammar.attribute(name))?));
             }
             Piece::Value(name) => {
-                let implied = self.record.variable(Variable::T).integer();
+                let implied = self.record.variable(Variable::T);
                 let value = short_value(cursor, understood(grammar.attribute(name))?, implied)?;
-                self.record.set(name, value)?;
+                self.record.set(name, value);
             }
             Piece::Dictionary => {
                 if let Some(open) = cursor.take(Kind::Open(b'{')) {
-                    read_dictionary(self.record, tree.inside(open), Dictionary::Attributes)?;
+                    read_dictionary(self.record, tree.inside(open), Dictionary::Attributes);
                 }
             }
+            Piece::Traits => match cursor.take(Kind::Attribute) {
+                Some(_) => self.record.is_modelled = false,
+                None => self.piece(cursor, &Piece::Dictionary)?,
+            },
             Piece::Operand(group) => self.operand(cursor, group)?,
-            Piece::Operands(group) => cursor.each(|cursor| self.operand(cursor, group))?,
+            Piece::Operands(_) if cursor.kind() == Kind::End => {}
+            Piece::Operands(group) => cursor.some(|cursor| self.operand(cursor, group))?,
             Piece::Mixed(name, group) => self.mixed(cursor, name, group)?,
             Piece::Expressions(name, group) => self.expressions(cursor.rest(), name, group)?,
             Piece::Applied(name, group) => self.applied(cursor, name, group)?,
             Piece::Bound(name, group, keyword) => self.bound(cursor, name, group, keyword)?,
             Piece::Assumed(name, group) => self.assumed(cursor, name, group)?,
-            Piece::Type(variable) => self.bind(variable, Type::at(tree, cursor.ty()?)),
-            Piece::TypeAndComma(variable) => {
+            Piece::Typed(group) => self.typed(cursor, group)?,
+            Piece::Successor(group) => {
+                self.record.successors.push(cursor.expect(Kind::Label, "a block")?);
+                if let Ok(mut arguments) = cursor.enter(b'(') {
+                    self.typed(&mut arguments, group)?;
+                    arguments.finish()?;
+                }
+            }
+            Piece::Symbol => _ = cursor.expect(Kind::Symbol, "a symbol")?,
+            Piece::Type(variable) => self.bind(variable, cursor.ty()?)?,
+            Piece::TypeBefore(variable, next) => {
                 let mut ahead = *cursor;
                 let at = ahead.ty()?;
-                ahead.expect(Kind::Mark(b','), "`,` and another type")?;
+                self.piece(&mut ahead, next)?;
                 *cursor = ahead;
-                self.bind(variable, Type::at(tree, at));
+                self.bind(variable, at)?;
             }
-            Piece::AnyType => _ = cursor.ty()?,
-            Piece::Implied(variable, ty) => self.bind(variable, Type::Integer(ty)),
+            Piece::Implied(variable, width) => {
+                let implied = Stated { ty: Type::Integer(width), at: self.record.name() };
+                self.record.variables[variable as usize] = Some(implied);
+            }
+            Piece::FunctionType => read_function_type(self.record, cursor, self.typing, 0)?,
             Piece::ResultTypes => self.result_types(cursor)?,
             Piece::Argument => self.argument(cursor)?,
             Piece::Arguments => cursor.each(|cursor| self.argument(cursor))?,
@@ -89,7 +109,7 @@ impl Decoder<'_, '_> {
             Piece::Within(bracket, pieces) => {
                 let mut inside = cursor.enter(bracket)?;
                 self.pieces(&mut inside, pieces)?;
-                inside.finish()?;
+                inside.finish_list()?;
             }
             Piece::Optional(pieces) => self.either(cursor, pieces, &[])?,
             Piece::Either(first, second) => self.either(cursor, first, second)?,
@@ -99,6 +119,7 @@ impl Decoder<'_, '_> {
                 }
                 other => other,
             })?,
+            Piece::Unless(kind) => require(cursor.kind() != kind)?,
         }
         Ok(())
     }
@@ -111,13 +132,28 @@ impl Decoder<'_, '_> {
         }
     }
 
-    fn bind(&mut self, variable: Variable, ty: Type) {
-        self.record.variables[variable as usize] = ty;
+    /// A variable may be written twice.
+    fn bind(&mut self, variable: Variable, at: At) -> Read<()> {
+        let stated = self.typing.read(at);
+        match self.record.variable(variable) {
+            Some(first) if first.ty.agrees(&stated.ty) => {}
+            Some(first) => return Err(disagreement(self.record, &first.ty, &stated)),
+            None => self.record.variables[variable as usize] = Some(stated),
+        }
+        Ok(())
+    }
+
+    fn typed(&mut self, cursor: &mut Cursor<'_>, group: &str) -> Read<()> {
+        let (first, mut types) = (self.record.operands.len(), SmallVec::<[At; 4]>::new());
+        cursor.some(|cursor| self.operand(cursor, group))?;
+        cursor.expect(Kind::Mark(b':'), "`:` and a type")?;
+        cursor.some(|cursor| cursor.ty().map(|at| types.push(at)))?;
+        self.record.annotate(first, &types, types[0], self.typing)
     }
 
     fn add_operand(&mut self, at: At, group: &str) {
         let group = self.record.grammar.group(group);
-        self.record.operands.push(Use { at, group, ty: Type::Unstated });
+        self.record.operands.push(Use { at, group, ty: None });
     }
 
     fn operand(&mut self, cursor: &mut Cursor<'_>, group: &str) -> Read<()> {
@@ -140,7 +176,8 @@ impl Decoder<'_, '_> {
             });
             Ok(())
         })?;
-        self.record.set(name, AttributeValue::Integers(numbers))
+        self.record.set(name, AttributeValue::Integers(numbers));
+        Ok(())
     }
 
     fn expressions(&mut self, tokens: Range<At>, name: &'static str, group: &str) -> Read<()> {
@@ -153,21 +190,23 @@ impl Decoder<'_, '_> {
             require(!tree.word(at).contains('#') || !values().any(is_namesake))?;
             self.add_operand(at, group);
         }
-        self.record.set(name, AttributeValue::Expressions(tokens))
+        self.record.set(name, AttributeValue::Expressions(tokens));
+        Ok(())
     }
 
     fn applied(&mut self, cursor: &mut Cursor<'_>, name: &'static str, group: &str) -> Read<()> {
         let (tree, map) = (cursor.tree, attributes::map(cursor)?);
         let start = cursor.at;
         // XLA leaves out a list that is empty.
-        if self.record.meaning() != Known::ApplyIndexing || cursor.kind() == Kind::Open(b'(') {
+        if self.record.known() != Known::ApplyIndexing || cursor.kind() == Kind::Open(b'(') {
             let open = cursor.expect(Kind::Open(b'('), "`(` and the operands")?;
             Cursor::new(tree, tree.inside(open)).each(|cursor| self.operand(cursor, group))?;
         }
         if let Ok(mut symbols) = cursor.enter(b'[') {
             symbols.each(|cursor| self.operand(cursor, group))?;
         }
-        self.record.set(name, AttributeValue::Map(map, Some(start..cursor.at)))
+        self.record.set(name, AttributeValue::Map(map, Some(start..cursor.at)));
+        Ok(())
     }
 
     fn bound(
@@ -190,29 +229,25 @@ impl Decoder<'_, '_> {
 
     fn assumed(&mut self, cursor: &mut Cursor<'_>, name: &'static str, group: &str) -> Read<()> {
         let mut all = Vec::new();
-        loop {
+        cursor.some(|cursor| {
             self.operand(cursor, group)?;
             all.push(match cursor.enter(b'[') {
                 Ok(cases) => any_assumption(cases)?,
                 Err(_) => assumption(cursor)?,
             });
-            if cursor.take(Kind::Mark(b',')).is_none() {
-                return self.record.set(name, AttributeValue::Assumptions(all));
-            }
-        }
+            Ok(())
+        })?;
+        self.record.set(name, AttributeValue::Assumptions(all));
+        Ok(())
     }
 
     fn result_types(&mut self, cursor: &mut Cursor<'_>) -> Read<()> {
-        let (tree, results) = (self.record.tree, &mut self.record.results);
-        let mut one =
-            |cursor: &mut Cursor<'_>| cursor.ty().map(|at| results.push(Type::at(tree, at)));
-        if let Ok(mut list) = cursor.enter(b'(') {
-            return list.each(one);
+        let (typing, results) = (&mut *self.typing, &mut self.record.results);
+        let one =
+            |cursor: &mut Cursor<'_>| cursor.ty().map(|at| results.push(Some(typing.read(at))));
+        match cursor.enter(b'(') {
+            Ok(mut list) => list.each(one),
+            Err(_) => cursor.some(one),
         }
-        one(cursor)?;
-        while cursor.take(Kind::Mark(b',')).is_some() {
-            one(cursor)?;
-        }
-        Ok(())
     }
 }

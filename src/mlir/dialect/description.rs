@@ -1,11 +1,16 @@
 //! The terms in which `table` describes an operation. They follow MLIR's ODS.
 
-use super::{IntegerType, Known};
+use super::cursor::Read;
+use super::record::Record;
+use super::{Container, Known, Semantics, Type, Width};
+use crate::mlir::syntax::Kind;
 use crate::prove::bits::Flags;
 
 pub struct Description {
     pub name: &'static str,
-    pub meaning: Known,
+    /// What it does, in Markdown. The first sentence can stand alone.
+    pub about: &'static str,
+    pub known: Known,
     /// `None` if only the operation's place among names and regions is known.
     pub grammar: Option<Grammar>,
 }
@@ -17,9 +22,11 @@ pub struct Grammar {
     /// Every inherent attribute and property. Any other one makes the operation opaque.
     pub attributes: &'static [Attribute],
     pub signature: Signature,
+    /// Checks what the signature cannot say, and then gives the meaning.
+    pub meaning: fn(&Record<'_>) -> Read<Semantics>,
 }
 
-/// The type rule: operands and results in terms of two type variables, and what those may be.
+/// The type rule: operands and results in terms of type variables, and what those may be.
 #[derive(Clone, Copy)]
 pub struct Signature {
     /// In the order of the generic form.
@@ -27,9 +34,37 @@ pub struct Signature {
     pub results: (Count, Constraint),
     /// The classes of `T` and of `U`.
     pub classes: [Class; 2],
-    pub relation: Relation,
-    /// How many regions the generic form has.
-    pub regions: usize,
+    /// One for each region of the generic form.
+    pub regions: &'static [RegionRule],
+    pub arguments: Arguments,
+}
+
+pub struct RegionRule {
+    /// The operation that must end it. It is empty if the releases differ, or there is none.
+    pub terminator: &'static str,
+    pub yields: Yields,
+}
+
+/// The types that a region's terminator passes on.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Yields {
+    Unchecked,
+    Results,
+    /// Those of the operands `inits`.
+    Inits,
+    /// The element type of each of the operands `outputs`.
+    OutputElements,
+}
+
+/// The arguments of the first region. A counter has the type `T`, or else `index`.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Arguments {
+    Any,
+    Counters,
+    /// Counters, and then one argument for each result.
+    CountersAndResults,
+    /// One for each of the operands `inits`.
+    Inits,
 }
 
 /// A named operand, or a list of them.
@@ -39,6 +74,7 @@ pub struct Group(pub &'static str, pub Count, pub Constraint);
 pub enum Count {
     Zero,
     One,
+    Optional,
     Variadic,
 }
 
@@ -46,17 +82,17 @@ pub enum Count {
 pub enum Variable {
     T,
     U,
+    V,
+    W,
 }
 
 #[derive(Clone, Copy)]
 pub enum Constraint {
     Any,
-    Fixed(IntegerType),
+    Fixed(Width),
     Is(Variable),
-    /// `i1`, in the shape of `T`.
-    BoolLike,
-    /// The element type of `T`.
-    Element,
+    /// Computed from the variables. `None` leaves it free.
+    Derived(fn(&Record<'_>) -> Option<Type>),
     /// There is one such operand for each result, and it has that result's type.
     LikeResults,
 }
@@ -66,28 +102,20 @@ pub enum Class {
     Any,
     /// A signless integer or `index`, or a vector or tensor of them.
     IntegerLike,
+    /// Like `IntegerLike`, or a memref of them.
+    IntegerElements,
+    /// A floating-point type, or a vector or tensor of one.
+    FloatLike,
     /// A signless integer or `index`.
     Scalar,
+    Exactly(Width),
+    /// Any type but `index`, a tensor or a memref.
+    Llvm,
     /// A signless integer or a vector of them.
     LlvmInteger,
-    /// A builtin type with this keyword, such as `index` or `memref`.
-    Builtin(&'static str),
-}
-
-/// What ties `U`, or an attribute, to `T`.
-#[derive(Clone, Copy)]
-pub enum Relation {
-    None,
-    Extends,
-    Truncates,
-    /// Exactly one of the two is `index`.
-    CastsIndex,
-    /// `U` is `i1`, alone or in the shape of `T`.
-    Selects,
-    /// The attribute `value` has the result's type.
-    HoldsValue,
-    /// The attribute `value` is converted to the result's type.
-    ConvertsValue,
+    Of(Container),
+    /// A memref or a tensor.
+    Buffer,
 }
 
 #[derive(Clone, Copy)]
@@ -116,10 +144,17 @@ pub enum AttributeKind {
     NamedPredicate,
     Integer,
     Integers,
-    /// An integer, a truth value or a splat, with its type.
-    Literal,
+    /// One of these words.
+    Keyword(&'static [&'static str]),
+    /// A list of such words.
+    Keywords(&'static [&'static str]),
+    /// A list of lists of dimensions.
+    Groups,
+    /// Any value with its type.
+    Constant,
     /// An affine map or set.
     Map,
+    Maps,
     /// One list of ranges for each operand.
     Assumptions,
     /// Its value has no bearing on any fact.
@@ -149,9 +184,17 @@ pub enum Piece {
     Value(&'static str),
     /// An optional attribute dictionary.
     Dictionary,
+    /// An attribute dictionary, or an alias of one, whose entries are then not known.
+    Traits,
     Operand(&'static str),
-    /// Operands between commas, up to the closing bracket.
+    /// Operands between commas, if there are any.
     Operands(&'static str),
+    /// One operand or more between commas, and after `:` their types.
+    Typed(&'static str),
+    /// `^block`, with its `Typed` arguments in parentheses.
+    Successor(&'static str),
+    /// The name of a symbol.
+    Symbol,
     /// Numbers and operands between commas, up to the closing bracket.
     Mixed(&'static str, &'static str),
     /// Affine expressions over values, up to the closing bracket.
@@ -163,14 +206,14 @@ pub enum Piece {
     /// `%a<umin = 0>, %b[<...>, <...>]`
     Assumed(&'static str, &'static str),
     Type(Variable),
-    /// A type, if a comma follows it.
-    TypeAndComma(Variable),
-    /// A type that nothing depends on.
-    AnyType,
+    /// A type, if this piece follows it.
+    TypeBefore(Variable, &'static Piece),
     /// No text: the variable has this type.
-    Implied(Variable, IntegerType),
+    Implied(Variable, Width),
     /// Types between commas, with or without parentheses.
     ResultTypes,
+    /// `(types) -> types`, for all operands and results.
+    FunctionType,
     /// The name of the region's next argument.
     Argument,
     /// Such names between commas, up to the closing bracket.
@@ -186,6 +229,8 @@ pub enum Piece {
     Either(&'static [Piece], &'static [Piece]),
     /// Pieces that are the same in every release, so that any other text is a syntax error.
     Strict(&'static [Piece]),
+    /// No text: a token of this kind begins a valid spelling that is not modelled.
+    Unless(Kind),
 }
 
 impl Attribute {
@@ -206,13 +251,25 @@ impl Attribute {
     }
 }
 
+impl Constraint {
+    pub fn is_derived(self) -> bool {
+        matches!(self, Self::Derived(_))
+    }
+}
+
 impl Grammar {
     pub fn attribute(&self, name: &str) -> Option<&'static Attribute> {
         self.attributes.iter().find(|attribute| attribute.name == name)
     }
 
+    /// Whether the custom form cannot end at the operation's name.
     pub fn takes_operands(&self) -> bool {
         !self.signature.operands.is_empty()
+            && !matches!(self.syntax, [Piece::Dictionary, Piece::Optional(_)])
+    }
+
+    pub fn successor_count(&self) -> usize {
+        self.syntax.iter().filter(|piece| matches!(piece, Piece::Successor(_))).count()
     }
 
     pub fn group(&self, name: &str) -> usize {

@@ -1,7 +1,8 @@
 //! The kinds of meaning that an operation can have.
 
-use super::{Grammar, table};
+use super::{Grammar, IdKind, table};
 use crate::affine::Extremum;
+use crate::mlir::syntax::{OpId, Tree};
 use crate::prove::bits::{BinOp, Sign};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -14,8 +15,12 @@ pub enum Known {
     Global,
     /// Refers to a symbol of its module.
     Reference,
-    /// Defines no name but its results, about which nothing is known.
+    /// Defines no name but its results.
     Ordinary,
+    /// Like `Ordinary`, and it may be removed once its results are unused.
+    Pure,
+    /// Like `Ordinary`, and it must be the last of its block.
+    Terminator,
     /// Its regions see the values around it as they are, and may or may not run.
     Transparent,
     Constant,
@@ -26,14 +31,8 @@ pub enum Known {
     Apply,
     ApplyIndexing,
     Extreme(Extremum),
-    AffineAccess {
-        is_store: bool,
-    },
-    MemrefAccess {
-        is_store: bool,
-    },
-    /// Has affine subscripts, and is no load or store of one element.
-    AffineTransfer,
+    /// Has affine subscripts.
+    AffineAccess,
     AffineFor,
     AffineParallel,
     AffineIf,
@@ -41,14 +40,13 @@ pub enum Known {
     ScfParallel,
     ScfForall,
     ScfIf,
+    IndexingLoop,
     Linearize,
     Delinearize,
     Dim,
     Allocation,
-    /// A GPU id, which counts from 0, or a count of them, which is at least 1.
-    Id {
-        least: u8,
-    },
+    /// A GPU id, or a count of them.
+    Id(IdKind),
     Assume,
 }
 
@@ -67,7 +65,7 @@ pub struct Cast(pub Sign);
 impl Arithmetic {
     /// The operator's name in a dialect, after the dot.
     pub fn name_in(self, dialect: &str) -> Option<&'static str> {
-        let mut same = table::all().filter(|entry| entry.meaning == Known::Binary(self));
+        let mut same = table::all().filter(|entry| entry.known == Known::Binary(self));
         same.find_map(|entry| entry.name.strip_prefix(dialect)?.strip_prefix('.'))
     }
 }
@@ -76,7 +74,7 @@ impl Known {
     /// The meaning of a name, and its grammar if the table has one.
     pub fn described(name: &str) -> (Self, Option<&'static Grammar>) {
         if let Some(entry) = table::find(name) {
-            return (entry.meaning, entry.grammar.as_ref());
+            return (entry.known, entry.grammar.as_ref());
         }
         let dialect = name.bytes().position(|byte| byte == b'.').map(|dot| &name[..dot]);
         let known = match dialect {
@@ -99,12 +97,8 @@ impl Known {
                     | Self::ScfParallel
                     | Self::ScfForall
                     | Self::ScfIf
+                    | Self::IndexingLoop
             )
-    }
-
-    /// Whether its region has an argument for each result, after the loop's variables.
-    pub fn carries_results(self) -> bool {
-        matches!(self, Self::AffineFor | Self::ScfFor | Self::ScfForall)
     }
 
     /// Whether its regions see no value from outside.
@@ -132,7 +126,27 @@ impl Known {
                 | Self::Linearize
                 | Self::Delinearize
                 | Self::Dim
-                | Self::Id { .. }
+                | Self::Id(_)
+                | Self::Pure
         )
+    }
+}
+
+impl Tree {
+    /// An operation's name with its dialect, which a `func.func` lets its own operations leave out.
+    pub fn qualified_name(&self, id: OpId) -> &str {
+        let is_in_function = || self.parent(id).is_some_and(|it| self.op_name(it) == "func.func");
+        match self.op_name(id) {
+            "return" if is_in_function() => "func.return",
+            "call" if is_in_function() => "func.call",
+            name => name,
+        }
+    }
+
+    /// Whether the operation is of a dialect that comes with MLIR, and whose rules are known.
+    pub fn is_core(&self, id: OpId) -> bool {
+        let dialect = self.qualified_name(id).split('.').next().unwrap_or_default();
+        table::ORDINARY_DIALECTS.contains(&dialect)
+            || matches!(dialect, "affine" | "scf" | "gpu" | "llvm")
     }
 }

@@ -3,8 +3,9 @@
 //! # Model
 //!
 //! `table` describes each known operation once. `custom` and `generic` decode its two forms into
-//! one `Record` of operands, types and attributes, `verify` applies the type rule to that record,
-//! and `meaning` turns it into a [`Semantics`], which is all that the analyses see.
+//! one `Record` of operands, types and attributes, `verify` applies the signature to that record,
+//! and the entry's function in `meaning` turns it into a [`Semantics`], which is all that the
+//! analyses see. Each of these steps may find a flaw instead.
 //!
 //! # Why it is sound
 //!
@@ -15,181 +16,98 @@
 //! and discardable attributes are skipped, which MLIR itself may drop at any time.
 
 mod attributes;
+mod constants;
 mod cursor;
 mod custom;
 mod description;
+mod function;
 mod generic;
+mod integers;
 mod known;
-mod meaning;
+pub mod meaning;
 mod ranges;
 mod record;
+mod regions;
+#[allow(dead_code, reason = "the analyses of lanes and accesses are being written")]
+mod semantics;
+#[allow(dead_code, reason = "the analyses of lanes and accesses are being written")]
+mod structured;
 mod table;
 mod types;
+mod typing;
 mod verify;
 
-use std::ops::Range;
-
-use smallvec::SmallVec;
-
 pub use description::Grammar;
+pub use function::FunctionType;
+pub use integers::{IntegerType, Width};
 pub use known::{Arithmetic, Cast, Known};
 pub use ranges::{Declared, declared_range};
-pub use types::{IntegerType, Width, shape_of, type_of};
-pub use verify::ValueTypes;
+pub use semantics::*;
+pub use structured::*;
+pub use types::*;
+pub use typing::ValueTypes;
 
-use super::syntax::{At, OpId, Tree};
-use crate::affine::Extremum;
-use crate::prove::bits::{Flags, Pred};
+use super::syntax::{At, Kind, OpId, Tree};
 use crate::report::Finding;
-use cursor::{Mismatch, Read};
+use cursor::{Mismatch, Read, require};
 use record::Record;
+use regions::Expectations;
+use typing::Typing;
 
-/// What an operation says, in its custom or its generic form. Values are their tokens.
-pub enum Semantics {
-    Opaque,
-    Constant {
-        value: i128,
-        ty: IntegerType,
-    },
-    Binary {
-        op: Arithmetic,
-        flags: Flags,
-        operands: [At; 2],
-        ty: IntegerType,
-    },
-    Compare {
-        pred: Pred,
-        operands: [At; 2],
-        ty: IntegerType,
-    },
-    Cast {
-        op: Cast,
-        flags: Flags,
-        operand: At,
-        from: IntegerType,
-        to: IntegerType,
-    },
-    Select {
-        operands: [At; 3],
-        ty: IntegerType,
-    },
-    /// Each result of the map is one of the operation.
-    Apply(Box<Application>),
-    Extreme(Extremum, Box<Application>),
-    Access(Box<Access>),
-    Loop(Box<Loop>),
-    AffineIf(Box<Application>),
-    If {
-        condition: At,
-    },
-    Linearize {
-        indices: Vec<At>,
-        basis: Vec<Operand>,
-        is_disjoint: bool,
-    },
-    Delinearize {
-        index: At,
-        basis: Vec<Operand>,
-    },
-    Dim {
-        source: At,
-        index: At,
-        ty: At,
-    },
-    Allocation {
-        sizes: Vec<At>,
-        ty: At,
-    },
-    /// A value that is known by its range alone.
-    Id(Declared),
-    /// Each result is its operand, with a promise.
-    Assume(Vec<(At, Declared, Width)>),
+/// Reads the operations of one item, in the order of the text.
+pub struct Reader<'a> {
+    tree: &'a Tree,
+    typing: Typing<'a>,
+    expectations: Expectations<'a>,
 }
 
-#[derive(Clone, Copy)]
-pub enum Operand {
-    Value(At),
-    Literal(i64),
-}
-
-/// A map or a set, with its operands.
-#[derive(Clone)]
-pub struct Application {
-    /// The first token of the map, or its alias.
-    pub map: At,
-    pub operands: SmallVec<[At; 6]>,
-    /// `(dimensions)[symbols]`, in the custom form.
-    pub list: Option<Range<At>>,
-}
-
-/// Expressions over values.
-#[derive(Clone)]
-pub enum Expressions {
-    Applied(Application),
-    /// Written over the values' names, and separated by commas.
-    Named(Range<At>),
-    Bare(SmallVec<[Operand; 2]>),
-}
-
-pub struct Access {
-    /// `None` unless the operation touches just the one element.
-    pub element_of: Option<At>,
-    pub subscripts: SmallVec<[Expressions; 1]>,
-}
-
-pub struct Loop {
-    pub counters: Vec<Counter>,
-    pub width: Width,
-    pub is_unsigned: bool,
-}
-
-/// It runs from the greatest of `lower` to below the least of `upper`.
-pub struct Counter {
-    pub variable: At,
-    pub lower: Expressions,
-    pub upper: Expressions,
-    pub step: Operand,
-    /// Its results of the lower and of the upper map, where several counters share these. Both maps
-    /// then list all the operands, of which the lower map takes the first and the upper the rest.
-    pub shared: Option<[Range<usize>; 2]>,
-}
-
-impl Expressions {
-    fn single(operand: Operand) -> Self {
-        Self::Bare(std::iter::once(operand).collect())
+impl<'a> Reader<'a> {
+    pub fn new(tree: &'a Tree) -> Self {
+        Self { tree, typing: Typing::new(tree), expectations: Expectations::default() }
     }
-}
 
-impl Semantics {
-    /// The form, or the syntax error. Grammars differ between releases, so text that merely goes on
-    /// in another way is opaque; text that stops early is an error.
-    pub fn read(tree: &Tree, id: OpId, types: &mut ValueTypes) -> Result<Self, Finding> {
-        let Some(grammar) = tree.op(id).grammar else { return Ok(Self::Opaque) };
-        let end = tree.op(id).end;
-        match Self::decode(Record::new(tree, id, grammar), types) {
-            Ok(form) => Ok(form),
-            Err(Mismatch::Expected { what, at, is_certain }) if is_certain || at >= end => {
-                Err(tree.expected(what, at, end))
+    /// What the operation says, or what is wrong with it. Only MLIR's core dialects have flaws.
+    pub fn read(&mut self, id: OpId) -> Result<Semantics, Finding> {
+        let (tree, op) = (self.tree, self.tree.op(id));
+        let read = match op.grammar {
+            Some(grammar) => self.decode(Record::new(tree, id, grammar)),
+            None if tree.is_generic(id) => {
+                self.typing.unify_generic_operands(id).map(|()| Semantics::Opaque)
             }
-            Err(_) => Ok(Self::Opaque),
+            None => return Ok(Semantics::Opaque),
+        };
+        match read {
+            Ok(semantics) => Ok(semantics),
+            Err(_) if op.grammar.is_some() && !tree.is_core(id) => Ok(Semantics::Opaque),
+            Err(Mismatch::Flaw(finding)) => Err(*finding),
+            Err(Mismatch::Expected { what, at, is_certain })
+                if is_certain || at >= op.end || !may_extend(tree, at) =>
+            {
+                Err(tree.expected(what, at, op.end))
+            }
+            Err(_) => Ok(Semantics::Opaque),
         }
     }
 
-    fn decode(mut record: Record<'_>, types: &mut ValueTypes) -> Read<Self> {
+    fn decode(&mut self, mut record: Record<'a>) -> Read<Semantics> {
         match record.is_generic() {
-            true => generic::decode(&mut record)?,
-            false => custom::decode(&mut record)?,
+            true => generic::decode(&mut record, &mut self.typing)?,
+            false => custom::decode(&mut record, &mut self.typing)?,
         }
-        verify::verify(&mut record, types)?;
-        meaning::of(&record)
+        verify::verify(&mut record, &mut self.typing)?;
+        require(record.is_modelled)?;
+        let semantics = (record.grammar.meaning)(&record)?;
+        self.expectations.check(&record, &semantics, &mut self.typing)?;
+        self.expectations.note(&record);
+        Ok(semantics)
     }
 
-    /// Every list of expressions in the operation.
-    pub fn expressions(&self) -> SmallVec<[&Expressions; 4]> {
-        match self {
-            Self::Access(access) => access.subscripts.iter().collect(),
-            Self::Loop(nest) => nest.counters.iter().flat_map(|c| [&c.lower, &c.upper]).collect(),
-            _ => SmallVec::new(),
-        }
+    pub fn into_types(self) -> ValueTypes {
+        self.typing.values
     }
+}
+
+/// Grammars differ between releases, which add keywords and attributes. Whether one could begin here.
+fn may_extend(tree: &Tree, at: At) -> bool {
+    matches!(tree.kind(at), Kind::Word | Kind::String | Kind::Attribute | Kind::Open(b'<' | b'{'))
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use smallvec::SmallVec;
 
 use super::Known;
-use super::attributes::literal;
+use super::constants::literal;
 use super::cursor::{Cursor, Read, require, understood};
 use crate::mlir::syntax::{At, Definition, Kind, Origin, Tree, Value};
 
@@ -78,7 +78,7 @@ pub fn declared_range(tree: &Tree, value: Value) -> Option<Declared> {
     };
     let mut ends = SmallVec::<[i128; 2]>::new();
     let mut cursor = Cursor::new(tree, list.clone()).enter(b'[').ok()?;
-    cursor.each(|cursor| literal(cursor, None).map(|end| ends.push(end.value))).ok()?;
+    cursor.each(|cursor| literal(cursor).map(|end| ends.push(end.value))).ok()?;
     let [least, greatest] = ends[..] else { return None };
     Some(Declared { least, greatest, divisor: 1, at: list.start - 2 })
 }

@@ -1,247 +1,363 @@
-//! Integer types, shapes, and the type of a value.
+//! The builtin types, parsed. Any other type is kept as its text.
 
-use std::ops::Range;
+use std::fmt;
+use std::sync::Arc;
 
-use super::{Known, Semantics};
-use crate::mlir::syntax::{At, Kind, Origin, Tree, Value};
-use crate::prove::Cap;
+use smallvec::SmallVec;
 
-const WIDEST: Cap = Cap::new(128, "bits in an integer type");
+use super::Width;
+use crate::mlir::syntax::{At, Kind, Tree, string_end};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Width {
-    Index,
-    Bits(u32),
-}
+/// The floating-point types, with their widths.
+pub const FLOATS: [(&str, u32); 18] = [
+    ("f32", 32),
+    ("f16", 16),
+    ("f64", 64),
+    ("bf16", 16),
+    ("tf32", 19),
+    ("f80", 80),
+    ("f128", 128),
+    ("f8E5M2", 8),
+    ("f8E4M3", 8),
+    ("f8E4M3FN", 8),
+    ("f8E5M2FNUZ", 8),
+    ("f8E4M3FNUZ", 8),
+    ("f8E4M3B11FNUZ", 8),
+    ("f8E3M4", 8),
+    ("f8E8M0FNU", 8),
+    ("f6E2M3FN", 6),
+    ("f6E3M2FN", 6),
+    ("f4E2M1FN", 4),
+];
 
-impl Width {
-    pub fn bits(self, of_index: u32) -> u32 {
-        match self {
-            Self::Index => of_index,
-            Self::Bits(bits) => bits,
-        }
-    }
-
-    pub fn named(name: &str) -> Option<Self> {
-        match name {
-            "index" => Some(Self::Index),
-            _ => name
-                .strip_prefix('i')?
-                .parse()
-                .ok()
-                .filter(|&bits| bits > 0 && WIDEST.admits(bits as usize))
-                .map(Self::Bits),
-        }
-    }
-
-    pub fn name(self) -> String {
-        match self {
-            Self::Index => "index".into(),
-            Self::Bits(bits) => format!("i{bits}"),
-        }
-    }
-}
-
-/// An integer, or a vector or tensor of them, which behaves alike in each lane.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct IntegerType {
-    pub width: Width,
-    /// The first token of a vector or tensor type.
-    pub shaped: Option<At>,
-}
-
-impl IntegerType {
-    pub const INDEX: Self = Self { width: Width::Index, shaped: None };
-    pub const BOOL: Self = Self { width: Width::Bits(1), shaped: None };
-
-    pub fn at(tree: &Tree, at: At) -> Option<Self> {
-        match tree.word(at) {
-            "vector" | "tensor" => {
-                Some(Self { width: Width::named(element(tree, at)?.0)?, shaped: Some(at) })
-            }
-            name => Some(Self { width: Width::named(name)?, shaped: None }),
-        }
-    }
-
-    pub fn with(self, width: Width) -> Self {
-        Self { width, ..self }
-    }
-
-    pub fn has_shape_of(self, other: Self, tree: &Tree) -> bool {
-        match (self.shaped, other.shaped) {
-            (Some(a), Some(b)) => have_one_shape(tree, a, b),
-            (a, b) => a == b,
-        }
-    }
-
-    pub fn text(self, tree: &Tree) -> String {
-        let Some((at, (old, last))) = self.shaped.and_then(|at| Some((at, element(tree, at)?)))
-        else {
-            return self.width.name();
-        };
-        let head = tree.one_line(at..last + 1);
-        let tail = tree.one_line(last + 1..tree.type_at(at).end);
-        format!("{}{}{tail}", &head[..head.len() - old.len()], self.width.name())
-    }
-}
-
-/// The type of an operand or a result.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Type {
-    /// The text does not say, so it agrees with every type.
-    Unstated,
-    Integer(IntegerType),
-    /// Any other type, by its first token.
-    Other(At),
+    /// A signless integer, or `index`.
+    Integer(Width),
+    Float(&'static str),
+    Shaped(Arc<Shaped>),
+    /// An alias, a dialect's type, or a builtin one that no fact is about.
+    Other(Arc<str>),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Shaped {
+    pub container: Container,
+    /// `None` if it is unranked.
+    pub sizes: Option<SmallVec<[Size; 4]>>,
+    pub element: Type,
+    pub layout: Layout,
+    /// A memref's memory space, or a tensor's encoding.
+    pub space: Option<Arc<str>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Container {
+    Vector,
+    Tensor,
+    Memref,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Size {
+    Fixed(i64),
+    Dynamic,
+    /// This many times `vscale`.
+    Scalable(i64),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Layout {
+    Identity,
+    Strided {
+        strides: Vec<Option<i64>>,
+        offset: Option<i64>,
+    },
+    /// A map, or an alias, which may as well be a memory space.
+    Other(Arc<str>),
+}
+
+impl Container {
+    pub fn keyword(self) -> &'static str {
+        match self {
+            Self::Vector => "vector",
+            Self::Tensor => "tensor",
+            Self::Memref => "memref",
+        }
+    }
+}
+
+impl Size {
+    pub fn fixed(self) -> Option<i64> {
+        if let Self::Fixed(size) = self { Some(size) } else { None }
+    }
+
+    /// Whether the two can be equal when the program runs.
+    pub fn is_compatible(self, other: Self) -> bool {
+        self == other || self == Self::Dynamic || other == Self::Dynamic
+    }
 }
 
 impl Type {
+    pub const INDEX: Self = Self::Integer(Width::Index);
+    pub const BOOL: Self = Self::Integer(Width::Bits(1));
+
+    /// The type that begins at a token.
     pub fn at(tree: &Tree, at: At) -> Self {
-        IntegerType::at(tree, at).map_or(Self::Other(at), Self::Integer)
-    }
-
-    pub fn integer(self) -> Option<IntegerType> {
-        if let Self::Integer(ty) = self { Some(ty) } else { None }
-    }
-
-    /// The first token of a type that is no scalar integer.
-    pub fn token(self) -> Option<At> {
-        match self {
-            Self::Unstated => None,
-            Self::Integer(ty) => ty.shaped,
-            Self::Other(at) => Some(at),
+        let tokens = tree.type_at(at);
+        let text = tree.text_of(tokens.clone());
+        match tree.kind(at) == Kind::Word && !text.contains(['\n', '\r', '\t']) {
+            true => Self::parse(text),
+            false => Self::parse(&tree.one_line(tokens)),
         }
     }
 
-    /// The element type of a shaped type, if that is an integer.
-    pub fn element(self, tree: &Tree) -> Self {
-        let width = self.token().and_then(|at| Width::named(element(tree, at)?.0));
-        width.map_or(Self::Unstated, |width| Self::Integer(IntegerType { width, shaped: None }))
+    pub(super) fn parse(text: &str) -> Self {
+        let float = || FLOATS.iter().find(|float| float.0 == text).map(|it| Self::Float(it.0));
+        let shaped = || Shaped::parse(text).map(|shaped| Self::Shaped(shaped.into()));
+        let known = Width::named(text).map(Self::Integer).or_else(float).or_else(shaped);
+        known.unwrap_or_else(|| Self::Other(text.into()))
     }
 
-    /// Whether the two may be one type. Only what facts rest on is compared, which is integer
-    /// widths and shapes, and an alias may stand for anything.
-    pub fn agrees(self, other: Self, tree: &Tree) -> bool {
-        let has_alias = |at: At| tree.type_at(at).any(|at| tree.is_alias_name(at));
+    pub fn vector(sizes: &[Size], element: Self) -> Self {
+        let (container, sizes) = (Container::Vector, Some(sizes.into()));
+        let shaped = Shaped { container, sizes, element, layout: Layout::Identity, space: None };
+        Self::Shaped(shaped.into())
+    }
+
+    pub fn shaped(&self) -> Option<&Shaped> {
+        if let Self::Shaped(shaped) = self { Some(shaped) } else { None }
+    }
+
+    pub fn container(&self) -> Option<Container> {
+        self.shaped().map(|shaped| shaped.container)
+    }
+
+    /// A scalar is its own element.
+    pub fn element(&self) -> &Self {
+        self.shaped().map_or(self, |shaped| &shaped.element)
+    }
+
+    pub fn with_element(&self, element: Self) -> Self {
+        match self.shaped() {
+            Some(shaped) => Self::Shaped(Shaped { element, ..shaped.clone() }.into()),
+            None => element,
+        }
+    }
+
+    /// The width of an integer, or of each element.
+    pub fn width(&self) -> Option<Width> {
+        if let Self::Integer(width) = *self.element() { Some(width) } else { None }
+    }
+
+    /// The bits of a number or of each element, unless the target decides them.
+    pub fn bits(&self) -> Option<u32> {
+        match *self.element() {
+            Self::Integer(Width::Bits(bits)) => Some(bits),
+            Self::Float(name) => FLOATS.iter().find(|float| float.0 == name).map(|float| float.1),
+            _ => None,
+        }
+    }
+
+    pub fn sizes(&self) -> Option<&[Size]> {
+        self.shaped()?.sizes.as_deref()
+    }
+
+    pub fn fixed_sizes(&self) -> Option<Vec<i64>> {
+        self.sizes()?.iter().map(|size| size.fixed()).collect()
+    }
+
+    /// Whether it is an alias, or other text that may stand for any type.
+    pub fn is_vague(&self) -> bool {
+        let Self::Other(text) = self else { return false };
+        let (head, parameters) = text.split_once('<').unwrap_or((text, ""));
+        let has_sign = head.strip_prefix(['s', 'u']).and_then(Width::named).is_some();
+        let is_of_dialect = head.starts_with('!') && (head.contains('.') || !parameters.is_empty());
+        !(has_sign || is_of_dialect || matches!(head, "complex" | "tuple" | "none"))
+    }
+
+    /// Whether the two may be one type. They differ only where no alias, and no other spelling of
+    /// a dialect's type or attribute, could make them equal.
+    pub fn agrees(&self, other: &Self) -> bool {
         match (self, other) {
-            (Self::Unstated, _) | (_, Self::Unstated) => true,
-            (Self::Integer(a), Self::Integer(b)) => a.width == b.width && a.has_shape_of(b, tree),
-            (Self::Other(a), Self::Other(b)) => {
-                have_one_shape(tree, a, b) || tree.is_alias_name(a) || tree.is_alias_name(b)
-            }
-            (Self::Other(at), _) | (_, Self::Other(at)) => has_alias(at),
+            (Self::Shaped(a), Self::Shaped(b)) => Arc::ptr_eq(a, b) || a.agrees(b),
+            (Self::Other(_), Self::Other(_)) => true,
+            _ => self == other || self.is_vague() || other.is_vague(),
         }
     }
 }
 
-fn have_one_shape(tree: &Tree, a: At, b: At) -> bool {
-    let sizes = |at: At| {
-        let bytes = parameters(tree, at).unwrap_or(0..0).flat_map(|at| tree.word(at).bytes());
-        bytes.take_while(|byte| matches!(byte, b'0'..=b'9' | b'x' | b'?' | b'*' | b'[' | b']'))
-    };
-    a == b || tree.word(a) == tree.word(b) && sizes(a).eq(sizes(b))
+impl Shaped {
+    fn parse(text: &str) -> Option<Self> {
+        let (keyword, rest) = text.strip_suffix('>')?.split_once('<')?;
+        let containers = [Container::Vector, Container::Tensor, Container::Memref];
+        let container = containers.into_iter().find(|it| it.keyword() == keyword.trim_end())?;
+        let (sizes, rest) = leading_sizes(rest)?;
+        let parts = between_commas(rest)?;
+        let (element, attributes) = parts.split_first()?;
+        let (layout, space) = match (container, attributes) {
+            (_, []) => (Layout::Identity, None),
+            (Container::Memref, [only]) if is_layout(only) => (Layout::parse(only), None),
+            (Container::Memref | Container::Tensor, [space]) => (Layout::Identity, Some(*space)),
+            (Container::Memref, [layout, space]) if !layout.starts_with("offset") => {
+                (Layout::parse(layout), Some(*space))
+            }
+            // Up to MLIR 15, a layout could be `offset: 0, strides: [4, 1]`.
+            (Container::Memref, _) => (Layout::Other(attributes.join(", ").into()), None),
+            _ => return None,
+        };
+        let element = Type::parse(element);
+        Some(Self { container, sizes, element, layout, space: space.map(Arc::from) })
+    }
+
+    /// The distance between neighbours in each dimension, in elements.
+    pub fn strides(&self) -> Option<Vec<Option<i64>>> {
+        let sizes = self.sizes.as_ref()?;
+        match &self.layout {
+            Layout::Identity => {
+                let (mut strides, mut stride) = (vec![None; sizes.len()], Some(1_i64));
+                for (slot, size) in strides.iter_mut().zip(sizes).rev() {
+                    *slot = stride;
+                    stride = stride.zip(size.fixed()).and_then(|(a, b)| a.checked_mul(b));
+                }
+                Some(strides)
+            }
+            Layout::Strided { strides, .. } => {
+                Some(strides.clone()).filter(|strides| strides.len() == sizes.len())
+            }
+            Layout::Other(_) => None,
+        }
+    }
+
+    fn agrees(&self, other: &Self) -> bool {
+        let is_number = |space: &str| space.parse::<u32>().is_ok_and(|number| number > 0);
+        let is_canonical = |space: &str| is_number(space) || space.starts_with("#gpu.");
+        let have_one_space = match (self.space.as_deref(), other.space.as_deref()) {
+            (Some(a), Some(b)) if is_canonical(a) && is_canonical(b) => {
+                a.split_whitespace().flat_map(str::bytes).eq(b.bytes().filter(|&it| it != b' '))
+            }
+            (Some(only), None) | (None, Some(only)) => !is_canonical(only),
+            _ => true,
+        };
+        let is_vague = |it: &Self| matches!(it.layout, Layout::Other(_));
+        (self.container, &self.sizes) == (other.container, &other.sizes)
+            && self.element.agrees(&other.element)
+            && (is_vague(self) || is_vague(other) || self.layout == other.layout && have_one_space)
+    }
 }
 
-/// The name of a shaped type's integer element, and the token that ends with it.
-fn element(tree: &Tree, at: At) -> Option<(&str, At)> {
-    let first = tree.list(parameters(tree, at)?).next()?;
-    let last = first.end.checked_sub(1).filter(|&last| tree.kind(last) == Kind::Word)?;
-    let word = tree.word(last);
-    let (shape, name) = word.split_at(word.rfind('i')?);
-    let is_whole = shape.is_empty() || shape.ends_with('x');
-    (is_whole && first.clone().all(|at| tree.kind(at) != Kind::Type)).then_some((name, last))
+/// Reads `4x?x[8]x` or `*x`, and gives the rest.
+fn leading_sizes(text: &str) -> Option<(Option<SmallVec<[Size; 4]>>, &str)> {
+    let (mut sizes, mut rest) = (SmallVec::new(), text.trim_start());
+    while rest.starts_with(|first| matches!(first, '0'..='9' | '?' | '[' | '*')) {
+        let (size, after) = rest.split_once('x')?;
+        rest = after.trim_start();
+        sizes.push(match size.trim_end() {
+            "*" => return sizes.is_empty().then_some((None, rest)),
+            "?" => Size::Dynamic,
+            size => match size.strip_prefix('[') {
+                Some(size) => Size::Scalable(size.strip_suffix(']')?.trim().parse().ok()?),
+                None => Size::Fixed(size.parse().ok()?),
+            },
+        });
+    }
+    Some((Some(sizes), rest))
 }
 
-fn parameters(tree: &Tree, at: At) -> Option<Range<At>> {
-    (tree.kind(at + 1) == Kind::Open(b'<')).then(|| tree.inside(at + 1))
+/// `None` if the brackets do not match.
+fn between_commas(text: &str) -> Option<SmallVec<[&str; 3]>> {
+    let (bytes, mut parts) = (text.as_bytes(), SmallVec::new());
+    let (mut at, mut start, mut depth) = (0, 0, 0_u32);
+    while at < bytes.len() {
+        match bytes[at..] {
+            [b'"', ..] => at = string_end(bytes, at).ok()? - 1,
+            [b'-', b'>', ..] | [b'<' | b'>', b'=', ..] => at += 1,
+            [b'(' | b'[' | b'{' | b'<', ..] => depth += 1,
+            [b')' | b']' | b'}' | b'>', ..] => depth = depth.checked_sub(1)?,
+            [b',', ..] if depth == 0 => {
+                parts.push(text[std::mem::replace(&mut start, at + 1)..at].trim());
+            }
+            _ => {}
+        }
+        at += 1;
+    }
+    parts.push(text[start..].trim());
+    (depth == 0).then_some(parts)
+}
+
+fn is_layout(attribute: &str) -> bool {
+    let is_alias = attribute.starts_with('#') && !attribute.contains(['.', '<']);
+    is_alias || attribute.starts_with("strided") || attribute.starts_with("affine_map")
+}
+
+impl Layout {
+    fn parse(text: &str) -> Self {
+        let number = |text: &str| match text.trim() {
+            "?" => Some(None),
+            digits => digits.parse().ok().map(Some),
+        };
+        let strided = || {
+            let inside = text.strip_prefix("strided<")?.strip_suffix('>')?.trim();
+            let (list, rest) = inside.strip_prefix('[')?.split_once(']')?;
+            let strides = list.split(',').filter(|_| !list.trim().is_empty()).map(number);
+            let offset = match rest.split_once(':') {
+                Some((_, offset)) => number(offset)?,
+                None => Some(0),
+            };
+            Some(Self::Strided { strides: strides.collect::<Option<_>>()?, offset })
+        };
+        strided().unwrap_or_else(|| Self::Other(text.into()))
+    }
+}
+
+impl fmt::Display for Size {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Fixed(size) => write!(f, "{size}"),
+            Self::Dynamic => f.write_str("?"),
+            Self::Scalable(size) => write!(f, "[{size}]"),
+        }
+    }
+}
+
+impl fmt::Display for Type {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Integer(width) => f.write_str(&width.name()),
+            Self::Float(name) => f.write_str(name),
+            Self::Shaped(shaped) => shaped.fmt(f),
+            Self::Other(text) => f.write_str(text),
+        }
+    }
+}
+
+impl fmt::Display for Shaped {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}<", self.container.keyword())?;
+        match &self.sizes {
+            Some(sizes) => sizes.iter().try_for_each(|size| write!(f, "{size}x"))?,
+            None => f.write_str("*x")?,
+        }
+        write!(f, "{}", self.element)?;
+        let shown = |number: &Option<i64>| number.map_or(Size::Dynamic, Size::Fixed).to_string();
+        match &self.layout {
+            Layout::Identity => {}
+            Layout::Strided { strides, offset } => {
+                let strides = strides.iter().map(shown).collect::<Vec<_>>().join(", ");
+                match offset {
+                    Some(0) => write!(f, ", strided<[{strides}]>")?,
+                    _ => write!(f, ", strided<[{strides}], offset: {}>", shown(offset))?,
+                }
+            }
+            Layout::Other(text) => write!(f, ", {text}")?,
+        }
+        self.space.iter().try_for_each(|space| write!(f, ", {space}"))?;
+        f.write_str(">")
+    }
 }
 
 /// The sizes of a ranked memref or tensor type; `None` for a dynamic one.
 pub fn shape_of(tree: &Tree, at: At) -> Option<Vec<Option<i64>>> {
-    let inside = parameters(tree, at).filter(|_| matches!(tree.word(at), "memref" | "tensor"))?;
-    let mut sizes = Vec::new();
-    for part in tree.text_of(inside).split('x').map(str::trim) {
-        match part.bytes().next()? {
-            b'?' => sizes.push(None),
-            b'0'..=b'9' => sizes.push(Some(part.parse().ok()?)),
-            b'*' | b'/' => return None,
-            _ => break,
-        }
-    }
-    Some(sizes)
-}
-
-/// A value's type, where the text or the operation's grammar tells it.
-pub fn type_of(tree: &Tree, semantics: &[Semantics], value: Value) -> Option<String> {
-    let definition = tree.definition(value);
-    let id = definition.op;
-    let position = match definition.origin {
-        Origin::Free => return None,
-        Origin::Result(first) => first.checked_add(value.number)? as usize,
-        _ if tree.is_mark(definition.at + 1, b':') => {
-            return Some(tree.one_line(tree.type_at(definition.at + 2)));
-        }
-        _ => return argument_type(tree, semantics, value),
-    };
-    let nth =
-        |list: Range<At>| Some(tree.one_line(tree.type_at(tree.list(list).nth(position)?.start)));
-    let header = tree.header(id);
-    let after = |is_mark: &dyn Fn(At) -> bool| {
-        tree.outermost(header.clone()).filter(|&at| is_mark(at)).last().map(|at| at + 1)
-    };
-    let annotation = after(&|at| tree.is_mark(at, b':'));
-    let result = after(&|at| tree.kind(at) == Kind::Arrow);
-    match &semantics[id as usize] {
-        _ if tree.is_generic(id) => nth(tree.generic_types(id)?.1),
-        Semantics::Constant { ty, .. }
-        | Semantics::Binary { ty, .. }
-        | Semantics::Select { ty, .. }
-        | Semantics::Cast { to: ty, .. } => Some(ty.text(tree)),
-        Semantics::Compare { ty, .. } => Some(ty.with(Width::Bits(1)).text(tree)),
-        Semantics::Apply(_)
-        | Semantics::Extreme(..)
-        | Semantics::Linearize { .. }
-        | Semantics::Delinearize { .. }
-        | Semantics::Dim { .. }
-        | Semantics::Id(_) => Some("index".into()),
-        Semantics::Access(access) => loaded_type(tree, access.element_of?),
-        Semantics::Assume(_) | Semantics::Allocation { .. } => nth(annotation?..header.end),
-        _ if result.is_some() => nth(tree.type_list(result?)),
-        _ => {
-            let name = tree.op_name(id);
-            let converted = after(&|at| tree.is_word(at, "to")).filter(|&at| Some(at) > annotation);
-            let keeps_type = ["arith.", "math."].iter().any(|dialect| name.starts_with(dialect))
-                && !["cmp", "extended", ".is", "fpowi"].iter().any(|part| name.contains(part));
-            let at = match converted {
-                Some(at) if tree.op(id).known != Known::Unknown => at,
-                _ if keeps_type => tree.list(annotation?..header.end).last()?.start,
-                _ if name == "arith.cmpf" && tree.word(annotation?).starts_with(['f', 'b']) => {
-                    return Some("i1".into());
-                }
-                _ => return None,
-            };
-            Some(tree.one_line(tree.type_at(at)))
-        }
-    }
-}
-
-/// The type of a loop's variable, or of a value that the loop carries.
-fn argument_type(tree: &Tree, semantics: &[Semantics], value: Value) -> Option<String> {
-    let definition = tree.definition(value);
-    let Semantics::Loop(nest) = &semantics[definition.op as usize] else { return None };
-    if nest.counters.iter().any(|counter| counter.variable == definition.at) {
-        return Some(nest.width.name());
-    }
-    let mut header = tree.outermost(tree.header(definition.op));
-    let carried = header.find(|&at| tree.after(at) > definition.at)?;
-    let position =
-        tree.list(tree.inside(carried)).position(|part| part.contains(&definition.at))?;
-    let types = tree.type_list(header.find(|&at| tree.kind(at) == Kind::Arrow)? + 1);
-    Some(tree.one_line(tree.list(types).nth(position)?))
-}
-
-fn loaded_type(tree: &Tree, memref: At) -> Option<String> {
-    let rank = shape_of(tree, memref)?.len();
-    let first = tree.one_line(tree.list(parameters(tree, memref)?).next()?);
-    Some(first.splitn(rank + 1, 'x').last()?.trim().to_owned())
+    let ty = Some(Type::at(tree, at)).filter(|ty| ty.container() != Some(Container::Vector))?;
+    Some(ty.sizes()?.iter().map(|size| size.fixed()).collect())
 }

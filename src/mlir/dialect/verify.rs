@@ -1,220 +1,224 @@
-//! Applies an operation's type rule to its record, and gives every value one type.
+//! Applies an operation's signature to its record, and gives its values their types.
 
-use rustc_hash::FxHashMap;
-
-use super::attributes::Literal;
-use super::cursor::{Read, require, understood};
+use super::cursor::{Mismatch, Read, invalid, require, understood};
 use super::description::Variable::{T, U};
-use super::description::{Class, Constraint, Count, Presence, Relation};
-use super::record::Record;
-use super::types::Type;
-use super::{IntegerType, Width};
-use crate::mlir::syntax::{At, Definition, Origin, Tree, Value};
+use super::description::{Arguments, Class, Constraint, Count, Presence};
+use super::record::{Record, counted};
+use super::typing::{Stated, Typing};
+use super::{Container, Type, Width};
 use crate::prove::Cap;
 
 const RESULTS: Cap = Cap::new(1024, "results of one operation");
 
-/// The type of each value of an item, as its definition or else its first use states it. An
-/// operation that disagrees is opaque, so no value is ever read at two widths.
-pub struct ValueTypes {
-    /// For each definition, the type of its first value.
-    first: Vec<Type>,
-    others: FxHashMap<Value, Type>,
-}
-
-impl ValueTypes {
-    pub fn new(tree: &Tree) -> Self {
-        Self { first: vec![Type::Unstated; tree.definitions.len()], others: FxHashMap::default() }
-    }
-
-    fn unify(&mut self, tree: &Tree, value: Value, ty: Type) -> Read<()> {
-        let definition = tree.definition(value);
-        let known = match (value.number, definition.origin) {
-            (0, _) => &mut self.first[value.definition as usize],
-            (number, Origin::Result(_)) if number >= tree.count_at(definition.at) => {
-                return understood(None);
-            }
-            (_, Origin::Argument) => return understood(None),
-            _ => self.others.entry(value).or_insert(Type::Unstated),
-        };
-        if *known == Type::Unstated {
-            *known = written_type(tree, definition, value.number)
-                .map_or(Type::Unstated, |at| Type::at(tree, at));
-        }
-        require(known.agrees(ty, tree))?;
-        // What an alias stands for is told by the first use that spells it out.
-        if *known == Type::Unstated || known.integer().is_none() && ty.integer().is_some() {
-            *known = ty;
-        }
-        Ok(())
-    }
-}
-
-/// The type of an argument, or of a result in the generic form of an operation without a grammar.
-fn written_type(tree: &Tree, definition: &Definition, number: u32) -> Option<At> {
-    let Definition { at, origin, op, .. } = *definition;
-    match origin {
-        Origin::Argument => tree.is_mark(at + 1, b':').then_some(at + 2),
-        Origin::Result(first) if tree.is_generic(op) && tree.op(op).grammar.is_none() => {
-            let mut results = tree.list(tree.generic_types(op)?.1);
-            Some(results.nth(first.checked_add(number)? as usize)?.start)
-        }
-        _ => None,
-    }
-}
-
-pub fn verify(record: &mut Record<'_>, types: &mut ValueTypes) -> Read<()> {
+pub fn verify(record: &mut Record<'_>, typing: &mut Typing<'_>) -> Read<()> {
     for attribute in record.grammar.attributes {
         let may_be_absent = match attribute.presence {
             Presence::Required => false,
             Presence::Optional => true,
             Presence::Default(_) => !record.is_generic(),
         };
-        require(may_be_absent || record.get(attribute.name).is_some())?;
+        record.is_modelled &= may_be_absent || record.get(attribute.name).is_some();
     }
+    bind_variables(record);
     count_results(record)?;
-    bind_variables(record)?;
     let (tree, signature) = (record.tree, &record.grammar.signature);
-    require(is_in(tree, record.variable(T), signature.classes[0]))?;
-    require(is_in(tree, record.variable(U), signature.classes[1]))?;
-    require(is_related(record, signature.relation)?)?;
+    for (variable, class) in [T, U].into_iter().zip(signature.classes) {
+        let Some(Stated { ty, at }) = record.variable(variable) else { continue };
+        record
+            .check(is_in(ty, class), *at, || format!("expected {}, found `{ty}`", class.words()))?;
+    }
 
-    let named = tree.results(record.id).flat_map(|at| {
-        (0..tree.count_at(at)).map(move |number| Value { number, ..tree.value(at) })
-    });
     for index in 0..record.results.len() {
-        record.results[index] = resolve(record, signature.results.1, record.results[index])?;
+        let stated = record.results[index].take();
+        record.results[index] = resolve(record, signature.results.1, stated, index)?;
     }
-    for (value, &ty) in named.zip(&record.results) {
-        types.unify(tree, value, ty)?;
-    }
-    let mut results = record.results.iter();
-    for operand in &record.operands {
-        let ty = match signature.operands[operand.group].2 {
-            Constraint::LikeResults => agreed(tree, *understood(results.next())?, operand.ty)?,
-            constraint => resolve(record, constraint, operand.ty)?,
-        };
-        types.unify(tree, tree.value(operand.at), ty)?;
-    }
-    let are_paired =
-        signature.operands.iter().any(|group| matches!(group.2, Constraint::LikeResults));
-    require(!are_paired || results.next().is_none())?;
-
-    // A region's arguments are the loop's variables, and then the values that it carries.
-    let carried = if record.meaning().carries_results() { &record.results[..] } else { &[] };
-    let counters = understood(record.arguments.len().checked_sub(carried.len()))?;
-    let counter = Type::Integer(record.variable(T).integer().unwrap_or(IntegerType::INDEX));
-    let expected = std::iter::repeat_n(counter, counters).chain(carried.iter().copied());
-    record
-        .arguments
-        .iter()
-        .zip(expected)
-        .try_for_each(|(&at, ty)| types.unify(tree, tree.value(at), ty))
-}
-
-/// Gives the record as many results as the signature has. The text names all of them or none.
-fn count_results(record: &mut Record<'_>) -> Read<()> {
-    let named = record.tree.result_count(record.id) as usize;
-    let count = match record.grammar.signature.results {
-        (Count::Zero, _) => 0,
-        (Count::One, _) => 1,
-        (Count::Variadic, Constraint::Fixed(_)) if record.results.is_empty() => {
-            require(RESULTS.admits(named)).map(|()| named)?
-        }
-        (Count::Variadic, _) => record.results.len(),
-    };
-    if record.results.is_empty() && !record.is_generic() {
-        record.results.resize(count, Type::Unstated);
-    }
-    require(record.results.len() == count && (named == 0 || named == count))
-}
-
-/// In the generic form, the first value that has a variable as its type tells what it is.
-fn bind_variables(record: &mut Record<'_>) -> Read<()> {
-    let signature = &record.grammar.signature;
-    let operands = record.operands.iter().map(|one| (signature.operands[one.group].2, one.ty));
-    for (constraint, ty) in
-        operands.chain(record.results.iter().map(|&ty| (signature.results.1, ty)))
-    {
-        if let Constraint::Is(variable) = constraint
-            && record.variables[variable as usize] == Type::Unstated
-        {
-            record.variables[variable as usize] = ty;
+    for (value, stated) in tree.result_values(record.id).zip(&record.results) {
+        if let Some(stated) = stated {
+            typing.unify(tree.definition(value).at, value, stated)?;
         }
     }
-    if matches!(signature.relation, Relation::HoldsValue) && record.variable(T) == Type::Unstated {
-        record.variables[T as usize] = Type::Integer(record.literal()?.ty);
+    check_pairs(record)?;
+    type_arguments(record, typing)?;
+    type_operands(record, typing)
+}
+
+fn type_operands(record: &mut Record<'_>, typing: &mut Typing<'_>) -> Read<()> {
+    let (tree, groups) = (record.tree, record.grammar.signature.operands);
+    let (mut last_group, mut position) = (usize::MAX, 0);
+    for index in 0..record.operands.len() {
+        let operand = &mut record.operands[index];
+        let (at, group, stated) = (operand.at, operand.group, operand.ty.take());
+        position =
+            if std::mem::replace(&mut last_group, group) == group { position + 1 } else { 0 };
+        let stated = resolve(record, groups[group].2, stated, position)?;
+        if let Some(stated) = &stated {
+            typing.unify(at, tree.value(at), stated)?;
+        }
+        record.operands[index].ty = stated;
     }
     Ok(())
 }
 
-/// The type that a constraint gives a value, which must agree with what the text states.
-fn resolve(record: &Record<'_>, constraint: Constraint, stated: Type) -> Read<Type> {
-    let expected = match constraint {
-        Constraint::Any | Constraint::LikeResults => Type::Unstated,
-        Constraint::Fixed(ty) => Type::Integer(ty),
-        Constraint::Is(variable) => record.variable(variable),
-        Constraint::BoolLike => Type::Integer(record.integer_type(T)?.with(Width::Bits(1))),
-        Constraint::Element => record.variable(T).element(record.tree),
+/// A group that is like the results has one operand for each.
+fn check_pairs(record: &Record<'_>) -> Read<()> {
+    let mut groups = record.grammar.signature.operands.iter();
+    let Some(paired) = groups.find(|group| matches!(group.2, Constraint::LikeResults)) else {
+        return Ok(());
     };
-    agreed(record.tree, expected, stated)
+    let (operands, results) = (record.group(paired.0).count(), record.results.len());
+    record.check(
+        operands == results,
+        record.group(paired.0).next().unwrap_or(record.name()),
+        || {
+            let expected = counted(results, ["value", "values"]);
+            format!("expected {expected}, one for each result type, found {operands}")
+        },
+    )
 }
 
-fn agreed(tree: &Tree, expected: Type, stated: Type) -> Read<Type> {
-    require(expected.agrees(stated, tree))?;
-    Ok(if expected == Type::Unstated { stated } else { expected })
-}
-
-fn is_in(tree: &Tree, ty: Type, class: Class) -> bool {
-    match (class, ty.integer(), ty.token()) {
-        (Class::Any, ..) | (Class::IntegerLike, Some(_), _) | (Class::Scalar, Some(_), None) => {
-            true
-        }
-        (Class::LlvmInteger, Some(ty), shaped) => {
-            ty.width != Width::Index && shaped.is_none_or(|at| tree.word(at) == "vector")
-        }
-        (Class::Builtin(keyword), Some(ty), None) => Width::named(keyword) == Some(ty.width),
-        (Class::Builtin(keyword), _, Some(at)) => {
-            tree.word(at) == keyword || tree.is_alias_name(at)
-        }
-        _ => false,
+fn type_arguments(record: &Record<'_>, typing: &mut Typing<'_>) -> Read<()> {
+    let tree = record.tree;
+    let carried: Vec<Option<Stated>> = match record.grammar.signature.arguments {
+        Arguments::Any => return Ok(()),
+        Arguments::Counters => Vec::new(),
+        Arguments::CountersAndResults => record.results.to_vec(),
+        Arguments::Inits => record.uses("inits").map(|init| init.ty.clone()).collect(),
+    };
+    let counters = understood(record.arguments.len().checked_sub(carried.len()))?;
+    let index = Stated { ty: Type::INDEX, at: record.name() };
+    let counter = Some(record.variable(T).unwrap_or(&index));
+    let expected = std::iter::repeat_n(counter, counters).chain(carried.iter().map(Option::as_ref));
+    for (&at, stated) in record.arguments.iter().zip(expected) {
+        typing.unify(at, tree.value(at), understood(stated)?)?;
     }
+    Ok(())
 }
 
-fn is_related(record: &Record<'_>, relation: Relation) -> Read<bool> {
-    let (tree, t, u) = (record.tree, || record.integer_type(T), || record.integer_type(U));
-    Ok(match relation {
-        Relation::None => true,
-        Relation::Extends | Relation::Truncates | Relation::CastsIndex => {
-            let has_widths = match (relation, t()?.width, u()?.width) {
-                (Relation::Extends, Width::Bits(from), Width::Bits(to)) => from < to,
-                (Relation::Truncates, Width::Bits(from), Width::Bits(to)) => from > to,
-                (Relation::CastsIndex, from, to) => (from == Width::Index) != (to == Width::Index),
-                _ => false,
-            };
-            has_widths && t()?.has_shape_of(u()?, tree)
-        }
-        Relation::Selects => {
-            u()? == IntegerType::BOOL
-                || u()?.width == Width::Bits(1) && t()?.has_shape_of(u()?, tree)
-        }
-        Relation::HoldsValue => {
-            let literal = record.literal()?;
-            literal.is_signless && Type::Integer(literal.ty).agrees(record.variable(T), tree)
-        }
-        Relation::ConvertsValue => converts_exactly(record.literal()?, t()?),
+/// Gives the record as many results as the signature has. The text names all of them or none.
+fn count_results(record: &mut Record<'_>) -> Read<()> {
+    let (named, stated) = (record.tree.result_count(record.id) as usize, record.results.len());
+    let is_implied = stated == 0 && !record.is_generic();
+    let count = match record.grammar.signature.results {
+        (Count::Zero, _) => 0,
+        (Count::One, _) => 1,
+        (_, Constraint::Any) => stated,
+        (Count::Optional, _) if is_implied => named.min(1),
+        (Count::Optional, _) => stated.min(1),
+        (Count::Variadic, _) if is_implied => require(RESULTS.admits(named)).map(|()| named)?,
+        (Count::Variadic, _) => stated,
+    };
+    if is_implied {
+        record.results.resize(count, None);
+    }
+    let has = || {
+        let name = record.tree.op_name(record.id);
+        format!("`{name}` has {} here", counted(count, ["result", "results"]))
+    };
+    record.check(record.results.len() == count, record.name(), || {
+        format!("{}, but its type lists {stated}", has())
+    })?;
+    record.check(named == 0 || named == count, record.tree.op(record.id).first, || {
+        format!("{}, but {} named", has(), counted(named, ["is", "are"]))
     })
 }
 
-/// Whether the literal is the same number in the type `to`, however it is extended or cut. The
-/// releases of MLIR differ in how they extend an unsigned number or `true`.
-fn converts_exactly(Literal { value, ty: from, .. }: Literal, to: IntegerType) -> bool {
-    let fits_signed = |bits: u32| matches!(value >> (bits - 1), 0 | -1);
-    let [from_bits, to_bits] = [from, to].map(|ty| ty.width.bits(64));
-    match (from.shaped, to.shaped) {
-        (None, None) if from_bits > to_bits => fits_signed(to_bits) || value >> to_bits == 0,
-        (None, None) => from_bits == to_bits || fits_signed(from_bits),
-        (Some(_), Some(_)) => from_bits == to_bits,
-        _ => false,
+/// In the generic form, the first value that has a variable as its type tells what it is. A
+/// constant's attribute tells it too.
+fn bind_variables(record: &mut Record<'_>) {
+    let signature = &record.grammar.signature;
+    let operands = record.operands.iter().map(|one| (signature.operands[one.group].2, &one.ty));
+    let results = record.results.iter().map(|stated| (signature.results.1, stated));
+    for (constraint, stated) in operands.chain(results) {
+        if let (Constraint::Is(variable), Some(stated)) = (constraint, stated) {
+            record.variables[variable as usize].get_or_insert_with(|| stated.clone());
+        }
+    }
+    if record.variable(T).is_none() {
+        record.variables[T as usize] = record.constant().ok().and_then(|it| it.ty.clone());
+    }
+}
+
+/// The type that a constraint gives the value at `position` in its group. It must agree with what
+/// the text states.
+fn resolve(
+    record: &Record<'_>,
+    constraint: Constraint,
+    stated: Option<Stated>,
+    position: usize,
+) -> Read<Option<Stated>> {
+    let implied = |ty| Stated { ty, at: record.name() };
+    let expected = match constraint {
+        Constraint::Any => None,
+        Constraint::Fixed(width) => Some(implied(Type::Integer(width))),
+        Constraint::Is(variable) => record.variable(variable).cloned(),
+        Constraint::LikeResults => record.results.get(position).cloned().flatten(),
+        Constraint::Derived(derive) => derive(record).map(implied),
+    };
+    match (expected, stated) {
+        (Some(expected), Some(stated)) if !expected.ty.agrees(&stated.ty) => {
+            Err(disagreement(record, &expected.ty, &stated))
+        }
+        (Some(expected), Some(stated)) if expected.ty.element().is_vague() => Ok(Some(stated)),
+        (expected, stated) => Ok(expected.or(stated)),
+    }
+}
+
+pub fn disagreement(record: &Record<'_>, expected: &Type, Stated { ty, at }: &Stated) -> Mismatch {
+    // Many operations take tensors of compatible shapes for one type.
+    let are_tensors = [expected, ty].map(Type::container) == [Some(Container::Tensor); 2];
+    match are_tensors && expected.element().agrees(ty.element()) && are_compatible(expected, ty) {
+        true => Mismatch::NotUnderstood,
+        false => invalid(record.tree, *at, format!("expected `{expected}`, found `{ty}`")),
+    }
+}
+
+/// Whether the two can have one shape when the program runs.
+pub fn are_compatible(a: &Type, b: &Type) -> bool {
+    a.sizes().zip(b.sizes()).is_none_or(|(a, b)| {
+        a.len() == b.len() && a.iter().zip(b).all(|(a, &b)| a.is_compatible(b))
+    })
+}
+
+/// Whether `ty` may be in the class. A dialect's type may count as a number.
+pub fn is_in(ty: &Type, class: Class) -> bool {
+    let (container, element) = (ty.container(), ty.element());
+    let is_other = matches!(element, Type::Other(_));
+    let is_integer = is_other || matches!(element, Type::Integer(_));
+    let is_value = container != Some(Container::Memref);
+    let is_llvm = is_value && container != Some(Container::Tensor) && *element != Type::INDEX;
+    match class {
+        Class::Any => true,
+        _ if ty.is_vague() => true,
+        Class::IntegerLike => is_integer && is_value,
+        Class::IntegerElements => is_integer,
+        Class::FloatLike => is_value && (is_other || matches!(element, Type::Float(_))),
+        Class::Scalar => is_integer && container.is_none(),
+        Class::Exactly(width) => *ty == Type::Integer(width),
+        Class::Llvm => is_llvm,
+        Class::LlvmInteger => is_llvm && is_integer,
+        Class::Of(wanted) => container == Some(wanted),
+        Class::Buffer => matches!(container, Some(Container::Memref | Container::Tensor)),
+    }
+}
+
+impl Class {
+    fn words(self) -> &'static str {
+        match self {
+            Self::Any => "a type",
+            Self::IntegerLike | Self::IntegerElements => {
+                "an integer type, or a vector or tensor of one"
+            }
+            Self::FloatLike => "a floating-point type, or a vector or tensor of one",
+            Self::Scalar => "an integer type or `index`",
+            Self::Exactly(Width::Index) => "`index`",
+            Self::Exactly(Width::Bits(1)) => "`i1`",
+            Self::Exactly(_) => "an integer type of another width",
+            Self::Llvm => "a type that LLVM has",
+            Self::LlvmInteger => "an integer type that LLVM has, or a vector of one",
+            Self::Of(Container::Vector) => "a `vector`",
+            Self::Of(Container::Tensor) => "a `tensor`",
+            Self::Of(Container::Memref) => "a `memref`",
+            Self::Buffer => "a `memref` or a `tensor`",
+        }
     }
 }

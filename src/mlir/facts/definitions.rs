@@ -112,7 +112,7 @@ impl Knowledge<'_> {
                     self.state_range(number, at, Limits::between(0, i128::MAX));
                 }
             }
-            Semantics::Id(declared) => self.state_declared(number, *declared),
+            Semantics::Id { range, .. } => self.state_declared(number, *range),
             Semantics::Assume(all) => {
                 let &(operand, declared, width) = all.get(position)?;
                 let operand = self.read(id, operand, width);

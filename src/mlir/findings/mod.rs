@@ -87,6 +87,7 @@ pub fn analyse(body: &Arc<Body>, context: &Context<'_>) -> Analysis<Fix> {
     for error in body.errors.iter().filter(|error| !error.code.is_unreadable()) {
         found.report(error.clone());
     }
+    body.flaws.iter().for_each(|flaw| found.report(flaw.clone()));
     if body.is_readable() {
         undefined::find(view, found);
     }

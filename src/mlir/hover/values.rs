@@ -3,7 +3,7 @@
 use super::{Hoverer, conditions};
 use crate::affine::{Expr, Extremum};
 use crate::mlir::decide::simplest_here;
-use crate::mlir::dialect::{Access, Counter, Loop, Semantics, Width, type_of};
+use crate::mlir::dialect::{Access, Counter, Loop, Semantics, Width};
 use crate::mlir::findings::{Outcome, Trips, decided_branch, is_condition, outcome};
 use crate::mlir::names::shorten;
 use crate::mlir::syntax::{At, OpId, Origin, Value};
@@ -44,7 +44,7 @@ impl Hoverer<'_> {
         let tree = &self.body.tree;
         let (value, mut answer) = (tree.value(at), Answer::default());
         let definition = tree.definition(value);
-        let ty = type_of(tree, &self.body.semantics, value);
+        let ty = self.body.type_of(value).map(ToString::to_string);
         answer.code.push(
             ty.as_ref().map_or(tree.name_of(value), |ty| format!("{} : {ty}", tree.name_of(value))),
         );

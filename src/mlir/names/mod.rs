@@ -11,7 +11,7 @@ pub use spelling::{new_name, rename, symbol_spelling};
 pub use structure::{folds, outline, tokens};
 
 use super::body::{Body, Written};
-use super::dialect::{Known, type_of};
+use super::dialect::Known;
 use super::syntax::{At, Kind, NONE, OpId, Origin, RegionId, Tree, Value};
 use crate::affine::Notation;
 use crate::report::{Names, Occurrence, Scope, Symbol, SymbolKind, SymbolPath};
@@ -146,7 +146,7 @@ impl SymbolTable<'_> {
             let is_parameter = matches!(definition.origin, Origin::Argument | Origin::Guessed);
             let kind = if is_parameter { SymbolKind::Parameter } else { SymbolKind::Value };
             let value = Value { definition: number as u32, number: 0 };
-            let detail = type_of(tree, &body.semantics, value).unwrap_or_default();
+            let detail = body.type_of(value).map(ToString::to_string).unwrap_or_default();
             self.add(Symbol { name: tree.bare_name(definition.at).into(), kind, scope, detail });
         }
         for at in (0..tree.tokens.len() as At).filter(|&at| tree.kind(at) == Kind::Value) {

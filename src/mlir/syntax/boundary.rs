@@ -8,7 +8,7 @@ use super::{At, Kind, Tree};
 use crate::mlir::dialect::{Grammar, Known};
 
 /// Words that go on with a known operation, even at the start of a line.
-const CONTINUING: [&str; 6] = ["else", "to", "into", "loc", "min", "max"];
+const CONTINUING: [&str; 7] = ["else", "to", "into", "from", "loc", "min", "max"];
 
 /// The operation whose end is sought.
 #[derive(Clone, Copy)]

@@ -125,6 +125,10 @@ impl Tree {
         self.kind(at) == Kind::Mark(mark)
     }
 
+    pub fn is_open(&self, at: At, bracket: u8) -> bool {
+        self.kind(at) == Kind::Open(bracket)
+    }
+
     /// The next token, or the one after the partner of an opening bracket.
     pub fn after(&self, at: At) -> At {
         match self.token(at) {
@@ -272,6 +276,42 @@ impl Tree {
     /// The tokens that name an operation's results.
     pub fn results(&self, id: OpId) -> impl Iterator<Item = At> {
         (self.op(id).first..self.op(id).name).filter(|&at| self.kind(at) == Kind::Value)
+    }
+
+    /// The results that the text names, in order.
+    pub fn result_values(&self, id: OpId) -> impl Iterator<Item = Value> {
+        self.results(id).flat_map(|at| {
+            let definition = self.token(at).link;
+            (0..self.count_at(at)).map(move |number| Value { definition, number })
+        })
+    }
+
+    /// The labels of a region's own blocks.
+    pub fn labels_of(&self, region: RegionId) -> impl Iterator<Item = &Label> {
+        let content = &self.region(region).content;
+        let before = |end: At| self.labels.partition_point(|label| label.tokens.start < end);
+        let within = &self.labels[before(content.start)..before(content.end)];
+        within.iter().filter(move |label| label.region == region)
+    }
+
+    pub fn label_arguments(&self, label: &Label) -> impl Iterator<Item = At> {
+        label.tokens.clone().filter(|&at| self.kind(at) == Kind::Value)
+    }
+
+    /// The arguments of a region's first block, from its label or else its owner's header.
+    pub fn entry_arguments(&self, region: RegionId) -> Vec<At> {
+        let Region { content, owner, .. } = self.region(region);
+        let head = match self.after_label(content.start) {
+            Some(end) => content.start..end,
+            None if *owner == NONE => 0..0,
+            None => self.header(*owner),
+        };
+        let is_own = |&at: &At| {
+            self.kind(at) == Kind::Value
+                && !self.is_use(at)
+                && self.definition_of(at).region == region
+        };
+        head.filter(is_own).collect()
     }
 
     /// How many values the name of a result stands for.

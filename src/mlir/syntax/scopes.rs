@@ -191,8 +191,15 @@ impl<'a> Resolver<'a> {
         let mut arguments = Vec::new();
         // The end of a list such as `(%i, %j) = ...`, and of any outermost brackets.
         let (mut names_end, mut brackets_end) = (0, 0);
+        // The first list of XLA's loop holds its operands.
+        let is_indexing_loop = tree.op(id).known == Known::IndexingLoop;
+        let names_start = if is_indexing_loop { tree.after(tree.op(id).name + 1) } else { 0 };
         for at in tokens {
             match tree.kind(at) {
+                Kind::Value if at < names_start => self.refer(at),
+                Kind::Value if is_indexing_loop && arguments_follow(tree, id, at) => {
+                    arguments.push((at, origin));
+                }
                 Kind::Open(b'(' | b'[') => {
                     let next = tree.after(at);
                     brackets_end = brackets_end.max(next);
@@ -213,6 +220,7 @@ impl<'a> Resolver<'a> {
                     let may_be_argument = !tree.is_generic(id)
                         && at < brackets_end
                         && tree.op(id).known.may_name_arguments()
+                        && tree.op(id).grammar.is_none()
                         && is_new();
                     match (is_argument, may_be_argument) {
                         (true, _) => arguments.push((at, origin)),
@@ -225,6 +233,11 @@ impl<'a> Resolver<'a> {
         }
         arguments
     }
+}
+
+/// Whether the `in` of XLA's loop, before which it names its variables, is still to come.
+fn arguments_follow(tree: &Tree, id: OpId, at: At) -> bool {
+    tree.outermost(tree.header(id)).any(|word| word > at && tree.is_word(word, "in"))
 }
 
 impl Tree {

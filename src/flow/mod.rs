@@ -1,4 +1,4 @@
-//! Control flow: order, dominators, loops, and the users of each value.
+//! Control flow in either language: order, dominators and loops.
 //!
 //! Only blocks that the entry reaches take part. All of it is near-linear, and none recursive.
 
@@ -11,10 +11,23 @@ mod tests;
 pub use lists::Lists;
 pub use loops::{LoopId, Loops};
 
-use super::ir::{BlockId, Function, ValueId};
 use dominators::Dominators;
 
 const NONE: u32 = u32::MAX;
+
+/// Numbered densely, as in the text.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct BlockId(pub u32);
+
+impl BlockId {
+    pub const ENTRY: Self = Self(0);
+    /// A target that is no block. A function that has a view has none.
+    pub const UNDEFINED: Self = Self(u32::MAX);
+
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
 
 #[derive(Debug)]
 pub struct Flow {
@@ -27,25 +40,7 @@ pub struct Flow {
     sole_entries: Vec<Option<BlockId>>,
 }
 
-/// The instructions that use each value, once for each use, as in the text.
-pub fn users(function: &Function) -> Lists<ValueId> {
-    let mut uses = Vec::with_capacity(function.operands.len());
-    for user in function.instructions() {
-        uses.extend(function.operands(user).iter().map(|operand| (operand.0, user)));
-    }
-    Lists::new(function.value_count(), &uses)
-}
-
 impl Flow {
-    /// No block may be empty.
-    pub fn of(function: &Function) -> Self {
-        let mut edges = Vec::with_capacity(function.targets.len());
-        for block in function.blocks() {
-            edges.extend(function.successors(block).iter().map(|&to| (block.0, to)));
-        }
-        Self::from_edges(function.block_count(), &edges)
-    }
-
     pub fn from_edges(count: usize, edges: &[(u32, BlockId)]) -> Self {
         let successors = Lists::new(count, edges);
         let search = dominators::Search::new(count, &successors);

@@ -1,0 +1,69 @@
+//! Values that are known by a range: the ids and counts of a GPU, and assumptions.
+
+use crate::mlir::dialect::attributes::integers;
+use crate::mlir::dialect::cursor::{Cursor, Read, require, understood};
+use crate::mlir::dialect::record::{AttributeValue, Record};
+use crate::mlir::dialect::{Declared, IdKind, Known, Semantics, Type};
+use crate::mlir::syntax::At;
+
+pub const AXES: &[&str] = &["x", "y", "z"];
+
+/// What the `gpu` dialect promises where an operation has no `upper_bound`.
+const MOST_IN_A_DIMENSION: i64 = u32::MAX as i64;
+const MOST_LANES: i64 = 128;
+
+pub fn id(record: &Record<'_>) -> Read<Semantics> {
+    let Known::Id(kind) = record.known() else { return understood(None) };
+    let axis = match record.get("dimension").or_else(|| record.get("axis")) {
+        Some(AttributeValue::Keywords(words)) => AXES.iter().position(|axis| *axis == words[0]),
+        _ => None,
+    };
+    let is_index = understood(record.results[0].as_ref())?.ty == Type::INDEX;
+    let bound = record.integer("upper_bound").unwrap_or(match kind {
+        IdKind::Lane => MOST_LANES,
+        _ if is_index => MOST_IN_A_DIMENSION,
+        _ => i32::MAX.into(),
+    });
+    let is_count = i128::from(kind == IdKind::Count);
+    let greatest = i128::from(bound) - 1 + is_count;
+    let mut range = Declared { least: is_count, greatest, divisor: 1, at: record.name() };
+    if let Some((size, at)) = axis.and_then(|axis| launch_size(record, axis))
+        && size - 1 + is_count <= greatest
+    {
+        range = Declared { least: size * is_count, greatest: size - 1 + is_count, at, ..range };
+    }
+    Ok(Semantics::Id { range, kind, axis: axis.map(|axis| axis as u8) })
+}
+
+/// The size along an axis with which the function around an id says that it is launched.
+fn launch_size(record: &Record<'_>, axis: usize) -> Option<(i128, At)> {
+    let tree = record.tree;
+    let name = match tree.op_name(record.id) {
+        "gpu.thread_id" | "gpu.block_dim" => "gpu.known_block_size",
+        "gpu.block_id" | "gpu.grid_dim" => "gpu.known_grid_size",
+        _ => return None,
+    };
+    // Any other operation might launch a kernel of its own.
+    let function = tree.ancestors(record.id).find(|&id| tree.op(id).grammar.is_none())?;
+    (tree.op(function).known == Known::Function).then_some(())?;
+    let own = tree.attribute(function, &name[4..]).filter(|_| tree.op_name(function) == "gpu.func");
+    let value = own.or_else(|| tree.attribute(function, name))?;
+    let sizes = integers(&mut Cursor::new(tree, value.clone())).ok()?;
+    (sizes.len() == AXES.len() && sizes[axis] > 0).then(|| (sizes[axis].into(), value.start - 2))
+}
+
+pub fn assumptions(record: &Record<'_>) -> Read<Semantics> {
+    let Some(AttributeValue::Assumptions(ranges)) = record.get("assumptions") else {
+        return understood(None);
+    };
+    require(ranges.len() == record.operands.len())?;
+    let all = record.operands.iter().zip(ranges).map(|(operand, range)| {
+        let Type::Integer(width) = operand.ty.as_ref()?.ty else { return None };
+        Some((operand.at, Declared { at: operand.at, ..*range }, width))
+    });
+    understood(all.collect::<Option<_>>()).map(Semantics::Assume)
+}
+
+pub fn holds(record: &Record<'_>) -> Read<Semantics> {
+    Ok(Semantics::Holds { condition: record.operand("condition")? })
+}

@@ -1,0 +1,172 @@
+//! Floating-point arithmetic, and the rest of `arith` and `math`. Only their types are known.
+
+use super::prelude::*;
+use crate::mlir::dialect::Known::Ordinary;
+use crate::mlir::dialect::description::Class::{FloatLike, IntegerLike};
+use crate::mlir::dialect::meaning::arithmetic;
+
+operations! {
+    /// Adds two floating-point values.
+    "arith.addf" => Ordinary, BINARY;
+    /// Subtracts the second floating-point value from the first.
+    "arith.subf" => Ordinary, BINARY;
+    /// Multiplies two floating-point values.
+    "arith.mulf" => Ordinary, BINARY;
+    /// Divides two floating-point values.
+    "arith.divf" => Ordinary, BINARY;
+    /// Gives the floating-point remainder, with the sign of the dividend.
+    "arith.remf" => Ordinary, BINARY;
+    /// Gives the greater of two floating-point values, or NaN if either is NaN.
+    "arith.maximumf" => Ordinary, BINARY;
+    /// Gives the lesser of two floating-point values, or NaN if either is NaN.
+    "arith.minimumf" => Ordinary, BINARY;
+    /// Gives the greater of two floating-point values, or the other if one is NaN.
+    "arith.maxnumf" => Ordinary, BINARY;
+    /// Gives the lesser of two floating-point values, or the other if one is NaN.
+    "arith.minnumf" => Ordinary, BINARY;
+    /// Flips the sign of a floating-point value.
+    "arith.negf" => Ordinary, UNARY;
+    /// Compares two floating-point values. If one is NaN, a predicate that begins with `o` is false,
+    /// and one that begins with `u` is true.
+    "arith.cmpf" => Ordinary, COMPARE;
+    /// Widens a floating-point value.
+    "arith.extf" => Ordinary, resize(arithmetic::extension);
+    /// Rounds a floating-point value to a narrower type.
+    "arith.truncf" => Ordinary, resize(arithmetic::truncation);
+    /// Converts a signed integer to a floating-point value.
+    "arith.sitofp" => Ordinary, FROM_INTEGER;
+    /// Converts an unsigned integer to a floating-point value.
+    "arith.uitofp" => Ordinary, FROM_INTEGER;
+    /// Rounds a floating-point value towards zero, to a signed integer.
+    "arith.fptosi" => Ordinary, TO_INTEGER;
+    /// Rounds a floating-point value towards zero, to an unsigned integer.
+    "arith.fptoui" => Ordinary, TO_INTEGER;
+    /// Reads the bits of a value as another type of the same width.
+    "arith.bitcast" => Ordinary, conversion([Class::Any; 2], arithmetic::bit_cast);
+    /// Multiplies two signed integers, and gives the low and the high half of the product.
+    "arith.mulsi_extended" => Ordinary, FULL_PRODUCT;
+    /// Multiplies two unsigned integers, and gives the low and the high half of the product.
+    "arith.mului_extended" => Ordinary, FULL_PRODUCT;
+    /// Gives the magnitude of a floating-point value.
+    "math.absf" => Ordinary, UNARY;
+    /// Gives the magnitude of a signed integer.
+    "math.absi" => Ordinary, OF_INTEGER;
+    /// Counts the zeros above the highest one of an integer.
+    "math.ctlz" => Ordinary, OF_INTEGER;
+    /// Counts the zeros below the lowest one of an integer.
+    "math.cttz" => Ordinary, OF_INTEGER;
+    /// Counts the ones of an integer.
+    "math.ctpop" => Ordinary, OF_INTEGER;
+    /// Rounds up to a whole number.
+    "math.ceil" => Ordinary, UNARY;
+    /// Rounds down to a whole number.
+    "math.floor" => Ordinary, UNARY;
+    /// Rounds to the nearest whole number, and a half away from zero.
+    "math.round" => Ordinary, UNARY;
+    /// Rounds to the nearest whole number, and a half to the even one.
+    "math.roundeven" => Ordinary, UNARY;
+    /// Gives the magnitude of the first value with the sign of the second.
+    "math.copysign" => Ordinary, BINARY;
+    /// Raises e to a power.
+    "math.exp" => Ordinary, UNARY;
+    /// Raises 2 to a power.
+    "math.exp2" => Ordinary, UNARY;
+    /// Raises the first value to the power of the second.
+    "math.powf" => Ordinary, BINARY;
+    /// Gives the natural logarithm.
+    "math.log" => Ordinary, UNARY;
+    /// Gives the logarithm to base 2.
+    "math.log2" => Ordinary, UNARY;
+    /// Gives the square root.
+    "math.sqrt" => Ordinary, UNARY;
+    /// Gives one over the square root.
+    "math.rsqrt" => Ordinary, UNARY;
+    /// Gives the sine of an angle in radians.
+    "math.sin" => Ordinary, UNARY;
+    /// Gives the cosine of an angle in radians.
+    "math.cos" => Ordinary, UNARY;
+    /// Gives the hyperbolic tangent.
+    "math.tanh" => Ordinary, UNARY;
+    /// Gives the error function.
+    "math.erf" => Ordinary, UNARY;
+    /// Computes `a * b + c`, and rounds once.
+    "math.fma" => Ordinary, TERNARY;
+    /// Computes `a * b + c` in each lane.
+    "vector.fma" => Ordinary, TERNARY;
+}
+
+pub const FAST: Piece = Optional(&[Word("`fastmath`"), Value("fastmath")]);
+pub const FASTMATH: Attribute = Attribute::optional(
+    "fastmath",
+    AttributeKind::Keywords(&[
+        "none", "reassoc", "nnan", "ninf", "nsz", "arcp", "contract", "afn", "fast",
+    ]),
+);
+
+/// By their number in the generic form.
+const PREDICATES: &[&str] = &[
+    "false", "oeq", "ogt", "oge", "olt", "ole", "one", "ord", "ueq", "ugt", "uge", "ult", "ule",
+    "une", "uno", "true",
+];
+
+const UNARY: Grammar = Grammar {
+    syntax: &[Operand("in"), FAST, Dictionary, COLON, Type(T)],
+    attributes: &[FASTMATH],
+    ..unary(FloatLike, meaning::opaque)
+};
+const BINARY: Grammar = Grammar {
+    syntax: &[Operand("lhs"), COMMA, Operand("rhs"), FAST, Dictionary, COLON, Type(T)],
+    signature: two_operands(FloatLike, Is(T)),
+    ..UNARY
+};
+const TERNARY: Grammar = Grammar {
+    syntax: &[
+        Operand("a"),
+        COMMA,
+        Operand("b"),
+        COMMA,
+        Operand("c"),
+        FAST,
+        Dictionary,
+        COLON,
+        Type(T),
+    ],
+    signature: Signature {
+        operands: &[Group("a", One, Is(T)), Group("b", One, Is(T)), Group("c", One, Is(T))],
+        ..UNARY.signature
+    },
+    ..UNARY
+};
+const COMPARE: Grammar = Grammar {
+    syntax: &[
+        Value("predicate"),
+        Mark(b',', "`,` and the operands"),
+        Operand("lhs"),
+        COMMA,
+        Operand("rhs"),
+        FAST,
+        Dictionary,
+        COLON,
+        Type(T),
+    ],
+    attributes: &[Attribute::required("predicate", AttributeKind::Keyword(PREDICATES)), FASTMATH],
+    signature: two_operands(FloatLike, BOOL_LIKE),
+    ..BARE
+};
+
+const fn resize(meaning: Meaning) -> Grammar {
+    Grammar {
+        syntax: &[Operand("in"), FAST, Dictionary, COLON, Type(T), TO, Type(U)],
+        attributes: &[FASTMATH],
+        ..conversion([FloatLike; 2], meaning)
+    }
+}
+
+const FROM_INTEGER: Grammar = conversion([IntegerLike, FloatLike], arithmetic::conversion);
+const TO_INTEGER: Grammar = conversion([FloatLike, IntegerLike], arithmetic::conversion);
+const OF_INTEGER: Grammar = unary(IntegerLike, meaning::opaque);
+const FULL_PRODUCT: Grammar = Grammar {
+    syntax: &[Operand("lhs"), COMMA, Operand("rhs"), Dictionary, COLON, Type(T)],
+    signature: Signature { results: (Variadic, Is(T)), ..two_operands(IntegerLike, Any) },
+    ..BARE
+};

@@ -1,0 +1,51 @@
+//! The ids and counts of the `gpu` dialect.
+
+use super::prelude::*;
+use crate::mlir::dialect::IdKind::{self, Block, Cluster, Global, Lane, Subgroup, Thread};
+use crate::mlir::dialect::Known::Id;
+use crate::mlir::dialect::meaning::ids;
+
+operations! {
+    /// Gives the thread's index in its block, along one axis.
+    "gpu.thread_id" => Id(Thread), ALONG_AXIS;
+    /// Gives the block's index in the grid, along one axis.
+    "gpu.block_id" => Id(Block), ALONG_AXIS;
+    /// Gives the thread's index in the whole grid, along one axis.
+    "gpu.global_id" => Id(Global), ALONG_AXIS;
+    /// Gives the cluster's index in the grid, along one axis.
+    "gpu.cluster_id" => Id(Cluster), ALONG_AXIS;
+    /// Gives the block's index in its cluster, along one axis.
+    "gpu.cluster_block_id" => Id(Cluster), ALONG_AXIS;
+    /// Gives the thread's index in its subgroup, which is below 128.
+    "gpu.lane_id" => Id(Lane), OF_SUBGROUP;
+    /// Gives the subgroup's index in its block.
+    "gpu.subgroup_id" => Id(Subgroup), OF_SUBGROUP;
+    /// Gives the number of threads in a block, along one axis.
+    "gpu.block_dim" => COUNT, ALONG_AXIS;
+    /// Gives the number of blocks in the grid, along one axis.
+    "gpu.grid_dim" => COUNT, ALONG_AXIS;
+    /// Gives the number of clusters in the grid, along one axis.
+    "gpu.cluster_dim" => COUNT, ALONG_AXIS;
+    /// Gives the number of blocks in a cluster, along one axis.
+    "gpu.cluster_dim_blocks" => COUNT, ALONG_AXIS;
+    /// Gives the number of subgroups in a block.
+    "gpu.num_subgroups" => COUNT, OF_SUBGROUP;
+    /// Gives the number of threads in a subgroup.
+    "gpu.subgroup_size" => COUNT, OF_SUBGROUP;
+}
+
+pub const COUNT: Known = Id(IdKind::Count);
+pub const BOUNDED: Piece = Optional(&[Word("`upper_bound`"), Value("upper_bound")]);
+const UPPER_BOUND: Attribute = Attribute::optional("upper_bound", AttributeKind::Integer);
+
+pub const ALONG_AXIS: Grammar = Grammar {
+    syntax: &[Value("dimension"), BOUNDED, Dictionary],
+    attributes: &[Attribute::required("dimension", AttributeKind::Keyword(ids::AXES)), UPPER_BOUND],
+    signature: GIVES_INDEX,
+    meaning: ids::id,
+};
+const OF_SUBGROUP: Grammar = Grammar {
+    syntax: &[BOUNDED, Dictionary, Optional(&[COLON, ResultTypes])],
+    attributes: &[UPPER_BOUND],
+    ..ALONG_AXIS
+};
