@@ -68,6 +68,10 @@ export function registerLogs(server: Server): Disposable[] {
     command("foldlens.previousDump", "previous", goTo),
     command("foldlens.nextDump", "next", goTo),
     command("foldlens.compareDumps", "comparison", (editor, found) => sides.compare(editor.document, found)),
+    commands.registerCommand("foldlens.findWrongPass", () => {
+      const log = window.activeTextEditor?.document;
+      return log && server.execute("foldlens.log.prove", log);
+    }),
   ];
 }
 

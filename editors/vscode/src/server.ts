@@ -13,7 +13,13 @@ import {
   window,
   workspace,
 } from "vscode";
-import { CloseAction, ErrorAction, LanguageClient, RevealOutputChannelOn } from "vscode-languageclient/node";
+import {
+  CloseAction,
+  ErrorAction,
+  ExecuteCommandRequest,
+  LanguageClient,
+  RevealOutputChannelOn,
+} from "vscode-languageclient/node";
 
 import { asText } from "./messages";
 import { ANSWER_SECONDS, checkIsFoldlens, findProgram, ProgramError } from "./program";
@@ -79,13 +85,25 @@ export class Server {
     position?: Position,
     token?: CancellationToken,
   ): Promise<T | null> {
+    const client = await this.running();
+    const convert = client.code2ProtocolConverter;
+    const params = { textDocument: convert.asTextDocumentIdentifier(document), position: convert.asPosition(position) };
+    return token ? client.sendRequest(method, params, token) : client.sendRequest(method, params);
+  }
+
+  /** Runs one of the server's commands on a whole document. The server shows the outcome itself. */
+  async execute(command: string, document: TextDocument): Promise<void> {
+    const client = await this.running();
+    const uri = client.code2ProtocolConverter.asUri(document.uri);
+    await client.sendRequest(ExecuteCommandRequest.type, { command, arguments: [{ uri }] });
+  }
+
+  private async running(): Promise<LanguageClient> {
     await this.turn;
     if (!this.client?.isRunning()) {
       throw new Error("foldlens is not running. Check the setting foldlens.path, or restart the server.");
     }
-    const convert = this.client.code2ProtocolConverter;
-    const params = { textDocument: convert.asTextDocumentIdentifier(document), position: convert.asPosition(position) };
-    return token ? this.client.sendRequest(method, params, token) : this.client.sendRequest(method, params);
+    return this.client;
   }
 
   private async start(signal: AbortSignal): Promise<void> {

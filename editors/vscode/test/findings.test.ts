@@ -106,6 +106,16 @@ for (const [sample, file] of [
   });
 }
 
+scenario("opens a finding as a pair of functions", async () => {
+  await workbench.open(compare.file);
+  await marks().waitFor();
+  await workbench.goTo(compare.line, compare.column);
+  const action = workbench.page.locator(".action-widget .focused", { hasText: "Extract as" });
+  await workbench.repeatUntil(action, () => workbench.run("Refactor..."));
+  await workbench.press("Enter");
+  await workbench.editor(".view-lines", "@tgt").waitFor();
+});
+
 scenario("reads Triton's files as MLIR", async () => {
   for (const file of ["kernel.ttir", "kernel.ttgir"]) {
     workbench.write(file, workbench.read(map.file));

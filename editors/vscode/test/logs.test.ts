@@ -63,3 +63,13 @@ scenario("fixes a file on saving, but not a log", async () => {
     assert.equal(workbench.read(copy).includes("ret i1 true"), isFixed, copy);
   }
 });
+
+scenario("finds the pass of a log that goes wrong", async () => {
+  const wrong = "; *** IR Dump After WrongPass on f ***\ndefine i1 @f(i8 %x) {\n  ret i1 false\n}\n";
+  workbench.write("wrong.log", workbench.read("passes.log") + wrong);
+  await workbench.open("wrong.log");
+  await workbench.editor(".squiggly-warning").first().waitFor();
+  await workbench.run("foldlens: Find the First Pass That Goes Wrong");
+  await workbench.toast("WrongPass").waitFor();
+  await workbench.page.getByText(/^Ln 24, /).waitFor();
+});
