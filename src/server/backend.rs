@@ -61,6 +61,8 @@ impl LanguageServer for Backend {
     }
 
     async fn shutdown(&self) -> Result<()> {
+        // Editors often kill the server as soon as it has answered.
+        self.0.state().scratch = None;
         Ok(())
     }
 

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 use tower_lsp::lsp_types::Url;
 
-use crate::client::{Client, wait_until};
+use crate::client::Client;
 use crate::document::{Document, each};
 
 /// `B` and `E` change `@f`, and `C` only renumbers it.
@@ -134,8 +134,8 @@ fn the_actions_show_a_dump_and_a_diff_without_renumbered_lines() {
     let expected = "--- @f after A, line 2\n+++ @f after B, line 8\n@@ -1,5 +1,4 @@
  define i8 @f(i8 %x) {\n-  %1 = add i8 %x, 0\n   %1 = mul i8 %x, 3\n   ret i8 %1\n }\n";
     assert_eq!(std::fs::read_to_string(&path).unwrap(), expected);
-    client.close_input();
-    wait_until("the diff is removed", || !path.parent().unwrap().exists());
+    client.request("shutdown", Value::Null);
+    assert!(!path.parent().unwrap().exists());
 }
 
 #[test]
