@@ -68,6 +68,15 @@
   (dolist (name '("a.ttir" "a.ttgir"))
     (should (eq (assoc-default name auto-mode-alist #'string-match) 'foldlens-mlir-mode))))
 
+(ert-deftest foldlens-settings ()
+  (cl-letf (((default-value 'eglot-workspace-configuration) '(:foldlens (:indexBits 64))))
+    (find-file (expand-file-name "wide.mlir" foldlens-test-samples))
+    (run-hooks 'post-command-hook)
+    (flymake-start)
+    (foldlens-test-wait "the compare that is decided at 64 bits" #'flymake-diagnostics)
+    (eglot-shutdown (eglot-current-server) nil foldlens-test-deadline)
+    (kill-buffer)))
+
 (ert-deftest foldlens-log ()
   (find-file (expand-file-name "passes.log" foldlens-test-samples))
   (run-hooks 'post-command-hook)

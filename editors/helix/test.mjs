@@ -4,7 +4,7 @@
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { cpSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { cpSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { test } from "node:test";
@@ -13,9 +13,11 @@ import { setTimeout } from "node:timers/promises";
 const DEADLINE_MS = 120_000;
 const samples = join(import.meta.dirname, "..", "samples");
 
-/** Helix in a tmux server of its own, with only this folder's configuration. */
+/** Helix in a tmux server of its own, with only this folder's configuration and one setting. */
 function startHelix(folder, place) {
-  cpSync(join(import.meta.dirname, "languages.toml"), join(folder, "helix", "languages.toml"));
+  const languages = readFileSync(join(import.meta.dirname, "languages.toml"), "utf8");
+  mkdirSync(join(folder, "helix"));
+  writeFileSync(join(folder, "helix", "languages.toml"), languages.replace(".config]\n", "$&indexBits = 64\n"));
   const env = { ...process.env, XDG_CONFIG_HOME: folder, XDG_CACHE_HOME: folder };
   const tmux = (...words) =>
     execFileSync("tmux", ["-u", "-f", "/dev/null", "-S", join(folder, "tmux"), ...words], {
@@ -81,18 +83,26 @@ for (const name of ["kernel.ttir", "kernel.ttgir"]) {
   });
 }
 
+test("settings", async (t) => {
+  const { helix } = openCopy(t, "wide.mlir", "5:12");
+  await helix.waitFor("the compare that is decided at 64 bits", (screen) => screen.includes("compare-always-true"));
+});
+
 test("passes.log", async (t) => {
   const { helix } = openCopy(t, "passes.log", "4:3");
   await helix.waitFor("the text", (screen) => screen.includes("SROAPass"));
   helix.press(":set-language llvm", "Enter");
   await helix.waitFor("the diagnostics", (screen) => screen.includes("●"));
-  const choose = async (...keys) => {
+  // The menu opens below the cursor's line, with its first entry selected.
+  const choose = async (title, line) => {
     helix.press("Space", "a");
-    await helix.waitFor("the actions", (screen) => screen.includes("Go to the next dump"));
-    helix.press(...keys, "Enter");
+    await helix.waitFor("the actions", (screen) => screen.includes(title));
+    const rows = helix.screen().split("\n");
+    const menu = rows.slice(rows.findIndex((row) => row.includes(` ${line}  `)) + 1);
+    helix.press(...Array(menu.findIndex((row) => row.includes(title))).fill("Down"), "Enter");
   };
-  await choose("Down");
+  await choose("Go to the next dump", 4);
   await helix.waitFor("the next change", (screen) => screen.includes(" 17:1"));
-  await choose("Down", "Down");
+  await choose("Compare this function", 17);
   await helix.waitFor("the comparison", (screen) => screen.includes("-  %1 = add i8 %x, 0"));
 });

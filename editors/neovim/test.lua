@@ -66,6 +66,14 @@ local function check_log()
   end)
 end
 
+local function check_settings()
+  vim.cmd.edit(vim.fn.fnameescape(vim.fs.joinpath(samples, 'wide.mlir')))
+  wait_for('the compare that is decided at 64 bits', function()
+    return #vim.diagnostic.get(0) > 0
+  end)
+  vim.cmd.bwipeout()
+end
+
 vim.o.swapfile = false
 vim.opt.runtimepath:append(here)
 vim.cmd('runtime ftdetect/foldlens.lua')
@@ -74,6 +82,8 @@ for name, filetype in pairs({ ['a.ttir'] = 'mlir', ['a.ttgir'] = 'mlir' }) do
   assert(vim.filetype.match({ filename = name }) == filetype, name)
 end
 assert(vim.filetype.match({ buf = 0, filename = 'build.log' }) ~= 'llvm', 'a log without banners')
+
+vim.lsp.config('foldlens', { settings = { foldlens = { indexBits = 64 } } })
 
 local cases = vim.json.decode(table.concat(vim.fn.readfile(vim.fs.joinpath(samples, 'cases.json'))))
 for _, delivery in ipairs({ 'pushed', 'pulled' }) do
@@ -85,6 +95,8 @@ for _, delivery in ipairs({ 'pushed', 'pulled' }) do
     check(case)
     io.write(('ok: %s, %s\n'):format(case.file, delivery))
   end
+  check_settings()
+  io.write(('ok: settings, %s\n'):format(delivery))
   if delivery == 'pulled' then
     check_log()
     io.write('ok: passes.log\n')

@@ -71,6 +71,14 @@ scenario("follows the settings without a restart", async () => {
   assert.equal(await workbench.toast().count(), 0);
 });
 
+scenario("takes the width of index from the settings", async () => {
+  workbench.configure({ ...USUAL, "foldlens.indexBits": 64 });
+  await workbench.open("wide.mlir");
+  await marks().waitFor();
+  workbench.configure(USUAL);
+  await marks().waitFor({ state: "hidden" });
+});
+
 scenario("offers the codes in the setting of severities", async () => {
   await workbench.run("Preferences: Open Settings (UI)");
   const settings = workbench.page.locator(".settings-editor");
