@@ -124,6 +124,27 @@ scenario("opens a finding as a pair of functions", async () => {
   await workbench.editor(".view-lines", "@tgt").waitFor();
 });
 
+scenario("goes from a location to its line in the source", async () => {
+  workbench.write("model.py", "import math\n\nside = math.sqrt(2)\n");
+  workbench.write("located.mlir", 'func.func @f() {\n  return loc("model.py":3:8)\n}\n');
+  await workbench.open("located.mlir");
+  await workbench.goTo(2, 11);
+  await workbench.repeatUntil(workbench.editor(".view-lines", "math.sqrt"), () => workbench.press("F12"));
+  await workbench.cursorAt(3, 8);
+});
+
+scenario("completes a value's name, with its sigil once", async () => {
+  await workbench.open(compare.file);
+  await marks().waitFor();
+  await workbench.goTo(compare.line, compare.column);
+  await workbench.press("Control+Enter");
+  await workbench.page.keyboard.insertText("%next = add i32 1, %bu");
+  const offer = workbench.page.locator(".suggest-widget .focused", { hasText: "%bucket" });
+  await workbench.repeatUntil(offer, () => workbench.press("Control+Space"));
+  await workbench.press("Tab");
+  await workbench.editor(".view-line", "add i32 1, %bucket").waitFor();
+});
+
 scenario("reads Triton's files as MLIR", async () => {
   for (const file of ["kernel.ttir", "kernel.ttgir"]) {
     workbench.write(file, workbench.read(map.file));

@@ -207,7 +207,8 @@ export class Workbench {
     const input = this.page.locator(".quick-input-box input");
     await this.repeatUntil(this.page.locator(".quick-input-list .focused", { hasText: entry }), async () => {
       await this.repeatUntil(input, () => this.page.keyboard.press("F1"));
-      await input.fill(query);
+      // The box closes if something else takes the focus, and is then opened again.
+      await input.fill(query, { timeout: ATTEMPT_MS }).catch(() => undefined);
     });
     await this.page.keyboard.press("Enter");
   }
