@@ -8,6 +8,8 @@ mod cli;
 #[allow(clippy::disallowed_methods, reason = "the search is itself one query")]
 mod compare;
 mod flow;
+#[allow(clippy::disallowed_methods, reason = "its search is itself one query")]
+mod formula;
 mod intern;
 mod language;
 mod llvm;

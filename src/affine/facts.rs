@@ -137,13 +137,7 @@ impl Facts {
     /// Marks the constraints that follow from the others, the last first.
     fn find_implied(&self, constraints: &[Constraint], changes: &mut [Option<Change>]) {
         // Its divisor would be taken as positive, which another constraint may be there to ensure.
-        let divides_by_symbol = |constraint: &Constraint| {
-            constraint
-                .expr
-                .divisions()
-                .iter()
-                .any(|division| division.divisor.as_constant().is_none())
-        };
+        let divides_by_symbol = |constraint: &Constraint| constraint.expr.has_symbolic_divisor();
         for index in (0..constraints.len()).rev() {
             let helps = |&other: &usize| {
                 other != index

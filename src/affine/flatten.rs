@@ -101,4 +101,8 @@ impl Expr {
         }
         divisions
     }
+
+    pub fn has_symbolic_divisor(&self) -> bool {
+        self.divisions().iter().any(|division| division.divisor.as_constant().is_none())
+    }
 }

@@ -1,12 +1,13 @@
-//! Whether a compare has one result, whether a loop runs, and what an expression comes to. Findings,
+//! Whether a compare or a mask has one result, whether a loop runs, and what an expression comes to. Findings,
 //! hovers and the checker all ask here, and the query service answers each question once.
 
-use super::dialect::Semantics;
+use super::dialect::{Known, Semantics};
 use super::facts::{Bounds, MapOperand, PremiseSet, holds};
 use super::site::{is_symbol, operand_for};
 use super::syntax::OpId;
 use super::view::View;
 use crate::affine::{Expr, Proof, Simplified, Var};
+use crate::formula::Effort;
 use crate::prove::Verdict;
 use crate::prove::bits::Pred;
 use crate::report::{Prose, Reason};
@@ -119,4 +120,42 @@ pub fn simplest_under(
         assumptions: simplified.assumptions(&name).collect(),
         simplified,
     })
+}
+
+/// What the formulas of its operands say of a compare.
+pub fn by_formulas(view: &mut View<'_>, id: OpId) -> Option<bool> {
+    let (tree, &Semantics::Compare { operands, ty, .. }) = (view.tree, view.body.semantics(id))
+    else {
+        return None;
+    };
+    // The other provers have seen all that is known of a parameter.
+    let is_parameter = |at| {
+        let definition = tree.definition_of(at);
+        let owner = tree.ops.get(definition.op as usize).filter(|op| op.known == Known::Function);
+        owner.is_some() && definition.at < tree.op(tree.region(definition.region).ops.start).first
+    };
+    let effort = match ty.shaped {
+        None if operands.into_iter().any(is_parameter) => return None,
+        None => Effort::Quick,
+        Some(_) => Effort::Full,
+    };
+    let formulas = &mut view.knowledge.formulas;
+    let condition = formulas.value(tree.result(id, 0)?)?;
+    formulas.outcome(id, condition, effort)
+}
+
+/// Whether the mask that an operation makes or applies is always full, or always empty.
+pub fn decided_mask(view: &mut View<'_>, id: OpId) -> Option<bool> {
+    let formulas = &mut view.knowledge.formulas;
+    let mask = match view.body.semantics(id) {
+        Semantics::Mask { .. } => formulas.value(view.tree.result(id, 0)?)?,
+        semantics => formulas.read(id, semantics.mask()?)?,
+    };
+    formulas.outcome(id, mask, Effort::Full)
+}
+
+/// The facts behind the answer of `decided_mask`.
+pub fn mask_reasons(view: &mut View<'_>, id: OpId) -> Vec<Reason> {
+    let maker = view.body.semantics(id).mask().and_then(|at| view.knowledge.definer(id, at));
+    view.knowledge.formulas.operand_reasons(maker.unwrap_or(id), id)
 }

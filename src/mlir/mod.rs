@@ -1,10 +1,10 @@
 //! MLIR: its reader, facts and findings.
 //!
 //! `split` and `syntax` read any dialect, and `dialect` the operations whose meaning is known.
-//! `facts` provides the premises that loops, guards and definitions give. `findings` proposes a
+//! `facts` provides the premises that loops, guards and definitions give, and `indexing` each
+//! integer as a formula in thread ids, iterations and lanes. `findings` proposes a
 //! `rewrite`, `write` puts it into words, `check` proves those words, and `round` applies the fixes.
 
-#[allow(dead_code, reason = "the analyses of branches are being written")]
 mod blocks;
 mod body;
 mod chain;
@@ -15,12 +15,15 @@ mod facts;
 mod findings;
 mod graph;
 mod hover;
+mod indexing;
 mod item;
 mod location;
 mod names;
+mod paths;
 mod rewrite;
 mod round;
 mod site;
+mod sizes;
 mod split;
 mod symbols;
 mod syntax;
@@ -67,7 +70,7 @@ impl Language for Mlir {
     }
 
     fn facts(item: &Item, context: &Context<'_>) -> Vec<Fact> {
-        findings::facts(&item.body, context)
+        [findings::facts, findings::indexing_facts].map(|list| list(&item.body, context)).concat()
     }
 
     fn edits(module: &dyn Module<Self>, fixes: &[(usize, &Fix)]) -> Vec<Edit> {

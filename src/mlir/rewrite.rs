@@ -28,6 +28,12 @@ pub enum Rewrite {
     Compute { op: OpId, by: Computation },
     /// Computes each result of the root of a chain in another way. An unused one needs none.
     Results { op: OpId, by: Vec<Option<Computation>> },
+    /// Promises that a transfer stays in bounds in these dimensions of its vector.
+    SetInBounds { op: OpId, dimensions: Vec<usize> },
+    /// Replaces an operation that makes a mask by a constant.
+    ConstantMask { op: OpId, is_full: bool },
+    /// Takes a full mask off an operation, or takes out the operation under an empty one.
+    DropMask { op: OpId, is_full: bool },
     /// Replaces the alias whose map begins at a token by an earlier alias.
     MergeAlias { first: At, into: Arc<str> },
 }

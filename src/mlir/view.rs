@@ -27,14 +27,13 @@ pub struct View<'a> {
     uses: OnceCell<Vec<Vec<At>>>,
     by_name: OnceCell<FxHashMap<&'a str, Vec<At>>>,
     symbol_rule: OnceCell<SymbolRule>,
-    asserts: OnceCell<bool>,
 }
 
 impl<'a> View<'a> {
     pub fn new(body: &'a Arc<Body>, context: &'a Context<'a>) -> Self {
-        let (links, uses, by_name, symbol_rule, asserts) = Default::default();
+        let (links, uses, by_name, symbol_rule) = Default::default();
         let (tree, knowledge) = (&body.tree, Knowledge::new(body, context));
-        Self { body, tree, context, knowledge, links, uses, by_name, symbol_rule, asserts }
+        Self { body, tree, context, knowledge, links, uses, by_name, symbol_rule }
     }
 
     pub fn queries(&self) -> &'a Queries<'a> {
@@ -80,19 +79,6 @@ impl<'a> View<'a> {
 
     pub fn symbol_rule(&self) -> &SymbolRule {
         self.symbol_rule.get_or_init(|| SymbolRule::new(self.body, self.context))
-    }
-
-    /// Whether some operation may end the program under a condition: an assertion, or a call or a
-    /// trap in a branch.
-    pub fn may_stop_early(&self) -> bool {
-        let is_branch =
-            |id| matches!(self.body.semantics(id), Semantics::If { .. } | Semantics::AffineIf(_));
-        let asserts = |id| {
-            let name = self.tree.op_name(id);
-            let may_not_return = ["call", "trap", "unreachable"].iter().any(|it| name.contains(it));
-            name.ends_with("assert") || may_not_return && self.tree.ancestors(id).any(is_branch)
-        };
-        *self.asserts.get_or_init(|| self.tree.op_ids().any(asserts))
     }
 
     /// The type of the result of an integer operation.

@@ -11,6 +11,7 @@
 mod affine;
 mod bits;
 mod forms;
+mod formulas;
 mod memo;
 
 use std::cell::RefCell;

@@ -37,6 +37,47 @@ pub enum Fact {
         element_bytes: u64,
         subscripts: Vec<String>,
     },
+    Range {
+        #[serde(skip_serializing_if = "Option::is_none")]
+        function: Option<String>,
+        value: String,
+        #[serde(rename = "line")]
+        offset: u32,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        min: Option<i64>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        max: Option<i64>,
+    },
+    Bounds {
+        #[serde(skip_serializing_if = "Option::is_none")]
+        function: Option<String>,
+        #[serde(rename = "line")]
+        offset: u32,
+        result: BoundsResult,
+    },
+    Mask {
+        #[serde(skip_serializing_if = "Option::is_none")]
+        function: Option<String>,
+        value: String,
+        #[serde(rename = "line")]
+        offset: u32,
+        result: MaskResult,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum BoundsResult {
+    Inside,
+    Outside,
+    Padded,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum MaskResult {
+    Full,
+    Empty,
 }
 
 impl Fact {
@@ -44,6 +85,9 @@ impl Fact {
         match self {
             Self::Compare { offset, .. }
             | Self::Scev { offset, .. }
+            | Self::Range { offset, .. }
+            | Self::Bounds { offset, .. }
+            | Self::Mask { offset, .. }
             | Self::Access { offset, .. } => Some(offset),
             Self::Loop { .. } => None,
         }

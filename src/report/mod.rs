@@ -12,7 +12,7 @@ mod repair;
 mod typing;
 
 pub use code::{Code, Severity};
-pub use fact::Fact;
+pub use fact::{BoundsResult, Fact, MaskResult};
 pub use finding::{Finding, Hint, HintKind, Place, Reason};
 pub use graph::{Graph, GraphEdge, GraphLoop, GraphNode};
 pub use hover::{Block, Hover};

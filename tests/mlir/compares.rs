@@ -95,7 +95,8 @@ fn facts_list_the_decided_compares() {
     let text =
         function("%a = arith.cmpi ult, %n, %c0 : index\n%b = arith.cmpi slt, %n, %c0 : index");
     let expected = serde_json::json!({"kind": "compare", "function": "@f", "value": "%a", "line": 3, "result": false});
-    assert_eq!(MLIR.facts(&text), [expected]);
+    let compares = MLIR.facts(&text).into_iter().filter(|it| it["kind"] == "compare");
+    assert_eq!(compares.collect::<Vec<_>>(), [expected]);
 }
 
 #[test]

@@ -103,10 +103,12 @@ fn a_subscript() {
                 index[0] = %j
                          = (%i * 32 + %j) mod 32
 
-            `index[0]` is in `[0, 24]`, a multiple of 8.
+            `%A[0..24]` of `?`: not proved to be in bounds.
 
-            - `0 <= %j < 32` (line 5)
-            - `%j` steps by `8` from `0` (line 5)
+            - across iterations (`%j`): strided by 8 elements
+            - across iterations (`%i`): the same for all
+
+            - `0 <= %j < 32`, in steps of 8 (line 5)
         "#]],
     );
 }

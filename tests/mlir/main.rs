@@ -1,5 +1,6 @@
 //! MLIR through the command line: tiny fixtures, each with a near miss where a rule could be wrong.
 
+mod accesses;
 mod chains;
 mod compares;
 mod facts;
@@ -8,6 +9,7 @@ mod hovers;
 mod layout;
 mod maps;
 mod names;
+mod ranges;
 mod reading;
 mod rewrites;
 #[path = "../support/mod.rs"]

@@ -2,7 +2,7 @@
 
 use super::{Checked, Reach, Refusal, UNPROVED, UNREADABLE, read_back, require};
 use crate::mlir::chain::literals;
-use crate::mlir::decide::by_linear_reasoning;
+use crate::mlir::decide::{by_formulas, by_linear_reasoning};
 use crate::mlir::dialect::{IntegerType, Semantics};
 use crate::mlir::facts::Lowered;
 use crate::mlir::rewrite::Computation;
@@ -16,7 +16,7 @@ pub type BitProofs = [Proof; 2];
 
 pub(super) const MAY_CLASH: Refusal = Refusal("a name might mean another value there");
 
-/// Gives no proofs where the linear prover has decided a compare.
+/// Gives no proofs where the linear prover or the formulas have decided a compare.
 pub fn check(
     view: &mut View<'_>,
     id: OpId,
@@ -44,7 +44,8 @@ pub fn check(
         _ => None,
     };
     if let Some(value) = constant
-        && by_linear_reasoning(view, id).result() == Some(value != 0)
+        && by_linear_reasoning(view, id).result().or_else(|| by_formulas(view, id))
+            == Some(value != 0)
     {
         return Ok((reach, None));
     }

@@ -27,6 +27,7 @@
 //! Several fixes may be applied together. Each refines one value of the original program, and
 //! refinements compose. Where a proof rests on the rest of a list, the fix claims the whole list.
 
+mod accesses;
 mod chunk;
 mod computation;
 mod everywhere;
@@ -148,6 +149,10 @@ fn check_patch(
             regions::check_loop(view, op, counter).map(|()| Reach::Within(patch.span()))?
         }
         Rewrite::Results { op, ref by } => results::check(view, op, by, patch)?,
+        Rewrite::SetInBounds { op, .. } => accesses::check_in_bounds(view, op, patch)?,
+        Rewrite::ConstantMask { op, .. } => accesses::check_constant_mask(view, op, patch)?,
+        Rewrite::DropMask { op, is_full: true } => accesses::check_unmasked(view, op, patch)?,
+        Rewrite::DropMask { op, is_full: false } => accesses::check_skipped(view, op)?,
         Rewrite::Compute { op, ref by } => return computation::check(view, op, by, patch),
     };
     Ok((reach, None))

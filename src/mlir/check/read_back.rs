@@ -27,7 +27,12 @@ pub fn operation(tree: &Tree, id: OpId, edits: &[Edit]) -> Checked<Arc<Body>> {
         let first = (!region.ops.is_empty()).then(|| tree.op(region.ops.start).first)?;
         Some(Edit::delete(tree.span_of(first..region.content.end)))
     });
-    let text = edited(&tree.text, tree.op_span(id), edits.iter().cloned().chain(emptied))?;
+    whole(tree, id, &edits.iter().cloned().chain(emptied).collect::<Vec<_>>())
+}
+
+/// Like `operation`, with all that the edits leave of its regions.
+pub fn whole(tree: &Tree, id: OpId, edits: &[Edit]) -> Checked<Arc<Body>> {
+    let text = edited(&tree.text, tree.op_span(id), edits.iter().cloned())?;
     let body = Body::read(text.into(), Nesting::Same);
     let is_sound = body.errors.is_empty() && body.tree.redefinitions.is_empty();
     require(is_sound && !body.tree.ops.is_empty(), UNREADABLE)?;

@@ -42,11 +42,17 @@ pub fn check_loop(view: &mut View<'_>, id: OpId, counter: usize) -> Checked<()> 
 }
 
 /// An operation can be taken out if it has no result, and its block keeps a terminator.
-fn check_removal(view: &View<'_>, id: OpId) -> Checked<()> {
+pub fn check_removal(view: &View<'_>, id: OpId) -> Checked<()> {
     let tree = view.tree;
     let has_result = tree.results(id).next().is_some()
         || !tree.is_generic(id) && tree.outermost(tree.header(id)).any(|at| tree.word(at) == "->");
     require(!has_result, Refusal("the operation has results"))?;
+    check_gap(view, id)
+}
+
+/// The rules that an operation which is taken out may break around it.
+pub fn check_gap(view: &View<'_>, id: OpId) -> Checked<()> {
+    let tree = view.tree;
     let is_followed = tree.op(id).end < tree.region(tree.op(id).region).content.end;
     let implies_terminator = |outer| !tree.is_generic(outer) && tree.op(outer).known.has_body();
     let stays_whole = tree.parent(id).is_some_and(|outer| is_followed || implies_terminator(outer));

@@ -4,9 +4,9 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 
-use super::Known;
 use super::constants::literal;
 use super::cursor::{Cursor, Read, require, understood};
+use super::{Known, Width};
 use crate::mlir::syntax::{At, Definition, Kind, Origin, Tree, Value};
 
 /// The value is in `least..=greatest`, and a multiple of `divisor`.
@@ -17,6 +17,15 @@ pub struct Declared {
     pub divisor: i128,
     /// The token that says so.
     pub at: At,
+}
+
+impl Declared {
+    /// Whether the range says how the value reads when signed. An `index` is taken to hold the number
+    /// that is declared for it, so a range below 2^63 says that it is not negative at either width.
+    pub fn fits(self, width: Width) -> bool {
+        let most = i128::MAX >> (128 - width.bits(64));
+        self.least <= self.greatest && -most - 1 <= self.least && self.greatest <= most
+    }
 }
 
 /// The range that holds whichever of an operand's assumptions, between commas, is the true one.

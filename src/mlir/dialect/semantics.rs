@@ -301,6 +301,16 @@ impl Expressions {
 }
 
 impl Semantics {
+    /// The mask that the operation applies.
+    pub fn mask(&self) -> Option<At> {
+        match *self {
+            Self::Access(ref access) => access.mask,
+            Self::PointerAccess { mask, .. } => mask,
+            Self::Masked { mask, .. } => Some(mask),
+            _ => None,
+        }
+    }
+
     /// Every list of expressions in the operation.
     pub fn expressions(&self) -> SmallVec<[&Expressions; 4]> {
         match self {

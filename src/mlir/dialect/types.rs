@@ -355,9 +355,3 @@ impl fmt::Display for Shaped {
         f.write_str(">")
     }
 }
-
-/// The sizes of a ranked memref or tensor type; `None` for a dynamic one.
-pub fn shape_of(tree: &Tree, at: At) -> Option<Vec<Option<i64>>> {
-    let ty = Some(Type::at(tree, at)).filter(|ty| ty.container() != Some(Container::Vector))?;
-    Some(ty.sizes()?.iter().map(|size| size.fixed()).collect())
-}

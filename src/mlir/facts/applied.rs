@@ -1,10 +1,13 @@
 //! Maps and subscripts with their operands put in.
 
+use std::sync::Arc;
+
 use smallvec::SmallVec;
 
 use super::Knowledge;
-use crate::affine::{self, Constraint, Expr, Parsed, Var};
-use crate::mlir::body::Source;
+use crate::affine::{self, Constraint, Expr, Var};
+use crate::mlir::Context;
+use crate::mlir::body::{Body, Source};
 use crate::mlir::dialect::{Application, Expressions, Known, Semantics, Width};
 use crate::mlir::syntax::{At, OpId, Origin};
 use crate::prove::Cap;
@@ -84,36 +87,9 @@ impl Knowledge<'_> {
     }
 
     pub fn application(&mut self, user: OpId, application: &Application) -> Option<Applied> {
-        let source = self.body.source(application.map, self.context)?;
-        let expected = match self.tree.op(user).known {
-            Known::AffineIf => affine::Notation::Set,
-            Known::ApplyIndexing => affine::Notation::Xla,
-            _ => affine::Notation::Map,
-        };
-        let is_expected =
-            source.parsed().notation == expected && self.fits(user, application, source.parsed());
-        let applied = is_expected.then(|| self.bind(user, source, &application.operands))??;
+        let source = applied_source(self.body, self.context, user, application)?;
+        let applied = self.bind(user, source, &application.operands)?;
         Some(Applied { application: Some(application.clone()), ..applied })
-    }
-
-    /// The part of an operation's verification that needs its map, which may be another item's.
-    fn fits(&self, user: OpId, application: &Application, map: &Parsed) -> bool {
-        let (tree, results) = (self.tree, map.results.len());
-        let list = application.list.as_ref();
-        let has_dimensions = map.notation == affine::Notation::Xla
-            || list.is_none_or(|list| tree.list(tree.inside(list.start)).count() == map.dims.len());
-        let has_results = match self.semantics(user) {
-            Semantics::Apply(_) if map.notation == affine::Notation::Xla => {
-                [0, results].contains(&(tree.result_count(user) as usize))
-            }
-            Semantics::Apply(_) => results == 1,
-            Semantics::Extreme(..) => results > 0,
-            Semantics::Loop(_) if list.is_some() => {
-                results == 1 || matches!(tree.word(application.map - 1), "min" | "max")
-            }
-            _ => true,
-        };
-        has_dimensions && has_results
     }
 
     fn bind(&mut self, user: OpId, source: Source, tokens: &[At]) -> Option<Applied> {
@@ -188,6 +164,38 @@ impl Knowledge<'_> {
         }
         composed
     }
+}
+
+/// The map or the set of an operation, if it passes the part of the operation's verification that
+/// needs it. It may be another item's.
+pub fn applied_source(
+    body: &Arc<Body>,
+    context: &Context<'_>,
+    user: OpId,
+    application: &Application,
+) -> Option<Source> {
+    let (tree, source) = (&body.tree, body.source(application.map, context)?);
+    let (map, list) = (source.parsed(), application.list.as_ref());
+    let expected = match tree.op(user).known {
+        Known::AffineIf => affine::Notation::Set,
+        Known::ApplyIndexing => affine::Notation::Xla,
+        _ => affine::Notation::Map,
+    };
+    let has_dimensions = map.notation == affine::Notation::Xla
+        || list.is_none_or(|list| tree.list(tree.inside(list.start)).count() == map.dims.len());
+    let results = map.results.len();
+    let has_results = match body.semantics(user) {
+        Semantics::Apply(_) if map.notation == affine::Notation::Xla => {
+            [0, results].contains(&(tree.result_count(user) as usize))
+        }
+        Semantics::Apply(_) => results == 1,
+        Semantics::Extreme(..) => results > 0,
+        Semantics::Loop(_) if list.is_some() => {
+            results == 1 || matches!(tree.word(application.map - 1), "min" | "max")
+        }
+        _ => true,
+    };
+    (map.notation == expected && has_dimensions && has_results).then_some(source)
 }
 
 /// Whether `var` is named in `exprs`, and no sample shows that it changes one of them. A wrong

@@ -20,7 +20,7 @@ use crate::report::{Reason, prose};
 
 /// Further operations are leaves. The condition and its guards are counted apart.
 const OPERATIONS: Cap = Cap::new(20, "operations behind one condition");
-const GUARDS: Cap = Cap::new(8, "regions searched for a condition's guards");
+const GUARDS: Cap = Cap::new(8, "regions and branches searched for a condition's guards");
 
 pub struct Lowered {
     /// With the narrowest and the widest `index`. Their values and facts correspond.
@@ -211,18 +211,18 @@ impl Lowering<'_, '_> {
         self.add(Node { terms, operands: SmallVec::new(), value: tree.value(at), ty, op: None })
     }
 
-    /// Adds the conditions of the `scf.if` around `id` that speak of its inputs.
+    /// Adds the conditions on the way to `id` that speak of its inputs.
     fn guards(&mut self, id: OpId) {
         let (tree, inputs) = (self.knowledge.tree, self.nodes.len() as u32);
         self.operations = 0;
-        for region in GUARDS.take(self.knowledge.enclosing_regions(id)) {
-            let branch = tree.region(region).owner;
-            let &Semantics::If { condition } = self.knowledge.semantics(branch) else { continue };
+        for gate in GUARDS.take(self.knowledge.paths.gates(id).0) {
+            let Some((branch, condition, outcome)) = self.knowledge.paths.test(gate) else {
+                continue;
+            };
             let Some((terms, _)) = self.operand(branch, condition, IntegerType::BOOL) else {
                 continue;
             };
             if variables([&terms[1]]).iter().any(|var| var.number < inputs) {
-                let outcome = tree.op(branch).regions[0] == region;
                 let text = prose!("`{}` is {} in this branch", tree.word(condition), outcome);
                 let terms = terms.map(|term| if outcome { term } else { term.not() });
                 self.facts.push((terms, Reason::at(tree.span(tree.op(branch).name), text)));

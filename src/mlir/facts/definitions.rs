@@ -3,9 +3,8 @@
 use super::interval::Interval;
 use super::{Fact, Knowledge, Limits, Wording};
 use crate::affine::{Constraint, Expr, Extremum, Op, Premise};
-use crate::mlir::dialect::{
-    Application, Declared, Operand, Semantics, Width, declared_range, shape_of,
-};
+use crate::mlir::dialect::{Application, Declared, Operand, Semantics, Width, declared_range};
+use crate::mlir::sizes::{Given, size};
 use crate::mlir::syntax::{At, OpId, Origin, Value};
 use crate::prove::Cap;
 
@@ -35,15 +34,18 @@ impl Knowledge<'_> {
             | Semantics::Linearize { .. }
             | Semantics::Delinearize { .. } => all(Width::Index),
             Semantics::Assume(all) => all.iter().map(|&(at, _, width)| (at, width)).collect(),
-            &Semantics::Dim { source, index, ty } => match self.size(id, source, index, ty) {
-                Some((user, Operand::Value(at))) if self.may_rely_on(user, at) => {
+            &(Semantics::Same { operand } | Semantics::Broadcast { source: operand }) => {
+                self.copied(id, operand).map(|width| (operand, width)).into_iter().collect()
+            }
+            &Semantics::Dim { source, index, .. } => match self.size(id, source, index) {
+                Some((user, Operand::Value(at))) if self.paths.may_rely_on(user, at) => {
                     return vec![(self.tree.value(at), Width::Index)];
                 }
                 _ => Vec::new(),
             },
             _ => Vec::new(),
         };
-        let seen = tokens.into_iter().filter(|&(at, _)| self.may_rely_on(id, at));
+        let seen = tokens.into_iter().filter(|&(at, _)| self.paths.may_rely_on(id, at));
         seen.map(|(at, width)| (self.tree.value(at), width)).collect()
     }
 
@@ -64,6 +66,9 @@ impl Knowledge<'_> {
             }
             Origin::Argument => _ = self.define_counter(number, definition.op, definition.at),
             Origin::Guessed | Origin::Free => return,
+        }
+        if self.numbers[number as usize].facts.is_empty() {
+            self.state_found(number);
         }
         if let Some(declared) = declared_range(self.tree, value) {
             self.state_declared(number, declared);
@@ -103,8 +108,12 @@ impl Knowledge<'_> {
             Semantics::Delinearize { index, basis } => {
                 self.define_digit(number, id, *index, basis, position)?
             }
-            &Semantics::Dim { source, index, ty } => {
-                if let Some((user, size)) = self.size(id, source, index, ty) {
+            &(Semantics::Same { operand } | Semantics::Broadcast { source: operand }) => {
+                let operand = self.read(id, operand, self.copied(id, operand)?);
+                self.state_equal(number, at, operand, false);
+            }
+            &Semantics::Dim { source, index, .. } => {
+                if let Some((user, size)) = self.size(id, source, index) {
                     let size = self.operand(user, size, Width::Index);
                     self.state_equal(number, at, size, false);
                 }
@@ -136,7 +145,6 @@ impl Knowledge<'_> {
     pub(super) fn state_equal(&mut self, number: u32, at: At, formula: Expr, by_flag: bool) {
         let variable = Expr::dim(number);
         self.narrow(number, self.limits(&formula));
-        self.numbers[number as usize].is_determined = self.is_determined(&formula);
         let premise = Constraint::equal(variable.clone(), formula.clone()).into();
         self.state(number, premise, at, Wording::Equals { variable, formula, by_flag });
     }
@@ -174,11 +182,11 @@ impl Knowledge<'_> {
         }
     }
 
-    /// A range that does not fit the type at both widths says nothing of the sign.
-    fn state_declared(&mut self, number: u32, Declared { least, greatest, divisor, at }: Declared) {
+    fn state_declared(&mut self, number: u32, declared: Declared) {
+        let Declared { least, greatest, divisor, at } = declared;
         let (limits, width) =
             (Limits::between(least, greatest), self.numbers[number as usize].width);
-        let fits = least <= greatest && limits.is_within(self.of_type(width));
+        let fits = declared.fits(width);
         if fits {
             self.state_range(number, at, limits);
         }
@@ -217,8 +225,6 @@ impl Knowledge<'_> {
         if let Some(limits) = operands.iter().map(|operand| self.limits(operand)).reduce(join) {
             self.narrow(number, limits);
         }
-        self.numbers[number as usize].is_determined =
-            operands.iter().all(|operand| self.is_determined(operand));
         let variable = Expr::dim(number);
         for premise in Premise::extremum(&variable, which, &operands) {
             self.state(
@@ -288,19 +294,22 @@ impl Knowledge<'_> {
         Some(())
     }
 
-    /// One size of a shaped value: static, or an operand of the operation that allocates it.
-    fn size(&self, id: OpId, source: At, index: At, ty: At) -> Option<(OpId, Operand)> {
+    /// The width of an operand that is the operation's result in every lane.
+    fn copied(&self, id: OpId, operand: At) -> Option<Width> {
+        let ty = self.body.type_at(operand)?;
+        let is_copy = ty.shaped().is_none() || matches!(self.semantics(id), Semantics::Same { .. });
+        ty.width().filter(|_| is_copy)
+    }
+
+    /// One size of a shaped value, as a number or as an operand of the operation that gives it.
+    fn size(&self, id: OpId, source: At, index: At) -> Option<(OpId, Operand)> {
         let &Semantics::Constant { value, .. } = self.semantics(self.definer(id, index)?) else {
             return None;
         };
-        let index = usize::try_from(value).ok()?;
-        if let Some(size) = *shape_of(self.tree, ty)?.get(index)? {
-            return i32::try_from(size).is_ok().then_some((id, Operand::Literal(size)));
+        match size(&self.paths, id, source, usize::try_from(value).ok()?)? {
+            Given::By(_, Operand::Literal(size)) if i32::try_from(size).is_err() => None,
+            Given::By(user, size) => Some((user, size)),
+            _ => None,
         }
-        let allocation = self.definer(id, source)?;
-        let Semantics::Allocation { sizes, ty } = self.semantics(allocation) else { return None };
-        let dynamic =
-            shape_of(self.tree, *ty)?.get(..index)?.iter().filter(|size| size.is_none()).count();
-        Some((allocation, Operand::Value(*sizes.get(dynamic)?)))
     }
 }

@@ -1,4 +1,5 @@
-//! Provides the path condition: what holds inside a region because that region runs.
+//! Provides the path condition: what holds because a region runs, a branch is taken or an
+//! assumption is made.
 //!
 //! To branch on poison is undefined behaviour, so a guard's condition is a fact in its branch, and
 //! so are the facts of every value that the condition is computed from.
@@ -6,9 +7,10 @@
 use std::rc::Rc;
 
 use super::{Fact, Knowledge, PathCondition, Wording};
-use crate::affine::{Constraint, Expr, Kind, Op, Premise};
+use crate::affine::{Constraint, Expr, Premise};
 use crate::mlir::dialect::{Application, Arithmetic, Semantics};
-use crate::mlir::syntax::{At, OpId, RegionId};
+use crate::mlir::paths::Gate;
+use crate::mlir::syntax::{At, OpId};
 use crate::prove::Cap;
 use crate::prove::bits::{BinOp, Pred};
 
@@ -41,30 +43,30 @@ pub fn holds(left: &Expr, pred: Pred, right: &Expr) -> Premise {
 }
 
 impl Knowledge<'_> {
-    pub(super) fn path_condition(&mut self, region: RegionId) -> Rc<PathCondition> {
-        if let Some(known) = self.path_conditions.get(&region) {
+    pub(super) fn path_condition(&mut self, gate: Gate) -> Rc<PathCondition> {
+        if let Some(known) = self.path_conditions.get(&gate) {
             return Rc::clone(known);
         }
-        let id = self.tree.region(region).owner;
-        let is_first = self.tree.op(id).regions[0] == region;
-        let mut path = PathCondition { is_exact: true, ..PathCondition::default() };
-        match self.semantics(id) {
-            Semantics::Loop(nest) => {
-                for counter in &nest.counters {
-                    path.counters
-                        .push(self.variable(self.tree.value(counter.variable), nest.width));
+        let mut path = PathCondition::default();
+        if let Some((op, condition, outcome)) = self.paths.test(gate) {
+            self.enter_condition(op, condition, outcome, &mut path);
+        } else if let Gate::Region(region) = gate {
+            let id = self.tree.region(region).owner;
+            match self.semantics(id) {
+                Semantics::Loop(nest) => {
+                    for counter in &nest.counters {
+                        path.counters
+                            .push(self.variable(self.tree.value(counter.variable), nest.width));
+                    }
                 }
+                Semantics::AffineIf(condition) => {
+                    self.enter_set(id, condition, self.tree.op(id).regions[0] == region, &mut path);
+                }
+                _ => {}
             }
-            Semantics::AffineIf(condition) => {
-                path.is_exact = self.enter_set(id, condition, is_first, &mut path).is_some()
-            }
-            Semantics::If { condition } => {
-                self.enter_condition(id, *condition, is_first, &mut path)
-            }
-            _ => path.is_exact = false,
         }
         let path = Rc::new(path);
-        self.path_conditions.insert(region, Rc::clone(&path));
+        self.path_conditions.insert(gate, Rc::clone(&path));
         path
     }
 
@@ -87,12 +89,8 @@ impl Knowledge<'_> {
             return Some(());
         }
         // The set may fail just because a divisor is not positive.
-        let mut is_total = CONDITION_PARTS.admits(constraints.len());
-        for constraint in &constraints {
-            constraint.expr.walk(&mut |part| {
-                is_total &= !matches!(part.kind(), Kind::Binary(op, _, divisor) if op != Op::Mul && divisor.as_constant().is_none());
-            });
-        }
+        let is_total = CONDITION_PARTS.admits(constraints.len())
+            && !constraints.iter().any(|constraint| constraint.expr.has_symbolic_divisor());
         let premise =
             is_total.then(|| Premise::any(constraints.iter().flat_map(Constraint::denials)))?;
         path.facts.push(Fact { premise, at, wording: Wording::Stated("or") });
@@ -140,11 +138,10 @@ impl Knowledge<'_> {
                     (BinOp::Xor, _) if self.read(id, right, ty.width) == Expr::from(-1) => {
                         waiting.push((id, left, !outcome))
                     }
-                    _ => path.is_exact = false,
+                    _ => {}
                 },
-                _ => path.is_exact = false,
+                _ => {}
             }
         }
-        path.is_exact = false;
     }
 }

@@ -4,12 +4,14 @@
 //! from a single lower bound by a multiple of the step. This takes the step to be positive and the
 //! increment not to overflow, as MLIR's own loop transformations do.
 
-use std::ops::Range;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use super::interval::Interval;
 use super::{Knowledge, Limits, Wording, holds};
 use crate::affine::{Constraint, Expr, Op};
+use crate::mlir::Context;
+use crate::mlir::body::Body;
 use crate::mlir::dialect::{Application, Counter, Expressions, Loop, Semantics};
 use crate::mlir::syntax::{At, OpId};
 use crate::prove::Cap;
@@ -30,7 +32,11 @@ impl Knowledge<'_> {
     pub fn bounds(&mut self, id: OpId, nest: &Loop, counter: &Counter) -> Option<Bounds> {
         let [lower, upper] = match (&counter.shared, &counter.lower, &counter.upper) {
             (Some(results), Expressions::Applied(lower), Expressions::Applied(upper)) => {
-                self.shared_bounds(id, [lower, upper], results)?
+                let sides = shared_bounds(self.body, self.context, [lower, upper])?;
+                let mut side = |it: usize| {
+                    Some(self.application(id, &sides[it])?.exprs.get(results[it].clone())?.to_vec())
+                };
+                [side(0)?, side(1)?]
             }
             (_, lower, upper) => [
                 self.applied(id, lower, nest.width)?.exprs,
@@ -48,23 +54,6 @@ impl Knowledge<'_> {
         let bits = nest.width.bits(self.index_widths[1]);
         let is_modelled = steps_up && bits <= 64 && !surely_wraps(&bounds, nest, bits);
         is_modelled.then_some(bounds)
-    }
-
-    /// A counter's results of the two maps that all counters of a generic `affine.parallel` share.
-    fn shared_bounds(
-        &mut self,
-        id: OpId,
-        [lower, upper]: [&Application; 2],
-        results: &[Range<usize>; 2],
-    ) -> Option<[Vec<Expr>; 2]> {
-        let source = self.body.source(lower.map, self.context)?;
-        let inputs = source.parsed().dims.len() + source.parsed().symbols.len();
-        let (first, rest) = lower.operands.split_at_checked(inputs)?;
-        let mut side = |map, operands: &[At], results: &Range<usize>| {
-            let own = Application { map, operands: operands.into(), list: None };
-            Some(self.application(id, &own)?.exprs.get(results.clone())?.to_vec())
-        };
-        Some([side(lower.map, first, &results[0])?, side(upper.map, rest, &results[1])?])
     }
 
     /// The limits of the first value, and of the end.
@@ -112,11 +101,21 @@ impl Knowledge<'_> {
                 Wording::Steps { variable, bounds: Rc::clone(&bounds) },
             );
         }
-        let mut parts = bounds.lower.iter().chain(&bounds.upper);
-        self.numbers[number as usize].is_determined =
-            has_stride && step.is_some() && parts.all(|part| self.is_determined(part));
         Some(())
     }
+}
+
+/// The two maps that all counters of a generic `affine.parallel` share, each with its own operands.
+pub fn shared_bounds(
+    body: &Arc<Body>,
+    context: &Context<'_>,
+    [lower, upper]: [&Application; 2],
+) -> Option<[Application; 2]> {
+    let source = body.source(lower.map, context)?;
+    let inputs = source.parsed().dims.len() + source.parsed().symbols.len();
+    let (first, rest) = lower.operands.split_at_checked(inputs)?;
+    let side = |map, operands: &[At]| Application { map, operands: operands.into(), list: None };
+    Some([side(lower.map, first), side(upper.map, rest)])
 }
 
 /// Whether constant bounds show that the last increment leaves the type, so that the lowered loop

@@ -1,6 +1,6 @@
 //! The premises that hold at an operation: what definitions, loops and guards say of its values.
 //!
-//! `definitions` and `arithmetic`, `loops` and `guards` provide facts, and `premises` gathers those
+//! `definitions` and `arithmetic`, `loops`, `guards` and `found` provide facts, and `premises` gathers those
 //! that bear on a question. Nothing here runs a prover: all questions go to the query service.
 //!
 //! # Model
@@ -23,6 +23,7 @@ mod arithmetic;
 mod bits;
 mod chain;
 mod definitions;
+mod found;
 mod guards;
 mod interval;
 mod loops;
@@ -34,17 +35,19 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-pub use applied::{Applied, MapOperand};
+pub use applied::{Applied, MapOperand, applied_source};
 pub use bits::Lowered;
 pub use guards::holds;
 pub use interval::Limits;
-pub use loops::Bounds;
+pub use loops::{Bounds, shared_bounds};
 pub use premises::PremiseSet;
 
 use super::Context;
 use super::body::Body;
-use super::dialect::{Known, Operand, Semantics, Width};
-use super::syntax::{At, NONE, OpId, Origin, RegionId, Tree, Value};
+use super::dialect::{Operand, Semantics, Width};
+use super::indexing::Formulas;
+use super::paths::{Gate, Paths};
+use super::syntax::{At, OpId, Tree, Value};
 use crate::affine::{Expr, Premise, Var};
 use crate::prove::bits::Pred;
 
@@ -54,12 +57,12 @@ pub struct Knowledge<'a> {
     context: &'a Context<'a>,
     /// The narrowest and the widest `index` at which a fact must hold.
     pub index_widths: [u32; 2],
-    /// For each region, the outermost one from which facts reach it.
-    outermost: Vec<RegionId>,
+    pub paths: Rc<Paths<'a>>,
+    pub formulas: Formulas<'a>,
     numbers: Vec<ValueFacts>,
     /// By the value, and whether its use may not rely on its definition.
     ids: FxHashMap<(Value, bool), u32>,
-    path_conditions: FxHashMap<RegionId, Rc<PathCondition>>,
+    path_conditions: FxHashMap<Gate, Rc<PathCondition>>,
 }
 
 /// What is known of one value. In expressions it is the dimension with its index.
@@ -72,8 +75,6 @@ pub struct ValueFacts {
     facts: Vec<Fact>,
     /// What an affine operation computes.
     formula: Option<Expr>,
-    /// It takes every value that the facts allow, whatever the function is given.
-    pub is_determined: bool,
 }
 
 #[derive(Clone)]
@@ -125,64 +126,36 @@ enum Wording {
     Stated(&'static str),
 }
 
-/// What holds inside a region because it runs.
+/// What holds because a run has passed a gate.
 #[derive(Default)]
 struct PathCondition {
     facts: Vec<Fact>,
     /// Loop variables, whose facts say that the loop runs.
     counters: Vec<Expr>,
-    /// The region runs wherever all this holds.
-    is_exact: bool,
 }
 
 impl<'a> Knowledge<'a> {
     pub fn new(body: &'a Arc<Body>, context: &'a Context<'a>) -> Self {
         let tree = &body.tree;
-        let mut outermost: Vec<RegionId> = Vec::with_capacity(tree.regions.len());
-        for (id, region) in tree.regions.iter().enumerate() {
-            let is_understood = region.owner != NONE
-                && (tree.op(region.owner).known == Known::Transparent
-                    || matches!(
-                        body.semantics(region.owner),
-                        Semantics::Loop(_) | Semantics::If { .. } | Semantics::AffineIf(_)
-                    ));
-            outermost.push(if is_understood {
-                outermost[tree.op(region.owner).region as usize]
-            } else {
-                id as RegionId
-            });
-        }
+        let paths = Rc::new(Paths::new(body));
+        let formulas = Formulas::new(body, context, Rc::clone(&paths));
         let (numbers, ids, path_conditions) = Default::default();
         let index_widths = context.index_widths();
-        Self { body, tree, context, index_widths, outermost, numbers, ids, path_conditions }
+        Self { body, tree, context, index_widths, paths, formulas, numbers, ids, path_conditions }
     }
 
     fn semantics(&self, id: OpId) -> &'a Semantics {
         self.body.semantics(id)
     }
 
-    /// Whether the operation `user` may rely on how the value at `at` is defined.
-    fn may_rely_on(&self, user: OpId, at: At) -> bool {
-        let definition = self.tree.definition_of(at);
-        let is_earlier = match definition.origin {
-            Origin::Result(_) => self.tree.op(definition.op).end <= at,
-            Origin::Argument => definition.at < at,
-            Origin::Guessed | Origin::Free => false,
-        };
-        let outermost = |region: RegionId| self.outermost.get(region as usize);
-        is_earlier && outermost(definition.region) == outermost(self.tree.op(user).region)
-    }
-
     /// The operation that defines the value at `at`, if `user` may rely on it.
     pub fn definer(&self, user: OpId, at: At) -> Option<OpId> {
-        let definition = self.tree.definition_of(at);
-        (matches!(definition.origin, Origin::Result(_)) && self.may_rely_on(user, at))
-            .then_some(definition.op)
+        self.paths.definer(user, at)
     }
 
     /// An operand of `user`: a constant, or the variable for it.
     pub fn read(&mut self, user: OpId, at: At, width: Width) -> Expr {
-        let id = self.id(self.tree.value(at), !self.may_rely_on(user, at), width);
+        let id = self.id(self.tree.value(at), !self.paths.may_rely_on(user, at), width);
         match self.definer(user, at).map(|definer| self.semantics(definer)) {
             Some(Semantics::Constant { .. }) => {
                 self.numbers[id as usize].limits.constant().map_or(Expr::dim(id), Expr::from)
@@ -224,21 +197,10 @@ impl<'a> Knowledge<'a> {
         Limits::of_type(width, self.index_widths)
     }
 
-    pub fn is_determined(&self, expr: &Expr) -> bool {
-        expr.vars().into_iter().all(|var| self.number(var).is_determined)
-    }
-
     fn add(&mut self, value: Value, is_hidden: bool, width: Width) -> u32 {
         let id = self.numbers.len() as u32;
         let limits = self.of_type(width);
-        self.numbers.push(ValueFacts {
-            value,
-            width,
-            limits,
-            facts: Vec::new(),
-            formula: None,
-            is_determined: false,
-        });
+        self.numbers.push(ValueFacts { value, width, limits, facts: Vec::new(), formula: None });
         self.ids.insert((value, is_hidden), id);
         id
     }

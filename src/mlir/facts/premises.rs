@@ -1,19 +1,18 @@
 //! Gathers the premises that bear on some expressions, for the query service.
 //!
 //! The set starts from the subjects' own facts, and is closed under operands. It then takes the
-//! path condition of each enclosing region that shares a variable with it. So every value whose
+//! path condition of each gate on the way that shares a variable with it. So every value whose
 //! facts are in the set is an operand of a subject or of a guard, and is not poison unless a subject
-//! is. To leave a premise out is always sound, except for a witness: see `exact_premises_at`.
+//! is. To leave a premise out is always sound.
 
 use super::arithmetic::literal;
 use super::{Fact, Knowledge, Wording};
 use crate::affine::{Constraint, Expr, Point, Premise, Proof, Var, stays_irreducible};
-use crate::mlir::dialect::Known;
-use crate::mlir::syntax::{OpId, RegionId};
+use crate::mlir::paths::Gate;
+use crate::mlir::syntax::OpId;
 use crate::prove::{Cap, Verdict};
 
 const FACTS: Cap = Cap::new(40, "facts in one question");
-const REGIONS: Cap = Cap::new(24, "regions around one operation");
 /// Each definition that divides makes a question much harder.
 const DIVIDING_DEFINITIONS: Cap = Cap::new(4, "definitions with a division in one question");
 
@@ -27,7 +26,6 @@ pub struct PremiseSet {
     /// How many of `vars` have had their own facts added.
     expanded: usize,
     pub has_path_facts: bool,
-    is_cut_short: bool,
 }
 
 impl PremiseSet {
@@ -42,7 +40,6 @@ impl PremiseSet {
         let is_too_hard = divides(&fact)
             && !DIVIDING_DEFINITIONS.admits(self.facts.iter().filter(divides).count() + 1);
         if is_too_hard || !FACTS.admits(self.facts.len() + 1) {
-            self.is_cut_short = true;
             return;
         }
         fact.exprs().for_each(|expr| self.mention(expr));
@@ -92,16 +89,8 @@ impl Knowledge<'_> {
         }
     }
 
-    /// The regions around an operation from which facts reach it, innermost first.
-    pub(super) fn enclosing_regions(&self, id: OpId) -> Vec<RegionId> {
-        let regions = self.tree.ancestors(id).map(|outer| self.tree.op(outer).region);
-        REGIONS
-            .take(regions.take_while(|&region| self.outermost[region as usize] != region))
-            .collect()
-    }
-
-    fn enter(&mut self, question: &mut PremiseSet, region: RegionId) {
-        let path = self.path_condition(region);
+    fn enter(&mut self, question: &mut PremiseSet, gate: Gate) {
+        let path = self.path_condition(gate);
         path.counters.iter().for_each(|counter| question.mention(counter));
         path.facts.iter().for_each(|fact| question.push(fact));
         question.has_path_facts |= !path.facts.is_empty();
@@ -117,11 +106,11 @@ impl Knowledge<'_> {
         let mut question = PremiseSet::default();
         subjects.into_iter().for_each(|subject| question.mention(subject));
         self.expand(&mut question);
-        let mut others: Vec<(RegionId, Vec<Var>)> = Vec::new();
-        for region in self.enclosing_regions(id) {
+        let mut others: Vec<(Gate, Vec<Var>)> = Vec::new();
+        for gate in self.paths.gates(id).0 {
             let mut alone = PremiseSet::default();
-            self.enter(&mut alone, region);
-            others.push((region, alone.vars));
+            self.enter(&mut alone, gate);
+            others.push((gate, alone.vars));
         }
         while let Some(index) =
             others.iter().position(|(_, vars)| vars.iter().any(|var| question.vars.contains(var)))
@@ -129,24 +118,6 @@ impl Knowledge<'_> {
             self.enter(&mut question, others.remove(index).0);
         }
         question
-    }
-
-    /// Like `premises_at`, if every point that meets its facts is one at which the operation runs.
-    pub fn exact_premises_at(&mut self, id: OpId, subject: &Expr) -> Option<PremiseSet> {
-        let (tree, path) = (self.tree, self.enclosing_regions(id));
-        let mut around = tree.ancestors(id);
-        let is_reached =
-            around.by_ref().take(path.len() + 1).all(|outer| tree.op(outer).is_in_entry_block)
-                && around.next().is_some_and(|outer| tree.op(outer).known == Known::Function);
-        let mut question = PremiseSet::default();
-        question.mention(subject);
-        for region in is_reached.then_some(path)? {
-            self.path_condition(region).is_exact.then(|| self.enter(&mut question, region))?;
-        }
-        self.expand(&mut question);
-        let is_exact = !question.is_cut_short
-            && question.vars.iter().all(|&var| self.number(var).is_determined);
-        is_exact.then_some(question)
     }
 
     /// Whether the facts of `question` evidently make `expr` no simpler, which spares the search.

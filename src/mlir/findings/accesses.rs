@@ -1,4 +1,4 @@
-//! `out-of-bounds`: a load or store leaves its static shape, on a path that is known to run.
+//! `out-of-bounds`: an access leaves its base, on a run that is sure to happen. It has no fix.
 //!
 //! ```mlir
 //! affine.for %i = 0 to 9 {
@@ -6,93 +6,79 @@
 //! }
 //! ```
 //!
-//! It has no fix.
+//! `access-in-bounds`: a transfer never needs the padding that it allows for.
+//!
+//! ```mlir
+//! affine.for %i = 0 to 64 step 4 {
+//!   %v = vector.transfer_read %A[%i], %pad : memref<64xf32>, vector<4xf32>
+//! }
+//! ```
+//!
+//! The fix sets `in_bounds`. It counts the lanes that are masked off too, so that it stays right
+//! whatever becomes of the mask.
 
 use super::Findings;
-use crate::affine::{Constraint, Expr};
-use crate::mlir::dialect::shape_of;
-use crate::mlir::facts::Limits;
-use crate::mlir::syntax::{At, OpId, Origin};
+use crate::mlir::check::check;
+use crate::mlir::dialect::{Access, Extent};
+use crate::mlir::indexing::{Escape, Footprint};
+use crate::mlir::rewrite::Rewrite;
+use crate::mlir::syntax::OpId;
 use crate::mlir::view::View;
-use crate::prove::Verdict;
 use crate::report::{Code, Finding};
 
 pub(super) fn find(
     view: &mut View<'_>,
     found: &mut Findings,
     id: OpId,
-    ty: At,
-    subscripts: &[Expr],
+    access: &Access,
 ) -> Option<()> {
-    let shape = shape_of(view.tree, ty).filter(|shape| shape.len() == subscripts.len())?;
-    let finding =
-        subscripts.iter().zip(shape).enumerate().find_map(|(dimension, (subscript, size))| {
-            let place = if subscripts.len() > 1 {
-                format!(" in dimension {dimension}")
-            } else {
-                String::new()
-            };
-            witness(view, id, subscript, size?, &place)
-        })?;
-    found.report(finding);
+    let (tree, formulas) = (view.tree, &mut view.knowledge.formulas);
+    let footprint = formulas.footprint(id)?;
+    let Some(Escape { dimension, index, size, place }) = formulas.violation(&footprint) else {
+        return unpadded(view, found, &footprint, access);
+    };
+    let which =
+        if footprint.axes.len() > 1 { format!(" in dimension {dimension}") } else { String::new() };
+    let at = if place.is_empty() { String::new() } else { format!(" at `{}`", place.join("`, `")) };
+    let message = format!("out of bounds{which}: index {index}{at}, size {size}");
+    let finding = Finding::new(Code::OutOfBounds, tree.span_of(tree.header(id)), message);
+    found.report(finding.because(formulas.reasons(id, &[footprint.axes[dimension].index])));
     Some(())
 }
 
-fn witness(
+fn unpadded(
     view: &mut View<'_>,
-    id: OpId,
-    subscript: &Expr,
-    size: i64,
-    place: &str,
-) -> Option<Finding> {
-    let tree = view.tree;
-    let is_inside =
-        view.knowledge.limits(subscript).is_within(Limits::between(0, i128::from(size) - 1));
-    // An assertion may end the program before the access.
-    (!is_inside && !view.may_stop_early() && view.knowledge.is_determined(subscript))
-        .then_some(())?;
-    let question = view.knowledge.exact_premises_at(id, subscript)?;
-    let index = || subscript.clone();
-    // The index nearest to the shape makes the clearest witness.
-    let escapes = [
-        Constraint::equal(index(), size),
-        Constraint::equal(index(), -1),
-        Constraint::at_least(index(), size),
-        Constraint::at_least(-index(), 1),
-    ];
-    let point = escapes.into_iter().find_map(|escape| {
-        match view.knowledge.refute(&question, &[escape.into()]) {
-            Verdict::Refuted(point) => Some(point),
-            _ => None,
-        }
-    })?;
-    let value = |var| point.value(question.local(var));
-    for &var in question.vars() {
-        let number = i128::from(value(var).to_i64()?);
-        Limits::between(number, number)
-            .is_within(view.knowledge.number(var).limits)
-            .then_some(())?;
-    }
-    let own = view.knowledge.premises_at(id, [subscript]);
-    let definition = |var| tree.definition(view.knowledge.number(var).value);
-    let mut counters: Vec<_> = own
-        .vars()
-        .iter()
-        .copied()
-        .filter(|&var| definition(var).origin == Origin::Argument)
-        .collect();
-    counters.sort_by_key(|&var| definition(var).at);
-    let assigned: Vec<String> = counters
-        .iter()
-        .map(|&var| format!("`{} = {}`", view.knowledge.name(var), value(var)))
-        .collect();
-    let at =
-        if assigned.is_empty() { String::new() } else { format!(" at {}", assigned.join(", ")) };
-    let message =
-        format!("out of bounds{place}: index {}{at}, size {size}", subscript.evaluate(&value)?);
-    let all: Vec<usize> = (0..own.fact_count()).collect();
-    Some(
-        Finding::new(Code::OutOfBounds, tree.span_of(tree.header(id)), message)
-            .because(view.knowledge.reasons(&own, &all)),
-    )
+    found: &mut Findings,
+    footprint: &Footprint,
+    access: &Access,
+) -> Option<()> {
+    let Extent::Transfer { in_bounds, .. } = &access.extent else { return None };
+    let (id, tree, formulas) = (footprint.id, view.tree, &mut view.knowledge.formulas);
+    let padded = || {
+        footprint
+            .axes
+            .iter()
+            .filter_map(|axis| Some((axis.along.filter(|&it| !in_bounds[it])?, axis)))
+    };
+    let (mut dimensions, indices): (Vec<usize>, Vec<_>) = padded()
+        .filter(|it| formulas.stays_inside(id, it.1, &[]))
+        .map(|it| (it.0, it.1.index))
+        .unzip();
+    dimensions.sort_unstable();
+    let listed: Vec<String> = dimensions.iter().map(usize::to_string).collect();
+    let which = match &listed[..] {
+        [] => return None,
+        _ if listed.len() == padded().count() => String::new(),
+        [one] => format!(" in dimension {one} of its vector"),
+        _ => format!(" in dimensions {} of its vector", listed.join(", ")),
+    };
+    let message = format!("this transfer never leaves `{}`{which}", tree.word(access.base));
+    let finding = Finding::new(Code::AccessInBounds, tree.span(tree.op(id).name), message)
+        .because(formulas.reasons(id, &indices));
+    found.offer(
+        finding,
+        "Set `in_bounds`",
+        check(view, Rewrite::SetInBounds { op: id, dimensions }),
+    );
+    Some(())
 }

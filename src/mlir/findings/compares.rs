@@ -12,7 +12,7 @@
 use super::{Findings, quoted};
 use crate::compare;
 use crate::mlir::check::{BitProofs, Fix, check, check_computation};
-use crate::mlir::decide::{Linear, by_linear_reasoning};
+use crate::mlir::decide::{Linear, by_formulas, by_linear_reasoning};
 use crate::mlir::dialect::{Arithmetic, Semantics, Width};
 use crate::mlir::facts::Lowered;
 use crate::mlir::rewrite::{Computation, Rewrite};
@@ -91,8 +91,16 @@ pub fn outcome(view: &mut View<'_>, id: OpId) -> Option<Outcome> {
         is_computed =
             definers.clone().any(|it| !is_constant(it) && view.integer_result(it).is_some());
     }
-    let lowered = (is_computed || has_constant).then(|| view.lowered(id))??;
-    decided(view, &lowered).or_else(|| is_computed.then(|| simpler(view, id, &lowered))?)
+    let lowered = (is_computed || has_constant).then(|| view.lowered(id)).flatten();
+    let decided =
+        lowered.as_ref().and_then(|it| decided(view, it)).or_else(|| enumerated(view, id));
+    decided.or_else(|| is_computed.then(|| simpler(view, id, &lowered?))?)
+}
+
+fn enumerated(view: &mut View<'_>, id: OpId) -> Option<Outcome> {
+    let result = by_formulas(view, id)?;
+    let reasons = view.knowledge.formulas.operand_reasons(id, id);
+    (!reasons.is_empty()).then_some(Outcome::Decided { result, reasons })
 }
 
 fn decided(view: &View<'_>, lowered: &Lowered) -> Option<Outcome> {

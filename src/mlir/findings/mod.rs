@@ -9,10 +9,12 @@ mod branches;
 mod chains;
 mod compares;
 mod extrema;
+mod indexing;
 mod lists;
 mod loops;
 mod maps;
 mod maps_here;
+mod masks;
 mod sets;
 mod steps;
 mod trips;
@@ -24,13 +26,14 @@ use rustc_hash::FxHashSet;
 
 pub use branches::decided_branch;
 pub use compares::{Outcome, is_condition, outcome};
+pub use indexing::indexing_facts;
 pub use trips::Trips;
 
 use super::Context;
 use super::body::Body;
 use super::chain::Search;
 use super::check::Fix;
-use super::dialect::{Access, Semantics};
+use super::dialect::{Access, Expressions, Semantics};
 use super::facts::{Applied, MapOperand};
 use super::names::{defined_symbol, shorten};
 use super::site::{Site, entries, is_inline};
@@ -134,6 +137,9 @@ fn in_operation(view: &mut View<'_>, found: &mut Findings, id: OpId) -> Option<(
         Semantics::Apply(_) => lists::in_map(view, found, id, None),
         Semantics::Extreme(which, _) => lists::in_map(view, found, id, Some(*which)),
         Semantics::Access(access) => in_access(view, found, id, access),
+        Semantics::Mask { .. } | Semantics::Masked { .. } | Semantics::PointerAccess { .. } => {
+            masks::find(view, found, id)
+        }
         Semantics::Loop(nest) => loops::find(view, found, id, nest),
         Semantics::AffineIf(_) => branches::find(view, found, id),
         Semantics::Compare { .. } => compares::find(view, found, id),
@@ -150,11 +156,13 @@ fn in_operation(view: &mut View<'_>, found: &mut Findings, id: OpId) -> Option<(
 fn in_access(view: &mut View<'_>, found: &mut Findings, id: OpId, access: &Access) -> Option<()> {
     for list in 0..access.subscripts.len() {
         let site = Site { op: id, list };
-        let applied = site.applied(view)?;
-        maps_here::find(view, found, site, &applied);
-        access.element_of.and_then(|ty| accesses::find(view, found, id, ty, &applied.exprs));
+        if !matches!(access.subscripts[list], Expressions::Bare(_)) {
+            let applied = site.applied(view)?;
+            maps_here::find(view, found, site, &applied);
+        }
     }
-    Some(())
+    masks::find(view, found, id);
+    accesses::find(view, found, id, access)
 }
 
 /// An expression as a message quotes it.

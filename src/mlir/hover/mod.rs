@@ -1,8 +1,10 @@
 //! What is known about the place under the cursor.
 
+mod accesses;
 mod conditions;
 mod definitions;
 mod formulas;
+mod lanes;
 mod location;
 mod values;
 

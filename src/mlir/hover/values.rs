@@ -2,6 +2,7 @@
 
 use super::{Hoverer, conditions};
 use crate::affine::{Expr, Extremum};
+use crate::mlir::chain::Chain;
 use crate::mlir::decide::simplest_here;
 use crate::mlir::dialect::{Access, Counter, Loop, Semantics, Width};
 use crate::mlir::findings::{Outcome, Trips, decided_branch, is_condition, outcome};
@@ -16,6 +17,7 @@ const MOST_RESULTS: u32 = 16;
 pub(super) struct Answer {
     pub code: Vec<String>,
     pub notes: Vec<Prose>,
+    pub list: Vec<Prose>,
     pub reasons: Vec<Reason>,
 }
 
@@ -34,7 +36,8 @@ impl Answer {
         let notes =
             (!self.notes.is_empty()).then(|| Block::Paragraph(Prose::join(self.notes, " ")));
         let reasons = (!self.reasons.is_empty()).then_some(Block::Reasons(self.reasons));
-        [code, notes, reasons].into_iter().flatten().collect()
+        let list = (!self.list.is_empty()).then_some(Block::List(self.list));
+        [code, notes, list, reasons].into_iter().flatten().collect()
     }
 }
 
@@ -52,7 +55,10 @@ impl Hoverer<'_> {
             tree.op_at(at).filter(|_| self.view.has_context() && definition.origin != Origin::Free);
         let is_described = match (user, definition.origin) {
             (Some(_), Origin::Result(_)) if definition.at == at => {
+                // What is said of a loop or of a branch is not said of its result.
+                let semantics = self.body.semantics(definition.op);
                 self.describe(definition.op, &mut answer).is_some()
+                    && !matches!(semantics, Semantics::Loop(_) | Semantics::AffineIf(_))
             }
             (Some(_), Origin::Argument)
                 if let Semantics::Loop(nest) = self.body.semantics(definition.op) =>
@@ -76,6 +82,11 @@ impl Hoverer<'_> {
             self.simplification(user, &tree.name_of(value), &variable, &mut answer);
             self.range(user, &tree.name_of(value), &variable, &mut answer);
         }
+        if let Some(user) =
+            user.filter(|&user| !tree.is_use(at) || self.view.knowledge.paths.may_rely_on(user, at))
+        {
+            self.lanes(user, value, &mut answer);
+        }
         // The definition is shown anyway.
         let name = tree.ops.get(definition.op as usize).map_or(definition.at, |op| op.name);
         let own = [definition.at, name].map(|at| Place::Span(tree.span(at)));
@@ -95,7 +106,9 @@ impl Hoverer<'_> {
 
     pub(super) fn operation(&mut self, id: OpId) -> Option<Vec<Block>> {
         let mut answer = Answer::default();
-        self.view.has_context().then(|| self.describe(id, &mut answer))??;
+        self.view.has_context().then_some(())?;
+        self.describe(id, &mut answer);
+        self.body.tree.result(id, 0).and_then(|value| self.lanes(id, value, &mut answer));
         Some(answer.into_blocks()).filter(|blocks| !blocks.is_empty())
     }
 
@@ -106,7 +119,16 @@ impl Hoverer<'_> {
                 let results = self.view.knowledge.application(id, used)?.exprs;
                 self.extreme(id, tree.result(id, 0)?, *which, &results, answer);
             }
-            Semantics::Access(access) => self.subscripts(id, access, answer)?,
+            Semantics::Access(access) => {
+                let is_described = self.access(id, answer);
+                let cited: Vec<Place> = answer.reasons.iter().map(|it| it.place.clone()).collect();
+                self.subscripts(id, access, answer).or(is_described)?;
+                // The subscripts would give the same loops again, in other words.
+                let later = answer.reasons.split_off(cited.len());
+                answer.reasons.extend(later.into_iter().filter(|it| !cited.contains(&it.place)));
+            }
+            Semantics::PointerAccess { .. } => self.access(id, answer)?,
+            Semantics::Mask { .. } | Semantics::Masked { .. } => self.mask(id, answer)?,
             Semantics::Loop(nest) => {
                 nest.counters.iter().for_each(|counter| _ = self.counter(id, nest, counter, answer))
             }
@@ -135,12 +157,17 @@ impl Hoverer<'_> {
         let question = self.view.knowledge.premises_at(id, [expr]);
         let premises = self.view.knowledge.premises(&question, &[]);
         let range = self.view.queries().affine_range(&premises, &question.inward(expr));
-        if let Some(words) = range.describe() {
-            let provisos = self.view.knowledge.provisos(std::iter::once(expr));
+        let knowledge = &mut self.view.knowledge;
+        let (words, reasons) = match knowledge.found_range(id, expr) {
+            Some((found, reasons)) if found.is_narrower_than(&range) => (found.describe(), reasons),
+            _ => (range.describe(), knowledge.reasons(&question, &range.premises)),
+        };
+        if let Some(words) = words {
+            let provisos = knowledge.provisos(std::iter::once(expr));
             answer
                 .notes
                 .push(prose!("`{}` is ", name).then(words).then(provisos).then(prose!(".")));
-            answer.because(self.view.knowledge.reasons(&question, &range.premises));
+            answer.because(reasons);
         }
     }
 
@@ -193,10 +220,9 @@ impl Hoverer<'_> {
             all.extend(self.view.knowledge.applied(id, list, Width::Index)?.exprs);
         }
         for (dimension, subscript) in all.iter().enumerate().take(MOST_RESULTS as usize) {
-            let name = format!("index[{dimension}]");
-            let simplest = self.equation(id, &name, subscript, answer);
-            if simplest.as_constant().is_none() {
-                self.range(id, &name, &simplest, answer);
+            // The elements that it touches already show a name or a number.
+            if Chain::exact(&mut self.view, subscript).expr.cost() > 0 || answer.notes.is_empty() {
+                self.equation(id, &format!("index[{dimension}]"), subscript, answer);
             }
         }
         (!all.is_empty()).then_some(())

@@ -1,9 +1,11 @@
 //! Puts a rewrite into words. Nothing here is trusted: the checker reads the new text back.
 
+mod accesses;
 mod computation;
 mod site;
 mod text;
 
+pub use accesses::{idle_result, masked};
 pub use site::{entry_text, everywhere};
 pub use text::erase;
 
@@ -56,6 +58,10 @@ pub fn write(view: &mut View<'_>, rewrite: &Rewrite) -> Option<Patch> {
         Rewrite::RemoveLoop { op, .. } => Some(Patch::of(vec![erase(tree, tree.op_span(op))])),
         Rewrite::Compute { op, ref by } => computation::write(view, op, by),
         Rewrite::Results { op, ref by } => computation::results(view, op, by),
+        Rewrite::SetInBounds { op, ref dimensions } => accesses::in_bounds(view, op, dimensions),
+        Rewrite::ConstantMask { op, is_full } => accesses::constant_mask(view, op, is_full),
+        Rewrite::DropMask { op, is_full: true } => accesses::unmasked(view, op),
+        Rewrite::DropMask { op, is_full: false } => accesses::skipped(view, op),
         Rewrite::MergeAlias { first, .. } => {
             Some(Patch::of(vec![erase(tree, tree.op_span(tree.op_at(first)?))]))
         }

@@ -42,6 +42,10 @@ operations! {
     "flow.dispatch.workload.ordinal" => Ordinary, ORDINAL;
     /// Gives its operand, and says how threads share its lanes.
     "iree_vector_ext.to_layout" => Ordinary, TO_LAYOUT;
+    /// Runs its region between two barriers of the workgroup.
+    "iree_gpu.barrier_region" => Known::Transparent;
+    /// Writes each element to the place that its region computes.
+    "iree_linalg_ext.map_store" => Known::Transparent;
     /// Gives the elements of a buffer as a tensor.
     "iree_codegen.load_from_buffer" => Ordinary, arrow(shapes::view);
 

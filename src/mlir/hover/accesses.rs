@@ -1,0 +1,149 @@
+//! The elements that an access touches, whether they are in bounds, and its strides.
+
+use super::Hoverer;
+use super::values::Answer;
+use crate::formula::Effort;
+use crate::mlir::decide::{decided_mask, mask_reasons};
+use crate::mlir::dialect::Semantics;
+use crate::mlir::indexing::{Across, Axis, Escape, Footprint, Reach, Stride};
+use crate::mlir::syntax::OpId;
+use crate::report::{Prose, prose};
+
+impl Hoverer<'_> {
+    pub(super) fn access(&mut self, id: OpId, answer: &mut Answer) -> Option<()> {
+        let footprint = self.view.knowledge.formulas.footprint(id)?;
+        let (elements, strides) =
+            (self.elements(&footprint)?, self.view.knowledge.formulas.strides(&footprint));
+        let is_per_thread = strides.iter().any(|it| it.noun == "threads");
+        let parts = [self.verdict(&footprint), self.run(&footprint, is_per_thread)];
+        let parts: Vec<Prose> = parts.into_iter().flatten().collect();
+        let colon = if parts.is_empty() { Prose::default() } else { prose!(": ") };
+        answer.notes.push(elements.then(colon).then(Prose::join(parts, "; ")).then(prose!(".")));
+        self.mask(id, answer);
+        if let Semantics::PointerAccess { pointer, .. } = *self.body.semantics(id) {
+            let formulas = &mut self.view.knowledge.formulas;
+            answer.code.extend(formulas.lane_formula(self.body.tree.value(pointer)));
+        }
+        let length = run_length(&footprint).unwrap_or(1);
+        let alike = strides.chunk_by(|a, b| (a.noun, a.stride) == (b.noun, b.stride));
+        answer.list.extend(alike.map(|alike| stride(alike, length)));
+        let indices: Vec<_> = footprint.axes.iter().map(|axis| axis.index).collect();
+        answer.because(self.view.knowledge.formulas.reasons(id, &indices));
+        Some(())
+    }
+
+    /// Says so if the mask that an operation makes or applies is decided.
+    pub(super) fn mask(&mut self, id: OpId, answer: &mut Answer) -> Option<()> {
+        let owner = self.view.knowledge.formulas.mask_of(id).map_or(id, |it| it.0);
+        let is_full = decided_mask(&mut self.view, owner)?;
+        answer.notes.push(prose!("The mask is always {}.", if is_full { "full" } else { "empty" }));
+        answer.because(mask_reasons(&mut self.view, owner));
+        Some(())
+    }
+
+    /// Such as "`%A[0..79, 0..63]` of `127x255`".
+    fn elements(&mut self, footprint: &Footprint) -> Option<Prose> {
+        let (id, tree, formulas) =
+            (footprint.id, &self.body.tree, &mut self.view.knowledge.formulas);
+        let (mut indices, mut sizes) = (Vec::new(), Vec::new());
+        for &Axis { index, size, .. } in &footprint.axes {
+            let Some(range) = formulas.range(id, index, &footprint.active, Effort::Full) else {
+                return Some(prose!("It touches no element"));
+            };
+            let size = size
+                .and_then(|size| formulas.range(id, size, &[], Effort::Full)?.interval.as_number());
+            let range = if size.is_some() { range.as_index() } else { range.as_readable() };
+            let [low, high] = range.ends().map(|end| end.map_or("?".into(), |it| it.to_string()));
+            indices.push(if low == high { low } else { format!("{low}..{high}") });
+            sizes.push(size.map_or("?".into(), |it| it.to_string()));
+        }
+        Some(match self.body.semantics(id) {
+            Semantics::Access(access) if sizes.is_empty() => {
+                prose!("`{}[]`", tree.word(access.base))
+            }
+            Semantics::Access(access) => prose!(
+                "`{}[{}]` of `{}`",
+                tree.word(access.base),
+                indices.join(", "),
+                sizes.join("x")
+            ),
+            _ => prose!("`{}[{}]`", formulas.show(footprint.pointer?)?, indices.join(", ")),
+        })
+    }
+
+    fn verdict(&mut self, footprint: &Footprint) -> Option<Prose> {
+        let at = |escape: Escape| {
+            let which = if footprint.axes.len() > 1 {
+                format!(" in dimension {}", escape.dimension)
+            } else {
+                String::new()
+            };
+            let place = escape.place.iter().map(|it| prose!("`{}`", it));
+            let word = if escape.place.is_empty() { "" } else { " at " };
+            prose!("index {}{}{}", escape.index, which, word).then(Prose::join(place, ", "))
+        };
+        Some(match self.view.knowledge.formulas.reach(footprint) {
+            Some(Reach::Inside) => prose!("in bounds"),
+            Some(Reach::Outside(escape)) => prose!("out of bounds, with ").then(at(escape)),
+            Some(Reach::Padded(escape)) => {
+                prose!("past its bounds, which is allowed here, with ").then(at(escape))
+            }
+            None if footprint.pointer.is_some() => return None,
+            None => prose!("not proved to be in bounds"),
+        })
+    }
+
+    /// Such as "4 contiguous `f32` a thread".
+    fn run(&self, footprint: &Footprint, is_per_thread: bool) -> Option<Prose> {
+        let Semantics::Access(access) = self.body.semantics(footprint.id) else { return None };
+        let (element, length) = (self.body.type_at(access.base)?.element(), run_length(footprint)?);
+        let all =
+            footprint.axes.iter().try_fold(1_i128, |all, axis| all.checked_mul(axis.length?))?;
+        let each = if is_per_thread { " a thread" } else { "" };
+        let count = match (all.checked_div(length)?, length) {
+            (1, 1) => return None,
+            (1, _) => format!("{length} contiguous"),
+            (_, 1) => format!("{all} separate"),
+            (runs, _) => format!("{runs} runs of {length} contiguous"),
+        };
+        let is_masked = self.view.knowledge.formulas.mask_of(footprint.id).is_some();
+        Some(prose!("{}{} `{}`{}", if is_masked { "up to " } else { "" }, count, element, each))
+    }
+}
+
+/// How many elements that are neighbours in memory one run of the operation touches in a row.
+fn run_length(footprint: &Footprint) -> Option<i128> {
+    let mut length = 1_i128;
+    for axis in footprint.axes.iter().rev() {
+        if axis.pitch.map(i128::from) == Some(length) {
+            length = length.checked_mul(axis.length?)?;
+        }
+    }
+    Some(length)
+}
+
+/// Neighbours are contiguous where each begins after the `length` elements of the one before.
+fn stride(alike: &[Across], length: i128) -> Prose {
+    let across = &alike[0];
+    let names =
+        Prose::join(alike.iter().flat_map(|it| &it.name).map(|it| prose!("`{}`", it)), ", ");
+    let name = match across.name {
+        Some(_) => prose!(" (").then(names).then(prose!(")")),
+        None => Prose::default(),
+    };
+    let words = match across.stride {
+        Stride::Elements { by, group } => {
+            let kind = match by {
+                0 if group.is_none() => "the same for all".into(),
+                0 => "the same".into(),
+                _ if by == length => "contiguous".into(),
+                1 | -1 => format!("strided by {by} element"),
+                _ => format!("strided by {by} elements"),
+            };
+            group.map_or(kind.clone(), |size| format!("{kind} within each group of {size}"))
+        }
+        Stride::Along { dimension, by } => format!("strided by {by} in dimension {dimension}"),
+        Stride::Varies => "no fixed stride".into(),
+    };
+    prose!("across {}", across.noun).then(name).then(prose!(": {}", words))
+}

@@ -1,0 +1,310 @@
+//! How far an access moves from one thread, block, iteration or lane to the next.
+//!
+//! A stride is the difference of the address at two neighbouring numbers of one variable. Index
+//! arithmetic is taken not to wrap here, and a function's arguments to be the same for all threads.
+
+use super::{Axis, Footprint, Formulas, Source};
+use crate::formula::{Effort, Interval, Node, Op};
+use crate::mlir::dialect::{Container, Extent, IdKind, Known, Semantics};
+use crate::mlir::syntax::{At, OpId, Origin};
+use crate::prove::Cap;
+
+const VIEWS: Cap = Cap::new(16, "views between an access and its buffer");
+
+pub struct Across {
+    /// Such as "threads".
+    pub noun: &'static str,
+    /// The id or the loop variable.
+    pub name: Option<String>,
+    pub stride: Stride,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Stride {
+    /// So many elements in memory. With `group`, that holds within each aligned group of this size.
+    Elements {
+        by: i128,
+        group: Option<i128>,
+    },
+    /// So many indices in one dimension, whose pitch in memory is not fixed.
+    Along {
+        dimension: usize,
+        by: i128,
+    },
+    Varies,
+}
+
+/// One term of an address.
+#[derive(Clone, Copy)]
+struct Term {
+    index: Node,
+    pitch: Option<i64>,
+    /// `None` for the offset of a view.
+    dimension: Option<usize>,
+}
+
+impl Formulas<'_> {
+    /// The stride across each id in the address, and across each loop around the access.
+    pub fn strides(&mut self, footprint: &Footprint) -> Vec<Across> {
+        let Some(offsets) = self.view_offsets(footprint.id) else { return Vec::new() };
+        let (id, mut all) = (footprint.id, Vec::new());
+        let firsts = [self.first_element(footprint), offsets].concat();
+        let variables = self.graph.variables_of(firsts.iter().map(|it| it.index));
+        all.extend(self.across_lanes(footprint));
+        all.extend(self.across_ids(id, &firsts, &variables));
+        for iteration in self.guards(id).0.into_iter().filter_map(|guard| guard.iteration) {
+            let Some(Source::Iteration(start)) = self.source(iteration) else { continue };
+            let is_steady = |&it: &Node| {
+                matches!(self.source(it), Some(Source::Iteration(_)))
+                    || !self.is_defined_from(it, start)
+            };
+            if variables.iter().all(is_steady) {
+                let (noun, name) = (
+                    self.loop_noun(start),
+                    self.counter(iteration).map(|it| self.tree.name_of(it)),
+                );
+                all.extend(self.stride(id, &firsts, iteration).map(|stride| Across {
+                    noun,
+                    name,
+                    stride,
+                }));
+            }
+        }
+        all
+    }
+
+    fn terms(&mut self, footprint: &Footprint) -> Vec<Term> {
+        let term = |(dimension, axis): (usize, &Axis)| Term {
+            index: self.unwrapped(axis.index),
+            pitch: axis.pitch,
+            dimension: Some(dimension),
+        };
+        footprint.axes.iter().enumerate().map(term).collect()
+    }
+
+    fn first_element(&mut self, footprint: &Footprint) -> Vec<Term> {
+        let (zero, mut terms) = (self.graph.constant(0), self.terms(footprint));
+        let to_first: Vec<(Node, Node)> = footprint.lane.iter().map(|&lane| (lane, zero)).collect();
+        terms.iter_mut().for_each(|it| it.index = self.graph.substitute(it.index, &to_first));
+        terms
+    }
+
+    /// Where the base of an access begins in the whole that it is a view of. `None` if an operation
+    /// that is not understood may move it.
+    fn view_offsets(&mut self, id: OpId) -> Option<Vec<Term>> {
+        let Semantics::Access(access) = self.body.semantics(id) else { return Some(Vec::new()) };
+        let (tree, mut user, mut at, mut terms) = (self.tree, id, access.base, Vec::new());
+        for count in 1.. {
+            VIEWS.check(count).ok()?;
+            let Some(view) = self.paths.definer(user, at) else { break };
+            at = match self.body.semantics(view) {
+                &(Semantics::Same { operand: source }
+                | Semantics::View { source }
+                | Semantics::Regroup { source, .. }) => source,
+                Semantics::Access(slice) if slice.stored.is_none() => {
+                    // The slice of a tensor has pitches of its own, which do not add to these.
+                    let is_view = self.body.type_at(at)?.container() == Some(Container::Memref);
+                    let footprint = self.footprint(view)?;
+                    terms.extend(self.first_element(&footprint).into_iter().map(|it| Term {
+                        pitch: it.pitch.filter(|_| is_view),
+                        dimension: None,
+                        ..it
+                    }));
+                    slice.base
+                }
+                Semantics::Opaque if tree.own_tokens(view).any(|at| tree.is_use(at)) => {
+                    return None;
+                }
+                _ => break,
+            };
+            user = view;
+        }
+        Some(terms)
+    }
+
+    /// For a gather or a Triton access, whose lanes have computed addresses.
+    fn across_lanes(&mut self, footprint: &Footprint) -> Option<Across> {
+        match self.body.semantics(footprint.id) {
+            Semantics::Access(access) if !matches!(access.extent, Extent::Gather { .. }) => {
+                return None;
+            }
+            _ => {}
+        }
+        let terms = self.terms(footprint);
+        let variables = self.graph.variables_of(terms.iter().map(|it| it.index));
+        variables.iter().all(|&it| self.graph.operands(it).is_empty()).then_some(())?;
+        let stride = self.stride(footprint.id, &terms, *footprint.lane.last()?)?;
+        Some(Across { noun: "lanes", name: None, stride })
+    }
+
+    fn unwrapped(&mut self, node: Node) -> Node {
+        self.graph.without(node, &|op| {
+            matches!(op, Op::Wrap(bits) | Op::Fits(bits) if bits.0[0] >= 32)
+                || matches!(op, Op::Within(_))
+        })
+    }
+
+    fn across_ids(&mut self, id: OpId, firsts: &[Term], variables: &[Node]) -> Vec<Across> {
+        let Some(launch) = self.launch(id) else { return Vec::new() };
+        let id_of = |&variable: &Node| match self.source(variable)? {
+            Source::Id(first) => Some((variable, *launch.get(&first)?)),
+            _ => None,
+        };
+        let ids: Vec<_> =
+            variables.iter().filter_map(id_of).filter(|it| it.1.kind != IdKind::Count).collect();
+        // Such ids are made of one another, and do not vary apart.
+        let are_related = ids.iter().any(|a| {
+            a.1.kind != IdKind::Block
+                && ids.iter().any(|b| ![a.1.kind, IdKind::Block].contains(&b.1.kind))
+        });
+        if are_related || !variables.iter().all(|&it| self.is_uniform(it, 0)) {
+            return Vec::new();
+        }
+        let is_shared = ids.iter().all(|it| it.1.kind == IdKind::Block)
+            && launch.values().any(|it| it.kind == IdKind::Thread);
+        let mut all = Vec::new();
+        if is_shared
+            && self
+                .guards(id)
+                .0
+                .iter()
+                .filter_map(|it| it.iteration)
+                .all(|it| !self.is_mapped_to_threads(it))
+        {
+            all.push(Across {
+                noun: "threads",
+                name: None,
+                stride: Stride::Elements { by: 0, group: None },
+            });
+        }
+        for (variable, own) in ids {
+            let noun = match own.kind {
+                IdKind::Block => "blocks",
+                IdKind::Cluster => "clusters",
+                IdKind::Subgroup => "subgroups",
+                _ => "threads",
+            };
+            let name = self.tree.result(own.first, 0).map(|it| self.tree.name_of(it));
+            all.extend(self.stride(id, firsts, variable).map(|stride| Across {
+                noun,
+                name,
+                stride,
+            }));
+        }
+        all
+    }
+
+    /// Whether a variable is an id, or else surely the same for all threads at one iteration.
+    fn is_uniform(&mut self, variable: Node, depth: usize) -> bool {
+        let value = match self.source(variable) {
+            Some(Source::Value(value) | Source::Size(value, _)) => value,
+            Some(Source::Id(_) | Source::Iteration(_)) => return depth == 0,
+            _ => return false,
+        };
+        let definition = self.tree.definition(value);
+        let Some(op) = self.tree.ops.get(definition.op as usize) else { return false };
+        match (definition.origin, self.body.semantics(definition.op)) {
+            (Origin::Argument, _) => {
+                op.known == Known::Function
+                    && self.tree.entry_arguments(definition.region).contains(&definition.at)
+            }
+            (Origin::Result(first), Semantics::Assume(all)) if depth < 2 => {
+                let operand = self.read(definition.op, all[(first + value.number) as usize].0);
+                operand.is_some_and(|node| {
+                    self.graph
+                        .variables(node)
+                        .to_vec()
+                        .into_iter()
+                        .all(|it| self.is_uniform(it, depth + 1))
+                })
+            }
+            _ => self.tree.op_name(definition.op).starts_with("hal.interface."),
+        }
+    }
+
+    fn is_mapped_to_threads(&self, iteration: Node) -> bool {
+        matches!(self.source(iteration), Some(Source::Iteration(at)) if self.loop_noun(at) == "threads")
+    }
+
+    /// What the iterations of the loop with this variable are, by its `mapping`.
+    fn loop_noun(&self, at: At) -> &'static str {
+        let tree = self.tree;
+        let mapping = tree
+            .op_at(at)
+            .filter(|&id| tree.op(id).known == Known::ScfForall)
+            .and_then(|id| tree.attribute(id, "mapping"));
+        let text = mapping.map_or("", |tokens| tree.text_of(tokens));
+        let nouns = [
+            ("thread", "threads"),
+            ("lane", "threads"),
+            ("warp", "subgroups"),
+            ("block", "blocks"),
+            ("workgroup", "blocks"),
+        ];
+        nouns.into_iter().find(|it| text.contains(it.0)).map_or("iterations", |it| it.1)
+    }
+
+    /// `None` if no two neighbouring numbers of the variable both run.
+    fn stride(&mut self, id: OpId, terms: &[Term], variable: Node) -> Option<Stride> {
+        let whole = self.graph.range(variable);
+        let (next, last) = (self.graph.offset(variable, 1), self.graph.constant(whole.high));
+        let forward = [(variable, next)];
+        let has_next = self.graph.less(variable, last);
+        let mut conditions = self.conditions_at(id, variable, &[]);
+        conditions
+            .extend(conditions.clone().into_iter().map(|it| self.graph.substitute(it, &forward)));
+        conditions.push(has_next);
+        let mut moves = Vec::new();
+        for term in terms {
+            let later = self.graph.substitute(term.index, &forward);
+            let index = self.graph.sub(later, term.index);
+            if self.interval(index, &conditions, Effort::Full)? != Interval::only(0) {
+                moves.push(Term { index, ..*term });
+            }
+        }
+        let in_memory = |term: &Term| Some((term.index, term.pitch?.into()));
+        let Some(terms) = moves.iter().map(in_memory).collect::<Option<Vec<_>>>() else {
+            let [Term { index, dimension: Some(dimension), .. }] = moves[..] else { return None };
+            let by = self.interval(index, &conditions, Effort::Full)?.as_number()?;
+            return Some(Stride::Along { dimension, by });
+        };
+        let distance = self.graph.sum(0, terms);
+        match self.interval(distance, &conditions, Effort::Full)?.as_number() {
+            Some(by) => Some(Stride::Elements { by, group: None }),
+            None => self.stride_in_groups(distance, variable, conditions),
+        }
+    }
+
+    /// Finds the first stride, and the first number after which it changes, and checks that it
+    /// changes only after multiples of that. `None` where unknown values make the difference.
+    fn stride_in_groups(
+        &mut self,
+        distance: Node,
+        variable: Node,
+        mut conditions: Vec<Node>,
+    ) -> Option<Stride> {
+        let is_swept = |&it: &Node| {
+            matches!(self.source(it), Some(Source::Id(_) | Source::Iteration(_) | Source::Lane(_)))
+        };
+        self.graph.variables(distance).iter().all(is_swept).then_some(())?;
+        let is_first = self.graph.apply(Op::IsZero, &[variable]);
+        let at_first =
+            self.interval(distance, &[&conditions[..], &[is_first]].concat(), Effort::Full);
+        let negated = self.graph.negated(distance);
+        let [most, least] =
+            [distance, negated].map(|it| self.greatest(it, &conditions, Effort::Full).0);
+        // Bounds that no point attains may hide a fixed stride.
+        (most.point.is_some() && least.point.is_some()).then_some(())?;
+        let Some(by) = at_first.and_then(Interval::as_number) else { return Some(Stride::Varies) };
+        let excess = self.graph.offset(distance, -by);
+        let is_kept = self.graph.apply(Op::IsZero, &[excess]);
+        conditions.push(self.graph.not(is_kept));
+        let group = self.interval(variable, &conditions, Effort::Full)?.low + 1;
+        let [size, last] = [group, group - 1].map(|it| self.graph.constant(it));
+        let place = self.graph.apply(Op::Mod, &[variable, size]);
+        conditions.push(self.graph.less(place, last));
+        let is_regular =
+            group > 2 && self.greatest(size, &conditions, Effort::Full).0.bound.is_none();
+        Some(if is_regular { Stride::Elements { by, group: Some(group) } } else { Stride::Varies })
+    }
+}
