@@ -136,7 +136,9 @@ impl<'a> Pair<'a> {
             .map(|at| pairs::Completed { document: &views[at], whole: sides[at].whole_module });
         let contexts = [Context::new(&old, self.source.item), Context::new(&new, self.target.item)];
         let (source, target) = (old.item(self.source.item).item, new.item(self.target.item).item);
-        contained(|| pairs::check((source, &contexts[0]), (target, &contexts[1])))
+        let has_fragment = self.transition.as_ref().is_some_and(|it| it.has_fragment);
+        let check = if has_fragment { pairs::check_fragments } else { pairs::check };
+        contained(|| check((source, &contexts[0]), (target, &contexts[1])))
             .unwrap_or_else(|message| Ok(Refinement::Unknown(message)))
     }
 }

@@ -22,7 +22,7 @@ pub struct Transition<'a> {
     /// Whether the pass is known to have seen nothing but this function.
     is_local: bool,
     /// Whether one of the two dumps leaves out its module.
-    has_fragment: bool,
+    pub(super) has_fragment: bool,
 }
 
 impl Snapshot {

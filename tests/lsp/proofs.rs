@@ -57,6 +57,24 @@ fn an_edit_to_either_function_renews_the_verdict_and_the_values() {
 }
 
 #[test]
+fn a_value_in_a_loop_shows_its_last_number() {
+    let counts_to = |name, end| {
+        format!(
+            "define i8 {name}() {{\nentry:\n  br label %l\nl:\n  %i = phi i8 [0, %entry], [%n, %l]\n  \
+             %n = add i8 %i, 1\n  %c = icmp ult i8 %n, {end}\n  br i1 %c, label %l, label %out\n\
+             out:\n  ret i8 %n\n}}\n"
+        )
+    };
+    let mut client = Client::new();
+    let text = counts_to("@src", 3) + &counts_to("@tgt", 4);
+    let document = Document::open(&mut client, "a.ll", &text);
+    let shown = hints(&mut client, &document);
+    for expected in ["5 = 3 (the last time)", "16 = 4 (the last time)"] {
+        assert!(shown.iter().any(|hint| hint == expected), "{shown:?}");
+    }
+}
+
+#[test]
 fn a_decided_compare_and_a_simpler_one_have_their_results_as_hints() {
     let mut client = Client::new();
     let mut document = Document::open(&mut client, "a.ll", LLVM);
@@ -122,7 +140,8 @@ fn a_log_is_proved_only_on_demand_and_names_the_first_wrong_pass() {
     let dump = |pass, name, instruction| {
         format!(
             "; *** IR Dump After {pass} on {name} ***\n\
-             define i8 @{name}(i8 %x) {{\n  %r = {instruction}\n  ret i8 %r\n}}\n"
+             ; Function Attrs: nounwind uwtable\n\
+             define i8 @{name}(i8 %x) #0 {{\n  %r = {instruction}\n  ret i8 %r\n}}\n"
         )
     };
     let log = [
@@ -146,7 +165,7 @@ fn a_log_is_proved_only_on_demand_and_names_the_first_wrong_pass() {
 
     execute(&mut client, any);
     let told = client.call("window/showMessage")["params"]["message"].to_string();
-    assert!(told.contains("go wrong is C (line 21), on '@f': the target is poison"), "{told}");
+    assert!(told.contains("go wrong is C (line 25), on '@f': the target is poison"), "{told}");
     assert!(told.contains("2 proved, 1 refuted"), "{told}");
     let shown = client.answer("window/showDocument", json!({"success": true}));
     assert_eq!(document.slice(&shown["params"]["selection"]), "shl nuw i8 %x, 1");

@@ -133,6 +133,20 @@ fn a_function_borrows_the_layout_and_the_types_of_its_module() {
 }
 
 #[test]
+fn the_attributes_of_a_function_are_read_from_its_comment() {
+    let log = |comment| {
+        let with_group = three_passes().replace("%x) {", "%x) #0 {");
+        with_group.replace("define", &format!("; {comment}\ndefine"))
+    };
+    let words =
+        |log: String| -> Value { rows(&log).iter().map(|row| row["verdict"].clone()).collect() };
+    assert_eq!(words(log("Function Attrs: nounwind uwtable")), json!(["proved", "refuted"]));
+    assert_eq!(words(log("Some other comment")), json!(["unknown", "unknown"]));
+    let added = log("Function Attrs: nounwind").replacen("Attrs: nounwind", "Attrs: cold", 2);
+    assert_ne!(words(added.replace("nounwind", "noreturn"))[0], "proved");
+}
+
+#[test]
 fn metadata_is_not_borrowed_since_each_dump_numbers_it_anew() {
     let loads =
         |result| function("i1 @f(ptr %p)", &format!("%v = load i8, ptr %p, !range !0; {result}"));

@@ -8,7 +8,7 @@ mod variants;
 
 use std::borrow::Cow;
 
-pub use fragment::{Completed, is_fragment};
+pub use fragment::{Completed, check_fragments, is_fragment};
 pub use hover::add_to_hover;
 pub use variants::without_flags;
 
@@ -150,7 +150,7 @@ fn value_hints(
         let name = function.name(id);
         let (_, value) = values.iter().rfind(|entry| entry.0 == name)?;
         let is_in_loop = view.flow.loops.innermost(function[id].block).is_some();
-        let when = if is_in_loop { " at last" } else { "" };
+        let when = if is_in_loop { " (the last time)" } else { "" };
         Some(hint(function[id].body.end, format!("= {value}{when}")))
     });
     arguments.chain(results).collect()

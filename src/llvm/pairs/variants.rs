@@ -86,7 +86,7 @@ fn attributes<'a>(text: &'a str, parameter: &Parameter) -> Vec<Word<'a>> {
     found
 }
 
-fn edited(unit: &Unit, edits: &[Edit]) -> Unit {
+pub fn edited(unit: &Unit, edits: &[Edit]) -> Unit {
     Unit::new(read::read(apply_edits(&unit.item.text, edits).into(), Mode::Module).0)
 }
 
