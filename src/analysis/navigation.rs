@@ -4,7 +4,7 @@ use super::paths::{Declared, Member, Paths};
 use super::version::Version;
 use super::view::View;
 use super::{Cancel, Snapshot, parallel};
-use crate::language::Language;
+use crate::language::{ENTANGLED, Language};
 use crate::report::{Names, Scope, Symbol, SymbolKind};
 use crate::text::{Edit, Span};
 
@@ -194,6 +194,13 @@ impl<'a, L: Language> Target<'a, L> {
         let new_name = L::new_name(symbol, typed)?;
         if new_name == symbol.name {
             return Ok(Vec::new());
+        }
+        let index = self.version.index();
+        if symbol.scope == Scope::Module && index.find(self.item, ENTANGLED).is_some() {
+            return Err(format!(
+                "`{}` may be used beyond a banner or a separator, where it cannot be followed",
+                symbol.name
+            ));
         }
         if self.has_two_definitions() {
             return Err(format!(

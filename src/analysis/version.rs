@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use rustc_hash::FxHashMap;
 
-use super::index::Index;
+use super::index::{Index, repeats_a_name};
 use super::item::Item;
 use super::job::contained;
 use super::{Settings, parallel};
@@ -141,12 +141,14 @@ impl<L: Language> Version<L> {
         items
     }
 
-    /// The dump around `offset` as a document of its own, with its offset in this one. It reads no
-    /// other dump. `None` outside a log, and once the whole log is read.
+    /// The dump around `offset` as a document of its own, with its offset in this one. Of the other
+    /// dumps it reads only the first few, until a repeated name shows that the text is no one module.
+    /// `None` outside a log, and once the whole log is read.
     pub(super) fn unread_dump(&self, offset: u32) -> Option<(Self, u32)> {
         let is_unread =
             |&item: &usize| self.index.get().is_none() && L::is_in_log(self.items[item].state);
         let item = self.item_at(offset).filter(is_unread)?;
+        repeats_a_name(self.items.iter().map(|item| item.summary())).then_some(())?;
         let begins_dump = |&item: &usize| self.items[item].summary().nesting == Nesting::NewChunk;
         let first = (0..=item).rfind(begins_dump)?;
         let end = (item + 1..self.items.len()).find(begins_dump).unwrap_or(self.items.len());

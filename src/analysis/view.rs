@@ -168,6 +168,10 @@ impl<L: Language> Module<L> for View<'_, L> {
         self.index.chunk(index)
     }
 
+    fn extent(&self, index: usize) -> Range<usize> {
+        self.index.extent(index)
+    }
+
     fn resolve(&self, from: usize, name: &str) -> Option<Resolved> {
         self.index.find(from, name)
     }

@@ -17,6 +17,11 @@ pub trait Module<L: Language> {
     /// The indices of the items in the same chunk as item `index`.
     fn chunk(&self, index: usize) -> std::ops::Range<usize>;
 
+    /// The same with the chunks that are entangled with that one. An edit must keep all of them valid.
+    fn extent(&self, index: usize) -> std::ops::Range<usize> {
+        self.chunk(index)
+    }
+
     /// The first item that defines `name` in the nearest scope around item `from`; else the last
     /// that announces it.
     fn resolve(&self, from: usize, name: &str) -> Option<Resolved>;

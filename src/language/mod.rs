@@ -15,7 +15,7 @@ use std::sync::Arc;
 
 pub use context::{Context, Module, Placed, Resolved};
 pub use conventions::{Conventions, IndexBits};
-pub use summary::{Definition, Nesting, Summary, borrowed};
+pub use summary::{Definition, ENTANGLED, Nesting, Summary};
 
 use crate::report::{
     Callee, Fact, Finding, Fitting, Graph, Hint, Hover, Names, Outline, Provenance, SourcePlace,

@@ -3,16 +3,27 @@ use std::sync::Arc;
 use crate::report::Finding;
 use crate::text::Span;
 
+/// What is announced to chunks that may be parts of one module, and that would then affect each
+/// other. They get no fact and no fix that rests on being whole.
+pub const ENTANGLED: &str = "an entangled chunk";
+
 /// What the rest of the document needs to know of an item.
 #[derive(Clone, Debug, Default)]
 pub struct Summary {
     pub nesting: Nesting,
     pub defines: Vec<Definition>,
+    /// A valid module may define those names again.
+    pub may_repeat: bool,
     /// Names that no user can write, by which an item is found in its scope, such as the function
     /// that a map is. Of several items with one key, the first counts.
     pub keys: Vec<Arc<str>>,
     /// Names that must be defined for the item to be valid. They decide what a marker means.
     pub needs: Vec<Arc<str>>,
+    /// Other names that the item may refer to, such as the symbols of an unknown operation.
+    pub mentions: Vec<Arc<str>>,
+    /// The item begins a chunk but may be a mere comment, across which items affect each other
+    /// even without a name.
+    pub entangles: bool,
     /// The item says that the document is split at its markers.
     pub splits_at_markers: bool,
     /// Names that no user can write, which every item of the chunk sees, whatever its scope. Of
@@ -46,9 +57,4 @@ pub enum Nesting {
     NewChunk,
     /// Begins a chunk, unless the document is valid only if its markers are mere comments.
     Marker,
-}
-
-/// What is announced to the chunk that defines `name` if another chunk needs it and lacks it.
-pub fn borrowed(name: &str) -> String {
-    format!("borrowed {name}")
 }

@@ -6,7 +6,7 @@ use super::body::{Body, Stands, Written};
 use super::dialect::Known;
 use super::names::{defined_symbol, referenced_symbol, symbol_spelling};
 use super::split::{State, nesting_of};
-use super::syntax::{At, Origin, Tree};
+use super::syntax::{At, Kind, Origin, Tree};
 use crate::affine::Notation;
 use crate::language::{Definition, Nesting, Summary};
 use crate::text::Span;
@@ -30,6 +30,7 @@ impl Item {
             defines: definitions(&body),
             keys: body.written.iter().filter(is_alias).filter_map(function_key).collect(),
             needs: needs(&body.tree),
+            mentions: mentions(&body.tree),
             splits_at_markers: body.tree.comments.iter().any(asks_to_split),
             announces: announcements(&body),
             interface: interface(&body.tree),
@@ -38,6 +39,7 @@ impl Item {
                 || nesting == Nesting::NewChunk
                 || has_aliased_symbol_name(&body.tree),
             errors: errors.cloned().collect(),
+            ..Summary::default()
         };
         (Self { body: Arc::new(body) }, summary)
     }
@@ -71,6 +73,15 @@ fn needs(tree: &Tree) -> Vec<Arc<str>> {
     let symbols = tree.op_ids().filter_map(|id| referenced_symbol(tree, id));
     let symbols = symbols.map(|at| symbol_spelling(tree.word(at)));
     names.into_iter().map(Arc::from).chain(symbols).collect()
+}
+
+/// Any symbol may be a reference whose type must match that of its definition.
+fn mentions(tree: &Tree) -> Vec<Arc<str>> {
+    let symbols = (0..tree.tokens.len() as At).filter(|&at| tree.kind(at) == Kind::Symbol);
+    let mut words: Vec<&str> = symbols.map(|at| tree.word(at)).collect();
+    words.sort_unstable();
+    words.dedup();
+    words.into_iter().map(symbol_spelling).collect()
 }
 
 fn announcements(body: &Body) -> Vec<Arc<str>> {

@@ -6,6 +6,7 @@ mod support;
 mod blocks;
 mod chatter;
 mod demangled;
+mod entangled;
 mod graph;
 mod passes;
 mod sources;

@@ -31,7 +31,7 @@ use super::fix::Fix;
 use super::ir::{Constant, ConstantKind, FRAGMENT, Item};
 use super::rewrite::Rewrite;
 use super::view::View;
-use crate::language::Module;
+use crate::language::{ENTANGLED, Module};
 use crate::text::Edit;
 use layout::Layout;
 use numbering::Renamed;
@@ -53,8 +53,8 @@ struct Effects {
 }
 
 pub fn edits(module: &dyn Module<Llvm>, fixes: &[(usize, &Fix)]) -> Vec<Edit> {
-    let chunks = fixes.chunk_by(|a, b| module.chunk(a.0) == module.chunk(b.0));
-    chunks.flat_map(|fixes| chunk_edits(module, fixes)).collect()
+    let extents = fixes.chunk_by(|a, b| module.extent(a.0) == module.extent(b.0));
+    extents.flat_map(|fixes| extent_edits(module, fixes)).collect()
 }
 
 impl Proved<Rewrite> {
@@ -70,7 +70,7 @@ impl Proved<Rewrite> {
     }
 }
 
-fn chunk_edits(module: &dyn Module<Llvm>, fixes: &[(usize, &Fix)]) -> Vec<Edit> {
+fn extent_edits(module: &dyn Module<Llvm>, fixes: &[(usize, &Fix)]) -> Vec<Edit> {
     let (mut edits, mut effects) = (Vec::new(), Effects::default());
     for of_item in fixes.chunk_by(|a, b| a.0 == b.0) {
         crate::prove::checkpoint();
@@ -93,7 +93,7 @@ fn chunk_edits(module: &dyn Module<Llvm>, fixes: &[(usize, &Fix)]) -> Vec<Edit> 
             edits.extend(own.into_iter().map(|edit| edit.shifted(placed.start)));
         }
     }
-    for placed in module.chunk(fixes[0].0).map(|index| module.item(index)) {
+    for placed in module.extent(fixes[0].0).map(|index| module.item(index)) {
         let item = &placed.item.item;
         let stale = effects.stale_directives(item, module.text());
         edits
@@ -125,7 +125,9 @@ fn function_edits(
         effects.touch(&Constant::global(&name));
         // A fragment of a module has no place for declarations.
         let is_missing = |name| module.resolve(index, name).is_none();
-        if is_missing(&name) && is_missing(FRAGMENT) && effects.intrinsics.insert(name) {
+        if [&*name, FRAGMENT, ENTANGLED].into_iter().all(is_missing)
+            && effects.intrinsics.insert(name)
+        {
             declarations.push(declaration);
         }
     }

@@ -62,7 +62,11 @@ pub fn extract(
     check: &dyn Fn(&str) -> Option<Refinement>,
 ) -> Option<String> {
     let view = View::new(unit, context)?;
-    let claim = Claim::of(&Facts::new(&view), code, view.function.instruction_at(offset)?)?;
+    let root = view.function.instruction_at(offset)?;
+    // A compare is decided with the local variables as values.
+    let is_decided = matches!(code, Code::CompareAlwaysTrue | Code::CompareAlwaysFalse);
+    let view = is_decided.then(|| view.promoted()).flatten().unwrap_or(view);
+    let claim = Claim::of(&Facts::new(&view), code, view.place_of(root))?;
     // Assumptions that contradict each other would prove anything.
     let is_proved = |text: &str| match check(text) {
         Some(Refinement::Proved(remark)) => remark.is_none() || code == Code::AlwaysPoison,

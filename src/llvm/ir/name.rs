@@ -104,3 +104,13 @@ pub fn unescape(mut rest: &[u8]) -> Vec<u8> {
         rest = &rest[length..];
     }
 }
+
+/// Attribute groups and named metadata add up, and the symbols of one constructor or destructor are
+/// demangled alike.
+pub fn may_repeat(name: &str) -> bool {
+    match name.as_bytes() {
+        [b'!', first, ..] => !first.is_ascii_digit(),
+        [_, first, ..] if *first != b'"' && name.contains('(') => true,
+        _ => name.starts_with('#') || name == "@\"\"",
+    }
+}

@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use crate::language::Context;
 use crate::llvm::Llvm;
 use crate::llvm::fix::Analysis;
-use crate::llvm::ir::Item;
+use crate::llvm::ir::{Item, name};
 use crate::report::{Code, Finding, Place, Reason, prose};
 use crate::text::Span;
 
@@ -23,7 +23,7 @@ pub fn analyse(item: &Item, context: &Context<'_, Llvm>, analysis: &mut Analysis
     };
     let own = item.name_at(item.name);
     if !item.name.is_empty()
-        && !may_repeat(&own)
+        && !name::may_repeat(&own)
         && context.first_definition(&own).is_some_and(|first| first.order == Ordering::Less)
     {
         analysis.report(duplicate(item.name, Place::Definition(own.into())));
@@ -34,15 +34,5 @@ pub fn analyse(item: &Item, context: &Context<'_, Llvm>, analysis: &mut Analysis
         if !name.starts_with("@llvm.") && !name.starts_with('#') && context.is_undefined(&name) {
             analysis.report(undefined(span, &name));
         }
-    }
-}
-
-/// Attribute groups and named metadata add up, and the symbols of one constructor or destructor are
-/// demangled alike.
-fn may_repeat(name: &str) -> bool {
-    match name.as_bytes() {
-        [b'!', first, ..] => !first.is_ascii_digit(),
-        [_, first, ..] if *first != b'"' && name.contains('(') => true,
-        _ => name.starts_with('#') || name == "@\"\"",
     }
 }

@@ -71,7 +71,7 @@ pub fn rename_elsewhere(
     }
     let number = |name: &str| name.strip_prefix('@').and_then(name::number);
     let mut edits = Vec::new();
-    for placed in module.chunk(index).map(|index| module.item(index)) {
+    for placed in module.extent(index).map(|index| module.item(index)) {
         let item = &placed.item.item;
         let lowered = number(&symbol.name).into_iter().flat_map(|gone| {
             item.references.iter().chain([&item.name]).filter_map(move |&span| {
@@ -92,7 +92,7 @@ pub fn renumber(module: &dyn Module<Llvm>, index: usize) -> Vec<Edit> {
     blocks.add(&own.item.item, &renamed);
     let mut edits: Vec<_> =
         renamed.edits(function).into_iter().map(|edit| edit.shifted(own.start)).collect();
-    for placed in module.chunk(index).map(|index| module.item(index)) {
+    for placed in module.extent(index).map(|index| module.item(index)) {
         edits.extend(blocks.edits(&placed.item.item).map(|edit| edit.shifted(placed.start)));
     }
     edits

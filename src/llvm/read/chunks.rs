@@ -6,7 +6,7 @@
 //! A line `;--- name.ll` begins a chunk too. Unless a `RUN:` line calls `split-file`, it may be a mere
 //! comment in one module, so the chunks on both sides of it are fragments.
 
-use super::lexer::{after_comment, after_line_break, after_white_space, line_end};
+use super::lexer::{after_comment, after_line_break, after_trivia, after_white_space, line_end};
 use super::split::begins_item;
 use crate::text::after_colour_codes;
 
@@ -109,6 +109,15 @@ pub fn marker(text: &str, mode: Mode) -> Option<(Marker, usize)> {
     let mut lines = std::iter::successors(Some(next_line(at)), |&at| Some(next_line(at)));
     let is_blank = |at: usize| matches!(bytes.get(at), Some(b'\n' | b'\r'));
     Some((Marker::Foreign, lines.find(|&at| !is_blank(at) && ends_foreign_text(&bytes[at..]))?))
+}
+
+/// Whether the item that begins a chunk means nothing to `llvm-as`, nor to a `split-file` before it.
+pub fn may_be_comment(item: &str, mode: Mode) -> bool {
+    let is_split = |line| {
+        mode == Mode::SplitFile && split_file_marker(line, mode) == Some(Marker::BeginsModule)
+    };
+    after_trivia(item.as_bytes(), 0) == item.len()
+        && !item.lines().map(str::trim_start).any(is_split)
 }
 
 fn split_file_marker(comment: &str, mode: Mode) -> Option<Marker> {

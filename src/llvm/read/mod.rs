@@ -55,6 +55,7 @@ pub fn read(text: Arc<str>, mode: Mode) -> (Item, Summary) {
     let begins_fragment = mode == Mode::AfterFragment || marker == Some(Marker::BeginsFragment);
     if begins_fragment || marker == Some(Marker::BeginsModule) {
         summary.nesting = Nesting::NewChunk;
+        summary.entangles = mode == Mode::AfterFragment || chunks::may_be_comment(&item.text, mode);
     }
     if begins_fragment || marker == Some(Marker::EndsFragment) {
         summary.announces.push(FRAGMENT.into());
@@ -117,6 +118,7 @@ fn read_entity(text: Arc<str>, mode: Mode) -> (Item, Summary) {
         defines: Vec::from_iter(
             (!defined.is_empty()).then(|| Definition { name: (*defined).into(), span: name }),
         ),
+        may_repeat: name::may_repeat(&defined),
         announces,
         interface,
         hides_definitions: has_rest || !errors.is_empty() && name.is_empty() || defined == "@\"\"",

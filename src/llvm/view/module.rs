@@ -12,7 +12,7 @@ use std::sync::{Arc, LazyLock};
 use rustc_hash::FxHashMap;
 
 use super::sizes::Size;
-use crate::language::Context;
+use crate::language::{Context, ENTANGLED};
 use crate::llvm::Llvm;
 use crate::llvm::ir::{
     Attribute, Attributes, DATA_LAYOUT, DataLayout, Entity, FRAGMENT, Global, INTERPOSITION,
@@ -46,7 +46,12 @@ impl<'a> ModuleView<'a> {
 
     /// Whether the item is in a chunk that may leave out the rest of its module.
     fn is_fragment(&self) -> bool {
-        self.entity(FRAGMENT).is_some()
+        self.entity(FRAGMENT).is_some() || self.is_entangled()
+    }
+
+    /// Whether another chunk may add to the attribute groups, or overrule the `target` lines.
+    fn is_entangled(&self) -> bool {
+        self.entity(ENTANGLED).is_some()
     }
 
     /// The default one if the module names none. `None` in a fragment, and if the module names one
@@ -54,6 +59,7 @@ impl<'a> ModuleView<'a> {
     pub fn layout(&self) -> Option<&DataLayout> {
         static DEFAULT: LazyLock<Arc<DataLayout>> = LazyLock::new(Arc::default);
         let layout = self.layout.get_or_init(|| match self.target(DATA_LAYOUT) {
+            _ if self.is_entangled() => None,
             Some(Entity::DataLayout(layout)) => Some(Arc::clone(layout)),
             Some(_) => None,
             None => {
@@ -128,7 +134,7 @@ impl<'a> ModuleView<'a> {
                     _ => add_unknown_group(&mut merged),
                 }
             }
-            if !is_defined && !self.context.is_undefined(&name) {
+            if !is_defined && !self.context.is_undefined(&name) || self.is_entangled() {
                 add_unknown_group(&mut merged);
             }
         }

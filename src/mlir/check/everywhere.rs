@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Checked, Reach, Refusal, UNPROVED, UNREADABLE, read_back, require, spelling};
 use crate::affine::{self, Constraint, Expr, Notation, Parsed, Var};
-use crate::language::borrowed;
+use crate::language::ENTANGLED;
 use crate::mlir::body::{Source, Stands, alias};
 use crate::mlir::rewrite::Change;
 use crate::mlir::syntax::At;
@@ -29,7 +29,7 @@ pub fn check(view: &View<'_>, first: At, change: &Change, patch: &Patch) -> Chec
         require(!after.semantics(0).expressions().is_empty(), UNREADABLE)?;
     }
     match (spelling::is_in_type(&source, &is_announced), source.parsed().notation, change) {
-        (true, Notation::Map, Change::Replace { .. }) => Ok(Reach::Chunk),
+        (true, Notation::Map, Change::Replace { .. }) => is_whole(view).map(|()| Reach::Chunk),
         (true, ..) => Err(Refusal("another spelling would make another type")),
         (false, _, Change::Replace { .. }) => Ok(Reach::Within(patch.span())),
         (false, ..) => Ok(Reach::Within(source.parsed().span)),
@@ -39,10 +39,11 @@ pub fn check(view: &View<'_>, first: At, change: &Change, patch: &Patch) -> Chec
 /// An alias may change only if all that may use it is in its chunk, and means this definition.
 fn has_known_uses(view: &View<'_>, alias: &str) -> Checked<()> {
     require(view.context.lookup(alias).is_some(), DEFINED_TWICE)?;
-    require(
-        view.context.lookup(&borrowed(alias)).is_none(),
-        Refusal("another chunk uses the alias"),
-    )
+    is_whole(view)
+}
+
+fn is_whole(view: &View<'_>) -> Checked<()> {
+    require(view.context.lookup(ENTANGLED).is_none(), Refusal("another chunk may use the map"))
 }
 
 /// Checks that the text after `patch` refines `source`, and may be spelled so where it stands.

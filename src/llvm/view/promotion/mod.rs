@@ -44,7 +44,7 @@ impl View<'_> {
     }
 
     /// This view's name for a parameter or an instruction of the text.
-    fn place_of(&self, written: ValueId) -> ValueId {
+    pub fn place_of(&self, written: ValueId) -> ValueId {
         self.promotion.map_or(written, |it| it.places[written.index()])
     }
 

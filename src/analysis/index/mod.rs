@@ -1,14 +1,18 @@
 //! Which item defines each module-level name.
 
+mod entanglement;
+
 use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+pub use entanglement::repeats_a_name;
+
 use super::item::Outside;
 use super::quiet::Quiet;
-use crate::language::{Nesting, Resolved, borrowed};
+use crate::language::{Nesting, Resolved};
 
 #[derive(Clone, Default)]
 pub struct Index {
@@ -42,6 +46,8 @@ struct Scope {
 
 struct Chunk {
     items: Range<usize>,
+    /// Its items and those of the chunks that it is entangled with, if there are any.
+    entangled: Option<Range<usize>>,
     is_understood: bool,
     announced: FxHashMap<Arc<str>, u32>,
 }
@@ -96,6 +102,10 @@ impl Index {
         self.chunk_of(index).items.clone()
     }
 
+    pub fn extent(&self, index: usize) -> Range<usize> {
+        self.chunk_of(index).entangled.clone().unwrap_or_else(|| self.chunk(index))
+    }
+
     pub fn is_understood(&self, index: usize) -> bool {
         self.chunk_of(index).is_understood
     }
@@ -117,13 +127,13 @@ impl Index {
 fn define_alike(a: &Outside, b: &Outside) -> bool {
     let (a, b) = (&a.summary, &b.summary);
     (a.nesting, a.hides_definitions, &a.announces) == (b.nesting, b.hides_definitions, &b.announces)
-        && a.keys == b.keys
+        && (&a.keys, a.entangles) == (&b.keys, b.entangles)
         && a.defines.iter().map(|d| &d.name).eq(b.defines.iter().map(|d| &d.name))
 }
 
 fn need_alike(a: &Outside, b: &Outside) -> bool {
     let (a, b) = (&a.summary, &b.summary);
-    (&a.needs, a.splits_at_markers) == (&b.needs, b.splits_at_markers)
+    (&a.needs, &a.mentions, a.splits_at_markers) == (&b.needs, &b.mentions, b.splits_at_markers)
 }
 
 impl Scopes {
@@ -131,36 +141,12 @@ impl Scopes {
         let split = Self::build(items, true);
         let mut all =
             if split.is_valid_only_whole(items) { Self::build(items, false) } else { split };
-        all.announce_borrowed(items);
+        all.entangle(items);
         all
     }
 
     fn has_parts(&self) -> bool {
         self.has_markers || self.chunks.len() > 1
-    }
-
-    /// Tells the only chunk that defines a name that another chunk needs it. The text may then be
-    /// valid as a whole, with comments that only look like the start of a chunk.
-    fn announce_borrowed(&mut self, items: &[Arc<Outside>]) {
-        if self.chunks.len() < 2 {
-            return;
-        }
-        let mut definers: FxHashMap<&str, Vec<usize>> = FxHashMap::default();
-        for (index, item) in items.iter().enumerate() {
-            let unmet = item.summary.needs.iter().filter(|it| self.definition(index, it).is_none());
-            definers.extend(unmet.map(|name| (&**name, Vec::new())));
-        }
-        for (index, item) in items.iter().enumerate() {
-            for definition in &item.summary.defines {
-                definers.get_mut(&*definition.name).into_iter().for_each(|all| all.push(index));
-            }
-        }
-        for (name, definers) in definers {
-            if let [index] = definers[..] {
-                let chunk = self.scope_of(index).chunk as usize;
-                self.chunks[chunk].announced.insert(borrowed(name).into(), index as u32);
-            }
-        }
     }
 
     /// `mlir-opt` splits at `// -----` only under `-split-input-file`. Where a text is valid both
@@ -204,8 +190,12 @@ impl Scopes {
             all.has_markers |= is_marker;
             if index == 0 || summary.nesting == Nesting::NewChunk || is_marker && splits_at_markers
             {
-                let announced = FxHashMap::default();
-                all.chunks.push(Chunk { items: index..index, is_understood: true, announced });
+                all.chunks.push(Chunk {
+                    items: index..index,
+                    entangled: None,
+                    is_understood: true,
+                    announced: FxHashMap::default(),
+                });
                 current = all.open(None, None);
             }
             all.scope_of_item.push(current);
