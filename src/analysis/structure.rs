@@ -80,9 +80,8 @@ fn by_pass(text: &str, entries: Vec<Outline>) -> Vec<Outline> {
         };
         grouped.extend(before(dump.span.start));
         let children = before(dump.span.end);
-        let unit = dump.unit().map(|unit| demangled(unit).unwrap_or_else(|| unit.to_owned()));
         grouped.push(Outline {
-            name: dump.banner.title() + &unit.map(|unit| format!(" on {unit}")).unwrap_or_default(),
+            name: dump.title(),
             detail: dump.outcome(),
             kind: SymbolKind::Module,
             span: children.iter().fold(dump.span, |span, child| span.join(child.span)),

@@ -9,6 +9,7 @@ use super::{Cancel, Pair, Refinement, Snapshot};
 use crate::language::Module;
 use crate::llvm::{Llvm, pairs};
 use crate::text::Span;
+use crate::text::is_called;
 
 /// What a log says of the way from one dump of a function to the next.
 pub struct Transition<'a> {
@@ -60,7 +61,7 @@ impl Snapshot {
         for dump in &dumps {
             let wanted = dump.functions.iter().filter(|it| {
                 it.change == Change::Changed
-                    && function.is_none_or(|name| bare_name(name) == it.name)
+                    && function.is_none_or(|name| is_called(it.name, bare_name(name)))
             });
             found.extend(wanted.filter_map(|changed| {
                 let (source, earlier, was_fragment) = side(changed.since?, changed.name)?;

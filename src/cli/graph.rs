@@ -9,6 +9,7 @@ use super::failure::{COULD_NOT_RUN, Failure, Outcome};
 use super::format::dot;
 use super::terminal;
 use crate::analysis::log::bare_name;
+use crate::text::is_called;
 
 /// Print the control-flow graph for Graphviz, with loops, dead blocks and decided branches marked
 ///
@@ -18,7 +19,7 @@ pub struct Graph {
     /// A file, or - for standard input
     file: PathBuf,
 
-    /// Draw only this function
+    /// Draw only this function, by its symbol or its demangled name
     #[arg(long, value_name = "NAME")]
     function: Option<String>,
 
@@ -30,7 +31,8 @@ impl Graph {
     pub fn run(self) -> Outcome {
         let snapshot = self.read.reader()?.open(&self.file)?;
         let wanted = self.function.as_deref().map(bare_name);
-        let graphs = snapshot.graphs(&|name| wanted.is_none_or(|it| it == bare_name(name)));
+        let graphs =
+            snapshot.graphs(&|name| wanted.is_none_or(|it| is_called(bare_name(name), it)));
         if graphs.is_empty() {
             let which = wanted.map(|name| format!(" `@{name}`")).unwrap_or_default();
             return Err(Failure::in_file(&self.file, format!("no function{which} is defined")));

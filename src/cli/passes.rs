@@ -11,7 +11,7 @@ use super::input;
 use super::terminal::harmless;
 use crate::analysis::log::{Change, DiffLine, Dump, FunctionDump, Moment, bare_name};
 use crate::analysis::{Document, LanguageId};
-use crate::text::{Source, Span};
+use crate::text::{Source, Span, is_called};
 
 /// The unchanged lines that are shown on each side of a change.
 const CONTEXT_LINES: usize = 3;
@@ -29,7 +29,7 @@ pub struct Passes {
     #[arg(long, value_enum, default_value_t = Format::Text)]
     format: Format,
 
-    /// List only the dumps of this function
+    /// List only the dumps of this function, by its symbol or its demangled name
     #[arg(long, value_name = "NAME")]
     function: Option<String>,
 
@@ -69,7 +69,7 @@ impl Passes {
         let snapshot = Document::new(language, text, Default::default()).snapshot();
         let mut dumps = snapshot.dumps();
         if let Some(name) = self.function.as_deref().map(bare_name) {
-            dumps.retain_mut(|dump| dump.narrow_to(name));
+            dumps.retain_mut(|dump| dump.narrow_to(|it| is_called(it, name)));
             if dumps.is_empty() {
                 return Err(failure(&format!("no dump has a function `@{name}`")));
             }
@@ -105,9 +105,8 @@ impl Passes {
     fn write_text(&self, out: &mut impl Write, source: &Source, dumps: &[Dump]) -> io::Result<()> {
         let width = dumps.last().map_or(0, |last| line(source, last.span).to_string().len());
         for dump in dumps.iter().filter(|dump| !self.diff || dump.change() == Change::Changed) {
-            let unit = dump.unit().map(|unit| format!(" on {unit}")).unwrap_or_default();
-            let (line, title) = (line(source, dump.span), dump.banner.title());
-            let mut text = format!("{line:>width$}  {title}{unit}: {}\n", dump.outcome());
+            let (line, title) = (line(source, dump.span), dump.title());
+            let mut text = format!("{line:>width$}  {title}: {}\n", dump.outcome());
             if self.diff {
                 text += &differences(source, dump);
                 text += "\n";
@@ -124,12 +123,15 @@ fn line(source: &Source, span: Span) -> u32 {
 
 fn differences(source: &Source, dump: &Dump<'_>) -> String {
     let changed = dump.functions.iter().filter(|function| function.change == Change::Changed);
-    changed.map(|function| hunks(source, function)).collect()
+    let of_function = |function: &FunctionDump<'_>| {
+        let since = function.since.map_or(0, |banner| line(source, banner));
+        hunks(&format!("{}, since line {since}", function.title()), &function.diff())
+    };
+    let printed = hunks("as the compiler printed it", &dump.printed_diff(source.text()));
+    changed.map(of_function).chain([printed]).collect()
 }
 
-fn hunks(source: &Source, function: &FunctionDump<'_>) -> String {
-    let lines = function.diff();
-    let since = function.since.map_or(0, |banner| line(source, banner));
+fn hunks(heading: &str, lines: &[DiffLine<'_>]) -> String {
     let (mut text, mut was_shown) = (String::new(), false);
     for (index, line) in lines.iter().enumerate() {
         let mut near = lines[index.saturating_sub(CONTEXT_LINES)..=index]
@@ -137,7 +139,7 @@ fn hunks(source: &Source, function: &FunctionDump<'_>) -> String {
             .chain(lines[index + 1..].iter().take(CONTEXT_LINES));
         let is_shown = near.any(|line| !matches!(line, DiffLine::Kept(_)));
         if is_shown && !was_shown {
-            text += &format!("@@ @{}, since line {since} @@\n", function.name);
+            text += &format!("@@ {heading} @@\n");
         }
         was_shown = is_shown;
         let (sign, line) = match *line {

@@ -11,6 +11,7 @@ use super::format::write_json;
 use super::terminal::{harmless, with_progress_over};
 use crate::analysis::log::bare_name;
 use crate::analysis::{Cancel, Counterexample, Pair, Refinement, Snapshot, summary_of_log};
+use crate::text::is_called;
 
 /// Say whether each target function of LLVM IR refines its source
 ///
@@ -89,8 +90,9 @@ impl Prove {
             None => Pair::in_one(sources).map_err(in_file(source))?,
         };
         if let Some(name) = function.map(bare_name) {
-            pairs
-                .retain(|it| [&it.source, &it.target].iter().any(|it| bare_name(&it.name) == name));
+            pairs.retain(|it| {
+                [&it.source, &it.target].iter().any(|it| is_called(bare_name(&it.name), name))
+            });
             if pairs.is_empty() {
                 return Err(Failure::new(format!("no pair has a function `@{name}`")));
             }

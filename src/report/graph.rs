@@ -65,13 +65,26 @@ impl GraphNode {
     pub fn excerpt(&self, text: &str) -> Vec<String> {
         let code = text[self.code].lines().map(str::trim);
         let is_shown = |line: &&str| !line.is_empty() && !line.starts_with("#dbg_");
-        let mut lines: Vec<_> = code.filter(is_shown).map(str::to_owned).collect();
+        let mut lines: Vec<_> =
+            code.filter(is_shown).map(|it| without_metadata(it).to_owned()).collect();
         if lines.len() > MOST_LINES {
             let hidden = MOST_LINES - 2..lines.len() - 1;
             lines.splice(hidden.clone(), [format!("... {} more lines", hidden.len())]);
         }
         lines
     }
+}
+
+/// Without the attachments of LLVM IR, such as `, !dbg !7`, and without MLIR's `loc(...)`.
+fn without_metadata(mut line: &str) -> &str {
+    let is_attachment = |it: &str| {
+        it.split_once(" !")
+            .is_some_and(|(kind, node)| !kind.contains(' ') && node.parse::<u32>().is_ok())
+    };
+    while let Some((code, _)) = line.rsplit_once(", !").filter(|it| is_attachment(it.1)) {
+        line = code;
+    }
+    line.rsplit_once(" loc(").filter(|_| line.ends_with(')')).map_or(line, |(code, _)| code)
 }
 
 impl GraphEdge {

@@ -2,6 +2,9 @@
 
 use std::fmt;
 
+/// The generic arguments of a longer name are left out, since Rust's can fill a screen.
+const LONGEST_GENERIC_NAME: usize = 48;
+
 /// What a finding says of its surroundings.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Provenance {
@@ -54,6 +57,11 @@ impl fmt::Display for SourcePlace {
             (Some(line), None) => write!(f, ":{line}")?,
             (None, _) => f.write_str(" (no line)")?,
         }
-        self.name.iter().try_for_each(|name| write!(f, " in {name}"))
+        let Some(name) = &self.name else { return Ok(()) };
+        let is_long = name.len() > LONGEST_GENERIC_NAME && name.ends_with('>');
+        match name.split_once('<').filter(|(stem, _)| is_long && !["", "operator"].contains(stem)) {
+            Some((stem, _)) => write!(f, " in {stem}<...>"),
+            None => write!(f, " in {name}"),
+        }
     }
 }

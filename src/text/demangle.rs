@@ -25,6 +25,15 @@ pub fn demangled(symbol: &str) -> Option<String> {
     Some(name.0).filter(|name| !name.trim().is_empty())
 }
 
+/// Whether a user who types `wanted` means this symbol: as it is written, or demangled with or
+/// without its parameters. Neither has `@` or quotes.
+pub fn is_called(symbol: &str, wanted: &str) -> bool {
+    let is_start = |name: String| {
+        name.strip_prefix(wanted).is_some_and(|rest| rest.is_empty() || rest.starts_with('('))
+    };
+    symbol == wanted || demangled(symbol).is_some_and(is_start)
+}
+
 struct Bounded(String);
 
 impl Write for Bounded {

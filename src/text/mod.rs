@@ -8,7 +8,7 @@ mod lines;
 mod span;
 
 pub use colour::after_colour_codes;
-pub use demangle::demangled;
+pub use demangle::{demangled, is_called};
 pub use edit::{Edit, apply_edits};
 pub use lines::{Encoding, Position, Source};
 pub use span::Span;

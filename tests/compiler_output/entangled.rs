@@ -21,7 +21,7 @@ fn a_block_address_beyond_the_comment_follows_its_block() {
         let fixed = LLVM.fix(&[address, comment, function].concat());
         assert!(fixed.contains("\n1:") && fixed.contains("blockaddress(@f, %1)"), "{fixed}");
         // Two dumps of one function are no one module.
-        let log = [MODULE_BANNER, address, &function.replace("-1", "7"), comment, function];
+        let log = [address, &function.replace("-1", "7"), comment, function];
         assert!(LLVM.fix(&log.concat()).contains("blockaddress(@f, %2)"));
     }
 }

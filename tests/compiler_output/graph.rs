@@ -118,3 +118,12 @@ fn what_cannot_be_drawn_is_named() {
         );
     }
 }
+
+#[test]
+fn a_picture_leaves_out_attachments_and_locations() {
+    let llvm =
+        "define i8 @f(ptr %p) {\n  %v = load i8, ptr %p, !range !0, !noundef !1\n  ret i8 %v\n}\n";
+    assert!(printed("graph --language llvm -", llvm).contains("%v = load i8, ptr %p\\l"));
+    let mlir = "func.func @f() {\n  return loc(\"a.py\":1:2)\n}\n";
+    assert!(printed("graph --language mlir -", mlir).contains("  return\\l"));
+}

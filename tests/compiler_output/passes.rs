@@ -179,3 +179,22 @@ fn messages_give_no_error_wherever_they_stand() {
     }
     assert_eq!(LLVM.codes(&format!("@h = global i8 0\nwarning:\n  ret void\n{llvm}"))[0], "syntax");
 }
+
+#[test]
+fn the_diff_of_a_printed_diff_is_its_changed_lines() {
+    let far = "   call void @far()\n".repeat(5);
+    let log = format!(
+        "*** IR Dump After A on f ***\n{far}\x1b[31m-  ret i8 %a\x1b[0m\n\x1b[32m+  ret i8 %x\x1b[0m\n"
+    );
+    expect![[""]].assert_eq(&printed("passes --diff -", &log));
+}
+
+#[test]
+fn a_function_goes_by_its_demangled_name() {
+    let log = (dump("A", "ret i8 0") + &dump("B", "ret i8 1"))
+        .replace("on f", "on (_ZN3geo4areaEcc)")
+        .replace("@f", "@_ZN3geo4areaEcc");
+    expect![[""]].assert_eq(&printed("passes --diff --function geo::area -", &log));
+    assert!(refusal("passes --function geo::are -", &log).contains("no dump has a function"));
+    assert!(printed("graph --function geo::area --language llvm -", &log).contains("ret i8 1"));
+}

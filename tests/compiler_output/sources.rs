@@ -177,3 +177,49 @@ fn sarif_has_a_logical_location_and_related_places() {
     assert_eq!(call["physicalLocation"]["artifactLocation"]["uri"], "file:///my%20src/walk.c");
     assert_eq!(call["physicalLocation"]["region"]["startLine"], 22);
 }
+
+#[test]
+fn an_expression_of_a_record_is_a_formula() {
+    let said = |record: &str| {
+        let text = MODULE.replacen("  %slot = ", &format!("    {record}\n  %slot = "), 1);
+        first_parts(LLVM, &text, &[record])
+    };
+    let value = |operand, operations| {
+        said(&format!("#dbg_value({operand}, !10, !DIExpression({operations}), !7)"))
+    };
+    let list = "!DIArgList(i32 %x, i64 %len)";
+    let sentences = [
+        value(
+            list,
+            "DW_OP_LLVM_arg, 0, DW_OP_LLVM_arg, 1, DW_OP_constu, 4, DW_OP_mul, DW_OP_minus, DW_OP_stack_value",
+        ),
+        value("ptr %slot", "DW_OP_plus_uconst, 8, DW_OP_deref, DW_OP_LLVM_fragment, 0, 8"),
+        value("ptr %slot", "DW_OP_plus_uconst, 8"),
+        value("i32 %x", "DW_OP_LLVM_convert, 32, DW_ATE_signed, DW_OP_stack_value"),
+        value("ptr poison", "DW_OP_deref"),
+        said("#dbg_assign(i1 poison, !11, !DIExpression(), !7, ptr %slot, !DIExpression(), !7)"),
+    ];
+    expect![[""]].assert_eq(&sentences.concat());
+}
+
+#[test]
+fn a_value_in_a_record_before_the_first_instruction_has_its_hover() {
+    let first = "    #dbg_value(i32 $0%x, !10, !DIExpression(), !7)\n  %slot = ";
+    assert!(LLVM.hover(&MODULE.replacen("  %slot = ", first, 1)).contains("it is `n`"));
+}
+
+#[test]
+fn files_units_and_namespaces_are_decoded() {
+    let nodes = r#"!20 = distinct !DICompileUnit(language: DW_LANG_C11, file: !1, producer: "cc 9")
+!21 = !DINamespace(name: "core", scope: null)
+!22 = !DINamespace(name: "fmt", scope: !21)
+!23 = !DIEnumerator(name: "Red", value: -2)
+!24 = !DISubrange(count: 5)
+!25 = !DITemplateTypeParameter(name: "T", type: !12)
+!26 = distinct !DIGlobalVariable(scope: null, file: !1, line: 6, type: !12)
+!27 = distinct !DISubprogram(name: "fold<core::slice::iter::Iter<f32>, core::slice::iter::Iter<f32>>", file: !1)
+!28 = !DILocation(line: 2, scope: !27)
+"#;
+    let places = ["!1 =", "!20 =", "!22 =", "!23 =", "!24 =", "!25 =", "!26 =", "!28 ="];
+    expect![[""]].assert_eq(&first_parts(LLVM, &[MODULE, nodes].concat(), &places));
+}

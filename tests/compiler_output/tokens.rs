@@ -291,3 +291,11 @@ pad:
     "#]].assert_eq(&first_parts(LLVM, text, &places));
     assert_eq!(hover_at(LLVM, text, "\"own"), "");
 }
+
+#[test]
+fn memory_effects_and_the_lines_of_a_module_are_explained() {
+    let text = "target triple = \"x86_64\"\ndeclare void @f() memory(none)\n\
+        attributes #0 = { memory(read, argmem: readwrite, errnomem: write) }\n!llvm.ident = !{}\n";
+    let places = ["none", "argmem", "triple", "declare", "!llvm.ident"];
+    expect![[""]].assert_eq(&first_parts(LLVM, text, &places));
+}

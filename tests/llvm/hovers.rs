@@ -78,6 +78,6 @@ fn module_level_names_show_their_definitions() {
 }
 
 #[test]
-fn a_keyword_has_no_hover() {
-    assert_eq!(LLVM.hover(&MODULE.replace("define", "de$0fine")), "");
+fn punctuation_has_no_hover() {
+    assert_eq!(LLVM.hover(&MODULE.replace("%p) {", "%p)$0 {")), "");
 }

@@ -112,10 +112,19 @@ fn flags_are_added_in_the_order_and_the_syntax_of_the_file() {
     };
     assert_eq!(added(old, "add"), Some(old.replace("add nsw", "add nuw nsw")));
     assert_eq!(added(old, "%c ="), Some(old.replace("shl", "shl nuw nsw")));
-    assert_eq!(added(old, "zext"), None);
-    assert_eq!(added(old, "or i9"), None);
     assert_eq!(added(&newer, "or i9"), Some(newer.replace("or i9", "or disjoint i9")));
-    assert_eq!(added(&newer, "trunc"), None);
+    let typed = format!("{old}declare void @h(i8*)\n");
+    assert_eq!([added(&typed, "zext"), added(&typed, "or i9")], [None, None]);
+    let by_clang = format!("{old}!0 = !{{!\"clang version 18.1.0\"}}\n");
+    assert_eq!(added(&by_clang, "trunc"), None);
+
+    let mut titles = |text: &str, at| {
+        let document = Document::open(&mut client, "a.ll", text);
+        each(&actions(&mut client, &document, at, "refactor.rewrite"), "/title")
+    };
+    assert_eq!(titles(old, "or i9"), json!(["Add 'disjoint' to '%d', which needs LLVM 18"]));
+    assert_eq!(titles(&by_clang, "or i9"), json!(["Add 'disjoint' to '%d'"]));
+    assert_eq!(titles(&newer, "trunc"), json!(["Add 'nuw nsw' to '%e', which needs LLVM 19"]));
 }
 
 #[test]

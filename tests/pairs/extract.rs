@@ -148,3 +148,18 @@ fn the_manual_shows_what_its_command_prints() {
     let shown = format!("```llvm\n{}```", String::from_utf8(printed).unwrap());
     assert!(include_str!("../../docs/extract.md").contains(&shown), "{shown}");
 }
+
+#[test]
+fn unoptimised_code_needs_no_local_variables() {
+    let guarded = "%v = alloca i32; store i32 %x, ptr %v; %a = load i32, ptr %v;
+        %low = icmp ult i32 %a, 4; br i1 %low, label %in, label %out; in:; %b = load i32, ptr %v;
+        $0%c = icmp ugt i32 %b, 9; ret i1 %c; out:; ret i1 false";
+    let counted = "%v = alloca i32; store i32 0, ptr %v; br label %head; head:;
+        %a = load i32, ptr %v; %next = add nsw i32 %a, 1; store i32 %next, ptr %v;
+        %on = icmp slt i32 %next, %x; br i1 %on, label %head, label %out; out:;
+        %b = load i32, ptr %v; $0%c = icmp slt i32 %b, 0; ret i1 %c";
+    for body in [guarded, counted] {
+        let pair = pair(&function("i1 @f(i32 noundef %x)", body));
+        assert!(pair.contains("@llvm.assume") && !pair.contains("ptr"), "{pair}");
+    }
+}

@@ -99,3 +99,12 @@ fn the_manual_shows_what_its_hovers_say() {
     let hover = LLVM.hover(&pair.replace("@src", "$0@src"));
     assert!(shortened(&hover).ends_with(&shortened(shown)), "{hover}");
 }
+
+#[test]
+fn a_misspelt_flag_is_named_as_the_cause() {
+    let target = |flag| format!("%r = add {flag} i8 %x, %x; ret i8 %r");
+    let said =
+        |flag| review("i8 noundef %x", "%r = shl nsw i8 %x, 1; ret i8 %r", &target(flag), "@tgt");
+    assert!(said("nsww").contains("in `@tgt`, `nsww` is not a known"), "{}", said("nsww"));
+    assert!(said("nsw").starts_with("`@tgt` refines `@src`."));
+}

@@ -256,3 +256,18 @@ fn a_guard_inside_a_loop_does_not_simplify_a_recurrence() {
     );
     assert!(LLVM.hover(&before.replace("%x =", "$0%x =")).contains("%x = {(2 + %n),+,1}"));
 }
+
+#[test]
+fn a_guard_on_a_minimum_simplifies_the_count() {
+    let count = |least: u8| {
+        let text = function(&format!(
+            "%min = call i32 @llvm.umin.i32(i32 range(i32 0, 9999) %n, i32 %a) | %end = and i32 %min, -4 \
+             | %go = icmp uge i32 %min, {least} | br i1 %go, label %loop, label %exit | loop: \
+             | %i = phi i32 [0, %entry], [%next, %loop] | %next = add i32 %i, 4 \
+             | %on = icmp ne i32 %next, %end | br i1 %on, label %loop, label %exit"
+        ));
+        LLVM.hover(&text.replace("loop:", "$0loop:")).lines().next().unwrap().trim().to_owned()
+    };
+    assert_eq!(count(4), "%loop: umin(%a, %n) /u 4 iterations");
+    assert_ne!(count(3), count(4));
+}

@@ -104,11 +104,6 @@ impl<'a> Banner<'a> {
         Some(Self { language: LanguageId::Llvm, span, moment, pass, unit, remark })
     }
 
-    /// Whether the unit is the function of this name, a loop in it, or an SCC with it.
-    pub fn names_function(&self, name: &str) -> bool {
-        self.functions().any(|function| function == name)
-    }
-
     /// The functions that the unit names, without `@` and quotes.
     pub fn functions(&self) -> impl Iterator<Item = &'a str> + use<'a> {
         let unit = self.unit.filter(|&unit| unit != "[module]").unwrap_or_default();

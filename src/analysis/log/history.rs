@@ -39,7 +39,7 @@ impl Snapshot {
         let here = dumps.partition_point(|dump| dump.span.start <= line.end).checked_sub(1)?;
         let (name, namesakes) = function_on(text, &dumps[here], line)?;
         let here = dumps[here].span.start;
-        dumps.retain_mut(|dump| dump.narrow_to(name));
+        dumps.retain_mut(|dump| dump.narrow_to(|it| it == name));
         for dump in &mut dumps {
             dump.functions = Vec::from_iter(take(&mut dump.functions).into_iter().nth(namesakes));
         }

@@ -16,7 +16,7 @@ pub use history::FunctionVersion;
 
 use super::{LanguageId, Snapshot, parallel};
 use crate::report::{Outline, SymbolKind};
-use crate::text::{Span, after_colour_codes};
+use crate::text::{Span, after_colour_codes, demangled};
 use listing::{Aliases, Listing};
 
 const MODULE_ID: &str = "; ModuleID = ";
@@ -281,6 +281,11 @@ impl<'a> FunctionDump<'a> {
         }
     }
 
+    /// Its name, demangled or else with `@`.
+    pub fn title(&self) -> String {
+        demangled(self.name).unwrap_or_else(|| format!("@{}", self.name))
+    }
+
     /// Every line of this dump and of the previous one.
     pub fn diff(&self) -> Vec<DiffLine<'a>> {
         let [old, new] = [&self.old, &self.new].map(|printed| match printed {
@@ -307,10 +312,36 @@ impl<'a> Dump<'a> {
         self.functions.iter().map(|function| function.change).max().unwrap_or(printed)
     }
 
-    /// Forgets the other functions, and says whether the dump is about this one.
-    pub fn narrow_to(&mut self, name: &str) -> bool {
-        self.functions.retain(|function| function.name == name);
-        !self.functions.is_empty() || self.banner.names_function(name)
+    /// Such as `after SROAPass on sum`, with the unit demangled.
+    pub fn title(&self) -> String {
+        let Some(unit) = self.unit() else { return self.banner.title() };
+        let mut unit = unit.to_owned();
+        for symbol in self.banner.functions().chain(self.sole_function) {
+            unit = demangled(symbol).map_or(unit.clone(), |name| unit.replacen(symbol, &name, 1));
+        }
+        format!("{} on {unit}", self.banner.title())
+    }
+
+    /// Forgets the other functions, and says whether the dump is about a wanted one.
+    pub fn narrow_to(&mut self, is_wanted: impl Fn(&str) -> bool) -> bool {
+        self.functions.retain(|function| is_wanted(function.name));
+        !self.functions.is_empty() || self.banner.functions().any(is_wanted)
+    }
+
+    /// The lines of a dump that is itself a diff, as under `-print-changed=diff`. Else it is empty.
+    pub fn printed_diff(&self, text: &'a str) -> Vec<DiffLine<'a>> {
+        let body = &text[Span::new(self.banner.span.end, self.span.end)];
+        let line = |line: &'a str| {
+            let line = line[after_colour_codes(line.as_bytes(), 0)..].split('\x1b').next()?;
+            Some(match line.split_at_checked(1)? {
+                ("+", rest) => DiffLine::Added(rest),
+                ("-", rest) => DiffLine::Removed(rest),
+                (" ", rest) => DiffLine::Kept(rest),
+                _ => DiffLine::Kept(line),
+            })
+        };
+        let is_printed = self.is_printed_as_changed && is_diff(body);
+        if is_printed { body.lines().filter_map(line).collect() } else { Vec::new() }
     }
 
     /// The change in a few words.
@@ -322,7 +353,7 @@ impl<'a> Dump<'a> {
             0 => String::new(),
             1 if self.unit() == Some(concerned[0].name) => String::new(),
             1..=MOST_NAMED => {
-                let names: Vec<_> = concerned.iter().map(|it| format!(" @{}", it.name)).collect();
+                let names: Vec<_> = concerned.iter().map(|it| format!(" {}", it.title())).collect();
                 names.join(",")
             }
             count => format!(" {count} functions"),

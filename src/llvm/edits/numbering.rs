@@ -101,14 +101,18 @@ impl Renamed {
 
 /// Whether the chunk of item `index` names the Clang that made it, and that one's LLVM reads gaps.
 pub fn reads_gaps(module: &dyn Module<Llvm>, index: usize) -> bool {
+    clang_release(module, index).is_some_and(|release| release >= READS_GAPS)
+}
+
+/// That of the oldest Clang that the chunk of item `index` names as its maker.
+pub fn clang_release(module: &dyn Module<Llvm>, index: usize) -> Option<u32> {
     let items = module.chunk(index).map(|index| module.item(index).item);
     let nodes = items.filter(|it| matches!(it.item.entity, Entity::Metadata(_)));
     let release = |text: &str| {
         let (_, version) = text.split_once("clang version ")?;
         version.split('.').next()?.parse::<u32>().ok()
     };
-    let oldest = nodes.filter_map(|it| release(&it.item.text[it.item.span])).min();
-    oldest.is_some_and(|release| release >= READS_GAPS)
+    nodes.filter_map(|it| release(&it.item.text[it.item.span])).min()
 }
 
 /// The blocks that the comments of the form `; preds = %a, %b` name.

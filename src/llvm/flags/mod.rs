@@ -13,6 +13,7 @@ pub mod text;
 
 use super::Llvm;
 use super::checker::{self, AddedFlag, Proved};
+use super::edits::numbering::clang_release;
 use super::facts::{Facts, OperandRanges, PremiseProvider, Purpose, Question, Reach};
 use super::ir::{Flags, Function, Opcode, ValueId};
 use super::scev::{self, Evolution};
@@ -73,7 +74,7 @@ pub fn hover(facts: &Facts<'_>, evolution: &Evolution<'_>, subject: Subject) -> 
 }
 
 /// The title and the edits of an action that adds the flags that hold of the instruction at
-/// `offset`, as far as the file's LLVM has them.
+/// `offset`, unless the file's LLVM is known to lack them.
 pub fn with_flags(
     unit: &Unit,
     context: &Context<'_, Llvm>,
@@ -83,11 +84,15 @@ pub fn with_flags(
     let (function, value) = (view.function, view.function.instruction_at(offset)?);
     let facts = Facts::around(&view, Subject::Value { value, at: value });
     let mut proved = holding(&facts, &Evolution::new(&facts), value);
-    proved.retain(|added| is_writable(context, release(function[value].opcode, added.flag)));
+    let needed = |added: &Proved<AddedFlag>| release(function[value].opcode, added.flag);
+    proved.retain(|added| has_release(context, needed(added)) != Some(false));
+    let unsure = proved.iter().map(needed).max().filter(|&it| has_release(context, it).is_none());
+    let caveat = unsure.map(|it| format!(", which needs LLVM {it}")).unwrap_or_default();
     let words = text::spelled(proved.iter().map(|added| added.flag));
     let edits: Vec<_> =
         proved.iter().map(|added| text::insertion(function, added.target, added.flag)).collect();
-    (!edits.is_empty()).then(|| (format!("Add `{words}` to `{}`", function.name(value)), edits))
+    (!edits.is_empty())
+        .then(|| (format!("Add `{words}` to `{}`{caveat}", function.name(value)), edits))
 }
 
 /// The oldest release of LLVM that is read.
@@ -108,10 +113,15 @@ fn release(opcode: Opcode, flags: Flags) -> u32 {
     }
 }
 
-/// Whether some flag in the module shows that its LLVM is at least this release.
-fn is_writable(context: &Context<'_, Llvm>, wanted: u32) -> bool {
+/// Whether the module's LLVM is at least this release. `None` if nothing in it tells.
+fn has_release(context: &Context<'_, Llvm>, wanted: u32) -> Option<bool> {
     let (document, index) = context.unrecorded();
-    let functions = document.chunk(index).filter_map(|it| document.item(it).item.item.function());
-    let mut instructions = functions.flat_map(|function| &function.instructions);
-    wanted == OLDEST || instructions.any(|it| release(it.opcode, it.flags) >= wanted)
+    let items = || document.chunk(index).map(|it| &document.item(it).item.item);
+    let mut instructions = items().filter_map(|it| it.function()).flat_map(|it| &it.instructions);
+    if wanted == OLDEST || instructions.any(|it| release(it.opcode, it.flags) >= wanted) {
+        return Some(true);
+    }
+    let by_clang = clang_release(document, index).map(|release| release >= wanted);
+    // Typed pointers were gone before any of these flags came.
+    by_clang.or_else(|| items().any(|it| it.has_typed_pointers).then_some(false))
 }

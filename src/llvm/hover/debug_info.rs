@@ -1,6 +1,8 @@
 //! The nodes of debug information as the locations, declarations and types that they stand for.
 
-use super::node::Node;
+use std::iter::successors;
+
+use super::node::{Node, string};
 use super::source;
 use crate::llvm::constant::bytes;
 use crate::llvm::view::ModuleView;
@@ -12,11 +14,8 @@ const DEEPEST_TYPE: u32 = 12;
 pub fn decoded<'a>(module: &ModuleView<'a>, node: &Node<'a>) -> Option<Block> {
     let typed = |what: &str, field: &str| {
         let ty = node.follow(module, field).and_then(|ty| type_name(module, &ty, DEEPEST_TYPE));
-        Some(format!(
-            "{what} {}{}",
-            node.own_name()?,
-            ty.map_or(String::new(), |ty| format!(": {ty}"))
-        ))
+        let name = node.own_name().unwrap_or_else(|| "without a name".into());
+        Some(format!("{what} {name}{}", ty.map_or(String::new(), |ty| format!(": {ty}"))))
     };
     let mut text = match (node.kind, node.field("tag").unwrap_or_default()) {
         ("!DILocation", _) => {
@@ -28,6 +27,19 @@ pub fn decoded<'a>(module: &ModuleView<'a>, node: &Node<'a>) -> Option<Block> {
             return decoded(module, &variable?);
         }
         ("!DISubprogram", _) => format!("function {}", node.own_name()?),
+        ("!DIFile", _) => format!("file {}", source::file(node)?.path()?),
+        ("!DICompileUnit", _) => {
+            let (file, producer) = (node.follow(module, "file")?, node.field("producer")?);
+            let (path, producer) = (source::file(&file)?.file, string(producer)?);
+            return Some(Block::Code(format!("unit {path}, compiled by {producer}")));
+        }
+        ("!DINamespace", _) => format!("namespace {}", qualified_name(module, node)),
+        ("!DIEnumerator", _) => {
+            format!("enumerator {} = {}", node.own_name()?, node.field("value")?)
+        }
+        ("!DISubrange", _) => format!("dimension of {} elements", node.number("count")?),
+        ("!DILabel", _) => format!("label {}", node.own_name()?),
+        ("!DITemplateTypeParameter", _) => typed("type parameter", "type")?,
         ("!DILexicalBlock" | "!DILexicalBlockFile", _) => "scope".into(),
         ("!DILocalVariable", _) if node.number("arg") > Some(0) => typed("parameter", "type")?,
         ("!DILocalVariable" | "!DIGlobalVariable", _) => typed("variable", "type")?,
@@ -41,6 +53,14 @@ pub fn decoded<'a>(module: &ModuleView<'a>, node: &Node<'a>) -> Option<Block> {
     text.extend(source::place(module, node).map(|place| format!(" at {place}")));
     text.extend(extent(node).map(|extent| format!("  ; {extent}")));
     Some(Block::Code(text))
+}
+
+/// With the namespaces around it.
+fn qualified_name<'a>(module: &ModuleView<'a>, namespace: &Node<'a>) -> String {
+    let outer = |it: &Node<'a>| it.follow(module, "scope").filter(|it| it.kind == "!DINamespace");
+    let named = |it: &Node<'_>| it.own_name().unwrap_or_else(|| "(anonymous)".into());
+    let around = source::CHAIN.take(successors(outer(namespace), outer));
+    around.fold(named(namespace), |inner, it| format!("{}::{inner}", named(&it)))
 }
 
 /// The size of a type, or the size and the offset of a field.

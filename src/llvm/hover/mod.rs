@@ -4,9 +4,11 @@ mod block;
 mod cursor;
 mod debug_info;
 mod definition;
+mod expression;
 mod instruction;
 mod layout;
 mod literal;
+mod memory_effects;
 mod metadata;
 mod node;
 mod records;
@@ -65,6 +67,9 @@ fn name_or_metadata(
             blocks.extend(meaning.of(stem));
             return Some(blocks);
         }
+        Kind::MetadataName => blocks.extend(
+            reference::module_word(cursor.text()).into_iter().flat_map(|it| it.of(cursor.text())),
+        ),
         Kind::Global | Kind::Comdat => {
             blocks.extend(demangled(&cursor.text()[1..]).map(Block::Code))
         }
@@ -200,16 +205,17 @@ fn subject_at(function: &Function, offset: u32) -> Option<(Span, Subject)> {
     if let Some(value) = function.parameters().find(|&it| is_here(function.definition_span(it))) {
         return Some((function.definition_span(value), Subject::Value { value, at: first }));
     }
-    let block = function.blocks.partition_point(|it| it.span.start <= offset).checked_sub(1)?;
-    let label = function.blocks[block].name.span;
-    if is_here(label) {
-        return Some((label, Subject::Block(BlockId(block as u32))));
-    }
+    // A debug record may stand before the first instruction.
     if let Some(mention) = function.mentions.iter().find(|mention| is_here(mention.span)) {
         return Some(match mention.local {
             Local::Value(value) => (mention.span, Subject::Value { value, at: value.max(first) }),
             Local::Block(block) => (mention.span, Subject::Block(block)),
         });
+    }
+    let block = function.blocks.partition_point(|it| it.span.start <= offset).checked_sub(1)?;
+    let label = function.blocks[block].name.span;
+    if is_here(label) {
+        return Some((label, Subject::Block(BlockId(block as u32))));
     }
     let index =
         function.instructions.partition_point(|it| it.span.start <= offset).checked_sub(1)?;

@@ -1,6 +1,7 @@
 //! Debug records, which tie values to the variables of the source.
 
 use super::cursor::Cursor;
+use super::expression::formula;
 use super::node::Node;
 use super::reference;
 use crate::llvm::ir::{Function, Local, ValueId};
@@ -31,18 +32,36 @@ impl<'a> Record<'a> {
         Some(Self { operands, is_declaration })
     }
 
-    /// The variable, or the part of it that the record is about. `None` if its expression computes.
-    fn variable(&self, module: &ModuleView<'_>) -> Option<Prose> {
+    /// The variable, or the part of it that the record is about; and the operations that compute it.
+    fn variable(&self, module: &ModuleView<'_>) -> Option<(Prose, Vec<&'a str>)> {
         let name = Node::find(module, self.operands.get(1)?)?.own_name()?;
-        match Node::read(self.operands.get(2)?, "", 0)?.entries[..] {
-            [] => Some(prose!("`{}`", name)),
-            ["DW_OP_LLVM_fragment", first, count] => {
-                let (first, count) = (first.parse::<u64>().ok()?, count.parse::<u64>().ok()?);
-                let last = first.checked_add(count.checked_sub(1)?)?;
-                Some(prose!("bits {} to {} of `{}`", first, last, name))
+        let operations = Node::read(self.operands.get(2)?, "", 0)?.entries;
+        let [computing @ .., "DW_OP_LLVM_fragment", first, count] = &operations[..] else {
+            return Some((prose!("`{}`", name), operations));
+        };
+        let (first, count) = (first.parse::<u64>().ok()?, count.parse::<u64>().ok()?);
+        let last = first.checked_add(count.checked_sub(1)?)?;
+        Some((prose!("bits {} to {} of `{}`", first, last, name), computing.to_vec()))
+    }
+
+    fn sentence(&self, module: &ModuleView<'_>) -> Option<Prose> {
+        let ((variable, operations), value) = (self.variable(module)?, *self.operands.first()?);
+        let is_lost = |operand: &str| {
+            operand.split([' ', ',', ')']).any(|word| matches!(word, "poison" | "undef"))
+        };
+        let lead = match (is_lost(value), self.operands.get(4..6), &operations[..]) {
+            // An assignment has the variable's address too.
+            (true, Some(&[address, "!DIExpression()"]), []) if !is_lost(address) => {
+                prose!("`{}` points to ", address)
             }
-            _ => None,
-        }
+            (true, None, _) => prose!("From here on, a debugger has no value for "),
+            (true, ..) => return None,
+            (_, _, []) if self.is_declaration => prose!("`{}` points to ", value),
+            _ if self.is_declaration => return None,
+            (_, _, []) => prose!("From here on, `{}` is the value of ", value),
+            _ => prose!("From here on, `{}` is the value of ", formula(value, &operations)?),
+        };
+        Some(lead.then(variable).then(prose!(".")))
     }
 
     /// What `value` is to the variable.
@@ -51,10 +70,11 @@ impl<'a> Record<'a> {
             self.operands.get(position).is_some_and(|it| it.rsplit(' ').next() == Some(value))
         };
         let is_address = is_at(4) && self.operands.get(5) == Some(&"!DIExpression()");
+        let variable = || Some(self.variable(module).filter(|it| it.1.is_empty())?.0);
         match is_at(0) {
-            true if !self.is_declaration => self.variable(module),
+            true if !self.is_declaration => variable(),
             false if !is_address => None,
-            _ => Some(prose!("the address of ").then(self.variable(module)?)),
+            _ => Some(prose!("the address of ").then(variable()?)),
         }
     }
 }
@@ -65,16 +85,14 @@ pub fn hover(module: &ModuleView<'_>, cursor: &Cursor<'_>) -> Option<Vec<Block>>
         return None;
     }
     let (text, name) = (&*cursor.item.text, cursor.last_of(Kind::Record)?);
-    let said = Record::read(text, name.start as usize).and_then(|record| {
-        let (variable, value) = (record.variable(module)?, *record.operands.first()?);
-        let lead = match value.rsplit(' ').next() {
-            Some("poison" | "undef") => prose!("From here on, a debugger has no value for "),
-            _ if record.is_declaration => prose!("`{}` points to ", value),
-            _ => prose!("From here on, `{}` is the value of ", value),
-        };
-        Some(Block::Paragraph(lead.then(variable).then(prose!("."))))
-    });
-    let word = if cursor.text().starts_with("!DI") { cursor.text() } else { &text[name] };
+    let said = Record::read(text, name.start as usize)
+        .and_then(|it| it.sentence(module))
+        .map(Block::Paragraph);
+    let word = match cursor.text() {
+        word if word.starts_with("DW_OP_") => "!DIExpression",
+        word if word.starts_with("!DI") => word,
+        _ => &text[name],
+    };
     let meaning = reference::debug_word(word).or_else(|| reference::debug_word(&text[name]))?;
     Some(said.into_iter().chain(meaning.of(word)).collect())
 }

@@ -11,7 +11,7 @@ use crate::prove::Cap;
 use crate::report::{Prose, Provenance, SourcePlace, prose};
 use crate::text::Span;
 
-const CHAIN: Cap = Cap::new(256, "scopes or inlined calls around a source location");
+pub const CHAIN: Cap = Cap::new(256, "scopes or inlined calls around a source location");
 
 /// A label has the place of the first instruction of its block that has one.
 pub fn provenance(item: &Item, module: &ModuleView<'_>, offset: u32) -> Provenance {
@@ -99,10 +99,15 @@ pub fn place<'a>(module: &ModuleView<'a>, node: &Node<'a>) -> Option<SourcePlace
     let mut scopes = CHAIN.take(successors(scope, |inner| inner.follow(module, "scope")));
     let number = |name| node.number(name).and_then(|it| it.try_into().ok()).filter(|&it| it > 0);
     Some(SourcePlace {
-        file: string(file.field("filename")?)?,
-        directory: file.field("directory").and_then(string).filter(|it| !it.is_empty()),
         line: number("line"),
         column: number("column"),
         name: scopes.find(|scope| scope.kind == "!DISubprogram").and_then(|it| it.own_name()),
+        ..self::file(&file)?
     })
+}
+
+/// The place that a `!DIFile` is, which has no line.
+pub fn file(node: &Node<'_>) -> Option<SourcePlace> {
+    let directory = node.field("directory").and_then(string).filter(|it| !it.is_empty());
+    Some(SourcePlace { file: string(node.field("filename")?)?, directory, ..<_>::default() })
 }

@@ -1,6 +1,7 @@
 //! Hovers on flags, predicates, attributes and other keywords.
 
 use super::cursor::Cursor;
+use super::memory_effects;
 use super::reference::{self, Meaning};
 use crate::llvm::ir::{Entity, Opcode};
 use crate::llvm::read::Kind;
@@ -23,7 +24,11 @@ pub fn hover(cursor: &Cursor<'_>) -> Option<Vec<Block>> {
         _ => return None,
     };
     let meaning = meaning(cursor, word, !enclosing.is_empty());
-    Some(meaning.or_else(|| reference::value_word(word))?.of(word))
+    let is_outside = cursor.instruction.is_none() && enclosing.is_empty();
+    let meaning = (meaning.or_else(|| reference::value_word(word)))
+        .or_else(|| reference::module_word(word).filter(|_| is_outside))?;
+    let effects = (word == "memory").then(|| memory_effects::decoded(cursor)).flatten();
+    Some(effects.into_iter().chain(meaning.of(word)).collect())
 }
 
 fn meaning(cursor: &Cursor<'_>, word: &str, is_in_parentheses: bool) -> Option<Meaning> {

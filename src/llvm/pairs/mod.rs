@@ -68,8 +68,22 @@ pub fn check<'a>(
         Some((unit, cause)) => {
             Ok(Refinement::Unknown(format!("`{}` is not analysed: it {cause}", name(unit))))
         }
-        None => refine::check(source, target),
+        None => Ok(match refine::check(source, target)? {
+            Refinement::Unknown(reason) => {
+                Refinement::Unknown(slip([source.0, target.0]).unwrap_or(reason))
+            }
+            verdict => verdict,
+        }),
     }
+}
+
+/// A word that is nearly a known one, which is the likeliest cause of an unknown verdict.
+fn slip(units: [&Unit; 2]) -> Option<String> {
+    units.into_iter().find_map(|unit| {
+        let mut remarks = unit.item.remarks.iter();
+        let slip = remarks.find(|it| it.code == Code::UnknownWord && it.repair.is_some())?;
+        Some(format!("in `{}`, {}", name(unit), slip.message))
+    })
 }
 
 /// What goes wrong, and for which arguments.

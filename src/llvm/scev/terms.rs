@@ -20,11 +20,23 @@ pub(super) struct ExprLowering<'e> {
     site: Site,
     defined: OnceCell<Vec<ValueId>>,
     iterations: Vec<(Atom, Term)>,
+    /// Atoms that are lowered as a value that equals them at the site.
+    held: Vec<(Atom, ValueId)>,
 }
 
 impl<'e> ExprLowering<'e> {
     pub fn new(evolution: &'e Evolution<'e>, site: Site) -> Self {
-        Self { evolution, site, defined: OnceCell::new(), iterations: Vec::new() }
+        Self { evolution, site, defined: OnceCell::new(), iterations: Vec::new(), held: Vec::new() }
+    }
+
+    /// An expression spells out a minimum or a maximum, but guards speak of the value that holds it.
+    pub fn with_held_extremes(self) -> Self {
+        let held = |&value: &ValueId| {
+            self.evolution.function.instruction(value)?.intrinsic()?;
+            let expr = self.evolution.expr(value).filter(|it| !it.has_loops())?;
+            Some((expr.as_atom().filter(|it| matches!(it, Atom::Extreme(..)))?.clone(), value))
+        };
+        Self { held: self.defined().iter().filter_map(held).collect(), ..self }
     }
 
     pub fn block(&self) -> BlockId {
@@ -103,6 +115,9 @@ impl<'e> ExprLowering<'e> {
     }
 
     fn atom(&mut self, lowering: &mut Lowering<'_, '_>, atom: &Atom, width: u32) -> Option<Term> {
+        if let Some(&(_, value)) = self.held.iter().find(|entry| entry.0 == *atom) {
+            return lowering.value(value).filter(|term| term.width() == width);
+        }
         Some(match atom {
             Atom::Value(value) => {
                 let term = lowering.value(*value)?.resize(Sign::Unsigned, width);

@@ -165,6 +165,24 @@ const DEBUG_WORDS: &[Entry] = &[
     ("distinct", "metadata", "keeps this node apart from any other with the same contents."),
 ];
 
+#[rustfmt::skip]
+const MODULE_WORDS: &[Entry] = &[
+    ("define", "functionstructure", "gives a function with its body. A parameter, block or result without a name takes the next number."),
+    ("declare", "functionstructure", "gives the signature of a function whose body is elsewhere. Its attributes are promises on which callers may rely."),
+    ("attributes", "attrgrp", "names a group of attributes, which each function or call with this number has."),
+    ("triple", "target-triple", "names the processor, vendor and system for which code is made. LLVM's tools take the data layout from it if the module has none."),
+    ("source_filename", "source-filename", "names the source, which makes the names of local symbols unique in profiles."),
+    ("type", "structure-types", "names a type. A named structure differs from every other, even from one with the same fields."),
+    ("!llvm.module.flags", "module-flags-metadata", "lists settings of the whole module, each with a rule for linking it with another."),
+    ("!llvm.dbg.cu", "dicompileunit", "lists the compiled sources, from which the debug information is reached."),
+    ("!llvm.ident", "", "lists the compilers that made the module. They are recorded in the object file."),
+];
+
+/// A word that begins a line of the module.
+pub fn module_word(word: &str) -> Option<Meaning> {
+    find(MODULE_WORDS, word)
+}
+
 /// `key` is with its quotes.
 pub fn string_attribute(key: &str) -> Option<Meaning> {
     find(STRING_ATTRIBUTES, key.trim_matches('"'))

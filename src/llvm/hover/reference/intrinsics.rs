@@ -71,6 +71,12 @@ const INTRINSICS: &[Entry] = &[
     ("maximum", "i-maximum", "gives the greater of two numbers, where -0 is less than +0. If either is a NaN, it gives a NaN."),
     ("fptosi.sat", "llvm-fptosi-sat-intrinsic", "rounds towards zero, to a signed integer, and stops at the least or the greatest one. A NaN gives 0."),
     ("fptoui.sat", "llvm-fptoui-sat-intrinsic", "rounds towards zero, to an unsigned integer, and stops at 0 or the greatest one. A NaN gives 0."),
+    ("load.relative", "llvm-load-relative-intrinsic", "loads an `i32` at the given offset from its pointer, and gives the pointer plus that number. A table of such numbers needs no relocations."),
+    ("va_start", "int-va-start", "makes a `va_list` point to the first variable argument of this function."),
+    ("va_end", "llvm-va-end-intrinsic", "ends the use of a `va_list`."),
+    ("stacksave", "int-stacksave", "gives the state of the stack, for a later `llvm.stackrestore`."),
+    ("stackrestore", "int-stackrestore", "releases each `alloca` that has run since the `llvm.stacksave` that gave its argument."),
+    ("prefetch", "llvm-prefetch-intrinsic", "hints that an address is to be brought into the cache. It does not change what the program does."),
     ("is.fpclass", "llvm-is-fpclass", "gives whether a number is in one of the floating-point classes whose bits the second argument sets."),
 ];
 

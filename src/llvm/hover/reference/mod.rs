@@ -5,8 +5,8 @@ mod instructions;
 mod intrinsics;
 
 pub use attributes::{
-    attachment, debug_word, function_word, parameter_attribute, result_attribute, selection,
-    string_attribute, value_word,
+    attachment, debug_word, function_word, module_word, parameter_attribute, result_attribute,
+    selection, string_attribute, value_word,
 };
 pub use instructions::{modifier, opcode, predicate};
 pub use intrinsics::intrinsic;
