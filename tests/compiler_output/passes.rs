@@ -186,7 +186,17 @@ fn the_diff_of_a_printed_diff_is_its_changed_lines() {
     let log = format!(
         "*** IR Dump After A on f ***\n{far}\x1b[31m-  ret i8 %a\x1b[0m\n\x1b[32m+  ret i8 %x\x1b[0m\n"
     );
-    expect![[""]].assert_eq(&printed("passes --diff -", &log));
+    expect![[r#"
+        1  after A on f: changed
+        @@ as the compiler printed it @@
+           call void @far()
+           call void @far()
+           call void @far()
+        -  ret i8 %a
+        +  ret i8 %x
+
+    "#]]
+    .assert_eq(&printed("passes --diff -", &log));
 }
 
 #[test]
@@ -194,7 +204,16 @@ fn a_function_goes_by_its_demangled_name() {
     let log = (dump("A", "ret i8 0") + &dump("B", "ret i8 1"))
         .replace("on f", "on (_ZN3geo4areaEcc)")
         .replace("@f", "@_ZN3geo4areaEcc");
-    expect![[""]].assert_eq(&printed("passes --diff --function geo::area -", &log));
+    expect![[r#"
+        5  after B on (geo::area(char, char)): changed geo::area(char, char)
+        @@ geo::area(char, char), since line 1 @@
+         define i8 @_ZN3geo4areaEcc(i8 %0, i8 %1) {
+        -  ret i8 0
+        +  ret i8 1
+         }
+
+    "#]]
+    .assert_eq(&printed("passes --diff --function geo::area -", &log));
     assert!(refusal("passes --function geo::are -", &log).contains("no dump has a function"));
     assert!(printed("graph --function geo::area --language llvm -", &log).contains("ret i8 1"));
 }

@@ -81,7 +81,7 @@ fn records_variables_and_types_are_decoded() {
         `ptr %slot` points to `text`.
         From here on, `i32 %x` is the value of `n`.
         From here on, `i64 %len` is the value of bits 64 to 127 of `text`.
-        `#dbg_value` tells a debugger a variable's new value. It makes no code, and is no use of the value.
+        From here on, `%low + 1` is the value of `n`.
         From here on, a debugger has no value for `n`.
         parameter n: int at walk.c:20
         variable text: int const* at walk.c:21
@@ -89,7 +89,8 @@ fn records_variables_and_types_are_decoded() {
         field flag: int  ; bits 35 to 36
         !16 = !DIDerivedType(tag: DW_TAG_pointer_type, baseType: !16)
         type void (int const*, ...)
-    "#]].assert_eq(&first_parts(LLVM, MODULE, &[&records[..], &nodes].concat()));
+    "#]]
+    .assert_eq(&first_parts(LLVM, MODULE, &[&records[..], &nodes].concat()));
 }
 
 #[test]
@@ -199,7 +200,14 @@ fn an_expression_of_a_record_is_a_formula() {
         value("ptr poison", "DW_OP_deref"),
         said("#dbg_assign(i1 poison, !11, !DIExpression(), !7, ptr %slot, !DIExpression(), !7)"),
     ];
-    expect![[""]].assert_eq(&sentences.concat());
+    expect![[r#"
+        From here on, `%x - (%len * 4)` is the value of `n`.
+        From here on, `*(%slot + 8)` is the value of bits 0 to 7 of `n`.
+        `#dbg_value` tells a debugger a variable's new value. It makes no code, and is no use of the value.
+        `#dbg_value` tells a debugger a variable's new value. It makes no code, and is no use of the value.
+        From here on, a debugger has no value for `n`.
+        `ptr %slot` points to `text`.
+    "#]].assert_eq(&sentences.concat());
 }
 
 #[test]
@@ -221,5 +229,15 @@ fn files_units_and_namespaces_are_decoded() {
 !28 = !DILocation(line: 2, scope: !27)
 "#;
     let places = ["!1 =", "!20 =", "!22 =", "!23 =", "!24 =", "!25 =", "!26 =", "!28 ="];
-    expect![[""]].assert_eq(&first_parts(LLVM, &[MODULE, nodes].concat(), &places));
+    expect![[r#"
+        file /my src/walk.c
+        unit walk.c, compiled by cc 9
+        namespace core::fmt
+        enumerator Red = -2
+        dimension of 5 elements
+        type parameter T: int
+        variable without a name: int at walk.c:6
+        walk.c:2 in fold<...>
+    "#]]
+    .assert_eq(&first_parts(LLVM, &[MODULE, nodes].concat(), &places));
 }

@@ -297,5 +297,13 @@ fn memory_effects_and_the_lines_of_a_module_are_explained() {
     let text = "target triple = \"x86_64\"\ndeclare void @f() memory(none)\n\
         attributes #0 = { memory(read, argmem: readwrite, errnomem: write) }\n!llvm.ident = !{}\n";
     let places = ["none", "argmem", "triple", "declare", "!llvm.ident"];
-    expect![[""]].assert_eq(&first_parts(LLVM, text, &places));
+    expect![[r#"
+        - It does not touch memory.
+        - It may read and write what its pointer arguments point to.
+        - It may only write `errno`.
+        - It may only read other memory.
+        `triple` names the processor, vendor and system for which code is made. LLVM's tools take the data layout from it if the module has none.
+        `declare` gives the signature of a function whose body is elsewhere. Its attributes are promises on which callers may rely.
+        `!llvm.ident` lists the compilers that made the module. They are recorded in the object file.
+    "#]].assert_eq(&first_parts(LLVM, text, &places));
 }

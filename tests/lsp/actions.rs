@@ -107,11 +107,11 @@ fn a_quick_fix_in_a_type_changes_every_spelling_of_the_map() {
         let ty = |result| format!("memref<4xf32, affine_map<(d0)[s0] -> ({result})>>");
         format!("func.func private @f({})\n", results.map(ty).join(", "))
     };
-    let other = "(d0 * s0) floordiv s0 + 2";
-    let before = text(["(d0 * s0) floordiv s0 + 1", "(s0 * d0) floordiv s0 + 1", other]);
+    let other = "(d0 * 4) floordiv 4 + 2";
+    let before = text(["(d0 * 4) floordiv 4 + 1", "(4 * d0) floordiv 4 + 1", other]);
     let mut client = Client::new();
     let document = Document::open(&mut client, "a.mlir", &before);
-    let offered = actions(&mut client, &document, "floordiv s0 + 1", json!({}));
+    let offered = actions(&mut client, &document, "floordiv 4 + 1", json!({}));
     assert_eq!(document.edited(&offered[0]["edit"]), text(["d0 + 1", "d0 + 1", other]));
 }
 

@@ -212,11 +212,13 @@ fn a_count_is_as_simple_as_the_guards_allow() {
         &rest,
         "loop:",
         expect![[r#"
-            %loop: %n mod 4 iterations
+                %loop: %n mod 4 iterations
 
-        - the loop goes on only while `%next != %end` (line 11)
-        - `%end != 0`, by the branch to `%loop` (line 6)
-    "#]],
+            That is never more than 3.
+
+            - the loop goes on only while `%next != %end` (line 11)
+            - `%end != 0`, by the branch to `%loop` (line 6)
+        "#]],
     );
 }
 
@@ -260,12 +262,12 @@ fn a_guard_inside_a_loop_does_not_simplify_a_recurrence() {
 #[test]
 fn a_guard_on_a_minimum_simplifies_the_count() {
     let count = |least: u8| {
-        let text = function(&format!(
-            "%min = call i32 @llvm.umin.i32(i32 range(i32 0, 9999) %n, i32 %a) | %end = and i32 %min, -4 \
-             | %go = icmp uge i32 %min, {least} | br i1 %go, label %loop, label %exit | loop: \
-             | %i = phi i32 [0, %entry], [%next, %loop] | %next = add i32 %i, 4 \
-             | %on = icmp ne i32 %next, %end | br i1 %on, label %loop, label %exit"
-        ));
+        let before = format!(
+            "%min = call i32 @llvm.umin.i32(i32 range(i32 0, 9999) %n, i32 %a) \
+             | %end = and i32 %min, -4 | %go = icmp uge i32 %min, {least}"
+        );
+        let body = counter("0", "add i32 %i, 4") + " | %more = icmp ne i32 %next, %end";
+        let text = looped(&before, &body);
         LLVM.hover(&text.replace("loop:", "$0loop:")).lines().next().unwrap().trim().to_owned()
     };
     assert_eq!(count(4), "%loop: umin(%a, %n) /u 4 iterations");

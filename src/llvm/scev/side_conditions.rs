@@ -69,25 +69,23 @@ impl<'e> SideConditions<'e> {
 
     /// Asks the prover, whatever the ranges say.
     pub fn conclusion(&self, pred: Pred, a: &Expr, b: &Expr) -> Option<Conclusion> {
-        self.conclusion_within(SIZE, self.begin(), pred, a, b)
+        self.conclusion_within(SIZE, pred, a, b)
     }
 
     pub fn equality(&self, a: &Expr, b: &Expr) -> Option<Conclusion> {
-        let (lowering, terms) = self.begin();
-        self.conclusion_within(EQUATION, (lowering, terms.with_held_extremes()), Pred::Eq, a, b)
+        self.conclusion_within(EQUATION, Pred::Eq, a, b)
     }
 
-    fn conclusion_within(
-        &self,
-        size: Cap,
-        (mut lowering, mut terms): (Lowering<'e, 'e>, ExprLowering<'e>),
-        pred: Pred,
-        a: &Expr,
-        b: &Expr,
-    ) -> Option<Conclusion> {
+    fn conclusion_within(&self, size: Cap, pred: Pred, a: &Expr, b: &Expr) -> Option<Conclusion> {
         size.check((a.size() + b.size()) as usize).ok()?;
-        let goal = terms.compare(&mut lowering, pred, a, b)?;
-        self.ask(lowering, terms, self.flagged_sources(), &goal)
+        let attempt = |(mut lowering, mut terms): (Lowering<'e, 'e>, ExprLowering<'e>)| {
+            let goal = terms.compare(&mut lowering, pred, a, b)?;
+            self.ask(lowering, terms, self.flagged_sources(), &goal)
+        };
+        attempt(self.begin()).or_else(|| {
+            let (lowering, terms) = self.begin();
+            attempt((lowering, terms.with_held_extremes([a, b])?))
+        })
     }
 
     fn by_ranges(&self, pred: Pred, a: &Expr, b: &Expr) -> Option<bool> {

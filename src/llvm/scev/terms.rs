@@ -30,13 +30,16 @@ impl<'e> ExprLowering<'e> {
     }
 
     /// An expression spells out a minimum or a maximum, but guards speak of the value that holds it.
-    pub fn with_held_extremes(self) -> Self {
+    /// `None` if no such value is known for these expressions.
+    pub fn with_held_extremes(self, exprs: [&Expr; 2]) -> Option<Self> {
+        exprs.into_iter().any(has_extreme).then_some(())?;
         let held = |&value: &ValueId| {
             self.evolution.function.instruction(value)?.intrinsic()?;
             let expr = self.evolution.expr(value).filter(|it| !it.has_loops())?;
             Some((expr.as_atom().filter(|it| matches!(it, Atom::Extreme(..)))?.clone(), value))
         };
-        Self { held: self.defined().iter().filter_map(held).collect(), ..self }
+        let held: Vec<_> = self.defined().iter().filter_map(held).collect();
+        (!held.is_empty()).then_some(Self { held, ..self })
     }
 
     pub fn block(&self) -> BlockId {
@@ -161,4 +164,9 @@ impl<'e> ExprLowering<'e> {
         self.iterations.push((steps.clone(), term.clone()));
         term
     }
+}
+
+fn has_extreme(expr: &Expr) -> bool {
+    let mut atoms = expr.terms().iter().flat_map(|term| &term.factors);
+    atoms.any(|atom| matches!(atom, Atom::Extreme(..)) || atom.operands().any(has_extreme))
 }
