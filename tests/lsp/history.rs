@@ -89,6 +89,16 @@ fn what_is_missing_comes_with_its_reason() {
 }
 
 #[test]
+fn a_stop_is_at_the_header_of_the_function_whose_name_is_demangled() {
+    let mut client = Client::new();
+    let text = LOG.replace("define i8 @f", "; Function Attrs: nounwind\ndefine i8 @_Z1fh");
+    let document = open(&mut client, &text.replace("on f ", "on _Z1fh "));
+    let found = history(&mut client, &document, "%7 =");
+    assert_eq!(stops(&found), json!([9, 29, 2, 9]));
+    assert_eq!(found["comparison"]["function"], "f(unsigned char)");
+}
+
+#[test]
 fn a_function_that_a_pass_deletes_ends_at_that_banner() {
     let mut client = Client::new();
     let last = "; *** IR Dump After GlobalDCE on [module] ***\n; ModuleID = 'a'\n";

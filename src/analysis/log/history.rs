@@ -21,7 +21,7 @@ pub struct FunctionHistory<'a> {
 pub struct FunctionVersion {
     /// Such as `after SROAPass`.
     pub title: String,
-    /// Where it begins; the banner if the dump does not hold it whole.
+    /// Of its header; the banner if the dump does not hold it whole.
     pub offset: u32,
 }
 
@@ -46,7 +46,8 @@ impl Snapshot {
 
         let version = |dump: &Dump<'_>| {
             let span = dump.functions.first().and_then(|function| span_in(text, function));
-            FunctionVersion { title: dump.banner.title(), offset: span.unwrap_or(dump.span).start }
+            let offset = span.map_or(dump.span.start, |span| header_of(text, span));
+            FunctionVersion { title: dump.banner.title(), offset }
         };
         let is_new = |dump: &&Dump<'_>| dump.change() >= Change::FirstSeen;
         let before = |end: u32| dumps.iter().rev().filter(move |dump| dump.span.start < end);
@@ -78,6 +79,12 @@ fn function_on<'a>(text: &str, dump: &Dump<'a>, line: Span) -> Option<(&'a str, 
         (&[name], _) | (_, &[FunctionDump { name, .. }]) => Some((name, 0)),
         _ => None,
     }
+}
+
+/// LLVM prints a function's attributes in a comment above it.
+fn header_of(text: &str, function: Span) -> u32 {
+    let comments = text[function].split_inclusive('\n').take_while(|line| line.starts_with(';'));
+    function.start + comments.map(str::len).sum::<usize>() as u32
 }
 
 /// `None` for a function that its dump lacks. Otherwise its text is a slice of the log's.

@@ -8,6 +8,7 @@ use tower_lsp::lsp_types::{Position, TextDocumentPositionParams};
 use crate::analysis::log::{DiffLine, FunctionVersion};
 use crate::server::revision::Revision;
 use crate::server::session::Session;
+use crate::text::demangled;
 
 /// What was asked for, or a sentence for the user that says why there is none.
 pub type Answer<T> = std::result::Result<T, String>;
@@ -69,7 +70,8 @@ fn history_at(revision: &Revision, offset: u32) -> History {
             comparison: Err(why.into()),
         };
     };
-    let function = format!("@{}", found.name);
+    let symbol = format!("@{}", found.name);
+    let function = demangled(&symbol).unwrap_or(symbol);
     let stop = |version: FunctionVersion| Stop {
         title: version.title,
         position: revision.position(version.offset),
