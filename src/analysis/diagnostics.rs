@@ -132,11 +132,10 @@ impl<'a, L: Language> Grader<'a, L> {
     /// The fix of an entry of item `index`, unless a syntax error stands in its way.
     pub fn fix<'e>(&self, index: usize, entry: &'e Entry<L::Fix>) -> Option<&'e (String, L::Fix)> {
         entry.fix.as_ref().filter(|(_, fix)| {
-            let touched = if L::needs_whole_chunk(fix) {
-                self.view.index.chunk(index)
-            } else {
-                index..index + 1
-            };
+            // Among entangled chunks, a comment may have cut an item in two and hidden its rest.
+            let extent = self.view.index.extent(index);
+            let is_wide = L::needs_whole_chunk(fix) || extent != self.view.index.chunk(index);
+            let touched = if is_wide { extent } else { index..index + 1 };
             let next_unreadable = self.unreadable.partition_point(|&item| item < touched.start);
             self.unreadable.get(next_unreadable).is_none_or(|item| !touched.contains(item))
         })

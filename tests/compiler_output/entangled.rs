@@ -24,6 +24,9 @@ fn a_block_address_beyond_the_comment_follows_its_block() {
         let log = [address, &function.replace("-1", "7"), comment, function];
         assert!(LLVM.fix(&log.concat()).contains("blockaddress(@f, %2)"));
     }
+    let cut =
+        [function, "@a = global [1 x ptr] [\n", BANNER, "ptr blockaddress(@f, %2)]\n"].concat();
+    assert_eq!(LLVM.fix(&cut), cut);
 }
 
 #[test]

@@ -307,3 +307,11 @@ fn memory_effects_and_the_lines_of_a_module_are_explained() {
         `!llvm.ident` lists the compilers that made the module. They are recorded in the object file.
     "#]].assert_eq(&first_parts(LLVM, text, &places));
 }
+
+#[test]
+fn a_type_outside_an_instruction_is_explained() {
+    let text = "declare void @f(i24, bfloat)\n!0 = !{!\"Simple C/C++ TBAA\"}\n";
+    assert!(hover_at(LLVM, text, "i24").starts_with("`i24` is an integer"));
+    assert!(hover_at(LLVM, text, "bfloat").contains("8 bits of precision"));
+    assert!(hover_at(LLVM, text, "!0").starts_with("The root of the types"));
+}

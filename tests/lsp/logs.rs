@@ -81,3 +81,16 @@ fn an_edit_to_one_of_two_equal_dumps_leaves_the_other_alone() {
     document.replace(&mut client, "ule i8 %x, -1", "ult i8 %x, 7");
     assert_eq!(lines(&document.pulled(&mut client)), json!([7, 12]));
 }
+
+#[test]
+fn a_name_that_may_be_used_beyond_a_banner_is_not_renamed() {
+    let mut client = Client::new();
+    let before = |name: &str| format!("@{name} = global ptr @_Z3getv\n{}", dump("A", 0));
+    let rename = json!({"newName": "new"});
+    let one_module = Document::open(&mut client, "a.ll", &before("user"));
+    let error = client.refusal("textDocument/rename", one_module.at("@_Z3getv()", rename.clone()));
+    assert!(error["message"].as_str().unwrap().contains("beyond a banner"), "{error}");
+    let log = Document::open(&mut client, "b.ll", &before("_Z3getv"));
+    let edit = client.request("textDocument/rename", log.at("@_Z3getv()", rename));
+    assert_eq!(log.edited(&edit), before("_Z3getv").replace("@_Z3getv()", "@new()"));
+}

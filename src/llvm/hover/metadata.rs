@@ -80,6 +80,11 @@ fn by_shape<'a>(module: &ModuleView<'a>, node: &Node<'a>) -> Option<Block> {
             };
             return node.entries.iter().any(is_property).then(|| loop_properties(module, node))?;
         }
+        [_] if title(node).is_some_and(|title| title.ends_with(" TBAA")) => {
+            prose!(
+                "The root of the types of alias analysis. Types under different roots may overlap."
+            )
+        }
         _ if !is_tbaa() => return None,
         _ => match title(node) {
             None => access_tag(module, node)?,

@@ -42,7 +42,12 @@ pub fn hover(unit: &Unit, context: &Context<'_, Llvm>, offset: u32) -> Option<Ho
         .or_else(|| on_token(&|cursor| keyword(unit, context, cursor)))
         .or_else(|| on_token(&|cursor| records::hover(&module, cursor)))
         .or_else(|| on_token(&|cursor| metadata::of_definition(&module, cursor)))
-        .or_else(|| value_or_block(unit, context, offset, cursor.filter(Cursor::is_opcode)))
+        .or_else(|| {
+            value_or_block(unit, context, offset, cursor.as_ref().filter(|it| it.is_opcode()))
+        })
+        .or_else(|| {
+            on_token(&|cursor| Some(reference::type_word(cursor.text())?.of(cursor.text())))
+        })
 }
 
 fn name_or_metadata(
@@ -102,7 +107,7 @@ fn value_or_block(
     unit: &Unit,
     context: &Context<'_, Llvm>,
     offset: u32,
-    opcode: Option<Cursor<'_>>,
+    opcode: Option<&Cursor<'_>>,
 ) -> Option<Hover> {
     let item = &unit.item;
     let meaning = opcode.and_then(|it| Some(reference::opcode(it.opcode()?)?.of(it.text())));

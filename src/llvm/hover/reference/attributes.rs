@@ -178,6 +178,24 @@ const MODULE_WORDS: &[Entry] = &[
     ("!llvm.ident", "", "lists the compilers that made the module. They are recorded in the object file."),
 ];
 
+#[rustfmt::skip]
+const TYPES: &[Entry] = &[
+    ("void", "t-void", "stands for no value."),
+    ("ptr", "t-pointer", "is an address. It does not say what is stored there, which each access does."),
+    ("half", "t-floating", "is a floating-point number of 16 bits, with 11 bits of precision."),
+    ("bfloat", "t-floating", "is a floating-point number of 16 bits, with 8 bits of precision and the range of `float`."),
+    ("float", "t-floating", "is a floating-point number of 32 bits, with 24 bits of precision."),
+    ("double", "t-floating", "is a floating-point number of 64 bits, with 53 bits of precision."),
+    ("...", "t-function", "lets a call pass further arguments of any type."),
+];
+
+pub fn type_word(word: &str) -> Option<Meaning> {
+    let is_integer = word.strip_prefix('i').is_some_and(|bits| bits.parse::<u32>().is_ok());
+    let integer =
+        "is an integer of that many bits. It has no sign: each operation says how it reads them.";
+    is_integer.then(|| Meaning::new("t-integer", integer)).or_else(|| find(TYPES, word))
+}
+
 /// A word that begins a line of the module.
 pub fn module_word(word: &str) -> Option<Meaning> {
     find(MODULE_WORDS, word)

@@ -6,7 +6,7 @@ mod intrinsics;
 
 pub use attributes::{
     attachment, debug_word, function_word, module_word, parameter_attribute, result_attribute,
-    selection, string_attribute, value_word,
+    selection, string_attribute, type_word, value_word,
 };
 pub use instructions::{modifier, opcode, predicate};
 pub use intrinsics::intrinsic;
