@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::Context;
 use super::dialect::{Expressions, Known, Reader, Semantics, Type, ValueTypes};
 use super::syntax::{At, Kind, OpId, RegionId, Tree, Value, parse};
+use super::{Context, verify};
 use crate::affine::{self, Parsed};
 use crate::language::Nesting;
 use crate::prove::Cap;
@@ -26,7 +26,7 @@ pub struct Body {
     /// The uses of attribute aliases that may be indexing maps of a `linalg` operation.
     pub indexing_aliases: Vec<At>,
     pub errors: Vec<Finding>,
-    /// What is wrong with single operations that parse.
+    /// What is wrong with the text that parses, as far as the item alone tells.
     pub flaws: Vec<Finding>,
     types: ValueTypes,
 }
@@ -74,6 +74,9 @@ impl Source {
 impl Body {
     pub fn read(text: Arc<str>, nesting: Nesting) -> Self {
         let (tree, mut errors) = parse(text, nesting);
+        if let Some(first) = errors.first_mut().filter(|_| !tree.is_balanced) {
+            first.reasons.extend(verify::not_analysed(&tree));
+        }
         let (semantics, flaws, types) = read_operations(&tree, &mut errors);
         let lists = semantics.iter().flat_map(Semantics::expressions).filter_map(|it| match it {
             Expressions::Named(list) => Some((list.start, tree.span_of(list.clone()))),
@@ -259,13 +262,21 @@ fn read_operations(
             match error.code {
                 _ if is_echo => {}
                 Code::Syntax => errors.push(error),
-                _ => flaws.extend((!is_ambiguous).then_some(error)),
+                Code::Invalid if is_ambiguous => {}
+                _ => flaws.push(error),
             }
             Semantics::Opaque
         }
     };
-    let semantics = tree.op_ids().map(read).collect();
-    (semantics, flaws, reader.into_types())
+    let mut semantics: Vec<Semantics> = tree.op_ids().map(read).collect();
+    let (types, unknown_types) = reader.finish();
+    if errors.is_empty() {
+        flaws.extend(unknown_types);
+        if !is_ambiguous && !tree.has_escaped_name {
+            flaws.extend(verify::within_item(tree, &mut semantics));
+        }
+    }
+    (semantics, flaws, types)
 }
 
 /// The definition of an alias.

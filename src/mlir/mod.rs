@@ -1,6 +1,7 @@
 //! MLIR: its reader, facts and findings.
 //!
 //! `split` and `syntax` read any dialect, and `dialect` the operations whose meaning is known.
+//! `verify` finds what is wrong beyond one operation, and `typing` what fits at a cursor.
 //! `facts` provides the premises that loops, guards and definitions give, and `indexing` each
 //! integer as a formula in thread ids, iterations and lanes. `findings` proposes a
 //! `rewrite`, `write` puts it into words, `check` proves those words, and `round` applies the fixes.
@@ -27,13 +28,17 @@ mod sizes;
 mod split;
 mod symbols;
 mod syntax;
+mod typing;
+mod verify;
 mod view;
 mod write;
 
 use std::sync::Arc;
 
 use crate::language::{Analysis, Language, Module, Summary};
-use crate::report::{Fact, Graph, Hover, Names, Outline, Provenance, SourcePlace, Symbol, Token};
+use crate::report::{
+    Callee, Fact, Fitting, Graph, Hover, Names, Outline, Provenance, SourcePlace, Symbol, Token,
+};
 use crate::text::{Edit, Span};
 use check::{Fix, Reach};
 use item::Item;
@@ -79,6 +84,14 @@ impl Language for Mlir {
 
     fn needs_whole_chunk(fix: &Fix) -> bool {
         fix.reach() == Reach::Chunk
+    }
+
+    fn fitting(item: &Item, offset: u32) -> Fitting {
+        typing::fitting(&item.body, offset)
+    }
+
+    fn callee(item: &Item, context: &Context<'_>, offset: u32) -> Option<Callee> {
+        typing::callee(&item.body.tree, context, offset)
     }
 
     fn graphs(item: &Item, context: &Context<'_>, is_wanted: &dyn Fn(&str) -> bool) -> Vec<Graph> {

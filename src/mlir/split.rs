@@ -8,7 +8,7 @@
 use smallvec::SmallVec;
 
 use super::dialect::Known;
-use super::syntax::gap::{Gap, Start, count, next_banner, past_line};
+use super::syntax::gap::{Gap, Start, count, is_dialect_text, next_banner, past_line};
 use super::syntax::{At, Kind, parse, string_end};
 use crate::language::Nesting;
 use crate::text::limits;
@@ -112,6 +112,7 @@ impl Scanner<'_> {
             match byte {
                 b'"' => at = string_end(text, at).unwrap_or_else(|end| end) - 1,
                 b'/' if text.get(at + 1) != Some(&b'/') => {}
+                b'/' if is_dialect_text(text, at) => {}
                 b' ' | b'\t' if !self.brackets.is_empty() => {}
                 b'/' | b'\n' | b'\r' | b' ' | b'\t' => {
                     let gap = Gap::at(text, at, false);

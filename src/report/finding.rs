@@ -1,6 +1,6 @@
 use std::sync::Arc;
 
-use super::{Code, Prose, Repair};
+use super::{Code, Prose, Repair, prose};
 use crate::text::Span;
 
 /// Something to tell the user about a span.
@@ -44,6 +44,11 @@ pub struct Reason {
 impl Reason {
     pub fn at(span: Span, text: Prose) -> Self {
         Self { place: Place::Span(span), text }
+    }
+
+    /// What the first error of the function whose name is at `name` adds.
+    pub fn not_analysed(text: &str, name: Span) -> Self {
+        Self::at(name, prose!("`{}` is not analysed while it has this error", &text[name]))
     }
 }
 

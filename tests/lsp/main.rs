@@ -25,6 +25,7 @@ mod settings;
 mod structure;
 mod sync;
 mod typing;
+mod typing_mlir;
 
 /// Line 2 is always true, and line 10 has a simpler form.
 const LLVM: &str = r#"define i1 @first(i32 %x) {

@@ -334,6 +334,8 @@ fn a_triton_mask_is_a_formula_in_its_lanes() {
         - across blocks (`%id`): strided by 128 elements
 
         - `%id` is in `[0, 2147483646]` (line 11)
+
+        `tt.load` reads through pointers, where a mask is true.
     "#]]
     .assert_eq(&["%at =", "%pointers =", "tt.load"].map(hover).join("--\n"));
 }
@@ -366,12 +368,20 @@ fn an_access_shows_its_elements_and_strides() {
 
         - `%t` is in `[0, 255]` (line 2)
         - `0 <= %k < 80`, in steps of 16 (line 5)
+
+        `vector.transfer_read` reads a vector from a buffer or a tensor, and pads the lanes that fall outside it. `in_bounds` promises that no lane of a dimension does.
+
+        MLIR reference: https://mlir.llvm.org/docs/Dialects/Vector/#vectortransfer_read-vectortransferreadop
         --
         `%D[0..64, 0..64]` of `?x?`: not proved to be in bounds.
 
         - across threads: the same for all
 
         - `0 <= %k < 80`, in steps of 16 (line 5)
+
+        `memref.load` reads one element of a buffer. An index outside its shape is undefined behaviour.
+
+        MLIR reference: https://mlir.llvm.org/docs/Dialects/MemRef/#memrefload-memrefloadop
         --
         `%u[0..256, 0..3]` of `300x8`: in bounds; 2 runs of 4 contiguous `f32` a thread.
 
@@ -379,6 +389,10 @@ fn an_access_shows_its_elements_and_strides() {
         - across iterations (`%k`): the same for all
 
         - `%t` is in `[0, 255]` (line 2)
+
+        `tensor.extract_slice` gives a part of a tensor, by an offset, a size and a stride in each dimension. Dimensions of size 1 may be dropped. The part must lie inside the tensor.
+
+        MLIR reference: https://mlir.llvm.org/docs/Dialects/TensorOps/#tensorextract_slice-tensorextractsliceop
     "#]]
     .assert_eq(
         &["vector.transfer_read", "memref.load", "tensor.extract_slice"].map(hover).join("--\n"),

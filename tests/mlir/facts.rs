@@ -51,7 +51,7 @@ fn an_unsigned_loop_compares_unsigned() {
 
 #[test]
 fn generic_loops() {
-    let body = "({\n^bb0(%v: index):\nPROBE\n\"a.end\"() : () -> ()\n})";
+    let body = "({\n^bb0(%v: index):\nPROBE\nscf.yield\n})";
     below_eight(
         &format!("\"scf.for\"(%c0, @@, %c1) {body} : (index, index, index) -> ()"),
         "%c8",
@@ -59,7 +59,9 @@ fn generic_loops() {
     );
     let bounds = "lowerBoundMap = affine_map<() -> (0)>, upperBoundMap = affine_map<() -> (@@)>";
     let rest = "operandSegmentSizes = array<i32: 0, 0, 0>, step = 1 : index";
-    below_eight(&format!("\"affine.for\"() <{{{bounds}, {rest}}}> {body} : () -> ()"), "8", "9");
+    let affine = body.replace("scf.", "affine.");
+    below_eight(&format!("\"affine.for\"() <{{{bounds}, {rest}}}> {affine} : () -> ()"), "8", "9");
+    let body = body.replace("scf.yield", "scf.forall.in_parallel {}");
     let arrays = "staticLowerBound = array<i64: 0>, staticStep = array<i64: 1>, staticUpperBound = array<i64: @@>";
     below_eight(&format!("\"scf.forall\"() <{{{arrays}}}> {body} : () -> ()"), "8", "9");
 }
@@ -154,7 +156,11 @@ fn declared_ranges() {
 
 #[test]
 fn no_fact_crosses_an_unknown_operation() {
-    below_eight("affine.for %v = 0 to 8 {\n@@ {\nPROBE\n}\n}", "scf.execute_region", "my.region");
+    below_eight(
+        "affine.for %v = 0 to 8 {\n@@ {\nPROBE\nscf.yield\n}\n}",
+        "scf.execute_region",
+        "my.region",
+    );
 }
 
 #[test]

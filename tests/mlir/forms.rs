@@ -173,7 +173,7 @@ fn a_malformed_operation_gives_no_fact() {
 #[test]
 fn nothing_follows_in_an_item_that_defines_a_name_twice() {
     let compare = "%b = arith.cmpi slt, %c1, %c8 : index";
-    let region = "scf.execute_region {\n%t = arith.constant 1 : i8\n}";
+    let region = "scf.execute_region {\n%t = arith.constant 1 : i8\nscf.yield\n}";
     assert_eq!(codes(&format!("{compare}\n{region}\n{region}")), ["compare-always-true"]);
     for twice in [
         "%c1 = arith.constant 9 : index",

@@ -52,14 +52,18 @@ fn an_apply_is_composed() {
     hover(
         "affine.apply affine_map",
         expect![[r#"
-            %q = (%i * 32 + %j) floordiv 8
+                %q = (%i * 32 + %j) floordiv 8
 
-        `%q` is at least `0`.
+            `%q` is at least `0`.
 
-        - `0 <= %i < %n` (line 4)
-        - `0 <= %j < 32` (line 5)
-        - `%j` steps by `8` from `0` (line 5)
-    "#]],
+            - `0 <= %i < %n` (line 4)
+            - `0 <= %j < 32` (line 5)
+            - `%j` steps by `8` from `0` (line 5)
+
+            `affine.apply` gives the one result of an affine map. The dimensions stand in `(...)`, and the symbols in `[...]`.
+
+            MLIR reference: https://mlir.llvm.org/docs/Dialects/Affine/#affineapply-affineaffineapplyop
+        "#]],
     );
 }
 
@@ -91,6 +95,10 @@ fn a_minimum() {
 
             - `0 <= %j < 32` (line 5)
             - `%j` steps by `8` from `0` (line 5)
+
+            `affine.min` gives the least result of an affine map.
+
+            MLIR reference: https://mlir.llvm.org/docs/Dialects/Affine/#affinemin-affineaffineminop
         "#]],
     );
 }
@@ -109,6 +117,10 @@ fn a_subscript() {
             - across iterations (`%i`): the same for all
 
             - `0 <= %j < 32`, in steps of 8 (line 5)
+
+            `affine.load` reads one element of a buffer, at affine subscripts. One outside its shape is undefined behaviour.
+
+            MLIR reference: https://mlir.llvm.org/docs/Dialects/Affine/#affineload-affineaffineloadop
         "#]],
     );
 }
@@ -131,10 +143,14 @@ fn a_symbolic_loop() {
     hover(
         "affine.for %i",
         expect![[r#"
-            0 <= %i < %n, step 1
+                0 <= %i < %n, step 1
 
-        The trip count of `%i` is `max(0, %n)`.
-    "#]],
+            The trip count of `%i` is `max(0, %n)`.
+
+            `affine.for` runs its region from the greatest lower bound to below the least upper bound, by a positive constant step.
+
+            MLIR reference: https://mlir.llvm.org/docs/Dialects/Affine/#affinefor-affineaffineforop
+        "#]],
     );
 }
 
@@ -172,12 +188,16 @@ fn a_decided_compare() {
     hover(
         "arith.cmpi slt, %i",
         expect![[r#"
-            %b = true
+                %b = true
 
-        Proved here, since:
+            Proved here, since:
 
-        - `0 <= %i < %n` (line 4)
-    "#]],
+            - `0 <= %i < %n` (line 4)
+
+            `arith.cmpi` compares two integers. A predicate that begins with `s` reads them as signed, and one with `u` as unsigned.
+
+            MLIR reference: https://mlir.llvm.org/docs/Dialects/ArithOps/#arithcmpi-arithcmpiop
+        "#]],
     );
 }
 
@@ -186,9 +206,13 @@ fn an_open_compare() {
     hover(
         "arith.cmpi slt, %j",
         expect![[r#"
-            %o = %j <s %n
+                %o = %j <s %n
 
-        Whether it has one result is an open question: what is known here allows both.
-    "#]],
+            Whether it has one result is an open question: what is known here allows both.
+
+            `arith.cmpi` compares two integers. A predicate that begins with `s` reads them as signed, and one with `u` as unsigned.
+
+            MLIR reference: https://mlir.llvm.org/docs/Dialects/ArithOps/#arithcmpi-arithcmpiop
+        "#]],
     );
 }

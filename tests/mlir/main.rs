@@ -16,6 +16,7 @@ mod rewrites;
 mod support;
 mod text_hazards;
 mod verifier_rules;
+mod verifying;
 
 use expect_test::Expect;
 use support::MLIR;

@@ -122,12 +122,12 @@ fn a_linalg_loop_keeps_its_size() {
     fixed(
         r"
 #in = affine_map<(d0) -> ((d0 + 1) floordiv 2 + d0 floordiv 2)>
-linalg.generic {indexing_maps = [#in, affine_map<(d0) -> (d0 ceildiv 2 + d0 floordiv 2, d0 * 1)>]}
+linalg.generic {indexing_maps = [#in, affine_map<(d0) -> (d0 ceildiv 2 + d0 floordiv 2, d0 * 1)>]} {}
 my.generic {indexing_maps = [affine_map<(d0) -> (d0 ceildiv 2 + d0 floordiv 2)>]}
 ",
         expect![[r#"
             #in = affine_map<(d0) -> ((d0 + 1) floordiv 2 + d0 floordiv 2)>
-            linalg.generic {indexing_maps = [#in, affine_map<(d0) -> (d0 ceildiv 2 + d0 floordiv 2, d0)>]}
+            linalg.generic {indexing_maps = [#in, affine_map<(d0) -> (d0 ceildiv 2 + d0 floordiv 2, d0)>]} {}
             my.generic {indexing_maps = [affine_map<(d0) -> (d0)>]}
         "#]],
     );
@@ -143,7 +143,7 @@ fn a_map_that_may_size_a_linalg_loop_has_no_fix() {
         assert_eq!(is_offered, crate::support::MLIR.fix(&text) != text, "in\n{text}");
         is_offered
     };
-    let used = |op: &str, maps: &str| format!("{op}.generic {{indexing_maps = {maps}}}\n");
+    let used = |op: &str, maps: &str| format!("{op}.generic {{indexing_maps = {maps}}} {{}}\n");
     assert!(!is_fixed(format!("#in = {halves}\n{}", used("linalg", "[#in]"))));
     assert!(!is_fixed(format!("#all = [{halves}]\n{}", used("linalg", "#all"))));
     assert!(!is_fixed(format!("#in = {halves}\n#all = [#in]\n{}", used("linalg", "#all"))));
@@ -174,7 +174,7 @@ fn fixable(text: &str) -> Vec<bool> {
 #[test]
 fn an_alias_sees_a_linalg_operation_inside_a_module() {
     let text = "#a = affine_map<(d0) -> ((d0 floordiv 4) * 4 + d0 mod 4)>
-        module {\nfunc.func @f() {\nlinalg.copy {indexing_maps = [#a]}\n}\n}\n";
+        module {\nfunc.func @f() {\nlinalg.elementwise {indexing_maps = [#a]}\nreturn\n}\n}\n";
     assert_eq!(fixable(text), [false]);
     assert_eq!(fixable(&text.replace("linalg.", "other.")), [true]);
 }

@@ -47,8 +47,10 @@ func.func private @"f"()
         expect![[r#"
             2:3 duplicate-name: `%a` is already defined
               line 1: `%a` is first defined here
+              line 1: `@f` is not analysed while it has this error
             6:1 duplicate-name: `^next` is already defined
               line 4: `^next` is first defined here
+              line 1: `@f` is not analysed while it has this error
             9:19 duplicate-name: `@f` is already defined
               line 1: `@f` is first defined here
             11:1 duplicate-name: `!t` is already defined

@@ -55,6 +55,7 @@ func.func @b() {
             9:31 syntax: expected a name, a number or `(`, found `)`
             10:4 syntax: expected a value after `=`
             12:3 syntax: expected `"` to end this string
+              line 11: `@b` is not analysed while it has this error
         "#]],
     );
 }
@@ -74,6 +75,7 @@ func.func @b(%n: index) {
 ",
         expect![[r#"
             1:16 syntax: expected `}` to close this `{`
+              line 1: `@a` is not analysed while it has this error
             6:41 map-simplifies: this simplifies to `d0`
         "#]],
     );

@@ -19,10 +19,10 @@ fn a_layout_does_not_become_the_identity() {
             "func.func @f(%s: index) {\n%m = memref.alloc()[%s] : memref<8xf32, @@>\nreturn\n}\n";
         [body.replace("@@", &map), format!("#layout = {map}\n{}", body.replace("@@", "#layout"))]
     };
-    for text in allocation("(d0 floordiv s0) * s0 + d0 mod s0") {
+    for text in allocation("(d0 floordiv 4) * 4 + d0 mod 4") {
         assert!(!is_fixed(&text));
     }
-    for text in allocation("(d0 floordiv s0) * s0 + d0 mod s0 + s0") {
+    for text in allocation("(d0 floordiv 4) * 4 + d0 mod 4 + s0") {
         assert!(is_fixed(&text));
     }
 }

@@ -1,4 +1,4 @@
-use crate::report::{Code, Finding, Reason, prose};
+use crate::report::{Code, Finding, Reason};
 use crate::text::Span;
 
 /// A reason for which a function is not analysed.
@@ -34,9 +34,4 @@ impl Flaw {
     pub fn because(self, reason: Reason) -> Self {
         Self { error: self.error.map(|error| error.because([reason])), ..self }
     }
-}
-
-/// What the first error of the function whose name is at `name` adds.
-pub fn not_analysed(text: &str, name: Span) -> Reason {
-    Reason::at(name, prose!("`{}` is not analysed while it has this error", &text[name]))
 }

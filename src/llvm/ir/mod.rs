@@ -15,7 +15,7 @@ mod types;
 pub use crate::flow::BlockId;
 pub use attributes::{Attribute, Attributes, WrappedRange};
 pub use constant::{Compound, Constant, ConstantKind, ConstantSite, Form};
-pub use flaw::{Flaw, not_analysed};
+pub use flaw::Flaw;
 pub use function::{
     BasicBlock, Function, Local, Mention, Name, OperandPlace, Value, ValueId, ValueKind,
 };

@@ -30,9 +30,9 @@ pub use wanted::{Wanted, wanted_after};
 
 use super::ir::{
     DATA_LAYOUT, DataLayout, Entity, FRAGMENT, Flaw, INTERPOSITION, Item, TRIPLE, name,
-    not_analysed,
 };
 use crate::language::{Definition, Nesting, Summary};
+use crate::report::Reason;
 use crate::text::Span;
 use attributes::Until;
 use chunks::Marker;
@@ -108,7 +108,7 @@ fn read_entity(text: Arc<str>, mode: Mode) -> (Item, Summary) {
         && !name.is_empty()
         && text[span].starts_with("define")
     {
-        error.reasons.push(not_analysed(&text, name));
+        error.reasons.push(Reason::not_analysed(&text, name));
     }
     let defined = name::canonical(&text[name]);
     let may_be_flag = matches!(entity, Entity::Metadata(_) | Entity::Other);

@@ -18,10 +18,10 @@ pub use flow::is_available;
 use super::Llvm;
 use super::fix::Analysis;
 use super::flow::Flow;
-use super::ir::{Flaw, Function, Item, Signature, not_analysed};
+use super::ir::{Flaw, Function, Item, Signature};
 use super::view::{ModuleView, Unit};
 use crate::language::Context;
-use crate::report::{Code, Finding};
+use crate::report::{Code, Finding, Reason};
 
 /// The function's flow if it is well formed; else its flaws, in the order of the text.
 pub fn verified_flow(
@@ -56,7 +56,7 @@ pub fn analyse(unit: &Unit, context: &Context<'_, Llvm>, analysis: &mut Analysis
     let sure = flaws.iter().filter(|flaw| !(flaw.compares_types && has_synonyms));
     let mut errors: Vec<Finding> = sure.filter_map(|flaw| flaw.error.clone()).collect();
     if let Some(first) = errors.first_mut() {
-        first.reasons.push(not_analysed(&item.text, item.name));
+        first.reasons.push(Reason::not_analysed(&item.text, item.name));
     } else if let Some(flaw) = flaws.first() {
         let cause = if flaw.compares_types { "gives one type two names" } else { flaw.cause };
         let message = format!("`{}` is not analysed: it {cause}", &item.text[item.name]);

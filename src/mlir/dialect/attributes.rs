@@ -37,10 +37,16 @@ pub enum Dictionary {
 }
 
 /// An entry that the table does not model leaves the operation without a meaning.
-pub fn read_dictionary(record: &mut Record<'_>, entries: Range<At>, which: Dictionary) {
+pub fn read_dictionary(record: &mut Record<'_>, entries: Range<At>, which: Dictionary) -> Read<()> {
     for entry in record.tree.list(entries) {
-        record.is_modelled &= read_entry(record, entry, which).is_ok();
+        match read_entry(record, entry, which) {
+            Err(Mismatch::Flaw(misspelled)) if misspelled.repair.is_some() => {
+                return Err(Mismatch::Flaw(misspelled));
+            }
+            read => record.is_modelled &= read.is_ok(),
+        }
     }
+    Ok(())
 }
 
 fn read_entry(record: &mut Record<'_>, entry: Range<At>, which: Dictionary) -> Read<()> {
@@ -166,6 +172,16 @@ pub fn short_value(
         },
         _ => long_value(cursor, attribute)?,
     })
+}
+
+/// The words that the attribute's value may be in the custom form.
+pub fn keywords_of(attribute: &Attribute) -> Vec<&'static str> {
+    match attribute.kind {
+        AttributeKind::Overflow(_) => OVERFLOW_FLAGS.map(|flag| flag.0).into(),
+        AttributeKind::Predicate | AttributeKind::NamedPredicate => NUMBERED.map(Pred::name).into(),
+        AttributeKind::Keyword(words) | AttributeKind::Keywords(words) => words.into(),
+        _ => Vec::new(),
+    }
 }
 
 pub fn unit_value(attribute: &Attribute) -> AttributeValue {

@@ -22,8 +22,10 @@ pub fn decode<'a>(record: &mut Record<'a>, typing: &mut Typing<'a>) -> Read<()> 
     let mut decoder = Decoder { record, typing, regions: 0 };
     decoder.pieces(&mut cursor, syntax)?;
     cursor.skip_location();
-    require(decoder.regions == op.regions.len())?;
-    cursor.finish()
+    if cursor.kind() != Kind::End {
+        return cursor.fail("the end of the operation");
+    }
+    require(decoder.regions == op.regions.len())
 }
 
 struct Decoder<'r, 'a> {
@@ -55,7 +57,7 @@ impl Decoder<'_, '_> {
             }
             Piece::Dictionary => {
                 if let Some(open) = cursor.take(Kind::Open(b'{')) {
-                    read_dictionary(self.record, tree.inside(open), Dictionary::Attributes);
+                    read_dictionary(self.record, tree.inside(open), Dictionary::Attributes)?;
                 }
             }
             Piece::Traits => match cursor.take(Kind::Attribute) {
@@ -87,6 +89,7 @@ impl Decoder<'_, '_> {
                 *cursor = ahead;
                 self.bind(variable, at)?;
             }
+            Piece::LastType(group, variable) => self.last_type(cursor, group, variable)?,
             Piece::Implied(variable, width) => {
                 let implied = Stated { ty: Type::Integer(width), at: self.record.name() };
                 self.record.variables[variable as usize] = Some(implied);
@@ -141,6 +144,19 @@ impl Decoder<'_, '_> {
             None => self.record.variables[variable as usize] = Some(stated),
         }
         Ok(())
+    }
+
+    fn last_type(&mut self, cursor: &mut Cursor<'_>, group: &str, variable: Variable) -> Read<()> {
+        let tree = self.record.tree;
+        let tokens = cursor.rest().start..tree.without_location(self.record.id).end;
+        for at in tokens.clone().filter(|&at| tree.kind(at) == Kind::Value) {
+            self.add_operand(at, group);
+        }
+        let is_before_type = |&at: &At| matches!(tree.word(at), ":" | "," | "->" | "to");
+        let at = understood(tree.outermost(tokens.clone()).filter(is_before_type).last())? + 1;
+        require(matches!(tree.kind(at), Kind::Word | Kind::Type))?;
+        require(tree.type_at(at).end == tokens.end)?;
+        self.bind(variable, at)
     }
 
     fn typed(&mut self, cursor: &mut Cursor<'_>, group: &str) -> Read<()> {

@@ -208,6 +208,8 @@ pub enum Piece {
     Type(Variable),
     /// A type, if this piece follows it.
     TypeBefore(Variable, &'static Piece),
+    /// All the remaining text, of which only the operands and the type at its end are read.
+    LastType(&'static str, Variable),
     /// No text: the variable has this type.
     Implied(Variable, Width),
     /// Types between commas, with or without parentheses.

@@ -33,13 +33,13 @@ fn read_parts(record: &mut Record<'_>, typing: &mut Typing<'_>) -> Read<()> {
     }
     require(record.successors.len() == record.grammar.successor_count())?;
     if let Ok(mut angles) = cursor.enter(b'<') {
-        read_dictionary(record, angles.group(b'{')?, Dictionary::Properties);
+        read_dictionary(record, angles.group(b'{')?, Dictionary::Properties)?;
         angles.finish()?;
     }
     cursor.take(Kind::Open(b'('));
     require(op.regions.len() == record.grammar.signature.regions.len())?;
     if let Some(open) = cursor.take(Kind::Open(b'{')) {
-        read_dictionary(record, tree.inside(open), Dictionary::Attributes);
+        read_dictionary(record, tree.inside(open), Dictionary::Attributes)?;
     }
     cursor.expect(Kind::Mark(b':'), "`:`")?;
     read_function_type(record, &mut cursor, typing, 0)?;

@@ -27,6 +27,7 @@ mod known;
 pub mod meaning;
 mod ranges;
 mod record;
+mod reference;
 mod regions;
 #[allow(dead_code, reason = "the analyses of lanes and accesses are being written")]
 mod semantics;
@@ -35,17 +36,23 @@ mod structured;
 mod table;
 mod types;
 mod typing;
+mod unfinished;
 mod verify;
+mod words;
 
 pub use description::Grammar;
 pub use function::FunctionType;
 pub use integers::{IntegerType, Width};
 pub use known::{Arithmetic, Cast, Known};
 pub use ranges::{Declared, declared_range};
+pub use record::counted;
 pub use semantics::*;
 pub use structured::*;
+pub use table::{all as operations, find as description_of};
 pub use types::*;
 pub use typing::ValueTypes;
+pub use unfinished::{Wanted, reads_past, wanted_operand};
+pub use words::{TYPES, is_operation};
 
 use super::syntax::{At, Kind, OpId, Tree};
 use crate::report::Finding;
@@ -69,6 +76,11 @@ impl<'a> Reader<'a> {
     /// What the operation says, or what is wrong with it. Only MLIR's core dialects have flaws.
     pub fn read(&mut self, id: OpId) -> Result<Semantics, Finding> {
         let (tree, op) = (self.tree, self.tree.op(id));
+        if op.grammar.is_none()
+            && let Some(warning) = words::unknown_operation(tree, id)
+        {
+            return Err(warning);
+        }
         let read = match op.grammar {
             Some(grammar) => self.decode(Record::new(tree, id, grammar)),
             None if tree.is_generic(id) => {
@@ -80,12 +92,17 @@ impl<'a> Reader<'a> {
             Ok(semantics) => Ok(semantics),
             Err(_) if op.grammar.is_some() && !tree.is_core(id) => Ok(Semantics::Opaque),
             Err(Mismatch::Flaw(finding)) => Err(*finding),
-            Err(Mismatch::Expected { what, at, is_certain })
-                if is_certain || at >= op.end || !may_extend(tree, at) =>
-            {
-                Err(tree.expected(what, at, op.end))
+            Err(Mismatch::Expected { what, at, is_certain }) => {
+                let is_word = at < op.end && tree.kind(at) == Kind::Word;
+                match is_word.then(|| words::unknown_keyword(tree, id, at)).flatten() {
+                    Some(warning) => Err(warning),
+                    None if is_certain || at >= op.end || !may_extend(tree, at) => {
+                        Err(tree.expected(what, at, op.end))
+                    }
+                    None => Ok(Semantics::Opaque),
+                }
             }
-            Err(_) => Ok(Semantics::Opaque),
+            Err(Mismatch::NotUnderstood) => Ok(Semantics::Opaque),
         }
     }
 
@@ -102,12 +119,22 @@ impl<'a> Reader<'a> {
         Ok(semantics)
     }
 
-    pub fn into_types(self) -> ValueTypes {
-        self.typing.values
+    /// The types of the values, and a warning for each type that MLIR does not have.
+    pub fn finish(self) -> (ValueTypes, Vec<Finding>) {
+        let (tree, Typing { values, mut unparsed, .. }) = (self.tree, self.typing);
+        unparsed.sort_unstable_by_key(|stated| stated.at);
+        unparsed.dedup_by_key(|stated| stated.at);
+        // The `llvm` dialect has words of its own for types.
+        let is_checked = |id: OpId| tree.is_core(id) && !tree.op_name(id).starts_with("llvm.");
+        let checked = unparsed.iter().filter(|it| tree.op_at(it.at).is_some_and(is_checked));
+        (values, checked.filter_map(|it| words::unknown_type(tree, it.at, &it.ty)).collect())
     }
 }
 
 /// Grammars differ between releases, which add keywords and attributes. Whether one could begin here.
 fn may_extend(tree: &Tree, at: At) -> bool {
-    matches!(tree.kind(at), Kind::Word | Kind::String | Kind::Attribute | Kind::Open(b'<' | b'{'))
+    match tree.kind(at) {
+        Kind::Word => !words::is_type(tree.word(at)),
+        kind => matches!(kind, Kind::String | Kind::Attribute | Kind::Open(b'<' | b'{')),
+    }
 }

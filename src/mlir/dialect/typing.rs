@@ -54,6 +54,8 @@ impl ValueTypes {
 pub struct Typing<'a> {
     tree: &'a Tree,
     pub values: ValueTypes,
+    /// The types that begin with a word which no fact is about, and which may be misspelled.
+    pub unparsed: Vec<Stated>,
     /// Each spelling is parsed once.
     parsed: FxHashMap<&'a str, Type>,
 }
@@ -63,7 +65,7 @@ impl<'a> Typing<'a> {
     pub fn new(tree: &'a Tree) -> Self {
         let first = vec![None; tree.definitions.len()];
         let values = ValueTypes { first, others: FxHashMap::default() };
-        let mut typing = Self { tree, values, parsed: FxHashMap::default() };
+        let mut typing = Self { tree, values, unparsed: Vec::new(), parsed: FxHashMap::default() };
         for (index, definition) in tree.definitions.iter().enumerate() {
             if has_annotation(tree, definition) {
                 typing.values.first[index] = Some(typing.read(definition.at + 2));
@@ -86,7 +88,16 @@ impl<'a> Typing<'a> {
             Some(width) => Type::Integer(width),
             None => self.parsed.entry(text).or_insert_with(|| Type::at(tree, at)).clone(),
         };
-        Stated { ty, at }
+        let stated = Stated { ty, at };
+        self.note(&stated);
+        stated
+    }
+
+    /// Keeps the type for a check of its spelling, if it needs one.
+    pub fn note(&mut self, stated: &Stated) {
+        if matches!(stated.ty.element(), Type::Other(text) if !text.starts_with('!')) {
+            self.unparsed.push(stated.clone());
+        }
     }
 
     /// Records that `value`, which is named at `at`, has this type.

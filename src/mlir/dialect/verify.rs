@@ -20,6 +20,9 @@ pub fn verify(record: &mut Record<'_>, typing: &mut Typing<'_>) -> Read<()> {
         record.is_modelled &= may_be_absent || record.get(attribute.name).is_some();
     }
     bind_variables(record);
+    if let Some(stated) = record.constant().ok().and_then(|it| it.ty.as_ref()) {
+        typing.note(stated);
+    }
     count_results(record)?;
     let (tree, signature) = (record.tree, &record.grammar.signature);
     for (variable, class) in [T, U].into_iter().zip(signature.classes) {
@@ -124,7 +127,7 @@ fn count_results(record: &mut Record<'_>) -> Read<()> {
 
 /// In the generic form, the first value that has a variable as its type tells what it is. A
 /// constant's attribute tells it too.
-fn bind_variables(record: &mut Record<'_>) {
+pub fn bind_variables(record: &mut Record<'_>) {
     let signature = &record.grammar.signature;
     let operands = record.operands.iter().map(|one| (signature.operands[one.group].2, &one.ty));
     let results = record.results.iter().map(|stated| (signature.results.1, stated));
@@ -140,7 +143,7 @@ fn bind_variables(record: &mut Record<'_>) {
 
 /// The type that a constraint gives the value at `position` in its group. It must agree with what
 /// the text states.
-fn resolve(
+pub fn resolve(
     record: &Record<'_>,
     constraint: Constraint,
     stated: Option<Stated>,

@@ -10,6 +10,7 @@ use crate::mlir::Context;
 use crate::mlir::body::{Body, Source};
 use crate::mlir::dialect::{Application, Expressions, Known, Semantics, Width};
 use crate::mlir::syntax::{At, OpId, Origin};
+use crate::mlir::verify::check_application;
 use crate::prove::Cap;
 
 const NODES: Cap = Cap::new(200, "nodes in an expression that is looked at in context");
@@ -174,28 +175,8 @@ pub fn applied_source(
     user: OpId,
     application: &Application,
 ) -> Option<Source> {
-    let (tree, source) = (&body.tree, body.source(application.map, context)?);
-    let (map, list) = (source.parsed(), application.list.as_ref());
-    let expected = match tree.op(user).known {
-        Known::AffineIf => affine::Notation::Set,
-        Known::ApplyIndexing => affine::Notation::Xla,
-        _ => affine::Notation::Map,
-    };
-    let has_dimensions = map.notation == affine::Notation::Xla
-        || list.is_none_or(|list| tree.list(tree.inside(list.start)).count() == map.dims.len());
-    let results = map.results.len();
-    let has_results = match body.semantics(user) {
-        Semantics::Apply(_) if map.notation == affine::Notation::Xla => {
-            [0, results].contains(&(tree.result_count(user) as usize))
-        }
-        Semantics::Apply(_) => results == 1,
-        Semantics::Extreme(..) => results > 0,
-        Semantics::Loop(_) if list.is_some() => {
-            results == 1 || matches!(tree.word(application.map - 1), "min" | "max")
-        }
-        _ => true,
-    };
-    (map.notation == expected && has_dimensions && has_results).then_some(source)
+    let source = body.source(application.map, context)?;
+    check_application(body, user, application, source.parsed()).is_ok().then_some(source)
 }
 
 /// Whether `var` is named in `exprs`, and no sample shows that it changes one of them. A wrong

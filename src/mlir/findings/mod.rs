@@ -29,7 +29,6 @@ pub use compares::{Outcome, is_condition, outcome};
 pub use indexing::indexing_facts;
 pub use trips::Trips;
 
-use super::Context;
 use super::body::Body;
 use super::chain::Search;
 use super::check::Fix;
@@ -39,6 +38,7 @@ use super::names::{defined_symbol, shorten};
 use super::site::{Site, entries, is_inline};
 use super::syntax::OpId;
 use super::view::View;
+use super::{Context, verify};
 use crate::affine::{self, Expr};
 use crate::language::{Analysis, Entry};
 use crate::prove::checkpoint;
@@ -93,6 +93,7 @@ pub fn analyse(body: &Arc<Body>, context: &Context<'_>) -> Analysis<Fix> {
     body.flaws.iter().for_each(|flaw| found.report(flaw.clone()));
     if body.is_readable() {
         undefined::find(view, found);
+        verify::in_context(body, context).into_iter().for_each(|flaw| found.report(flaw));
     }
     if view.has_context() {
         body.tree.op_ids().for_each(|id| _ = in_operation(view, found, id));

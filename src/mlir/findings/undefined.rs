@@ -8,6 +8,7 @@ use super::Findings;
 use crate::mlir::dialect::Known;
 use crate::mlir::names::{defined_symbol, referenced_symbol, symbol_spelling};
 use crate::mlir::syntax::{At, Kind, OpId, Origin};
+use crate::mlir::verify::not_analysed;
 use crate::mlir::view::View;
 use crate::report::{Code, Finding, Place, Reason, prose};
 use crate::text::Span;
@@ -36,7 +37,9 @@ impl NameCheck<'_, '_> {
         let reason = Reason { place: first, text: prose!("`{}` is first defined here", name) };
         let finding =
             Finding::new(Code::DuplicateName, span, format!("`{name}` is already defined"));
-        self.found.report(finding.because([reason]));
+        // Which value or block a name means is then only a guess.
+        let effect = not_analysed(self.view.tree).filter(|_| name.starts_with(['%', '^']));
+        self.found.report(finding.because([reason]).because(effect));
     }
 
     fn is_understood(&self, id: OpId) -> bool {

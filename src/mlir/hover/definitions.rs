@@ -2,7 +2,7 @@
 
 use super::Hoverer;
 use crate::mlir::body::alias;
-use crate::mlir::names::{defined_symbol, shorten, symbol_spelling};
+use crate::mlir::names::{defined_symbol, definer, shorten, symbol_spelling};
 use crate::mlir::syntax::{At, OpId, Origin, Tree};
 use crate::report::{Block, Reason, prose};
 use crate::text::demangled;
@@ -51,15 +51,8 @@ impl Hoverer<'_> {
 
     pub(super) fn symbol(&self, at: At) -> Option<Vec<Block>> {
         let tree = &self.body.tree;
-        let name =
-            Some(symbol_spelling(tree.word(at))).filter(|_| !tree.is_nested_reference(at))?;
-        let find = |tree: &Tree, region| {
-            let defines =
-                |&id: &OpId| defined_symbol(tree, id).is_some_and(|found| found.0 == name);
-            tree.children(region).find(defines).map(|id| header(tree, id))
-        };
-        let nearby = tree.ancestors(tree.op_at(at)?).find_map(|id| find(tree, tree.op(id).region));
-        let text = nearby.or_else(|| find(&self.context.lookup(&name)?.item.body.tree, 0))?;
+        let (other, id) = definer(tree, self.context, at)?;
+        let (name, text) = (symbol_spelling(tree.word(at)), header(other, id));
         Some(demangled(&name).into_iter().chain([text]).map(Block::Code).collect())
     }
 

@@ -6,6 +6,7 @@ mod definitions;
 mod formulas;
 mod lanes;
 mod location;
+mod reference;
 mod values;
 
 use std::sync::Arc;
@@ -42,10 +43,13 @@ pub fn hover(body: &Arc<Body>, context: &Context<'_>, offset: u32) -> Option<Hov
         _ if tree.is_alias_name(at) => hoverer.alias(at)?,
         _ => {
             let id = tree.op_at(at).filter(|&id| at < tree.header(id).end)?;
-            return Some(Hover {
-                span: tree.span_of(tree.header(id)),
-                blocks: hoverer.operation(id)?,
-            });
+            let mut blocks = hoverer.operation(id).unwrap_or_default();
+            // On a keyword the meaning is shown only where nothing else is.
+            if at == tree.op(id).name || blocks.is_empty() && tree.is_keyword(id, at) {
+                blocks.extend(reference::blocks(tree, id));
+            }
+            let span = tree.span_of(tree.header(id));
+            return (!blocks.is_empty()).then_some(Hover { span, blocks });
         }
     };
     Some(Hover { span: tree.span(at), blocks })

@@ -10,6 +10,7 @@ use rustc_hash::FxHashMap;
 pub use spelling::{new_name, rename, symbol_spelling};
 pub use structure::{folds, outline, tokens};
 
+use super::Context;
 use super::body::{Body, Written};
 use super::dialect::Known;
 use super::syntax::{At, Kind, NONE, OpId, Origin, RegionId, Tree, Value};
@@ -42,6 +43,19 @@ pub fn referenced_symbol(tree: &Tree, id: OpId) -> Option<At> {
     }
     let values = ["callee", "name", "global_name", "value"].map(|name| tree.attribute(id, name));
     values.into_iter().flatten().map(|value| value.start).find(is_symbol)
+}
+
+/// The operation directly in a region that defines a symbol.
+pub fn definer_in(tree: &Tree, region: RegionId, name: &str) -> Option<OpId> {
+    tree.children(region).find(|&id| defined_symbol(tree, id).is_some_and(|it| *it.0 == *name))
+}
+
+/// The nearest operation that defines the symbol at `at`, which may be in another item.
+pub fn definer<'a>(tree: &'a Tree, context: &Context<'a>, at: At) -> Option<(&'a Tree, OpId)> {
+    let name = Some(symbol_spelling(tree.word(at))).filter(|_| !tree.is_nested_reference(at))?;
+    let find = |tree: &'a Tree, region| Some((tree, definer_in(tree, region, &name)?));
+    let nearby = tree.ancestors(tree.op_at(at)?).find_map(|id| find(tree, tree.op(id).region));
+    nearby.or_else(|| find(&context.lookup(&name)?.item.body.tree, 0))
 }
 
 fn is_in_symbol_table(tree: &Tree, id: OpId) -> bool {

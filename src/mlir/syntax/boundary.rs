@@ -25,7 +25,7 @@ impl Tree {
     }
 
     /// The token after the `=` of `%a, %b:2 =`. With `on_one_line` the list may not be broken.
-    pub(super) fn after_results(&self, mut at: At, on_one_line: bool) -> Option<At> {
+    pub fn after_results(&self, mut at: At, on_one_line: bool) -> Option<At> {
         while self.kind(at) == Kind::Value {
             at +=
                 if self.is_mark(at + 1, b':') && self.kind(at + 2) == Kind::Number { 3 } else { 1 };

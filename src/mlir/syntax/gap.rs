@@ -44,8 +44,12 @@ impl Gap {
                     next_line.get_or_insert(at);
                 }
                 rest @ [b'/', b'/', ..] if !is_banner(rest) => {
-                    let end = line_end(text, at);
                     let is_alone = starts_line || next_line.is_some();
+                    if !is_alone && is_dialect_text(text, at) {
+                        let is_before_banner = false;
+                        return Self { end: at, next_line, indent, marker_end, is_before_banner };
+                    }
+                    let end = line_end(text, at);
                     if is_alone && text[at..end].trim_ascii_end() == b"// -----" {
                         marker_end.get_or_insert(past_line(text, end));
                     }
@@ -90,6 +94,32 @@ impl Gap {
             _ => Start::Other,
         }
     }
+}
+
+/// Whether the `//` at `at` begins no comment, as in `!my.url<http://x>`. MLIR counts the angle
+/// brackets of a dialect's type or attribute through it, so it is text if its line closes them.
+pub fn is_dialect_text(text: &[u8], at: usize) -> bool {
+    let is_in_line = |&(_, byte): &(usize, &u8)| !matches!(byte, b'\n' | b'\r' | b'"');
+    let nesting = |at: usize| match text[at] {
+        b'<' => 1,
+        b'>' if at == 0 || text[at - 1] != b'-' => -1,
+        _ => 0,
+    };
+    let follows_name = |open: usize| {
+        let sigil = text[..open].iter().rposition(|&byte| !is_name_byte(byte));
+        sigil.is_some_and(|sigil| matches!(text[sigil], b'!' | b'#') && sigil + 1 < open)
+    };
+    let mut depth = 0;
+    let is_open = text[..at].iter().enumerate().rev().take_while(is_in_line).any(|(at, _)| {
+        depth = nesting(at) + depth.min(0);
+        depth > 0 && follows_name(at)
+    });
+    let mut depth = 0;
+    is_open
+        && (at..).zip(&text[at..]).take_while(is_in_line).any(|(at, _)| {
+            depth += nesting(at);
+            depth < 0
+        })
 }
 
 fn is_banner(comment: &[u8]) -> bool {

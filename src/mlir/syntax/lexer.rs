@@ -3,6 +3,7 @@
 use memchr::{memchr2, memmem};
 
 use super::NONE;
+use super::gap::{Gap, is_dialect_text};
 use crate::report::{Code, Finding};
 use crate::text::Span;
 use crate::text::limits;
@@ -125,7 +126,7 @@ impl Lexer<'_> {
                     starts_line = true;
                     continue;
                 }
-                b'/' if self.peek() == b'/' => {
+                b'/' if self.peek() == b'/' && (starts_line || !is_dialect_text(bytes, start)) => {
                     self.at = memchr2(b'\n', b'\r', &bytes[start..])
                         .map_or(bytes.len(), |length| start + length);
                     self.lexed.comments.push((start..self.at).into());
@@ -245,17 +246,30 @@ impl Lexer<'_> {
         }
         match sigil {
             b'%' => {
-                let rest = self.text[self.at..].trim_start_matches([' ', '\t']);
-                if let [b'#', b'0'..=b'9', ..] = rest.as_bytes() {
-                    self.at = self.text.len() - rest.len() + 1;
-                    self.skip(|byte| byte.is_ascii_digit());
-                }
+                self.result_number();
                 Kind::Value
             }
             b'^' => Kind::Label,
             b'#' => Kind::Attribute,
             b'!' => Kind::Type,
             _ => Kind::Symbol,
+        }
+    }
+
+    /// Takes the `#1` of a value. To MLIR it is a token of its own, so any gap may come before it.
+    fn result_number(&mut self) {
+        let bytes = self.text.as_bytes();
+        let next = match bytes[self.at..] {
+            [b'#', ..] => self.at,
+            [b',' | b']' | b')', ..] | [b' ', b':' | b'=', ..] => return,
+            _ => Gap::at(bytes, self.at, false).end,
+        };
+        if let [b'#', b'0'..=b'9', ..] = bytes[next..] {
+            if next > self.at {
+                self.lexed.comments.extend(lex(&self.text[..next], self.at, false).comments);
+            }
+            self.at = next + 1;
+            self.skip(|byte| byte.is_ascii_digit());
         }
     }
 

@@ -336,7 +336,7 @@ impl Tree {
     /// The value that a `Kind::Value` token names.
     pub fn value(&self, at: At) -> Value {
         let word = self.word(at);
-        let hash = word.bytes().position(|byte| byte == b'#');
+        let hash = word.bytes().rposition(|byte| byte == b'#');
         let number = hash.map_or(0, |hash| word[hash + 1..].parse().unwrap_or(NONE));
         Value { definition: self.token(at).link, number }
     }
@@ -359,10 +359,8 @@ impl Tree {
     /// A value token without its `#1`.
     pub fn bare_name(&self, at: At) -> &str {
         let word = self.word(at);
-        word.bytes()
-            .skip(1)
-            .position(|byte| byte == b'#')
-            .map_or(word, |length| word[..=length].trim_end())
+        let mut name = word.bytes().skip(1);
+        name.position(|byte| !is_name_byte(byte)).map_or(word, |length| &word[..=length])
     }
 
     /// How a use of `value` is written.

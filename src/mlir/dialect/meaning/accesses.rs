@@ -122,6 +122,11 @@ pub fn slice(record: &Record<'_>) -> Read<Semantics> {
         format!("expected the slice's sizes, {}, found `{}`", taken.join("x"), part.ty)
     })?;
     check_strides(record, base, part, &strides)?;
+    check_offset(record, base, part, &offsets)?;
+    for (dimension, &size) in base.sizes.iter().enumerate() {
+        let listed = [&offsets, &sizes, &strides].map(|list| list[dimension].literal());
+        check_inside(record, base, dimension, size, listed)?;
+    }
     access(record, Expressions::Bare(offsets.into()), Extent::Slice { sizes, strides })
 }
 
@@ -153,6 +158,55 @@ fn check_strides(
         }
     }
     Ok(())
+}
+
+/// A view begins at the element that its offsets name.
+fn check_offset(
+    record: &Record<'_>,
+    base: Ranked<'_>,
+    part: Ranked<'_>,
+    offsets: &[Operand],
+) -> Read<()> {
+    let start = |of: Ranked<'_>| match of.ty.shaped()?.layout {
+        Layout::Identity if of.ty.container() == Some(Container::Memref) => Some(0),
+        Layout::Strided { offset, .. } => offset,
+        _ => None,
+    };
+    let expected = || {
+        let mut pairs = offsets.iter().zip(base.ty.shaped()?.strides()?);
+        pairs.try_fold(start(base)?, |sum: i64, (offset, stride)| {
+            sum.checked_add(offset.literal().filter(|&it| it >= 0)?.checked_mul(stride?)?)
+        })
+    };
+    let Some((found, expected)) = start(part).and_then(|it| Some((it, expected()?))) else {
+        return Ok(());
+    };
+    record.check(found == expected, part.at, || {
+        format!("expected a layout with `offset: {expected}`, found `{}`", part.ty)
+    })
+}
+
+/// MLIR refuses a static slice that leaves its base since release 21. Before, it was undefined.
+fn check_inside(
+    record: &Record<'_>,
+    base: Ranked<'_>,
+    dimension: usize,
+    size: Size,
+    listed: [Option<i64>; 3],
+) -> Read<()> {
+    let (Some(size), [Some(offset @ 0..), Some(count @ 1..), Some(stride)]) =
+        (size.fixed(), listed)
+    else {
+        return Ok(());
+    };
+    let last = i128::from(offset) + i128::from(count - 1) * i128::from(stride);
+    let end = last.max(i128::from(offset));
+    record.check(end < i128::from(size), base.at, || {
+        format!(
+            "expected a slice inside `{}`, but it reaches {end} in dimension {dimension}",
+            base.ty
+        )
+    })
 }
 
 /// A prefetch or a DMA, whose extent is not modelled.

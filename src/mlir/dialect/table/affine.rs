@@ -146,7 +146,8 @@ const DMA_START: Grammar = Grammar {
         TAG_SUBSCRIPTS,
         COMMA,
         Operand("sizes"),
-        Optional(&[COMMA, Operand("sizes"), COMMA, Operand("sizes")]),
+        // MLIR takes the comma alone, too.
+        Optional(&[COMMA, Optional(&[Operand("sizes"), COMMA, Operand("sizes")])]),
         COLON,
         Type(V),
         NEXT_TYPE,

@@ -21,6 +21,10 @@ operations! {
     "bufferization.to_buffer" => Ordinary, BUFFER_CAST;
     /// Gives a view of a buffer through which AMD's GPUs check bounds themselves.
     "amdgpu.fat_raw_buffer_cast" => Ordinary, FAT_BUFFER;
+    /// Multiplies two matrices that the threads of a wave hold, and adds a third.
+    "amdgpu.mfma" => Ordinary, TYPE_LAST;
+    /// Gives the value that another lane of the wave holds.
+    "amdgpu.dpp" => Ordinary, TYPE_LAST;
 
     /// Gives the workgroup's index along one axis.
     "hal.interface.workgroup.id" => Id(Block), WORKGROUP;
@@ -63,6 +67,24 @@ operations! {
     "tt.expand_dims" => Pure, Grammar { attributes: &[irrelevant("axis")], ..arrow(vectors::reshape) };
     /// Gives the same elements, shared among threads in another way.
     "ttg.convert_layout" => Ordinary, arrow(vectors::relayout);
+    /// Gives the same elements in another shape.
+    "tt.reshape" => Ordinary, TYPE_LAST;
+    /// Reorders the dimensions of a tensor.
+    "tt.trans" => Ordinary, TYPE_LAST;
+    /// Reads the bits of each element as another type.
+    "tt.bitcast" => Ordinary, TYPE_LAST;
+    /// Joins two tensors along a new last dimension.
+    "tt.join" => Ordinary, TYPE_LAST;
+    /// Multiplies two matrices, and adds a third.
+    "tt.dot" => Ordinary, TYPE_LAST;
+    /// Reads a block of a tensor through its descriptor.
+    "tt.descriptor_load" => Ordinary, TYPE_LAST;
+    /// Allocates a buffer in shared memory.
+    "ttg.local_alloc" => Ordinary, TYPE_LAST;
+    /// Reads a tensor from shared memory.
+    "ttg.local_load" => Ordinary, TYPE_LAST;
+    /// Gives a view of a buffer with its dimensions reordered.
+    "ttg.memdesc_trans" => Ordinary, TYPE_LAST;
     /// Advances pointers by numbers of elements.
     "tt.addptr" => Ordinary, ADD_POINTER;
     /// Reads through pointers, where a mask is true.

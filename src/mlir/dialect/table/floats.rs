@@ -47,6 +47,20 @@ operations! {
     "arith.mulsi_extended" => Ordinary, FULL_PRODUCT;
     /// Multiplies two unsigned integers, and gives the low and the high half of the product.
     "arith.mului_extended" => Ordinary, FULL_PRODUCT;
+    /// Adds two floating-point values.
+    "llvm.fadd" => Ordinary, TYPE_LAST;
+    /// Subtracts the second floating-point value from the first.
+    "llvm.fsub" => Ordinary, TYPE_LAST;
+    /// Multiplies two floating-point values.
+    "llvm.fmul" => Ordinary, TYPE_LAST;
+    /// Divides two floating-point values.
+    "llvm.fdiv" => Ordinary, TYPE_LAST;
+    /// Reads the bits of a value as another type of the same width.
+    "llvm.bitcast" => Ordinary, TYPE_LAST;
+    /// Gives a value whose bits may differ at each use.
+    "llvm.mlir.undef" => Ordinary, TYPE_LAST;
+    /// Gives poison.
+    "llvm.mlir.poison" => Ordinary, TYPE_LAST;
     /// Gives the magnitude of a floating-point value.
     "math.absf" => Ordinary, UNARY;
     /// Gives the magnitude of a signed integer.
@@ -89,6 +103,48 @@ operations! {
     "math.tanh" => Ordinary, UNARY;
     /// Gives the error function.
     "math.erf" => Ordinary, UNARY;
+    /// Gives the arc cosine, in radians.
+    "math.acos" => Ordinary, UNARY;
+    /// Gives the arc sine, in radians.
+    "math.asin" => Ordinary, UNARY;
+    /// Gives the arc tangent, in radians.
+    "math.atan" => Ordinary, UNARY;
+    /// Gives the inverse of the hyperbolic cosine.
+    "math.acosh" => Ordinary, UNARY;
+    /// Gives the inverse of the hyperbolic sine.
+    "math.asinh" => Ordinary, UNARY;
+    /// Gives the inverse of the hyperbolic tangent.
+    "math.atanh" => Ordinary, UNARY;
+    /// Gives the hyperbolic cosine.
+    "math.cosh" => Ordinary, UNARY;
+    /// Gives the hyperbolic sine.
+    "math.sinh" => Ordinary, UNARY;
+    /// Gives the tangent of an angle in radians.
+    "math.tan" => Ordinary, UNARY;
+    /// Gives the cube root.
+    "math.cbrt" => Ordinary, UNARY;
+    /// Gives one minus the error function.
+    "math.erfc" => Ordinary, UNARY;
+    /// Raises e to a power, and subtracts 1 before it rounds.
+    "math.expm1" => Ordinary, UNARY;
+    /// Gives the logarithm to base 10.
+    "math.log10" => Ordinary, UNARY;
+    /// Gives the natural logarithm of one more than the value.
+    "math.log1p" => Ordinary, UNARY;
+    /// Rounds towards zero to a whole number.
+    "math.trunc" => Ordinary, UNARY;
+    /// Gives the angle of the point whose ordinate is the first value, and whose abscissa is the second.
+    "math.atan2" => Ordinary, BINARY;
+    /// Raises a signed integer to the power of another.
+    "math.ipowi" => Ordinary, OF_INTEGERS;
+    /// Tells whether a value is neither infinite nor NaN.
+    "math.isfinite" => Ordinary, TEST;
+    /// Tells whether a value is infinite.
+    "math.isinf" => Ordinary, TEST;
+    /// Tells whether a value is NaN.
+    "math.isnan" => Ordinary, TEST;
+    /// Tells whether a value is finite, and neither zero nor subnormal.
+    "math.isnormal" => Ordinary, TEST;
     /// Computes `a * b + c`, and rounds once.
     "math.fma" => Ordinary, TERNARY;
     /// Computes `a * b + c` in each lane.
@@ -165,6 +221,10 @@ const fn resize(meaning: Meaning) -> Grammar {
 const FROM_INTEGER: Grammar = conversion([IntegerLike, FloatLike], arithmetic::conversion);
 const TO_INTEGER: Grammar = conversion([FloatLike, IntegerLike], arithmetic::conversion);
 const OF_INTEGER: Grammar = unary(IntegerLike, meaning::opaque);
+const TEST: Grammar =
+    Grammar { signature: Signature { results: (One, BOOL_LIKE), ..UNARY.signature }, ..UNARY };
+const OF_INTEGERS: Grammar =
+    Grammar { signature: two_operands(IntegerLike, Is(T)), ..FULL_PRODUCT };
 const FULL_PRODUCT: Grammar = Grammar {
     syntax: &[Operand("lhs"), COMMA, Operand("rhs"), Dictionary, COLON, Type(T)],
     signature: Signature { results: (Variadic, Is(T)), ..two_operands(IntegerLike, Any) },

@@ -17,6 +17,10 @@ operations! {
     "memref.dim" => Dim, dim(MEMREF);
     /// Gives the size of a tensor in one dimension. A dimension that it lacks is undefined behaviour.
     "tensor.dim" => Dim, dim(TENSOR);
+    /// Gives the number of a buffer's dimensions.
+    "memref.rank" => Ordinary, rank(MEMREF);
+    /// Gives the number of a tensor's dimensions.
+    "tensor.rank" => Ordinary, rank(TENSOR);
     /// Allocates a buffer on the heap. It takes one operand for each `?` of its type.
     "memref.alloc" => Allocation, ALLOC;
     /// Allocates a buffer on the stack. It takes one operand for each `?` of its type.
@@ -57,6 +61,22 @@ operations! {
     "memref.expand_shape" => Ordinary, expand(MEMREF);
     /// Splits each dimension of a tensor into a group.
     "tensor.expand_shape" => Ordinary, expand(TENSOR);
+    /// Gives a view of a buffer in the shape that another buffer lists.
+    "memref.reshape" => Ordinary, TYPE_LAST;
+    /// Gives a tensor's elements in the shape that another tensor lists.
+    "tensor.reshape" => Ordinary, TYPE_LAST;
+    /// Gives a view of a buffer with its dimensions reordered.
+    "memref.transpose" => Ordinary, TYPE_LAST;
+    /// Gives a buffer of another size with the same contents. Using the old one is then undefined behaviour.
+    "memref.realloc" => Ordinary, TYPE_LAST;
+    /// Gives the address of a buffer's memory, without its offset.
+    "memref.extract_aligned_pointer_as_index" => Ordinary, TYPE_LAST;
+    /// Combines a value with one element of a buffer, atomically.
+    "memref.atomic_rmw" => Ordinary, TYPE_LAST;
+    /// Joins tensors along one dimension.
+    "tensor.concat" => Ordinary, TYPE_LAST;
+    /// Reads the bits of each element as another type of the same width.
+    "tensor.bitcast" => Ordinary, TYPE_LAST;
     /// Gives a tensor whose elements are all one value.
     "tensor.splat" => Pure, splat(TENSOR);
     /// Gives a tensor of its operands, in row-major order.
@@ -124,6 +144,11 @@ const fn dim(class: Class) -> Grammar {
         meaning: shapes::dim,
         ..BARE
     }
+}
+
+const fn rank(class: Class) -> Grammar {
+    let unary = unary(class, meaning::opaque);
+    Grammar { signature: Signature { results: (One, INDEX), ..unary.signature }, ..unary }
 }
 
 pub const EMPTY: Grammar = Grammar {

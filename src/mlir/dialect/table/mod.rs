@@ -10,11 +10,14 @@ mod linalg;
 mod memory;
 mod prelude;
 mod structure;
+mod undescribed;
 mod vectors;
 
 use std::sync::LazyLock;
 
 use rustc_hash::{FxHashMap, FxHashSet};
+
+pub use undescribed::UNDESCRIBED;
 
 use super::description::Description;
 
@@ -67,6 +70,7 @@ mod tests {
                 | Piece::Operands(group)
                 | Piece::Initialized(group)
                 | Piece::Typed(group)
+                | Piece::LastType(group, _)
                 | Piece::Successor(group) => {
                     grammar.group(group);
                 }

@@ -77,6 +77,17 @@ pub const BARE: Grammar = Grammar {
     meaning: meaning::opaque,
 };
 
+/// Of the operation only this is known: it has one result, whose type it writes last.
+pub const TYPE_LAST: Grammar = Grammar {
+    syntax: &[LastType("operands", T)],
+    signature: Signature {
+        operands: &[Group("operands", Variadic, Any)],
+        results: (One, Is(T)),
+        ..NO_VALUES
+    },
+    ..BARE
+};
+
 pub const fn irrelevant(name: &'static str) -> Attribute {
     Attribute::optional(name, AttributeKind::Irrelevant)
 }

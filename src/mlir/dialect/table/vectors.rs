@@ -44,6 +44,10 @@ operations! {
     "vector.shape_cast" => Pure, conversion([VECTOR; 2], vectors::reshape);
     /// Reads the bits of a vector as another element type, which changes the last dimension.
     "vector.bitcast" => Ordinary, conversion([VECTOR; 2], meaning::opaque);
+    /// Alternates the lanes of two vectors along the last dimension.
+    "vector.interleave" => Ordinary, TYPE_LAST;
+    /// Gives a view of a buffer as one that holds a single vector.
+    "vector.type_cast" => Ordinary, TYPE_LAST;
     /// Reorders the dimensions of a vector.
     "vector.transpose" => Pure, TRANSPOSE;
     /// Gives the element or the smaller vector at a position. A position outside the vector gives poison.
