@@ -45,7 +45,7 @@ fn completions<L: Language>(version: &Version<L>, offset: u32) -> Option<Complet
         TokenKind::String => token.span.start < at && at < token.span.end,
         _ => false,
     };
-    if L::tokens(tree).iter().any(is_prose) {
+    if L::tokens_meeting(tree, Span::at(at)).iter().any(is_prose) {
         return None;
     }
     let before = &version.source.text()[..offset as usize];

@@ -22,6 +22,7 @@ pub struct Diagnostic {
     pub reasons: Vec<(Span, String)>,
     /// The title of its quick fix.
     pub fix: Option<String>,
+    pub spares_panic: bool,
 }
 
 impl Snapshot {
@@ -158,6 +159,7 @@ impl<'a, L: Language> Grader<'a, L> {
             message: finding.message.clone(),
             reasons: finding.reasons.iter().filter_map(place).collect(),
             fix: fix.map(str::to_owned),
+            spares_panic: finding.spares_panic,
         })
     }
 
@@ -211,5 +213,6 @@ fn too_large() -> Diagnostic {
         message: format!("the file is larger than the limit of {} MiB", DOCUMENT_BYTES >> 20),
         reasons: Vec::new(),
         fix: None,
+        spares_panic: false,
     }
 }

@@ -7,7 +7,7 @@ use std::sync::{Arc, LazyLock, Mutex, MutexGuard, OnceLock, PoisonError};
 use memchr::memmem::Finder;
 use smallvec::SmallVec;
 
-use super::job::contained;
+use super::job::{Turn, contained};
 use crate::language::{Analysis, Language, Summary};
 use crate::prove::{Budget, Cap};
 use crate::query::Held;
@@ -25,8 +25,8 @@ pub struct Item<L: Language> {
     read: OnceLock<Read<L>>,
     exported: OnceLock<Vec<Symbol>>,
     cached: Mutex<Analyses<L>>,
-    /// Held while the item is analysed, so that two jobs don't both do it.
-    analysing: Mutex<()>,
+    /// Taken while the item is analysed, so that two jobs don't both do it.
+    pub(super) analysing: Turn,
 }
 
 pub struct Read<L: Language> {
@@ -81,7 +81,7 @@ impl<L: Language> Item<L> {
             read: OnceLock::new(),
             exported: OnceLock::new(),
             cached: Mutex::default(),
-            analysing: Mutex::new(()),
+            analysing: Turn::default(),
         }
     }
 
@@ -124,7 +124,7 @@ impl<L: Language> Item<L> {
             if self.summary().defines.is_empty() {
                 return Vec::new();
             }
-            let names = L::names(self.tree());
+            let names = L::outer_names(self.tree());
             let definitions = names.occurrences.iter().filter(|found| found.is_definition);
             let symbols = definitions.map(|found| &names.symbols[found.symbol as usize]);
             symbols.filter(|symbol| symbol.scope == Scope::Module).cloned().collect()
@@ -141,11 +141,6 @@ impl<L: Language> Item<L> {
             kept.remove(0);
         }
         kept.push(analysis);
-    }
-
-    pub fn begin_analysing(&self) -> MutexGuard<'_, ()> {
-        // A cancelled job poisons it, and leaves nothing half done.
-        self.analysing.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// A finding on the item's first line that is not blank.

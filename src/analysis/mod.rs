@@ -44,7 +44,7 @@ pub use completion::Completions;
 pub use diagnostics::Diagnostic;
 pub use document::{Document, LanguageId, Snapshot};
 pub use fixes::QuickFix;
-pub use job::panic_message;
+pub use job::{cancellable, panic_message};
 pub use navigation::Reference;
 pub use proofs::FlagChange;
 pub use refinement::{Counterexample, Pair, Refinement};

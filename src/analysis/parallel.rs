@@ -14,8 +14,11 @@ use crate::text::limits::STACK_BYTES;
 /// Fewer inputs than this are not worth starting a thread for.
 const INPUTS_PER_THREAD: usize = 2;
 
-static IDLE_CORES: LazyLock<AtomicUsize> =
-    LazyLock::new(|| AtomicUsize::new(thread::available_parallelism().map_or(1, NonZero::get) - 1));
+static IDLE_CORES: LazyLock<AtomicUsize> = LazyLock::new(|| AtomicUsize::new(cores() - 1));
+
+pub fn cores() -> usize {
+    thread::available_parallelism().map_or(1, NonZero::get)
+}
 
 struct Core;
 

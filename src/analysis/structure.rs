@@ -122,7 +122,7 @@ fn folds<L: Language>(version: &Version<L>) -> Vec<Span> {
 fn tokens<L: Language>(version: &Version<L>, span: Span) -> Vec<Token> {
     let of_item = |&index: &usize| {
         let tree = version.items[index].tree();
-        let names = L::names(tree);
+        let (names, start) = (L::outer_names(tree), version.starts[index]);
         let kinds: Vec<_> =
             names.symbols.iter().map(|symbol| kind(version, index, symbol)).collect();
         let kind_at: FxHashMap<Span, SymbolKind> = names
@@ -130,14 +130,14 @@ fn tokens<L: Language>(version: &Version<L>, span: Span) -> Vec<Token> {
             .iter()
             .map(|found| (found.span, kinds[found.symbol as usize]))
             .collect();
-        let mut tokens = L::tokens(tree);
+        let within = Span::new(span.start.saturating_sub(start), span.end.saturating_sub(start));
+        let mut tokens = L::tokens_meeting(tree, within);
         for token in &mut tokens {
             if let Some(&kind) = kind_at.get(&token.span).filter(|&&k| k != SymbolKind::Constant) {
                 token.kind = TokenKind::Name(kind);
             }
-            token.span = token.span.shifted(version.starts[index]);
+            token.span = token.span.shifted(start);
         }
-        tokens.retain(|token| token.span.meets(span));
         tokens
     };
     parallel::map(&version.items_meeting(span).collect::<Vec<_>>(), of_item).concat()

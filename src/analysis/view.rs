@@ -85,9 +85,8 @@ impl<'a, L: Language> View<'a, L> {
     }
 
     fn analyse(&self, index: usize) -> Analysed<L> {
-        self.cancel.stop_if_cancelled();
         let item = &self.version.items[index];
-        let _only_job = item.begin_analysing();
+        let _only_job = item.analysing.take(self.cancel);
         if let Some(meanwhile) = self.known_analysis(index) {
             return meanwhile;
         }

@@ -27,6 +27,10 @@ pub struct Check {
     #[arg(long, value_enum, default_value_t = Format::Text)]
     format: Format,
 
+    /// Group the findings by pattern, the most valuable first, with a count and one example each
+    #[arg(long)]
+    summary: bool,
+
     /// Exit with 1 if a finding is at least this severe
     #[arg(long, value_name = "LEVEL", default_value = "warning")]
     #[arg(value_parser = PossibleValuesParser::new(["hint", "information", "warning", "error", "never"])
@@ -52,6 +56,9 @@ enum Format {
 
 impl Check {
     pub fn run(self) -> Outcome {
+        if self.summary && matches!(self.format, Format::Sarif) {
+            return Err(Failure::new("SARIF has no summary; use `--format text` or `json`"));
+        }
         let reader = self.read.reader()?;
         let files = input::files(&self.paths)?;
         let (mut findings, mut checked) = (Vec::new(), 0);
@@ -86,6 +93,8 @@ impl Check {
     fn print(&self, findings: &[Located], files: usize) -> Result<(), Failure> {
         let mut out = BufWriter::new(anstream::stdout().lock());
         match self.format {
+            Format::Text if self.summary => format::summary::write_text(&mut out, findings, files)?,
+            Format::Json if self.summary => format::summary::write_rows(&mut out, findings)?,
             Format::Text => format::text::write(&mut out, findings, files)?,
             Format::Json => format::json::write(&mut out, findings)?,
             Format::Sarif => format::sarif::write(&mut out, findings)?,

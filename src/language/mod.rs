@@ -131,6 +131,16 @@ pub trait Language: Sized + 'static {
 
     /// In order, comments included. The kind of a name may be a guess from its sigil.
     fn tokens(item: &Self::Item) -> Vec<Token>;
+
+    /// Those that meet `span`. A language with huge items finds them without making the others.
+    fn tokens_meeting(item: &Self::Item, span: Span) -> Vec<Token> {
+        Self::tokens(item).into_iter().filter(|token| token.span.meets(span)).collect()
+    }
+
+    /// At least the names of the module's scope, and those whose kind `tokens` only guesses.
+    fn outer_names(item: &Self::Item) -> Names {
+        Self::names(item)
+    }
 }
 
 /// What `Language::analyse` finds in one item.

@@ -161,6 +161,14 @@ impl Language for Llvm {
     }
 
     fn tokens(unit: &Unit) -> Vec<Token> {
-        names::tokens(&unit.item)
+        names::tokens(&unit.item, Span::from(0..unit.item.text.len()))
+    }
+
+    fn tokens_meeting(unit: &Unit, span: Span) -> Vec<Token> {
+        names::tokens(&unit.item, span)
+    }
+
+    fn outer_names(unit: &Unit) -> Names {
+        names::module_names(&unit.item)
     }
 }

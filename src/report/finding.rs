@@ -12,11 +12,14 @@ pub struct Finding {
     pub message: String,
     pub reasons: Vec<Reason>,
     pub repair: Option<Repair>,
+    /// Whether it shows that a panic or a trap cannot happen.
+    pub spares_panic: bool,
 }
 
 impl Finding {
     pub fn new(code: Code, span: Span, message: impl Into<String>) -> Self {
-        Self { code, span, message: message.into(), reasons: Vec::new(), repair: None }
+        let message = message.into();
+        Self { code, span, message, reasons: Vec::new(), repair: None, spares_panic: false }
     }
 
     /// Adds "did you mean", and its repair, if one of `known` is near the `word` at its span.

@@ -16,6 +16,7 @@ use super::progress::{self, Tally};
 use super::revision::Revision;
 use super::session::{OpenDocument, Session};
 use super::wire::Frame;
+use super::workers::Lane;
 use super::{memory, work};
 use crate::analysis::{Diagnostic, Document, Settings};
 use crate::prove::Budget;
@@ -77,7 +78,7 @@ pub async fn wait_for_analysis(session: &Session, uri: &Url) -> Result<()> {
 async fn analyse(session: &Session, revision: Revision, turns: &Arc<Semaphore>) -> Result<()> {
     let turn = Arc::clone(turns).acquire_owned().await;
     let tally = Arc::new(Tally::default());
-    let complete = work::spawn({
+    let complete = work::run(Lane::Background, {
         let (revision, tally) = (revision.clone(), Arc::clone(&tally));
         let (precedence, began) = (Arc::clone(&session.precedence), Instant::now());
         move |cancel| {
@@ -121,7 +122,7 @@ async fn publish_interims(session: &Session, revision: &Revision) -> Result<()> 
         }
         pause = INTERIM_INTERVAL;
         let (revision, draft) = (revision.clone(), Arc::clone(&draft));
-        let interim = work::spawn(move |_| {
+        let interim = work::run(Lane::Request, move |_| {
             let mut found = revision.snapshot.diagnostics_so_far();
             let known: FxHashSet<_> = found.iter().map(|known| known.span).collect();
             found.extend(draft.iter().filter(|early| !known.contains(&early.span)).cloned());
@@ -146,7 +147,7 @@ async fn draft(session: &Session, revision: Revision) -> Result<Vec<Diagnostic>>
     }
     sleep(USUAL_TIME_PER_BYTE * bytes as u32).await;
     let precedence = Arc::clone(&session.precedence);
-    let drafting = work::spawn(move |cancel| {
+    let drafting = work::run(Lane::Background, move |cancel| {
         let (language, text) = (revision.snapshot.language(), revision.source().text());
         let copy = Document::new(language, text.into(), Settings { budget, ..settings }.into());
         Ok(copy.snapshot().diagnostics(cancel, &|_, _| precedence.give_way())?)

@@ -15,6 +15,7 @@ use super::capabilities::Capabilities;
 use super::revision::Revision;
 use super::wire::Outbox;
 use super::work::{self, Precedence};
+use super::workers::Lane;
 use crate::analysis::{Cancel, Document, Settings};
 
 static LIVE_SESSIONS: AtomicUsize = AtomicUsize::new(0);
@@ -112,7 +113,7 @@ impl Session {
         job: impl FnOnce(&Cancel) -> Result<T> + Send + 'static,
     ) -> Result<T> {
         let _urgent = self.precedence.claim();
-        work::spawn(job).await
+        work::run(Lane::Request, job).await
     }
 
     /// Answers from the document as it is now; with `null` if it is not open.

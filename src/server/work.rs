@@ -6,18 +6,17 @@ use std::time::{Duration, Instant};
 
 use tower_lsp::jsonrpc::{Error, ErrorCode, Result};
 
-use super::workers;
-use crate::analysis::{Cancel, Cancelled, panic_message};
+use super::workers::{self, Lane};
+use crate::analysis::{Cancel, Cancelled, cancellable, panic_message};
 
 /// How long a request keeps the cores to itself. One that takes longer is proving too.
 const HEAD_START: Duration = Duration::from_millis(50);
 
-/// Starts `job` on a thread of its own. Dropping the future cancels it.
-pub fn spawn<T, Job>(job: Job) -> impl Future<Output = Result<T>>
-where
-    T: Send + 'static,
-    Job: FnOnce(&Cancel) -> Result<T> + Send + 'static,
-{
+/// Runs `job` on a thread of the pool. Dropping the future cancels it.
+pub async fn run<T: Send + 'static>(
+    lane: Lane,
+    job: impl FnOnce(&Cancel) -> Result<T> + Send + 'static,
+) -> Result<T> {
     struct CancelOnDrop(Cancel);
 
     impl Drop for CancelOnDrop {
@@ -27,16 +26,10 @@ where
     }
 
     let cancel = Cancel::default();
-    let guard = CancelOnDrop(cancel.clone());
-    let worker = workers::run(move || match cancel.is_cancelled() {
-        true => Err(Cancelled.into()),
-        false => job(&cancel),
-    });
-    async move {
-        let _guard = guard;
-        let outcome = worker.await.map_err(|_| Cancelled)?;
-        outcome.unwrap_or_else(|panic| Err(failure("a computation", &*panic)))
-    }
+    let _guard = CancelOnDrop(cancel.clone());
+    let outcome = workers::run(lane, move || cancellable(&cancel, || job(&cancel))?).await;
+    let outcome = outcome.map_err(|error| failure("starting a thread", &error.to_string()))?;
+    outcome.unwrap_or_else(|panic| Err(failure("a computation", &*panic)))
 }
 
 impl From<Cancelled> for Error {

@@ -2,64 +2,71 @@
 //!
 //! The system's allocator keeps a heap for each thread, and never lends one's free memory to
 //! another. If the jobs went round a pool, every heap would in time grow to hold the largest
-//! document. So a job goes to the first idle one of a few threads that stay, and only the overflow
-//! to the runtime's pool.
+//! document. So a job goes to the first idle thread, and waits in its lane if that has no thread left.
 
+use std::io;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{OnceLock, mpsc};
+use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError, mpsc};
 use std::thread;
 
-use tokio::sync::oneshot;
+use tokio::sync::{Semaphore, oneshot};
 
+use crate::analysis::parallel::cores;
 use crate::text::limits::STACK_BYTES;
 
 type Task = Box<dyn FnOnce() + Send>;
 
-static RESIDENTS: [Resident; 4] = [const { Resident::new() }; 4];
-
-struct Resident {
-    is_busy: AtomicBool,
-    /// `None` if its thread could not be started.
-    tasks: OnceLock<Option<mpsc::Sender<Task>>>,
+/// Each has its own share of the threads, so that no request waits behind an analysis.
+#[derive(Clone, Copy)]
+pub enum Lane {
+    Request,
+    Background,
 }
 
-impl Resident {
-    const fn new() -> Self {
-        Self { is_busy: AtomicBool::new(false), tasks: OnceLock::new() }
-    }
+/// A lane has more threads than there are cores, so that a short job passes a few long ones.
+static TURNS: LazyLock<[Semaphore; 2]> =
+    LazyLock::new(|| [4, 2].map(|spare| Semaphore::new(cores() + spare)));
 
-    fn claim(&self) -> Option<&mpsc::Sender<Task>> {
-        if self.is_busy.swap(true, Ordering::Acquire) {
-            return None;
-        }
-        let start = || {
-            let (tasks, queue) = mpsc::channel::<Task>();
-            let thread = thread::Builder::new().name("foldlens-worker".into());
-            let run = || queue.into_iter().for_each(|task| task());
-            thread.stack_size(STACK_BYTES).spawn(run).ok().map(|_| tasks)
-        };
-        self.tasks.get_or_init(start).as_ref()
-    }
+static WORKERS: Mutex<Vec<Worker>> = Mutex::new(Vec::new());
+
+struct Worker {
+    is_busy: bool,
+    tasks: mpsc::Sender<Task>,
 }
 
-/// Starts `job` without waiting for any other. The result is its value, or its panic.
-pub fn run<T: Send + 'static>(
+fn workers() -> MutexGuard<'static, Vec<Worker>> {
+    WORKERS.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// The number of a worker that was idle, and its queue.
+fn claim() -> io::Result<(usize, mpsc::Sender<Task>)> {
+    let mut workers = workers();
+    let index = workers.iter().position(|worker| !worker.is_busy).unwrap_or(workers.len());
+    if index == workers.len() {
+        let (tasks, queue) = mpsc::channel::<Task>();
+        let thread = thread::Builder::new().name("foldlens-worker".into());
+        thread.stack_size(STACK_BYTES).spawn(|| queue.into_iter().for_each(|task| task()))?;
+        workers.push(Worker { is_busy: false, tasks });
+    }
+    workers[index].is_busy = true;
+    Ok((index, workers[index].tasks.clone()))
+}
+
+/// The value of `job`, or its panic. A job whose future is dropped before its turn never starts.
+pub async fn run<T: Send + 'static>(
+    lane: Lane,
     job: impl FnOnce() -> T + Send + 'static,
-) -> oneshot::Receiver<thread::Result<T>> {
+) -> io::Result<thread::Result<T>> {
+    let turn = TURNS[lane as usize].acquire().await;
     let (report, outcome) = oneshot::channel();
-    let claimed = RESIDENTS.iter().find_map(|resident| Some((resident, resident.claim()?)));
+    let (index, tasks) = claim()?;
     let task = move || {
         let result = catch_unwind(AssertUnwindSafe(job));
         // Before the result is out, so that the job that follows from it finds this thread idle.
-        if let Some((resident, _)) = claimed {
-            resident.is_busy.store(false, Ordering::Release);
-        }
+        workers()[index].is_busy = false;
+        drop(turn);
         drop(report.send(result));
     };
-    match claimed {
-        Some((_, tasks)) => drop(tasks.send(Box::new(task))),
-        None => drop(tokio::task::spawn_blocking(task)),
-    }
-    outcome
+    drop(tasks.send(Box::new(task)));
+    outcome.await.map_err(io::Error::other)
 }

@@ -99,3 +99,16 @@ fn a_closed_pipe_is_no_error() {
         assert_eq!((ran.status, ran.errors.as_str()), (0, ""));
     }
 }
+
+#[test]
+fn a_long_line_is_cut_around_each_finding_and_keeps_its_columns() {
+    let text =
+        format!("@t = constant [201 x i32] [{}i32 add (i32 40, i32 2)]\n", "i32 7, ".repeat(200));
+    let out = Folder::with(&[("a.ll", &text)]).run("check a.ll").out;
+    let column = &LLVM.check(&text)[0]["column"];
+    assert!(
+        column.as_u64() > Some(1400) && out.contains(&format!("--> a.ll:1:{column}\n")),
+        "{out}"
+    );
+    assert!(out.contains("add (i32 40, i32 2)") && out.len() < 1000, "{out}");
+}

@@ -13,6 +13,7 @@ mod other_commands;
 mod quiet;
 mod saved_files;
 mod settings;
+mod summary;
 
 /// A warning with a fix on line 3.
 const DECIDED: &str = "\

@@ -6,7 +6,7 @@ use super::{Located, Region, write_json};
 use crate::report::SourcePlace;
 
 #[derive(Serialize)]
-struct Finding<'a> {
+pub(super) struct Finding<'a> {
     path: &'a str,
     #[serde(flatten)]
     region: Region,
@@ -48,21 +48,26 @@ struct Reason<'a> {
     message: &'a str,
 }
 
+impl<'a> Finding<'a> {
+    pub fn new(found: &'a Located) -> Self {
+        Self {
+            path: &found.path,
+            region: found.region,
+            severity: found.severity.name(),
+            code: found.code.name(),
+            message: &found.message,
+            fixable: found.fix.is_some(),
+            reasons: found
+                .reasons
+                .iter()
+                .map(|(at, message)| Reason { region: *at, message })
+                .collect(),
+            function: found.provenance.function.as_deref(),
+            source: found.provenance.places.iter().map(Place::new).collect(),
+        }
+    }
+}
+
 pub fn write(out: &mut impl Write, findings: &[Located]) -> io::Result<()> {
-    let rows = findings.iter().map(|found| Finding {
-        path: &found.path,
-        region: found.region,
-        severity: found.severity.name(),
-        code: found.code.name(),
-        message: &found.message,
-        fixable: found.fix.is_some(),
-        reasons: found
-            .reasons
-            .iter()
-            .map(|(at, message)| Reason { region: *at, message })
-            .collect(),
-        function: found.provenance.function.as_deref(),
-        source: found.provenance.places.iter().map(Place::new).collect(),
-    });
-    write_json(out, &rows.collect::<Vec<_>>())
+    write_json(out, &findings.iter().map(Finding::new).collect::<Vec<_>>())
 }

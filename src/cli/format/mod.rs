@@ -3,6 +3,7 @@
 pub mod dot;
 pub mod json;
 pub mod sarif;
+pub mod summary;
 pub mod text;
 
 use std::io::{self, Write};
@@ -10,7 +11,6 @@ use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use crate::analysis::{Diagnostic, Snapshot};
@@ -27,9 +27,34 @@ pub struct Located {
     reasons: Vec<(Region, String)>,
     fix: Option<String>,
     provenance: Provenance,
-    /// The finding's first line, and its bytes in that line.
-    line_text: Arc<str>,
-    in_line: Range<usize>,
+    spares_panic: bool,
+    excerpt: Excerpt,
+}
+
+/// A finding's first line, or of a long line the part around its start.
+struct Excerpt {
+    text: String,
+    /// The finding's bytes in that text.
+    marked: Range<usize>,
+    /// Whether the line's start is left out.
+    is_clipped: bool,
+}
+
+impl Excerpt {
+    /// More than a terminal shows, so that only the renderer's own cuts are seen.
+    const BYTES_AROUND: usize = 400;
+
+    fn new(source: &Source, span: Span) -> Self {
+        let mut line = source.line_span(source.line_of(span.start));
+        line.start = line.start.max(source.content_start());
+        let [start, end] =
+            [span.start, span.end].map(|at| (at.clamp(line.start, line.end) - line.start) as usize);
+        let line = &source.text()[line];
+        let from = line.floor_char_boundary(start.saturating_sub(Self::BYTES_AROUND));
+        let to = line.ceil_char_boundary(start + Self::BYTES_AROUND);
+        let marked = start - from..end.min(to) - from;
+        Self { text: line[from..to].to_owned(), marked, is_clipped: from > 0 }
+    }
 }
 
 /// Lines and characters from 1; the end is exclusive.
@@ -58,11 +83,7 @@ impl Located {
     pub fn all(path: &Path, snapshot: &Snapshot, diagnostics: Vec<Diagnostic>) -> Vec<Self> {
         let source = snapshot.source();
         let path: Arc<str> = path.to_string_lossy().into();
-        let mut lines: FxHashMap<Span, Arc<str>> = FxHashMap::default();
-        let locate = |Diagnostic { code, severity, span, message, reasons, fix }| {
-            let mut line = source.line_span(source.line_of(span.start));
-            line.start = line.start.max(source.content_start());
-            let in_line = |at: u32| (at.clamp(line.start, line.end) - line.start) as usize;
+        let locate = |Diagnostic { code, severity, span, message, reasons, fix, spares_panic }| {
             let place = |(span, text)| (Region::new(source, span), text);
             Self {
                 severity,
@@ -73,8 +94,8 @@ impl Located {
                 reasons: Vec::into_iter(reasons).map(place).collect(),
                 fix,
                 provenance: snapshot.provenance(span.start),
-                line_text: lines.entry(line).or_insert_with(|| source.text()[line].into()).clone(),
-                in_line: in_line(span.start)..in_line(span.end),
+                spares_panic,
+                excerpt: Excerpt::new(source, span),
             }
         };
         diagnostics.into_iter().map(locate).collect()

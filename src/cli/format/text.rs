@@ -1,41 +1,49 @@
 use std::io::{self, Write};
 
-use annotate_snippets::{AnnotationKind, Level, Message, Renderer, Snippet};
+use annotate_snippets::{AnnotationKind, Group, Level, Message, Origin, Renderer, Snippet};
 
-use super::Located;
+use super::{Excerpt, Located};
 use crate::cli::terminal::{counted, harmless};
 use crate::report::{Provenance, Severity, SourcePlace};
 use crate::text::demangled;
 
-/// Always styled: the stream takes the colours out where they are not wanted.
 pub fn write(out: &mut impl Write, findings: &[Located], files: usize) -> io::Result<()> {
-    let renderer = Renderer::styled();
     for found in findings {
-        writeln!(out, "{}\n", render(&renderer, found))?;
+        writeln!(out, "{}\n", render(found))?;
     }
-    writeln!(out, "{}", summary(findings, files))
+    writeln!(out, "{}", totals(findings, files))
 }
 
-fn render(renderer: &Renderer, found: &Located) -> String {
+/// Always styled: the stream takes the colours out where they are not wanted.
+pub(super) fn render(found: &Located) -> String {
     let level = match found.severity {
         Severity::Error => Level::ERROR,
         Severity::Warning => Level::WARNING,
         Severity::Information => Level::INFO,
         Severity::Hint => Level::HELP.with_name("hint"),
     };
+    let Excerpt { text, marked, is_clipped } = &found.excerpt;
+    let (path, line) = (harmless(&found.path), found.region.line as usize);
     // One character for another, so that the column stays.
     let shown = |c: char| if c.is_control() && !c.is_ascii() { '¤' } else { c };
-    let snippet = Snippet::source(found.line_text.chars().map(shown).collect::<String>())
-        .line_start(found.region.line as usize)
-        .path(harmless(&found.path))
-        .annotation(AnnotationKind::Primary.span(found.in_line.clone()));
+    let snippet = Snippet::source(text.chars().map(shown).collect::<String>())
+        .line_start(line)
+        .annotation(AnnotationKind::Primary.span(marked.clone()));
+    // The renderer counts the column from the start of the snippet.
+    let (origin, snippet) = match is_clipped {
+        true => {
+            (Some(Origin::path(path).line(line).char_column(found.region.column as usize)), snippet)
+        }
+        false => (None, snippet.path(path)),
+    };
     let reasons = found.reasons.iter().map(|(region, text)| {
         Level::NOTE.message(format!("{} (line {})", harmless(text), region.line))
     });
     let fix = found.fix.iter().map(|title| Level::HELP.with_name("fix").message(harmless(title)));
     let title = level.primary_title(harmless(&found.message)).id(found.code.name());
     let provenance = provenance(&found.provenance);
-    renderer.render(&[title.element(snippet).elements(provenance).elements(reasons).elements(fix)])
+    let place = Group::with_title(title).elements(origin).element(snippet);
+    Renderer::styled().render(&[place.elements(provenance).elements(reasons).elements(fix)])
 }
 
 fn provenance(Provenance { function, places }: &Provenance) -> impl Iterator<Item = Message<'_>> {
@@ -46,7 +54,7 @@ fn provenance(Provenance { function, places }: &Provenance) -> impl Iterator<Ite
     })
 }
 
-fn summary(findings: &[Located], files: usize) -> String {
+pub(super) fn totals(findings: &[Located], files: usize) -> String {
     let files = counted(files, "file");
     let kinds = Severity::ALL.into_iter().rev().filter_map(|severity| {
         let count = findings.iter().filter(|found| found.severity == severity).count();

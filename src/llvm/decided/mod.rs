@@ -74,7 +74,11 @@ fn report(
     reasons.extend(spared.map(|check| {
         Reason::at(function[check.panic].body, prose!("so the check never leads to this call"))
     }));
-    analysis.offer(finding.because(reasons), title, fix);
+    analysis.offer(
+        Finding { spares_panic: spared.is_some(), ..finding.because(reasons) },
+        title,
+        fix,
+    );
     let offset = function[compare].body.end;
     analysis.hints.push(Hint {
         kind: HintKind::Compare,

@@ -17,6 +17,15 @@ use crate::report::{Names, Occurrence, Scope, Symbol, SymbolKind};
 use crate::text::Span;
 
 pub fn names(item: &Item) -> Names {
+    let mut names = module_names(item);
+    if let Some(function) = item.function() {
+        add_locals(item, function, &mut names);
+    }
+    names
+}
+
+/// All but a function's values and blocks.
+pub fn module_names(item: &Item) -> Names {
     let mut names = Names::default();
     let mut known = FxHashMap::<Arc<str>, u32>::default();
     let mut add = |span: Span, name: Arc<str>, kind, detail| {
@@ -41,9 +50,6 @@ pub fn names(item: &Item) -> Names {
             SymbolKind::Constant,
             site.node.ty.to_string(),
         );
-    }
-    if let Some(function) = item.function() {
-        add_locals(item, function, &mut names);
     }
     names
 }

@@ -57,7 +57,8 @@ pub fn folds(item: &Item) -> Vec<Span> {
     spans
 }
 
-pub fn tokens(item: &Item) -> Vec<Token> {
+/// Those that meet `within`.
+pub fn tokens(item: &Item, within: Span) -> Vec<Token> {
     let mut kinds = FxHashMap::default();
     kinds.extend(item.block_addresses.iter().map(|address| (address.block, SymbolKind::Block)));
     kinds.extend(
@@ -65,9 +66,8 @@ pub fn tokens(item: &Item) -> Vec<Token> {
     );
     if let Some(function) = item.function() {
         let definitions = function.locals().map(|local| (function.local_name(local).span, local));
-        kinds.extend(
-            function.uses().chain(definitions).map(|(span, it)| (span, local_kind(function, it))),
-        );
+        let near = function.uses().chain(definitions).filter(|(span, _)| span.meets(within));
+        kinds.extend(near.map(|(span, local)| (span, local_kind(function, local))));
     }
     let kind_of = |kind, span: Span| {
         let named = |otherwise| kinds.get(&span).map_or(otherwise, |&kind| TokenKind::Name(kind));
@@ -90,8 +90,9 @@ pub fn tokens(item: &Item) -> Vec<Token> {
             Kind::Sign(_) | Kind::End => return None,
         })
     };
-    let tokens = Lexer::new(&item.text, 0).all();
+    let tokens = Lexer::new(&item.text, 0).all().take_while(|it| it.span.start <= within.end);
     tokens
+        .filter(|it| it.span.meets(within))
         .filter_map(|it| Some(Token { span: it.span, kind: kind_of(it.kind, it.span)? }))
         .collect()
 }

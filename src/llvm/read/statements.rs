@@ -30,6 +30,7 @@ impl<'a> Parser<'a> {
     pub fn statements(&mut self) {
         let (mut block, mut follows_error) = (Block::Closed, false);
         loop {
+            crate::prove::checkpoint();
             let (token, errors) = (self.token, self.errors.len());
             let is_last = self.at(b'}') && (!follows_error || self.peek().kind == Kind::End);
             let remarks = self.remarks.len();

@@ -12,6 +12,7 @@ use tower_lsp::{LanguageServer, LspService};
 
 use super::{converse, frame};
 use crate::server::work;
+use crate::server::workers::Lane;
 
 /// Tells when a worker begins and when it stops.
 struct Faulty(mpsc::UnboundedSender<&'static str>);
@@ -38,12 +39,12 @@ impl Faulty {
     }
 
     async fn panic_in_worker(&self) -> Result<()> {
-        work::spawn(|_| panic!("in a worker")).await
+        work::run(Lane::Request, |_| panic!("in a worker")).await
     }
 
     async fn work_forever(&self) -> Result<()> {
         let events = self.0.clone();
-        let endless = work::spawn(move |cancel| {
+        let endless = work::run(Lane::Request, move |cancel| {
             events.send("began").unwrap();
             while !cancel.is_cancelled() {
                 std::thread::sleep(std::time::Duration::from_millis(1));

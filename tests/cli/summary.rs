@@ -1,0 +1,53 @@
+use serde_json::{Value, json};
+
+use crate::folder::Folder;
+use crate::{DECIDED, NESTED};
+
+const CHECKED: &str = "\
+declare void @panic() noreturn
+define void @g(i64 %n) {
+  %i = urem i64 %n, 10
+  %inside = icmp ult i64 %i, 10
+  br i1 %inside, label %ok, label %fail
+ok:
+  ret void
+fail:
+  call void @panic()
+  unreachable
+}
+";
+
+fn folder() -> Folder {
+    let renamed = DECIDED.replace("%low", "%bits").replace("i32", "i16").replace(", 8", ", 9");
+    Folder::with(&[("a.mlir", NESTED), ("b.ll", DECIDED), ("c.ll", &renamed), ("d.ll", CHECKED)])
+}
+
+#[test]
+fn findings_that_differ_in_names_and_numbers_are_one_pattern_and_a_spared_panic_comes_first() {
+    let rows: Vec<Value> =
+        serde_json::from_str(&folder().run("check --summary --format json .").out).unwrap();
+    let brief = |row: &Value| json!([row["pattern"], row["count"], row["spares_panic"]]);
+    let pattern = "`icmp ult iN %a, C` is always true";
+    assert_eq!(brief(&rows[0]), json!([pattern, 1, true]));
+    assert_eq!(brief(&rows[1]), json!([pattern, 2, false]));
+    assert!(rows[1]["example"]["path"].as_str().unwrap().ends_with("b.ll"));
+    assert!(rows[2..].iter().all(|row| row["example"]["severity"] == "hint"), "{rows:?}");
+}
+
+#[test]
+fn the_text_has_one_example_of_each_pattern_and_the_totals_of_all() {
+    let out = folder().run("check --summary .").out;
+    let first = "1 finding: `icmp ult iN %a, C` is always true, so a panic or trap cannot happen\n";
+    assert!(out.starts_with(first), "{out}");
+    assert!(
+        out.contains("2 findings: ") && out.contains("b.ll:3:") && !out.contains("c.ll"),
+        "{out}"
+    );
+    assert!(out.contains("3 warnings"), "{out}");
+}
+
+#[test]
+fn sarif_has_no_summary() {
+    let ran = folder().run("check --summary --format sarif .");
+    assert!(ran.out.is_empty() && ran.err.contains("SARIF has no summary"), "{}", ran.err);
+}
