@@ -5,10 +5,10 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 
 use super::item::Item;
-use super::job::cancellable;
+use super::job::{cancellable, contained};
 use super::view::{Analysed, View};
 use super::{Cancel, Cancelled, Snapshot};
-use crate::language::{Entry, Language};
+use crate::language::{Context, Entry, Language};
 use crate::report::{Code, Finding, Hint, Reason, Severity, TokenKind};
 use crate::text::Span;
 use crate::text::limits::DOCUMENT_BYTES;
@@ -75,7 +75,10 @@ fn hints<L: Language>(view: &View<'_, L>, span: Span) -> Vec<Hint> {
     let mut hints = Vec::new();
     for (index, analysis) in items.clone().zip(view.analyses(items, &|_, _| {})) {
         let start = view.version.starts[index];
-        let placed = analysis.hints.iter().map(|h| Hint { offset: h.offset + start, ..h.clone() });
+        let (tree, context) = (view.version.items[index].tree(), Context::new(view, index));
+        let dear = contained(|| L::dear_hints(tree, &context, span.relative_to(start)));
+        let own = analysis.hints.iter().cloned().chain(dear.unwrap_or_default());
+        let placed = own.map(|hint| Hint { offset: hint.offset + start, ..hint });
         hints.extend(placed.filter(|h| span.touches(h.offset) && !grader.is_silenced(h.offset)));
     }
     hints.retain(|hint| !view.version.settings.hidden_hints.contains(&hint.kind));

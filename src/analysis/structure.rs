@@ -130,8 +130,7 @@ fn tokens<L: Language>(version: &Version<L>, span: Span) -> Vec<Token> {
             .iter()
             .map(|found| (found.span, kinds[found.symbol as usize]))
             .collect();
-        let within = Span::new(span.start.saturating_sub(start), span.end.saturating_sub(start));
-        let mut tokens = L::tokens_meeting(tree, within);
+        let mut tokens = L::tokens_meeting(tree, span.relative_to(start));
         for token in &mut tokens {
             if let Some(&kind) = kind_at.get(&token.span).filter(|&&k| k != SymbolKind::Constant) {
                 token.kind = TokenKind::Name(kind);

@@ -8,7 +8,7 @@ use crate::prove::{Budget, GaveUp, Share, Steps};
 
 /// The forms that are tried of each size.
 const FORMS: u64 = 4_000;
-const FEWEST_FORMS: u64 = 500;
+const FEWEST_FORMS: u64 = 150;
 /// With more than these, a form is nearly always the root with one small part changed.
 const FEW_VARIABLES: u32 = 4;
 
@@ -44,6 +44,10 @@ impl Effort {
     /// Counts forms that are tried, and tells whether the search may go on.
     pub fn try_forms(&self, count: usize) -> bool {
         overdraw(&self.forms, count) && self.may_ask()
+    }
+
+    pub fn has_forms_left(&self) -> bool {
+        self.forms.left() > 0
     }
 
     /// Counts a query to the prover, and tells whether it may be asked.

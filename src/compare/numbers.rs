@@ -54,6 +54,9 @@ impl Numbers<'_, '_> {
     fn two_steps(&mut self) {
         let (values, pool) = (self.values, self.pool);
         for a in values.iter().filter(|a| a.width > 1) {
+            if !self.search.affords(a.uses) {
+                continue;
+            }
             let constants = &pool.constants(a.width).near;
             let constants: Vec<Part> = constants.iter().map(Part::constant).collect();
             let others = values.iter().copied().filter(|b| b.is_like(a) && b.form != a.form);
@@ -95,13 +98,21 @@ impl Numbers<'_, '_> {
             constants.iter().for_each(|constant| self.intrinsics(a, &Part::constant(constant)));
             if a.width == width {
                 let parts = pool.measures(a).chain(pool.with_constants(a, constants));
-                parts.for_each(|part| self.attempt(&part));
+                for part in parts {
+                    if !self.search.suffices(a.uses) {
+                        return;
+                    }
+                    self.attempt(&part);
+                }
             }
         }
     }
 
     /// Those of two operands.
     fn intrinsics(&mut self, a: &Part, b: &Part) {
+        if !self.search.suffices(a.uses | b.uses) {
+            return;
+        }
         let (vocabulary, width) = (self.search.cone.vocabulary, self.width);
         let others = Sign::BOTH.into_iter().flat_map(|sign| {
             [Op::Saturating(BinOp::Add, sign), Op::Saturating(BinOp::Sub, sign), Op::ThreeWay(sign)]

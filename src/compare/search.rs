@@ -139,9 +139,11 @@ impl<'a> Search<'a> {
     }
 
     /// Whether a form of `steps` instructions with these uses would be the simplest so far.
+    /// Once the effort is spent none is, so that no more forms are even built.
     pub fn affords(&self, uses: Use) -> bool {
         let cost = self.steps + uses.keeps.count_ones();
         match &self.best {
+            _ if !self.effort.has_forms_left() => false,
             Some(best) => cost < self.cost - best.saved,
             None if cost == self.cost => self.steps <= 1 && uses.depth + 1 < self.root.depth,
             None => cost < self.cost,

@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 use super::form::in_lane;
 use super::points::{Page, Point, Program, members, singleton};
 use super::{Cone, Form};
-use crate::prove::bits::{Flags, Input, Int, Op, Samples, Term, Value};
+use crate::prove::bits::{Flags, Input, Int, Op, Samples, Sign, Term, Value};
 
 /// A point at which the facts hold and the root is a number.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -150,6 +150,10 @@ impl<'a> SampleTable<'a> {
         match op {
             Op::Binary(op) if !op.is_shift() => Some(operand(0)?.binary(op, operand(1)?)),
             Op::Compare(pred) => Some(Int::from_bool(operand(0)?.compare(pred, operand(1)?))),
+            Op::Min(sign) => Some(operand(0)?.lesser(sign, operand(1)?)),
+            Op::Max(sign) => Some(operand(0)?.greater(sign, operand(1)?)),
+            Op::Trunc => Some(operand(0)?.resize(Sign::Unsigned, width)),
+            Op::Extend(sign) => Some(operand(0)?.resize(sign, width)),
             Op::Select => operand(if operand(0)?.is_one() { 1 } else { 2 }),
             _ => {
                 let argument = |index| operand(index).map(|it| (it.width(), Value::Int(it)));

@@ -50,6 +50,11 @@ pub trait Language: Sized + 'static {
     /// something that it looked up, changes.
     fn analyse(item: &Self::Item, context: &Context<'_, Self>) -> Analysis<Self::Fix>;
 
+    /// The hints in `span` that belong to no finding. Only an editor that shows them pays for them.
+    fn dear_hints(_: &Self::Item, _: &Context<'_, Self>, _: Span) -> Vec<Hint> {
+        Vec::new()
+    }
+
     /// Computes only what the place needs: it must not wait for `analyse` of a huge item.
     fn hover(item: &Self::Item, context: &Context<'_, Self>, offset: u32) -> Option<Hover>;
 

@@ -35,7 +35,8 @@ use std::sync::Arc;
 
 use crate::language::{Context, Language, Module, Summary};
 use crate::report::{
-    Callee, Fact, Fitting, Graph, Hover, Names, Outline, Provenance, SourcePlace, Symbol, Token,
+    Callee, Fact, Fitting, Graph, Hint, Hover, Names, Outline, Provenance, SourcePlace, Symbol,
+    Token,
 };
 use crate::text::{Edit, Span};
 use facts::Facts;
@@ -80,11 +81,16 @@ impl Language for Llvm {
             let evolution = Evolution::new(fullest);
             let decided = decided::analyse(fullest, &evolution, &mut analysis);
             icmp::analyse(&facts, &decided, &mut analysis);
-            scev::analyse(&evolution, &mut analysis);
             flags::poison::analyse(&facts, &mut analysis);
             pairs::analyse(unit, &view, &mut analysis);
         }
         analysis
+    }
+
+    fn dear_hints(unit: &Unit, context: &Context<'_, Self>, span: Span) -> Vec<Hint> {
+        let Some(view) = View::new(unit, context) else { return Vec::new() };
+        let view = view.promoted().unwrap_or(view);
+        scev::hints(&Evolution::new(&Facts::new(&view)), span)
     }
 
     fn hover(unit: &Unit, context: &Context<'_, Self>, offset: u32) -> Option<Hover> {

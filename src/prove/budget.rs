@@ -21,6 +21,12 @@ pub enum Share {
     Candidate {
         operators: usize,
     },
+    /// The search for one simpler form, among so many in its function. Nearly all that succeed end
+    /// early, while one that fails spends whatever it gets. So the share falls as they fail.
+    Search {
+        searches: usize,
+        failures: usize,
+    },
     /// A side condition, which only sharpens a result.
     SideCondition,
     /// A part of something that was too hard as a whole. Halving keeps the descent short.
@@ -52,6 +58,9 @@ impl Budget {
             Share::Whole => 100,
             Share::InContext { terms } => falling(terms, 24, 3).max(1),
             Share::Candidate { operators } => falling(operators, 12, 2),
+            Share::Search { searches, failures } => {
+                falling(searches.min(6 * failures), 12, 1).max(2)
+            }
             Share::SideCondition => 10,
             Share::Part => 50,
             Share::Nothing => 0,

@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use super::{Queries, Query};
 use crate::compare::{self, Cone, Obligation, Simplified, Truth, Unmet};
-use crate::prove::Budget;
 use crate::prove::bits::{Flags, Proof, Term};
+use crate::prove::{Budget, Share};
 
 #[derive(PartialEq, Eq, Hash)]
-struct SimplestForm(Arc<Cone>);
+struct SimplestForm(Arc<Cone>, Budget);
 
 #[derive(PartialEq, Eq, Hash)]
 struct TruthOf(Arc<Cone>);
@@ -19,9 +19,14 @@ struct Discharge(Obligation, Option<Proof>);
 impl Queries<'_> {
     /// The simplest form that the search finds for the cone's root. `None` too if the facts are
     /// proved to contradict each other, since any form would do there.
-    pub fn simplest_form(&self, cone: impl Into<Arc<Cone>>) -> Option<Arc<Simplified>> {
+    pub fn simplest_form(
+        &self,
+        cone: impl Into<Arc<Cone>>,
+        share: Share,
+    ) -> Option<Arc<Simplified>> {
         let cone = cone.into();
-        self.ask(SimplestForm(cone.clone())).filter(|_| self.contradiction(&cone.facts).is_none())
+        self.ask(SimplestForm(cone.clone(), self.budget.share(share)))
+            .filter(|_| self.contradiction(&cone.facts).is_none())
     }
 
     /// When the first lane of the cone's root, a condition, is true. The facts allow each input
@@ -60,8 +65,8 @@ impl Queries<'_> {
 impl Query for SimplestForm {
     type Answer = Option<Arc<Simplified>>;
 
-    fn answer(&self, budget: Budget) -> Self::Answer {
-        compare::simplify(&self.0, budget).map(Arc::new)
+    fn answer(&self, _: Budget) -> Self::Answer {
+        compare::simplify(&self.0, self.1).map(Arc::new)
     }
 }
 

@@ -43,6 +43,11 @@ impl Span {
         self.start <= other.start && other.end <= self.end
     }
 
+    /// The part from `origin` on, counted from there.
+    pub fn relative_to(self, origin: u32) -> Self {
+        Self::new(self.start.saturating_sub(origin), self.end.saturating_sub(origin))
+    }
+
     /// Whether the two overlap or are adjacent.
     pub fn meets(self, other: Self) -> bool {
         self.start <= other.end && other.start <= self.end

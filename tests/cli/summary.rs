@@ -49,5 +49,5 @@ fn the_text_has_one_example_of_each_pattern_and_the_totals_of_all() {
 #[test]
 fn sarif_has_no_summary() {
     let ran = folder().run("check --summary --format sarif .");
-    assert!(ran.out.is_empty() && ran.err.contains("SARIF has no summary"), "{}", ran.err);
+    assert!(ran.out.is_empty() && ran.errors.contains("SARIF has no summary"), "{}", ran.errors);
 }

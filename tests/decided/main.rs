@@ -8,6 +8,7 @@ mod memory;
 mod memory_execution;
 mod noise;
 mod pointers;
+mod samples;
 mod scale;
 #[path = "../support/mod.rs"]
 mod support;

@@ -52,14 +52,17 @@ fn an_example_has_no_undefined_behaviour_on_its_way() {
 fn loads_are_free_only_where_the_caller_chooses_them() {
     let loads = |second| format!("%a = load i8, ptr %p; %b = load i8, ptr {second}");
     varies("ptr %p, ptr %q", &loads("%q"));
-    assert!(is_open("ptr %p", &loads("%p")).contains("`%r` is false at"));
-    is_open("ptr %p", &format!("%q = getelementptr i8, ptr %p, i64 0; {}", loads("%q")));
+    // A fence may write, so the second load is not known to repeat the first.
+    let apart = |second| format!("%a = load i8, ptr %p; fence seq_cst; %b = load i8, ptr {second}");
+    assert!(is_open("ptr %p", &apart("%p")).contains("`%r` is false at"));
+    is_open("ptr %p", &format!("%q = getelementptr i8, ptr %p, i64 0; {}", apart("%q")));
     is_open("ptr %p", &loads("@table"));
     is_open("ptr %p, ptr %q", &format!("call void @write(ptr %p); {}", loads("%q")));
 
     let slot = |stored| format!("%p = alloca i8; {stored}%a = load i8, ptr %p");
     varies("i8 %x, i8 %b", &slot("store i8 %x, ptr %p; %s = alloca i8; "));
-    is_open("i8 %b", &slot("store i8 %b, ptr %p; %s = alloca i8; "));
+    let stored = slot("store i8 %b, ptr %p; %s = alloca i8; ");
+    assert!(hover("i8 %b", &format!("{stored}; {COMPARE}")).contains("Always false"));
     is_open("i8 %b", &slot(""));
 }
 

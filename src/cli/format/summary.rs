@@ -32,11 +32,11 @@ fn groups(findings: &[Located]) -> Vec<Group<'_>> {
     groups
 }
 
-/// The message. One that begins with a value's name gets that value's code in its place.
+/// The message. One that begins with a value's name gets that value's instruction in its place.
 fn pattern(found: &Located) -> String {
     let code = &found.excerpt.text[found.excerpt.marked.clone()];
     let rest = found.message.strip_prefix("`%").and_then(|it| it.split_once('`'));
-    match rest.filter(|(name, _)| name.chars().all(is_in_word) && code.contains(' ')) {
+    match rest.filter(|(name, _)| name.chars().all(is_in_word) && !code.contains([':', '='])) {
         Some((_, rest)) => abstracted(&format!("`{code}`{rest}")),
         None => abstracted(&found.message),
     }

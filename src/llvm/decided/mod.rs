@@ -7,6 +7,7 @@ mod invariants;
 mod outcome;
 pub mod roles;
 mod rounds;
+mod samples;
 mod why_not;
 
 use rustc_hash::FxHashSet;

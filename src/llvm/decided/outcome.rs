@@ -6,6 +6,7 @@ use smallvec::{SmallVec, smallvec};
 use super::induction::{Induction, Invariants};
 use super::invariants::Houdini;
 use super::roles;
+use super::samples::Samples;
 use crate::llvm::checker::{self, Hints, Proved};
 use crate::llvm::facts::{
     Conclusion, Facts, Lane, OperandRanges, Premise, Purpose, Question, Reach, Why,
@@ -33,9 +34,16 @@ pub enum Outcome {
 
 /// What the dearer tactics have found out, under one set of facts.
 #[derive(Default)]
-pub struct Tactics {
+pub struct Tactics<'s> {
+    samples: Option<&'s Samples>,
     induction: Induction,
     houdini: Houdini,
+}
+
+impl<'s> Tactics<'s> {
+    pub fn guided_by(samples: Option<&'s Samples>) -> Self {
+        Self { samples, ..Self::default() }
+    }
 }
 
 pub struct Decided {
@@ -62,7 +70,7 @@ pub fn value_of(function: &Function, compare: ValueId, result: bool) -> Constant
 /// `evolution` is given if recurrences are to be tried. It rests on the same facts.
 pub fn decide(
     facts: &Facts<'_>,
-    tactics: &mut Tactics,
+    tactics: &mut Tactics<'_>,
     evolution: Option<&Evolution<'_>>,
     compare: ValueId,
 ) -> Option<Outcome> {
@@ -83,19 +91,20 @@ pub fn decide(
             ask(&mut question, &lanes)
         })
         .or_else(|| by_recurrences(facts, evolution?, compare))
-        .or_else(|| by_joint_invariants(&mut tactics.houdini, question, &lanes))
+        .or_else(|| by_joint_invariants(tactics, question, &lanes))
 }
 
 /// The search is dear, so it is made only for what looks like a check.
 fn by_joint_invariants(
-    houdini: &mut Houdini,
+    Tactics { samples, houdini, .. }: &mut Tactics<'_>,
     mut question: Question<'_, '_>,
     lanes: &[Term],
 ) -> Option<Outcome> {
     let (facts, compare) = (question.lowering.facts, question.lowering.place());
+    let is_promising = samples.is_none_or(|samples| samples.is_steady(compare));
     let results = match roles::check(facts.view, compare) {
         Some(check) => &[check.passing][..],
-        None if roles::leaves_loop_early(facts.view, compare) => &[true, false],
+        None if roles::leaves_loop_early(facts.view, compare) && is_promising => &[true, false],
         None => return None,
     };
     if reads_in_its_loop(&question) {

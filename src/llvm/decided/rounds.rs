@@ -3,6 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::outcome::{Outcome, Tactics, decide};
+use super::samples::Samples;
 use crate::llvm::facts::{Facts, is_compare, tested};
 use crate::llvm::ir::{BlockId, Opcode, ValueId};
 use crate::llvm::scev::Evolution;
@@ -19,7 +20,7 @@ pub struct Outcomes<'f, 'a> {
     first: &'f Facts<'a>,
     /// With the results that propagation did not find by itself.
     settled: Option<Facts<'a>>,
-    /// In the order of the text.
+    /// In the order of the text. Those that vary in sample runs may be left out.
     outcomes: Vec<(ValueId, Outcome)>,
 }
 
@@ -28,7 +29,10 @@ impl<'f, 'a> Outcomes<'f, 'a> {
         let (function, flow) = (facts.view.function, facts.view.flow);
         let is_wanted =
             |&it: &ValueId| is_compare(function, it) && flow.is_reachable(function[it].block);
-        Self::of(facts, evolution, function.instructions().filter(is_wanted).collect())
+        let mut compares: Vec<ValueId> = function.instructions().filter(is_wanted).collect();
+        let samples = (!compares.is_empty()).then(|| Samples::of(facts, &compares));
+        compares.retain(|&it| !samples.as_ref().is_some_and(|samples| samples.varies(it)));
+        Self::of(facts, evolution, samples.as_ref(), compares)
     }
 
     /// Of `compare`, and of those nearby on which it, or whether `block` runs, may depend.
@@ -68,16 +72,22 @@ impl<'f, 'a> Outcomes<'f, 'a> {
             }
         }
         compares.sort_unstable();
-        Self::of(facts, evolution, compares)
+        Self::of(facts, evolution, None, compares)
     }
 
-    fn of(first: &'f Facts<'a>, evolution: &Evolution<'_>, compares: Vec<ValueId>) -> Self {
+    fn of(
+        first: &'f Facts<'a>,
+        evolution: &Evolution<'_>,
+        samples: Option<&Samples>,
+        compares: Vec<ValueId>,
+    ) -> Self {
         let mut outcomes: Vec<_> =
             compares.into_iter().map(|compare| (compare, Outcome::Open)).collect();
         let mut settled: Option<Facts<'a>> = None;
         for round in ROUNDS.take(0..) {
             let facts = settled.as_ref().unwrap_or(first);
-            let (mut tactics, evolution) = (Tactics::default(), (round == 0).then_some(evolution));
+            let (mut tactics, evolution) =
+                (Tactics::guided_by(samples), (round == 0).then_some(evolution));
             let mut has_news = false;
             for (compare, outcome) in
                 outcomes.iter_mut().filter(|entry| matches!(entry.1, Outcome::Open))

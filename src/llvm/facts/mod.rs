@@ -25,7 +25,7 @@ use std::cell::{OnceCell, RefCell};
 use rustc_hash::FxHashMap;
 
 pub use flags::{FlagUse, can_make_poison, flag_uses};
-pub use guards::tested;
+pub use guards::{Claim, tested};
 pub use hover::{conditions_on_entry, hover};
 pub use invariant::Invariant;
 pub use lower::{
@@ -131,6 +131,16 @@ impl<'a> Facts<'a> {
 
     pub fn is_edge_live(&self, from: BlockId, to: BlockId) -> bool {
         self.view.flow.is_reachable(from) && self.ranges().is_edge_live(from, to)
+    }
+
+    /// What holds once an instruction has run, with that instruction. Branches are left out.
+    pub fn claims(&self) -> impl Iterator<Item = (ValueId, &Claim)> {
+        self.guards().iter().filter(|it| it.target.is_none()).map(|it| (it.source, &it.claim))
+    }
+
+    /// Whether it is the address of an `alloca`, or of an argument that is known to be an object.
+    pub fn is_object(&self, value: ValueId) -> bool {
+        self.local_object(value).is_some()
     }
 
     /// The bits in a term for one lane of this type, if it has terms.

@@ -10,8 +10,8 @@ use crate::llvm::checker::{self, Hints, Proved};
 use crate::llvm::facts::{Facts, Lane, Lowering, Premise, Purpose, Question, Reach};
 use crate::llvm::ir::{Function, ValueId};
 use crate::llvm::rewrite::Rewrite;
-use crate::prove::Cap;
 use crate::prove::bits::{Term, Var, variables};
+use crate::prove::{Cap, Share};
 use crate::report::Reason;
 
 /// Each fact makes samples harder to find, and every proof larger.
@@ -86,12 +86,12 @@ impl<'f, 'a> RootCone<'f, 'a> {
         self.question.lowering.facts
     }
 
-    pub fn simplify(&mut self) -> Option<Simpler> {
+    pub fn simplify(&mut self, share: Share) -> Option<Simpler> {
         let queries = self.facts().queries();
         let mut choices = Vec::new();
-        let simplified = queries.simplest_form(self.cone.clone()).or_else(|| {
+        let simplified = queries.simplest_form(self.cone.clone(), share).or_else(|| {
             choices = undef_choices(&self.cone, &self.question.lowering);
-            queries.simplest_form(with_choices(&self.cone, &choices)?)
+            queries.simplest_form(with_choices(&self.cone, &choices)?, share)
         })?;
         let rewrite = steps::rewrite(self.function, self.root, &self.values, simplified.form())?;
         let proofs = simplified.evidence().iter().map(|lane| &lane.proof).collect();

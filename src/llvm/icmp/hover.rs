@@ -9,6 +9,7 @@ use crate::llvm::ir::{Opcode, ValueId};
 use crate::llvm::view::Subject;
 use crate::llvm::witness::flag_reasons;
 use crate::prove::GaveUp;
+use crate::prove::Share;
 use crate::prove::bits::{Op, Term, post_order};
 use crate::report::{Block, Prose, prose};
 
@@ -39,7 +40,7 @@ pub fn hover(facts: &Facts<'_>, subject: Subject) -> Vec<Block> {
 
 /// `range` is a sentence on where the root holds.
 fn simplified(mut root_cone: RootCone<'_, '_>, range: Option<Prose>) -> Option<Vec<Block>> {
-    let simpler = &root_cone.simplify()?;
+    let simpler = &root_cone.simplify(Share::Whole)?;
     let (root_cone, facts) = (&root_cone, root_cone.facts());
     let mut reasons = root_cone.reasons(simpler);
     let flags = facts.queries().flags_needed_by(&simpler.simplified);

@@ -18,6 +18,7 @@ use super::fix::{Analysis, Fix};
 use super::ir::{Opcode, ValueId};
 use super::rewrite::Rewrite;
 use crate::compare::Form;
+use crate::prove::Share;
 use crate::prove::bits::Op;
 use crate::report::{Code, Finding, Hint, HintKind, prose};
 use cone::{RootCone, Simpler};
@@ -26,13 +27,19 @@ use roots::Kind;
 pub fn analyse(facts: &Facts<'_>, decided: &FxHashSet<ValueId>, analysis: &mut Analysis) {
     let function = facts.view.function;
     // Users come first, so that nothing is said of what their fixes remove.
-    let mut settled = decided.clone();
-    for root in function.instructions().rev() {
-        let Some(kind) = roots::kind(facts.view, root).filter(|_| !settled.contains(&root)) else {
+    let mut settled = FxHashSet::default();
+    let open = function.instructions().rev().filter(|root| !decided.contains(root));
+    let roots: Vec<_> = open.filter_map(|it| Some((it, roots::kind(facts.view, it)?))).collect();
+    let mut failures = 0;
+    for &(root, kind) in &roots {
+        if settled.contains(&root) {
+            continue;
+        }
+        let Some(mut cone) = RootCone::new(facts, root, kind) else { continue };
+        let Some(simpler) = cone.simplify(Share::Search { searches: roots.len(), failures }) else {
+            failures += 1;
             continue;
         };
-        let Some(mut cone) = RootCone::new(facts, root, kind) else { continue };
-        let Some(simpler) = cone.simplify() else { continue };
         settled.extend(simpler.simplified.dropped().map(|index| cone.values[index]));
 
         let (name, formula) = (function.name(root), cone.formula_of(&simpler));
@@ -61,7 +68,7 @@ pub fn simplified<'f, 'a>(
     root: ValueId,
 ) -> Option<(Question<'f, 'a>, Proved<Rewrite>, Vec<usize>)> {
     let mut cone = RootCone::new(facts, root, roots::kind(facts.view, root)?)?;
-    let Simpler { simplified, rewrite } = cone.simplify()?;
+    let Simpler { simplified, rewrite } = cone.simplify(Share::Whole)?;
     Some((cone.question, rewrite, facts.queries().facts_needed_by(&simplified)))
 }
 

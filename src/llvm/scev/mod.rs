@@ -55,13 +55,13 @@ pub use hover::hover;
 pub use implied::{invariants_at, invariants_for, reasons};
 
 use super::facts::Facts;
-use super::fix::Analysis;
 use super::flow::{Flow, LoopId};
 use super::ir::{BlockId, Function, ValueId};
 use super::view::{Subject, View};
 use crate::prove::Steps;
 use crate::prove::bits::{Bounds, Int, Sign};
-use crate::report::Fact;
+use crate::report::{Fact, Hint};
+use crate::text::Span;
 use access::Delinearizer;
 use counters::Counters;
 use exits::{ExitAnalysis, Exits};
@@ -158,9 +158,7 @@ impl<'a> Evolution<'a> {
         Some(Fact::Loop {
             function: self.view.name.into(),
             header: self.function.block_name(self.header(id)),
-            backedge_taken: count
-                .map(|it| self.notation().of_count(&it))
-                .filter(|it| is_in_file_names(it)),
+            backedge_taken: count.map(|it| self.notation().of_count(&it)),
             max_backedge_taken: Some(self.most_backedges(id)?.unsigned().to_string()),
         })
     }
@@ -192,7 +190,7 @@ impl<'a> Evolution<'a> {
     }
 }
 
-/// False if it has a name such as `*%i`, for a value of a variable that no instruction loads.
+/// False if it has a name such as `(*%i at %loop)`, for a value of a variable that no instruction loads.
 fn is_in_file_names(expression: &str) -> bool {
     !expression.contains("*%")
 }
@@ -212,11 +210,17 @@ pub fn bounds(evolution: &Evolution<'_>, subject: Subject) -> Option<Bounds> {
 }
 
 /// Adds the hints for trip counts.
-pub fn analyse(evolution: &Evolution<'_>, analysis: &mut Analysis) {
-    for id in evolution.flow.loops.ids() {
+/// The trip counts of the loops whose labels meet `span`.
+pub fn hints(evolution: &Evolution<'_>, span: Span) -> Vec<Hint> {
+    let is_shown = |&id: &LoopId| {
+        let label = evolution.function[evolution.header(id)].name.span;
+        Span::new(label.start, label.end + 1).meets(span)
+    };
+    let hint = |id| {
         crate::prove::checkpoint();
-        analysis.hints.extend(TripCountText(evolution).hint(id));
-    }
+        TripCountText(evolution).hint(id)
+    };
+    evolution.flow.loops.ids().filter(is_shown).filter_map(hint).collect()
 }
 
 pub fn facts(evolution: &Evolution<'_>) -> Vec<Fact> {

@@ -113,7 +113,8 @@ fn decided(view: &View<'_>, lowered: &Lowered) -> Option<Outcome> {
 }
 
 fn simpler(view: &mut View<'_>, id: OpId, lowered: &Lowered) -> Option<Outcome> {
-    let simpler = view.queries().simplest_form(lowered.cones[1].clone())?;
+    let simpler =
+        view.queries().simplest_form(lowered.cones[1].clone(), crate::prove::Share::Whole)?;
     let by = typed(simpler.form(), Width::Bits(1), lowered)?;
     (!has_obscure_mask(&by, lowered)).then_some(())?;
     let (fix, proofs) = check_computation(view, id, by)?;

@@ -13,13 +13,14 @@
 
 mod candidates;
 
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
 use super::induction::{Invariants, arriving};
 use crate::llvm::facts::{Facts, Invariant, Lowering, Purpose, Question, Reach};
-use crate::llvm::ir::{BlockId, Opcode};
+use crate::llvm::ir::{BlockId, Opcode, ValueId};
 use crate::prove::bits::Term;
 use crate::prove::{Cap, Verdict};
 
@@ -49,13 +50,22 @@ impl Houdini {
             flow.loops.with_header(block).is_some()
                 || flow.predecessors(block).iter().any(leaves_loop)
         };
-        let phis = lowering.lowered().filter(|it| function.opcode(it.0) == Some(Opcode::Phi));
-        let mut blocks: Vec<BlockId> = phis.map(|it| function[it.0].block).collect();
-        blocks.retain(|&it| flow.dominates(it, here) && flow.position(it) < before);
-        blocks.retain(|&it| is_in_loop_or_exit(it) && DEPTH.admits(depth + 1));
-        blocks.sort_unstable_by_key(|&it| std::cmp::Reverse(flow.position(it)));
-        blocks.dedup();
-        BLOCKS.take(blocks).flat_map(|block| self.of_block(facts, block, depth).to_vec()).collect()
+        let home = |value: ValueId| {
+            let block = function.instruction(value).filter(|it| it.opcode == Opcode::Phi)?.block;
+            let is_above = flow.dominates(block, here) && flow.position(block) < before;
+            (is_above && is_in_loop_or_exit(block)).then(|| (flow.position(block), block))
+        };
+        let mut blocks: BTreeSet<_> = lowering.lowered().filter_map(|it| home(it.0)).collect();
+        let mut found = Vec::new();
+        for _ in BLOCKS.take(0..).take_while(|_| DEPTH.admits(depth + 1)) {
+            let Some((position, block)) = blocks.pop_last() else { break };
+            let invariants = self.of_block(facts, block, depth);
+            // An inner loop's limit may be the phi of an outer one.
+            let limits = invariants.iter().flat_map(|it| it.values()).filter_map(home);
+            blocks.extend(limits.filter(|it| it.0 < position));
+            found.extend(invariants.iter());
+        }
+        found
     }
 
     fn of_block(&mut self, facts: &Facts<'_>, block: BlockId, depth: usize) -> Rc<[Invariant]> {

@@ -90,6 +90,10 @@ impl Guards {
         index
     }
 
+    pub fn iter(&self) -> impl Iterator<Item = &Guard> {
+        self.guards.iter()
+    }
+
     fn add_block(
         &mut self,
         facts: &Facts<'_>,

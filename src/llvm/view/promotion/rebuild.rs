@@ -72,14 +72,15 @@ impl<'a> Builder<'a> {
         Self { old, values, new, text, places, phi_places, constants: FxHashMap::default(), count }
     }
 
-    /// A phi is called after a load that reads it, which has its value, or else `*%variable`.
+    /// A phi is called after a load that reads it, which has its value, or else `(*%variable at %block)`.
     fn add_phi(&mut self, index: usize, sources: &[BlockId], reader: Option<ValueId>) {
         let (old, phi) = (self.old, &self.values.phis[index]);
         let ty = old[phi.variable].element_type().cloned().unwrap_or(Type::Unknown);
         let name = reader.map_or_else(
             || {
                 let start = self.text.len();
-                self.text += &format!("*{}", old.name(phi.variable));
+                self.text +=
+                    &format!("(*{} at {})", old.name(phi.variable), old.block_name(phi.block));
                 Name { span: Span::from(start..self.text.len()), number: None }
             },
             |load| old.values[load.index()].name,
