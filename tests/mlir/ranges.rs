@@ -84,6 +84,18 @@ fn a_carried_value_in_a_short_loop_is_exact() {
 }
 
 #[test]
+fn a_progression_names_its_step() {
+    let hover = |name: &str, next: &str| {
+        let body = LOOP.replace("END", "%n").replace("@@", next);
+        MLIR.hover(&function(&body.replace(name, &format!("$0{name}"))))
+    };
+    assert!(hover("%s =", "arith.addi %s, %c4").contains("`%s` grows by `4` in each iteration."));
+    let exit = hover("%e =", "arith.addi %m, %s");
+    assert!(exit.contains("`%e` is `%c1`, plus `%m` for each iteration."), "{exit}");
+    assert!(!hover("%s =", "arith.addi %s, %i").contains("grows"));
+}
+
+#[test]
 fn a_loop_that_never_runs_gives_its_first_value() {
     ranges(&LOOP.replace("END", "%c0").replace("%e =", "%v ="), &[("arith.addi %s, %c8", "1..1")]);
 }

@@ -26,6 +26,13 @@ impl Knowledge<'_> {
             _ => true,
         };
         let range = is_worth_it.then(|| self.formulas.own_range(value, Effort::Quick))??;
+        if let [Some(low), Some(high)] = range.ends()
+            && low == high
+            && i32::try_from(low).is_ok()
+        {
+            self.state_equal(number, definition.at, low.into(), false);
+            return Some(());
+        }
         self.state_range(
             number,
             definition.at,

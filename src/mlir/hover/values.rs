@@ -86,6 +86,7 @@ impl Hoverer<'_> {
             user.filter(|&user| !tree.is_use(at) || self.view.knowledge.paths.may_rely_on(user, at))
         {
             self.lanes(user, value, &mut answer);
+            answer.notes.extend(self.view.knowledge.formulas.progression(value));
         }
         // The definition is shown anyway.
         let name = tree.ops.get(definition.op as usize).map_or(definition.at, |op| op.name);

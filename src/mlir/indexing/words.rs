@@ -1,5 +1,6 @@
 //! Puts formulas, points and the facts behind them into the user's names.
 
+use super::recurrences::Solution;
 use super::witness::Point;
 use super::{Formulas, Memo, Source};
 use crate::formula::{Effort, Interval, Node, Op};
@@ -60,6 +61,49 @@ impl Formulas<'_> {
         let rank = self.shape(value).filter(|shape| !shape.is_empty())?.len();
         let indices: Vec<String> = (0..rank).map(lane_name).collect();
         Some(format!("{}[{}] = {}", tree.name_of(value), indices.join(", "), self.show(formula)?))
+    }
+
+    /// Such as "`%off` grows by `4` in each iteration", for a carried value or for its loop's result.
+    pub fn progression(&mut self, value: Value) -> Option<Prose> {
+        let (tree, definition) = (self.tree, self.tree.definition(value));
+        let exit = match (definition.origin, self.body.semantics(definition.op)) {
+            (Origin::Result(first), Semantics::Loop(nest)) => {
+                Some(nest.carried.get((first + value.number) as usize)?)
+            }
+            (Origin::Argument, _) => None,
+            _ => return None,
+        };
+        let argument = exit.map_or(definition.at, |it| it.argument);
+        self.value(tree.value(argument))?;
+        let mut systems = self.memo.solved.values().flatten().map(|it| &it.system);
+        let own =
+            systems.find_map(|it| it.recurrences.iter().find(|it| it.argument == argument))?;
+        let Some(Solution::Progression { stride, .. }) = own.solution else { return None };
+        let stride = match self.graph.as_constant(stride) {
+            Some(number) => number.to_string(),
+            None => {
+                // It is named by the other operand of the operation that adds it.
+                let users = tree.uses().swap_remove(tree.value(argument).definition as usize);
+                let mut operands =
+                    users.into_iter().filter_map(|at| tree.op_at(at)).flat_map(|id| {
+                        tree.own_tokens(id).filter(|&at| tree.is_use(at)).map(move |at| (id, at))
+                    });
+                let (_, at) = operands.find(|&(id, at)| self.read(id, at) == Some(stride))?;
+                tree.word(at).to_owned()
+            }
+        };
+        let name = tree.name_of(value);
+        Some(match exit {
+            Some(it) => {
+                prose!(
+                    "`{}` is `{}`, plus `{}` for each iteration.",
+                    name,
+                    tree.word(it.init),
+                    stride
+                )
+            }
+            None => prose!("`{}` grows by `{}` in each iteration.", name, stride),
+        })
     }
 
     /// The value that a reader knows a variable by: an id, or a variable of a loop.
