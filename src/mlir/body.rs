@@ -191,8 +191,9 @@ impl Body {
         !self.errors.iter().any(|error| matches!(error.code, Code::Syntax | Code::Limit))
     }
 
+    /// The owner of the outermost region, which is no operation, is opaque.
     pub fn semantics(&self, id: OpId) -> &Semantics {
-        &self.semantics[id as usize]
+        self.semantics.get(id as usize).unwrap_or(&Semantics::Opaque)
     }
 
     /// The type that the value's definition states or implies, or else a known use of it.

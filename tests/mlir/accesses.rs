@@ -145,6 +145,13 @@ fn a_gather_under_two_masks_has_no_verdict() {
 }
 
 #[test]
+fn a_block_outside_any_operation_has_unknown_arguments() {
+    let text = "^bb0(%D: memref<?xf32>, %i: index):\n%v = memref.load %D[%i] : memref<?xf32>\n";
+    assert!(!MLIR.codes(text).contains(&"internal-error".into()));
+    assert!(MLIR.hover(&text.replace("%D[", "$0%D[")).contains("memref<?xf32>"));
+}
+
+#[test]
 fn a_call_in_a_branch_may_be_a_check() {
     let load = "%v = memref.load %A[%i] : memref<8xf32>";
     let call = |name| format!("scf.if %g {{\nfunc.call @{name}(%i) : (index) -> ()\n}}");
