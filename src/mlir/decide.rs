@@ -1,7 +1,7 @@
 //! Whether a compare or a mask has one result, whether a loop runs, and what an expression comes to. Findings,
 //! hovers and the checker all ask here, and the query service answers each question once.
 
-use super::dialect::{Known, Semantics};
+use super::dialect::{Known, Semantics, Width};
 use super::facts::{Bounds, MapOperand, PremiseSet, holds};
 use super::site::{is_symbol, operand_for};
 use super::syntax::OpId;
@@ -122,11 +122,13 @@ pub fn simplest_under(
     })
 }
 
-/// What the formulas of its operands say of a compare.
+/// What the formulas of its operands say of a compare, or of an operation on conditions.
 pub fn by_formulas(view: &mut View<'_>, id: OpId) -> Option<bool> {
-    let (tree, &Semantics::Compare { operands, ty, .. }) = (view.tree, view.body.semantics(id))
-    else {
-        return None;
+    let tree = view.tree;
+    let (operands, compares_lanes) = match *view.body.semantics(id) {
+        Semantics::Compare { operands, ty, .. } => (operands, ty.shaped.is_some()),
+        Semantics::Binary { operands, ty, .. } if ty.width == Width::Bits(1) => (operands, false),
+        _ => return None,
     };
     // The other provers have seen all that is known of a parameter.
     let is_parameter = |at| {
@@ -134,10 +136,10 @@ pub fn by_formulas(view: &mut View<'_>, id: OpId) -> Option<bool> {
         let owner = tree.ops.get(definition.op as usize).filter(|op| op.known == Known::Function);
         owner.is_some() && definition.at < tree.op(tree.region(definition.region).ops.start).first
     };
-    let effort = match ty.shaped {
-        None if operands.into_iter().any(is_parameter) => return None,
-        None => Effort::Quick,
-        Some(_) => Effort::Full,
+    let effort = match compares_lanes {
+        false if operands.into_iter().any(is_parameter) => return None,
+        false => Effort::Quick,
+        true => Effort::Full,
     };
     let formulas = &mut view.knowledge.formulas;
     let condition = formulas.value(tree.result(id, 0)?)?;

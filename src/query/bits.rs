@@ -111,6 +111,11 @@ impl Queries<'_> {
     pub fn needed_flags(&self, proof: &Proof) -> Vec<(Term, Flags)> {
         self.ask(NeededFlags(proof.clone(), self.needed_facts(proof)))
     }
+
+    /// Like `needed_flags`, beside all of the proof's facts.
+    pub fn needed_flags_under_all_facts(&self, proof: &Proof) -> Vec<(Term, Flags)> {
+        self.ask(NeededFlags(proof.clone(), (0..proof.fact_count()).collect()))
+    }
 }
 
 fn in_context(facts: &[Term], condition: &Term) -> Share {

@@ -270,6 +270,18 @@ fn a_mask_is_decided_by_all_iterations() {
 }
 
 #[test]
+fn logic_on_masks_is_decided_by_its_operands() {
+    let body = |end: u32| {
+        format!(
+            "%s = vector.step : vector<4xindex>\n%e = arith.constant dense<{end}> : vector<4xindex>\n%a = arith.cmpi ult, %s, %e : vector<4xindex>\n%k = vector.constant_mask [4] : vector<4xi1>\n%b = arith.andi %a, %k : vector<4xi1>"
+        )
+    };
+    let findings = |end| MLIR.findings(&function(&body(end)));
+    assert!(findings(4).contains("this condition is always true"), "{}", findings(4));
+    assert!(!findings(3).contains("this condition is always"), "{}", findings(3));
+}
+
+#[test]
 fn in_bounds_is_set_where_it_holds() {
     let write = |rest: &str| {
         format!(

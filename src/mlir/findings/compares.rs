@@ -18,9 +18,13 @@ use crate::mlir::facts::Lowered;
 use crate::mlir::rewrite::{Computation, Rewrite};
 use crate::mlir::syntax::OpId;
 use crate::mlir::view::View;
+use crate::prove::Cap;
 use crate::prove::bits::{BinOp, Int, Op, Sign, Term, post_order};
 use crate::query::Condition;
 use crate::report::{Code, Finding, HintKind, Reason, prose};
+
+/// To learn which facts a proof needs takes several proofs, so more than these are all cited.
+const SIFTED_FACTS: Cap = Cap::new(4, "facts that are sifted for the reasons of a compare");
 
 pub enum Outcome {
     Decided { result: bool, reasons: Vec<Reason> },
@@ -92,8 +96,12 @@ pub fn outcome(view: &mut View<'_>, id: OpId) -> Option<Outcome> {
             definers.clone().any(|it| !is_constant(it) && view.integer_result(it).is_some());
     }
     let lowered = (is_computed || has_constant).then(|| view.lowered(id)).flatten();
-    let decided =
-        lowered.as_ref().and_then(|it| decided(view, it)).or_else(|| enumerated(view, id));
+    let by_bits = |view: &View<'_>| decided(view, lowered.as_ref()?);
+    // To tell which of several facts a proof on bits needs takes a proof for each.
+    let decided = match lowered.as_ref().is_some_and(|it| it.cones[1].facts.len() > 1) {
+        true => enumerated(view, id).or_else(|| by_bits(view)),
+        false => by_bits(view).or_else(|| enumerated(view, id)),
+    };
     decided.or_else(|| is_computed.then(|| simpler(view, id, &lowered?))?)
 }
 
@@ -186,10 +194,17 @@ fn width_of(form: &compare::Form, lowered: &Lowered) -> Option<Width> {
 /// The premises and the flags that the proofs rest on.
 fn reasons(view: &View<'_>, lowered: &Lowered, proofs: &BitProofs) -> Vec<Reason> {
     let (tree, queries) = (view.tree, view.queries());
-    let mut needed: Vec<usize> = proofs.iter().flat_map(|it| queries.needed_facts(it)).collect();
-    needed.sort_unstable();
-    needed.dedup();
-    let flags = queries.needed_flags(&proofs[1]).into_iter().filter_map(|(term, flags)| {
+    let count = lowered.reasons.len();
+    let (needed, flags) = if SIFTED_FACTS.admits(count) {
+        let mut needed: Vec<usize> =
+            proofs.iter().flat_map(|it| queries.needed_facts(it)).collect();
+        needed.sort_unstable();
+        needed.dedup();
+        (needed, queries.needed_flags(&proofs[1]))
+    } else {
+        ((0..count).collect(), queries.needed_flags_under_all_facts(&proofs[1]))
+    };
+    let flags = flags.into_iter().filter_map(|(term, flags)| {
         let index = lowered.cones[1].values.iter().position(|value| value.lanes[0] == term)?;
         let value = lowered.values[index].0;
         let text = prose!("`{}` has the flag `{}`", tree.name_of(value), flags);

@@ -180,12 +180,13 @@ impl Formulas<'_> {
             nodes.push(node);
             let is_number =
                 self.body.type_at(at).is_some_and(|ty| ty.width() != Some(Width::Bits(1)));
-            let range = is_number
-                .then(|| self.range_in_type(user, tree.value(at), node, Effort::Quick))
-                .flatten();
-            let words = range
-                .and_then(|range| range.describe())
-                .map(|it| prose!("`{}` is ", tree.word(at)).then(it));
+            let words = match is_number {
+                true => self
+                    .range_in_type(user, tree.value(at), node, Effort::Quick)
+                    .and_then(|range| range.describe()),
+                false => self.graph.as_constant(node).map(|it| prose!("always {}", it != 0)),
+            };
+            let words = words.map(|it| prose!("`{}` is ", tree.word(at)).then(it));
             reasons
                 .extend(words.map(|words| Reason::at(tree.span(tree.definition_of(at).at), words)));
         }

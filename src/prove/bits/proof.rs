@@ -27,6 +27,10 @@ impl Proof {
         self.source == *source && self.target == *target && *self.facts == *facts
     }
 
+    pub fn fact_count(&self) -> usize {
+        self.facts.len()
+    }
+
     /// The indices, in order, of a few facts that suffice. The prover needs each of them. Where
     /// there is a choice, earlier facts are kept.
     pub fn needed_facts(&self) -> Vec<usize> {
