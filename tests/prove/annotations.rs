@@ -25,13 +25,12 @@ fn any_other_word_of_the_target_must_be_in_the_source() {
     let plain = "void @f(ptr %p)";
     for (word, header) in [
         ("noalias", "void @f(ptr noalias %p)"),
-        ("memory", "void @f(ptr %p) memory(none)"),
-        ("noreturn", "void @f(ptr %p) #0"),
+        ("speculatable", "void @f(ptr %p) #0"),
         ("coldcc", "coldcc void @f(ptr %p)"),
         ("newly_invented", "void @f(ptr newly_invented %p)"),
     ] {
         let text = |source, target| {
-            with_headers(source, target, "ret void") + "attributes #0 = { noreturn }\n"
+            with_headers(source, target, "ret void") + "attributes #0 = { speculatable }\n"
         };
         expect_unknown(word, &text(plain, header));
         expect("proved", &text(header, header));
@@ -51,7 +50,8 @@ fn a_word_of_the_source_that_is_not_modelled_forbids_a_counterexample() {
 fn an_attribute_that_both_sides_have_may_forbid_a_new_load() {
     let text = |header| pair(header, "ret void", "%v = load i8, ptr %p; ret void");
     expect("proved", &text("void @f(ptr dereferenceable(1) %p)"));
-    expect_unknown("attribute", &text("void @f(ptr dereferenceable(1) %p) memory(none)"));
+    expect("refuted", &text("void @f(ptr dereferenceable(1) %p) memory(none)"));
+    expect_unknown("attribute", &text("void @f(ptr dereferenceable(1) %p) speculatable"));
 }
 
 #[test]
@@ -90,4 +90,19 @@ fn a_call_may_gain_nounwind_in_a_function_that_has_it() {
     let [source, target] = ["call void @g(); ret void", "call void @g() nounwind; ret void"];
     expect("proved", &(pair("void @f() nounwind", source, target) + "declare void @g()\n"));
     expect_unknown("nounwind", &(pair("void @f()", source, target) + "declare void @g()\n"));
+}
+
+#[test]
+fn a_target_without_calls_may_gain_what_its_opcodes_show() {
+    let gains = |words: &str, body| {
+        with_headers("void @f(ptr %p)", &format!("void @f(ptr %p) {words}"), body)
+    };
+    let (load, store) = ("%v = load i8, ptr %p; ret void", "store i8 0, ptr %p; ret void");
+    expect("proved", &gains("nounwind willreturn nofree memory(read)", load));
+    expect("refuted", &gains("memory(none)", load));
+    expect("refuted", &gains("memory(read)", store));
+    expect_unknown("memory", &gains("memory(read, errnomem: none)", load));
+    expect_unknown("willreturn", &gains("willreturn", "br label %loop; loop: br label %loop"));
+    expect_unknown("nounwind", &gains("nounwind", "call void %p(); ret void"));
+    expect("refuted", &gains("noreturn", "ret void"));
 }

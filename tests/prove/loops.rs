@@ -69,3 +69,15 @@ fn an_operation_on_floats_may_leave_a_loop_but_not_enter_it() {
     expect("proved", &text(&inside, &outside));
     expect("unknown", &text(&outside, &inside));
 }
+
+#[test]
+fn a_counter_is_not_negative_only_if_it_cannot_wrap() {
+    let counter = |start, flag: &str, extend: &str| {
+        counting(start, &format!("{extend} i32 %i, 31"))
+            .replace("add i32", &format!("add {flag} i32"))
+    };
+    let both = |start, flag| text(&counter(start, flag, "ashr"), &counter(start, flag, "lshr"));
+    expect("proved", &both("0", "nsw"));
+    expect("refuted", &both("-1", "nsw"));
+    expect("unknown", &both("0", ""));
+}

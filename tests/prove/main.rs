@@ -6,9 +6,12 @@ mod support;
 mod annotations;
 mod calls;
 mod command;
+mod disputes;
+mod library;
 mod loops;
 mod memory;
 mod random;
+mod random_memory;
 mod values;
 
 use serde_json::Value;
@@ -18,6 +21,11 @@ fn verdicts(text: &str) -> Vec<Value> {
     let errors = String::from_utf8_lossy(&output.stderr);
     assert!(errors.is_empty(), "{errors}\n{text}");
     serde_json::from_slice(&output.stdout).unwrap()
+}
+
+/// How many random pairs to try: `FOLDLENS_SEEDS`, if that is a count.
+fn pair_count(default: usize) -> usize {
+    std::env::var("FOLDLENS_SEEDS").ok().and_then(|it| it.parse().ok()).unwrap_or(default)
 }
 
 /// A pair with one header, in which `@f` stands for the name. `;` separates the lines of a body.

@@ -1,6 +1,6 @@
 //! Pointers, loads, stores and calls.
 
-use crate::{expect, expect_one_way, expect_unknown, pair, verdicts};
+use crate::{expect, expect_one_way, pair, verdicts};
 
 #[test]
 fn inbounds_may_go_but_not_come() {
@@ -53,10 +53,10 @@ fn a_call_may_write_free_or_never_return() {
     let before = "%r = load i8, ptr %p; call void @other(); ret i8 %r";
     let after = "call void @other(); %r = load i8, ptr %p; ret i8 %r";
     expect("proved", &text(before, before));
-    expect("unknown", &text(before, after));
-    expect("unknown", &text(after, before));
+    expect("refuted", &text(before, after));
+    expect("refuted", &text(after, before));
     let late = "call void @other(); %r = udiv i8 1, %x; ret i8 %r";
-    expect("unknown", &text(late, "%r = udiv i8 1, %x; call void @other(); ret i8 %r"));
+    expect("refuted", &text(late, "%r = udiv i8 1, %x; call void @other(); ret i8 %r"));
     expect("refuted", &text(before, "%r = load i8, ptr %p; ret i8 %r"));
 }
 
@@ -86,7 +86,7 @@ fn a_lifetime_marker_on_poison_is_not_one_on_an_alloca() {
         pair("i8 @f()", &body(source), &body("%a")) + "declare void @llvm.lifetime.end.p0(ptr)\n"
     };
     expect("proved", &text("%a"));
-    expect_unknown("lifetime marker", &text("poison"));
+    expect("refuted", &text("poison"));
 }
 
 #[test]
@@ -97,4 +97,99 @@ fn the_address_of_a_function_may_be_odd() {
     };
     expect("proved", &text("@g = global i32 0, align 4\n"));
     assert_ne!(verdicts(&text("declare void @g() align 4\n"))[0]["verdict"], "proved");
+}
+
+#[test]
+fn a_store_may_go_if_nothing_reads_it() {
+    let text = |between: &str| {
+        let rest = format!("{between}; store i8 2, ptr %p; ret void");
+        pair("void @f(ptr %p)", &format!("store i8 1, ptr %p; {rest}"), &rest)
+            + "declare void @other()\n"
+    };
+    expect("proved", &text(""));
+    expect("refuted", &text("call void @other()"));
+}
+
+#[test]
+fn stores_merge_in_the_order_of_the_bytes() {
+    let bytes =
+        "%q = getelementptr i8, ptr %p, i64 1; store i8 1, ptr %p; store i8 2, ptr %q; ret void";
+    let text = pair("void @f(ptr %p)", bytes, "store i16 513, ptr %p, align 1; ret void");
+    expect("proved", &text);
+    expect("refuted", &format!("target datalayout = \"E\"\n{text}"));
+}
+
+#[test]
+fn a_callee_reaches_an_alloca_only_after_it_has_escaped() {
+    let text = |passed: &str| {
+        let start = format!("%a = alloca i8; store i8 1, ptr %a; call void @other(ptr {passed})");
+        let source = format!("{start}; %r = load i8, ptr %a; ret i8 %r");
+        pair("i8 @f()", &source, &format!("{start}; ret i8 1")) + "declare void @other(ptr)\n"
+    };
+    expect("proved", &text("null"));
+    assert_ne!(verdicts(&text("%a"))[0]["verdict"], "proved");
+}
+
+#[test]
+fn memory_may_hold_poison() {
+    let text = |join: &str| {
+        format!("%v = load i8, ptr %p; %b = trunc i8 %v to i1; %r = {join}; ret i1 %r")
+    };
+    let [and, select] = ["and i1 %a, %b", "select i1 %a, i1 %b, i1 false"].map(text);
+    expect_one_way("i1 @f(i1 %a, ptr %p)", &and, &select);
+}
+
+#[test]
+fn a_table_may_stand_for_arithmetic() {
+    let lookup = "%i = zext i1 %c to i64; %p = getelementptr i8, ptr @table, i64 %i; %r = load i8, ptr %p; ret i8 %r";
+    let text = |second| {
+        pair("i8 @f(i1 noundef %c)", "%r = select i1 %c, i8 7, i8 3; ret i8 %r", lookup)
+            + &format!("@table = constant [2 x i8] [i8 3, i8 {second}]\n")
+    };
+    expect("proved", &text(7));
+    expect("refuted", &text(8));
+}
+
+#[test]
+fn nothing_else_reaches_the_result_of_a_noalias_call() {
+    let text = |promise: &str| {
+        let start = "%p = call ptr @make(); store i8 1, ptr %p; call void @other()";
+        let source = format!("{start}; %r = load i8, ptr %p; ret i8 %r");
+        pair("i8 @f()", &source, &format!("{start}; ret i8 1"))
+            + &format!("declare {promise} ptr @make()\ndeclare void @other()\n")
+    };
+    expect("proved", &text("noalias"));
+    expect("refuted", &text(""));
+}
+
+#[test]
+fn an_address_is_in_bounds_if_both_it_and_its_base_are_accessed() {
+    let text = |first: &str| {
+        let body = |flag| {
+            format!(
+                "{first}; %q = getelementptr {flag} i8, ptr %p, i64 9; store i8 0, ptr %q; ret void"
+            )
+        };
+        pair("void @f(ptr %p)", &body(""), &body("inbounds"))
+    };
+    expect("proved", &text("store i8 0, ptr %p"));
+    assert_ne!(verdicts(&text(""))[0]["verdict"], "proved");
+}
+
+#[test]
+fn an_address_shows_that_an_index_is_a_number_only_if_all_its_bits_count() {
+    let text = |index: &str| {
+        let start = format!(
+            "%i = {index}; %q = getelementptr inbounds i32, ptr %p, i8 %i; store i32 0, ptr %q"
+        );
+        let body = |double| format!("{start}; %r = {double}; ret i8 %r");
+        pair("i8 @f(ptr %p, i8 %x)", &body("shl i8 %x, 1"), &body("add i8 %x, %x"))
+    };
+    expect("proved", &text("xor i8 %x, 5"));
+    expect("unknown", &text("and i8 %x, 5"));
+}
+
+#[test]
+fn a_store_of_one_bit_may_not_be_lost() {
+    expect("refuted", &pair("void @f(ptr %p)", "store i1 true, ptr %p; ret void", "ret void"));
 }

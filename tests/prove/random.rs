@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 
-use crate::{function, verdicts};
+use crate::{function, pair_count, verdicts};
 
 /// What a use of a value may see: bits 0 to 3 for the numbers, and `POISON`.
 type Set = u8;
@@ -121,7 +121,7 @@ fn refines(source: &[Step], target: &[Step], arguments: [Set; 2]) -> bool {
 #[test]
 fn no_verdict_contradicts_the_interpreter() {
     let (mut random, mut pairs, mut text) = (Rng::with_seed(14), Vec::new(), String::new());
-    for number in 0..400 {
+    for number in 0..pair_count(400) {
         let source: Vec<Step> =
             (0..random.usize(1..5)).map(|earlier| random_step(&mut random, earlier)).collect();
         let (mut target, at) = (source.clone(), random.usize(..source.len()));

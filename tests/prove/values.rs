@@ -94,3 +94,14 @@ fn each_lane_of_a_splat_is_a_use() {
     expect("proved", &pair("<2 x i8> @f(i8 %x)", &splat, &inserts));
     expect("proved", &pair("<2 x i8> @f(i8 %x)", &inserts, &splat));
 }
+
+#[test]
+fn an_exact_division_is_a_shift_unless_its_divisor_is_negative() {
+    let text = |divisor, amount| {
+        let source = format!("%r = sdiv exact i64 %x, {divisor}; ret i64 %r");
+        pair("i64 @f(i64 %x)", &source, &format!("%r = ashr exact i64 %x, {amount}; ret i64 %r"))
+    };
+    expect("proved", &text(16, 4));
+    expect("refuted", &text(16, 3));
+    expect("refuted", &text(i64::MIN, 63));
+}

@@ -61,6 +61,8 @@ pub struct Call {
     /// One for each argument.
     pub arguments: Vec<Attributes>,
     pub bundles: Vec<Bundle>,
+    /// How many arguments come before the `...`, if the call spells a variadic type.
+    pub fixed_arguments: Option<usize>,
 }
 
 #[derive(Clone, Debug)]

@@ -63,6 +63,9 @@ impl Parser<'_> {
             let reason = Reason::at(written_span, prose!("the type of the call"));
             self.body().function.flaws.push(flaw.because(reason));
         }
+        if let Type::Function(function) = &written {
+            call.fixed_arguments = function.is_variadic.then_some(function.parameters.len());
+        }
         call.attributes = self.attributes(Until::NextLine)?;
         if self.eat(b'[') {
             self.list(b']', |parser| parser.bundle(it).map(|bundle| call.bundles.push(bundle)))?;

@@ -22,7 +22,7 @@ use std::sync::{Arc, LazyLock};
 use memchr::memmem::Finder;
 
 pub use chunks::Mode;
-pub use keywords::TYPES;
+pub use keywords::{TYPES, is_calling_convention};
 pub use lexer::{Kind, Lexer, after_line_break, line_end};
 pub use split::split;
 pub use types::is_type_word;

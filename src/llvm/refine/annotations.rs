@@ -5,7 +5,7 @@
 
 use super::{Modelled, unmodelled};
 use crate::llvm::ir::{Item, name};
-use crate::llvm::read::{Kind, Lexer, is_type_word};
+use crate::llvm::read::{Kind, Lexer, is_calling_convention, is_type_word};
 use crate::llvm::view::ModuleView;
 use crate::prove::Cap;
 use crate::text::Span;
@@ -18,21 +18,20 @@ const HINTS: &str = "define declare call dso_local internal private external hid
     unnamed_addr local_unnamed_addr noinline alwaysinline inlinehint optsize minsize optnone cold \
     hot uwtable immarg notail !dbg !prof !unpredictable !annotation !nontemporal !DIAssignID";
 
-/// Promises that every run keeps, since it ends and its callees only return.
-const KEPT_BY_RUNS: &str = "nounwind willreturn mustprogress nofree nosync norecurse nocallback";
+/// Promises on where control goes, and on what else a callee refrains from. They concern no value.
+const OF_CONTROL: &str = "nounwind willreturn mustprogress nofree nosync norecurse nocallback";
 
 /// Other promises. Breaking one is poison or undefined behaviour, so a target may drop it.
 const PROMISES: &str = "memory readonly readnone writeonly argmemonly captures nocapture noalias \
-    returned noreturn speculatable tail nofpclass dereferenceable_or_null noundef !tbaa \
-    !tbaa.struct !alias.scope !noalias !invariant.load !llvm.loop";
+    returned noreturn speculatable tail nofpclass noundef !tbaa !tbaa.struct !alias.scope !noalias \
+    !invariant.load !llvm.loop";
 
 /// These must be the same on both sides, and change no value.
-const CONVENTIONS: &str = "signext zeroext inreg fastcc ssp sspstrong \"frame-pointer\" \
-    \"no-trapping-math\" \"stack-protector-buffer-size\" \"min-legal-vector-width\" \
-    \"target-cpu\" \"target-features\" \"tune-cpu\"";
+const CONVENTIONS: &str = "signext zeroext inreg fastcc ssp sspstrong sspreq noredzone nonlazybind \
+    nobuiltin null_pointer_is_valid";
 
 /// These change what other instructions mean, so it is not enough that both sides have them.
-const REFUSED: &str = "null_pointer_is_valid \"null-pointer-is-valid\" byval inalloca preallocated \
+const REFUSED: &str = "\"null-pointer-is-valid\" byval inalloca preallocated \
     returns_twice prefix prologue naked presplitcoroutine strictfp swifterror convergent";
 
 /// One word with its arguments, with all that it names spelled out.
@@ -50,6 +49,7 @@ pub struct Promises {
     pub is_nonnull: bool,
     pub align: u64,
     pub dereferenceable: u64,
+    pub dereferenceable_or_null: u64,
     /// The value is in one range of each list. A list holds starts and ends in turn.
     pub ranges: Vec<Vec<i128>>,
 }
@@ -58,19 +58,49 @@ pub fn is_listed(list: &str, word: &str) -> bool {
     list.split(' ').any(|listed| listed == word)
 }
 
+impl Promises {
+    /// Whether poison or `undef` is undefined behaviour here.
+    pub fn need_defined_value(&self) -> bool {
+        self.is_noundef || self.dereferenceable > 0 || self.dereferenceable_or_null > 0
+    }
+}
+
+/// Whether the word `name` is at `position`.
+pub fn has(annotations: &[Annotation], position: usize, name: &str) -> bool {
+    annotations.iter().any(|it| it.position == position && it.name() == name)
+}
+
+/// Whether the pointer at `position` is promised not to be captured in any way.
+pub fn is_never_captured(annotations: &[Annotation], position: usize) -> bool {
+    let is_it = |it: &Annotation| it.text == "nocapture" || it.text == "captures ( none )";
+    annotations.iter().any(|it| it.position == position && is_it(it))
+}
+
 impl Annotation {
+    /// Whether it is the same but for its position.
+    pub fn says_as(&self, other: &Self) -> bool {
+        self.text == other.text
+    }
+
+    /// The words in its brackets, which commas part into groups.
+    pub fn groups(&self) -> impl Iterator<Item = Vec<&str>> {
+        let inside = self.text.split(['(', ')']).nth(1).unwrap_or_default();
+        inside.split(',').map(|group| group.split_whitespace().collect())
+    }
+
+    /// Whether a function that drops it refines one that has it.
+    pub fn is_promise(&self) -> bool {
+        is_listed(OF_CONTROL, self.name()) || is_listed(PROMISES, self.name())
+    }
+
     pub fn name(&self) -> &str {
         self.text.split(' ').next().unwrap_or_default()
     }
 
-    /// Whether a run that knows nothing of it is still a real one.
-    pub fn is_kept_by_runs(&self) -> bool {
-        is_listed(KEPT_BY_RUNS, self.name()) || is_listed(CONVENTIONS, self.name())
-    }
-
     /// Whether it surely says nothing of what is loaded, stored or passed on.
     pub fn is_harmless(&self) -> bool {
-        self.is_kept_by_runs() || self.text.starts_with('"')
+        [OF_CONTROL, CONVENTIONS].iter().any(|list| is_listed(list, self.name()))
+            || self.text.starts_with('"')
     }
 
     fn numbers(&self) -> Option<Vec<i128>> {
@@ -84,8 +114,7 @@ pub fn compare(source: &[Annotation], target: &[Annotation]) -> Modelled<()> {
     if let Some(new) = target.iter().find(|it| !source.contains(it)) {
         return Err(format!("the target adds or changes `{}`, which is not modelled", new.name()));
     }
-    let is_promise = |name| is_listed(KEPT_BY_RUNS, name) || is_listed(PROMISES, name);
-    match source.iter().find(|it| !target.contains(it) && !is_promise(it.name())) {
+    match source.iter().find(|it| !target.contains(it) && !it.is_promise()) {
         Some(lost) => Err(format!("the target drops `{}`, which is not modelled", lost.name())),
         None => Ok(()),
     }
@@ -93,9 +122,7 @@ pub fn compare(source: &[Annotation], target: &[Annotation]) -> Modelled<()> {
 
 /// The calling convention among the annotations of a header or a call.
 pub fn convention(annotations: &[Annotation]) -> Option<&Annotation> {
-    let families = ["cc", "aarch64_", "amdgpu_", "ptx_", "riscv_", "spir_"];
-    let is_convention =
-        |name: &str| name.ends_with("cc") || families.iter().any(|it| name.starts_with(it));
+    let is_convention = |name: &str| name == "cc" || is_calling_convention(name);
     annotations.iter().find(|it| it.position == 1 && is_convention(it.name()))
 }
 
@@ -110,8 +137,12 @@ pub fn take_promises(annotations: &mut Vec<Annotation>, position: usize) -> Prom
             ("align", Some(&[bytes @ 1..=0xffff_ffff])) if bytes.count_ones() == 1 => {
                 promises.align = promises.align.max(bytes as u64);
             }
-            ("dereferenceable", Some(&[bytes @ 1..=0xffff_ffff])) if it.text.contains('(') => {
+            ("dereferenceable", Some(&[bytes @ 1..=0xffff_ffff])) => {
                 promises.dereferenceable = promises.dereferenceable.max(bytes as u64);
+            }
+            ("dereferenceable_or_null", Some(&[bytes @ 1..=0xffff_ffff])) => {
+                promises.dereferenceable_or_null =
+                    promises.dereferenceable_or_null.max(bytes as u64);
             }
             ("range", Some(bounds)) if bounds.len().is_multiple_of(2) => {
                 promises.ranges.push(bounds.into())
@@ -121,7 +152,7 @@ pub fn take_promises(annotations: &mut Vec<Annotation>, position: usize) -> Prom
         false
     });
     // What is left may make poison, which `noundef` would turn into undefined behaviour.
-    let may_poison = |it: &Annotation| it.position == position && !it.is_kept_by_runs();
+    let may_poison = |it: &Annotation| it.position == position && !it.is_harmless();
     if promises.is_noundef && annotations.iter().any(may_poison) {
         annotations.push(Annotation { position, text: "noundef".into() });
     }

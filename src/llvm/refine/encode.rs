@@ -9,11 +9,11 @@ use rustc_hash::FxHashMap;
 use super::choices::Input;
 use super::loops::LoopPair;
 use super::machine::Machine;
-use super::symbolic::{Action, State, Symbolic};
+use super::symbolic::{Action, Kind, State, Symbolic};
 use super::value::{self, Value};
 use super::{Modelled, Role, Side, terms};
 use crate::llvm::ir::{BlockId, Opcode, ValueId};
-use crate::prove::bits::Term;
+use crate::prove::bits::{Pred, Term};
 use crate::prove::{Cap, checkpoint};
 
 /// Events and objects are numbered in 16 bits.
@@ -34,7 +34,6 @@ struct Encoder<'a, 'w> {
 
 pub fn encode<'a>(
     side: &'a Side<'a>,
-    role: Role,
     world: &'a mut Symbolic<'_>,
     arguments: &[Vec<Input>],
     loops: &'a [LoopPair],
@@ -42,9 +41,9 @@ pub fn encode<'a>(
     if !INSTRUCTIONS.admits(side.view.function.instructions().count()) {
         return Err(format!("a function has more than {} instructions", INSTRUCTIONS.most()));
     }
-    (world.role, world.reached, world.state) = (role, Term::bool(true), State::ENTRY);
+    world.begin(side.role);
     let arguments = arguments.iter().map(|inputs| world.sample(inputs)).collect();
-    let machine = Machine::enter(side, role, world, arguments)?;
+    let machine = Machine::enter(side, world, arguments)?;
     let mut encoder = Encoder { machine, loops, edges: FxHashMap::default() };
     side.view.flow.order().iter().try_for_each(|&block| encoder.block(block))
 }
@@ -74,20 +73,22 @@ impl<'a> Encoder<'a, '_> {
         }
         if function[last].opcode == Opcode::Ret {
             let arguments = self.machine.returned(last)?;
-            self.machine.world.act(last, ending("return".into(), arguments));
+            self.machine.world.act(last, Action::new(Kind::Return, arguments))?;
             return Ok(());
         }
         let successors = self.machine.successors(last)?;
-        let (reached, state) = (self.machine.world.reached.clone(), self.machine.world.state);
+        let (reached, state) =
+            (self.machine.world.reached.clone(), self.machine.world.state.clone());
         for (to, condition) in successors {
             let (flow, taken) = (self.machine.side.view.flow, terms::and(&reached, &condition));
             if terms::truth(&taken) == Some(false) {
                 continue;
             } else if flow.position(to) > flow.position(block) {
-                let edge = Edge { from: block, taken, state, slots: self.machine.slots.clone() };
+                let (state, slots) = (state.clone(), self.machine.slots.clone());
+                let edge = Edge { from: block, taken, state, slots };
                 self.edges.entry(to).or_default().push(edge);
             } else if flow.dominates(to, block) {
-                (self.machine.world.reached, self.machine.world.state) = (taken, state);
+                (self.machine.world.reached, self.machine.world.state) = (taken, state.clone());
                 self.repeat(block, to)?;
             } else {
                 return Err("a loop has more than one entry".into());
@@ -98,9 +99,9 @@ impl<'a> Encoder<'a, '_> {
 
     fn arrive(&mut self, block: BlockId, edges: &[Edge]) -> Modelled<()> {
         let (machine, mut phis) = (&mut self.machine, FxHashMap::default());
-        let states = edges.iter().map(|edge| (edge.taken.clone(), edge.state)).collect();
+        let states = edges.iter().map(|edge| (edge.taken.clone(), edge.state.clone())).collect();
         machine.world.reached = terms::any(edges.iter().map(|edge| edge.taken.clone()));
-        machine.world.state = machine.world.join(states);
+        machine.world.join(states);
         let merged = |&slot: &ValueId| {
             let cases = edges.iter().map(|edge| (edge.taken.clone(), edge.slots[&slot].clone()));
             (slot, value::merge(cases.collect()))
@@ -138,7 +139,7 @@ impl<'a> Encoder<'a, '_> {
         phis: &mut FxHashMap<ValueId, Value>,
     ) -> Modelled<()> {
         let (role, function) = (self.machine.role, self.machine.side.view.function);
-        let (mut action, mut paired) = (ending(format!("loop {number}"), Vec::new()), Vec::new());
+        let (mut action, mut paired) = (Action::new(Kind::Loop(number), Vec::new()), Vec::new());
         for it in &pair.phis {
             let first = phis.remove(&it.phis[role as usize]).ok_or("a phi has no value")?;
             paired.push((it.phis[role as usize], first.len()));
@@ -148,32 +149,31 @@ impl<'a> Encoder<'a, '_> {
         // Of a phi without a counterpart, nothing is known.
         let world = &mut *self.machine.world;
         for value in phis.values_mut() {
-            let inputs: Vec<_> =
-                value.iter().map(|it| world.input(it.ty(), true, role == Role::Target)).collect();
+            let inputs: Vec<_> = value.iter().map(|it| world.input(it.ty(), true, true)).collect();
             *value = world.sample(&inputs);
         }
         let first = function.instructions_in(pair.headers[role as usize]).next();
-        let mut results = world.act(first.ok_or("a block is empty")?, action).into_iter();
+        let mut results = world.act(first.ok_or("a block is empty")?, action)?.into_iter();
         phis.extend(
             paired.into_iter().map(|(phi, count)| (phi, results.by_ref().take(count).collect())),
         );
+        // The results of a counter are the target's values, on either side.
+        for it in pair.phis.iter().filter(|it| it.counts_up && role == Role::Target) {
+            let counter = world.choices.member(role, &phis[&it.phis[1]]).remove(0).bits;
+            world.assume(terms::not(&terms::test_number(Pred::Slt, &counter, 0)));
+        }
         Ok(())
     }
 
     fn repeat(&mut self, latch: BlockId, header: BlockId) -> Modelled<()> {
         let (number, pair) = self.loop_at(header).ok_or("a loop has no counterpart")?;
         let branch = self.machine.side.view.function.terminator(latch);
-        let mut action = ending(format!("iteration {number}"), Vec::new());
-        action.annotations = self.machine.attachments(branch, 0)?;
+        let mut action = Action::new(Kind::Iteration(number), Vec::new());
+        action.annotations = self.machine.side.attachments(branch)?;
         for it in &pair.phis {
             let next = self.machine.incoming(it.phis[self.machine.role as usize], latch)?;
             action.arguments.extend(self.passed_on(next, it.may_be_undef));
         }
-        self.machine.world.act(branch, action);
-        Ok(())
+        self.machine.world.act(branch, action).map(drop)
     }
-}
-
-fn ending(kind: String, arguments: Value) -> Action {
-    Action { kind, annotations: Vec::new(), arguments, results: Vec::new(), may_not_return: false }
 }

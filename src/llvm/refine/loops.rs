@@ -1,8 +1,7 @@
 //! Guesses which loops and phis of the two sides correspond. A wrong guess only fails the proof.
 
-use super::machine::may_be_undef;
 use super::{Modelled, Side};
-use crate::llvm::ir::{BlockId, ValueId};
+use crate::llvm::ir::{BlockId, ConstantKind, Flags, Function, Opcode, ValueId, ValueKind};
 
 /// Each array has the source's first, and then the target's.
 pub struct LoopPair {
@@ -12,7 +11,10 @@ pub struct LoopPair {
 
 pub struct PhiPair {
     pub phis: [ValueId; 2],
+    /// Of the source's. The target's must refine that, so it is `undef` at most in place of poison.
     pub may_be_undef: bool,
+    /// Whether the target's is poison or not negative. Unlike the rest, this is no guess.
+    pub counts_up: bool,
 }
 
 /// Pairs those with equal names, and then the rest in order where they are `alike`.
@@ -58,7 +60,8 @@ pub fn correspond(source: &Side<'_>, target: &Side<'_>) -> Modelled<Vec<LoopPair
         let phis = pair(of_old, of_new, same_name, |a, b| shape(source, a) == shape(target, b));
         let with_undef = |phis: [ValueId; 2]| PhiPair {
             phis,
-            may_be_undef: may_be_undef(source, phis[0]) || may_be_undef(target, phis[1]),
+            may_be_undef: may_be_undef(source, phis[0]),
+            counts_up: counts_up(target.view.function, phis[1]),
         };
         LoopPair { headers, phis: phis.into_iter().map(with_undef).collect() }
     };
@@ -66,4 +69,48 @@ pub fn correspond(source: &Side<'_>, target: &Side<'_>) -> Modelled<Vec<LoopPair
         .into_iter()
         .map(with_phis)
         .collect())
+}
+
+/// Whether a value may stand for a set, as far as its operands show.
+fn may_be_undef(side: &Side<'_>, value: ValueId) -> bool {
+    let function = side.view.function;
+    let (mut pending, mut seen) = (vec![value], rustc_hash::FxHashSet::default());
+    while let Some(next) = pending.pop() {
+        let is_undef = match function.kind(next) {
+            _ if !seen.insert(next) => false,
+            ValueKind::Parameter(index) => !side.parameters[index].need_defined_value(),
+            ValueKind::Constant => (function.constant(next))
+                .is_some_and(|it| it.any(&|part| part.kind == ConstantKind::Undef)),
+            ValueKind::Instruction(it) if it.opcode == Opcode::Freeze => false,
+            ValueKind::Instruction(_) if crate::llvm::view::is_pure(function, next) => {
+                pending.extend(function.operands(next));
+                false
+            }
+            ValueKind::Instruction(it) if it.opcode == Opcode::Call => {
+                !side.call_site(next).is_ok_and(|site| site.result.need_defined_value())
+            }
+            ValueKind::Instruction(it) => {
+                it.opcode == Opcode::Load && !it.flags.has(Flags::NOUNDEF)
+            }
+        };
+        if is_undef {
+            return true;
+        }
+    }
+    false
+}
+
+/// Whether a phi only takes numbers that are not negative, and adds such to itself under `nsw`.
+fn counts_up(function: &Function, phi: ValueId) -> bool {
+    let is_natural = |value| {
+        let number = function.constant(value).and_then(|it| it.to_bits());
+        number.is_some_and(|it| !it.is_negative())
+    };
+    let is_step = |value| {
+        function
+            .instruction(value)
+            .is_some_and(|it| it.opcode == Opcode::Add && it.flags.has(Flags::NSW))
+            && matches!(function.operands(value), &[from, step] if from == phi && is_natural(step))
+    };
+    function.incoming(phi).all(|(value, _)| is_natural(value) || is_step(value))
 }

@@ -3,8 +3,8 @@
 //! # Model
 //!
 //! The target refines the source if, wherever the source has no undefined behaviour, all that the
-//! target can do the source can do too. Arguments may be poison or `undef`. What is loaded from
-//! unknown memory, or returned by a call, may be poison but is not `undef`.
+//! target can do the source can do too. Arguments, unknown memory and the results of calls may be
+//! poison, `undef` or partly `undef`.
 //!
 //! # Why it is sound
 //!
@@ -14,31 +14,36 @@
 //! - Only `refute` says "refuted", after it has run both functions in a `concrete` world.
 
 mod annotations;
-mod calls;
+mod bytes;
+mod call_site;
 mod choices;
 mod concrete;
+mod effects;
 mod encode;
-mod lanes;
+mod entail;
 mod loops;
 mod machine;
-mod memory;
 mod refute;
+mod side;
 mod solve;
 mod symbolic;
 mod terms;
 mod value;
+mod world;
 
 use std::fmt::Display;
 
 use super::Llvm;
-use super::ir::{BlockId, Opcode, excerpt};
+use super::ir::{Opcode, excerpt};
 use super::view::{Unit, View};
 use crate::language::Context;
 use crate::text::Span;
-use annotations::{Annotation, Promises};
-use choices::Input;
+use refute::{Refuter, Suspect};
+use side::Side;
 use solve::Doubt;
 use symbolic::Symbolic;
+use value::ScalarType;
+use world::Insight;
 
 /// The error says what stood in the way.
 type Modelled<T> = Result<T, String>;
@@ -72,41 +77,6 @@ pub struct Counterexample {
     pub values: [Vec<(String, String)>; 2],
 }
 
-/// One function of a pair.
-struct Side<'a> {
-    view: View<'a>,
-    parameters: Vec<Promises>,
-    result: Promises,
-    /// What else its header says.
-    annotations: Vec<Annotation>,
-    has_allocas: bool,
-    has_lifetime_markers: bool,
-}
-
-impl<'a> Side<'a> {
-    fn new(unit: &'a Unit, view: View<'a>) -> Modelled<Self> {
-        let mut annotations = annotations::of_header(&view.module, &unit.item)?;
-        let function = view.function;
-        let mut take = |position| annotations::take_promises(&mut annotations, position);
-        let result = take(1);
-        let parameters = function.parameters().map(|id| take(id.index() + 2)).collect();
-        let has_allocas = function.instructions().any(|id| function[id].opcode == Opcode::Alloca);
-        let mut callees = function.instructions().filter_map(|id| function.callee(id));
-        let has_lifetime_markers = callees.any(|name| name.starts_with("@llvm.lifetime."));
-        Ok(Self { view, parameters, result, annotations, has_allocas, has_lifetime_markers })
-    }
-
-    fn is_header(&self, block: BlockId) -> bool {
-        let flow = self.view.flow;
-        flow.is_reachable(block)
-            && flow.predecessors(block).iter().any(|&it| flow.dominates(block, it))
-    }
-
-    fn has_loops(&self) -> bool {
-        self.view.flow.loops.ids().len() > 0
-    }
-}
-
 /// A function with its module.
 pub type Placed<'a> = (&'a Unit, &'a Context<'a, Llvm>);
 
@@ -127,12 +97,17 @@ pub fn check<'a>(source: Placed<'a>, target: Placed<'a>) -> Result<Refinement, S
             "the signatures differ: the source `{old}` is `{expected}`, and the target `{new}` is `{found}`"
         ));
     }
-    let decide = || decide(&Side::new(source.0, old)?, &Side::new(target.0, new)?);
+    let decide = || {
+        decide([&Side::new(Role::Source, source.0, old)?, &Side::new(Role::Target, target.0, new)?])
+    };
     Ok(decide().unwrap_or_else(Refinement::Unknown))
 }
 
-fn decide<'a>(source: &'a Side<'a>, target: &'a Side<'a>) -> Modelled<Refinement> {
-    let (old, new) = (&source.view.module, &target.view.module);
+/// Why one way to prove a pair has failed, and on which input it seemed to.
+type Failure = (String, Option<Suspect>);
+
+fn decide<'a>(sides: [&'a Side<'a>; 2]) -> Modelled<Refinement> {
+    let [old, new] = sides.map(|side| &side.view.module);
     if old.layout() != new.layout() {
         return Err("the data layouts differ".into());
     }
@@ -142,42 +117,69 @@ fn decide<'a>(source: &'a Side<'a>, target: &'a Side<'a>) -> Modelled<Refinement
             .then_some(shape)
             .ok_or(format!("`{ty}` differs between the sides"))
     };
-    shape(&source.view.signature.result.ty)?;
-    let mut world = Symbolic::new(old.context.queries());
-    let mut arguments = Vec::new();
-    for (parameter, promises) in source.view.signature.parameters.iter().zip(&source.parameters) {
-        let is_loose = !promises.is_noundef && promises.dereferenceable == 0;
-        arguments.push(
-            shape(&parameter.ty)?
-                .into_iter()
-                .map(|ty| world.input(ty, is_loose, is_loose))
-                .collect(),
-        );
+    let signature = sides[0].view.signature;
+    shape(&signature.result.ty)?;
+    let shapes: Vec<_> =
+        signature.parameters.iter().map(|it| shape(&it.ty)).collect::<Modelled<_>>()?;
+    let (refuter, mut reasons) = (Refuter::new(sides, &shapes), Vec::new());
+    for insight in insights(sides) {
+        let (reason, suspect) = match prove(sides, &shapes, insight) {
+            Ok(remark) => return Ok(Refinement::Proved(remark)),
+            Err(failure) => failure,
+        };
+        if let Some(found) = suspect.as_ref().and_then(|suspect| refuter.confirm(suspect)) {
+            return Ok(Refinement::Refuted(found));
+        }
+        reasons.push((suspect.is_some(), reason));
     }
-    let (reason, suspect) = match prove(source, target, &mut world, &arguments) {
-        Ok(Ok(())) => return Ok(Refinement::Proved(solve::vacuity(&world))),
-        Ok(Err(doubt)) => (describe(&doubt, target, &world), doubt.suspect.ok()),
-        Err(obstacle) => (obstacle, None),
-    };
-    let found = refute::Refuter::new(source, target).refute(&arguments, suspect.as_ref());
-    found.map(Refinement::Refuted).ok_or(reason)
+    // A doubt with an input says more than a give-up, and a later one has looked closer.
+    let reason = reasons.iter().rfind(|it| it.0).unwrap_or(&reasons[0]).1.clone();
+    refuter.search().map(Refinement::Refuted).ok_or(reason)
 }
 
+/// The ways in which to treat memory, the cheapest first.
+fn insights(sides: [&Side<'_>; 2]) -> Vec<Insight> {
+    let touches_memory = |side: &&Side<'_>| {
+        let function = side.view.function;
+        function.instructions().any(|id| match function[id].opcode {
+            Opcode::Call => function[id].intrinsic().is_none(),
+            opcode => matches!(opcode, Opcode::Load | Opcode::Store),
+        })
+    };
+    let closer = if sides[0].has_loops() { Insight::Bytes } else { Insight::Lifetimes };
+    [Insight::Accesses]
+        .into_iter()
+        .chain(sides.iter().any(touches_memory).then_some(closer))
+        .collect()
+}
+
+/// A proof comes with a remark if the source makes it trivial.
 fn prove<'a>(
-    source: &'a Side<'a>,
-    target: &'a Side<'a>,
-    world: &mut Symbolic<'_>,
-    arguments: &[Vec<Input>],
-) -> Modelled<Result<(), Doubt>> {
-    annotations::compare(&source.annotations, &target.annotations)?;
-    let loops = loops::correspond(source, target)?;
-    world.has_opaque_promises = !target.annotations.iter().all(Annotation::is_harmless);
-    encode::encode(source, Role::Source, world, arguments, &loops)?;
-    encode::encode(target, Role::Target, world, arguments, &loops)?;
-    if world.may_reload_undef() {
-        return Err("the target may load an `undef` that it has stored; `noundef` on the arguments would help".into());
+    sides: [&'a Side<'a>; 2],
+    shapes: &[Vec<ScalarType>],
+    insight: Insight,
+) -> Result<Option<&'static str>, Failure> {
+    let ([source, target], mut world) = (sides, Symbolic::new(sides, insight));
+    let argument = |(shape, promises): (&Vec<ScalarType>, &annotations::Promises)| {
+        shape.iter().map(|&ty| world.argument(ty, !promises.need_defined_value())).collect()
+    };
+    let arguments: Vec<Vec<_>> = shapes.iter().zip(&source.parameters).map(argument).collect();
+    let encoded = annotations::compare(&source.annotations, &target.annotations).and_then(|()| {
+        let loops = loops::correspond(source, target)?;
+        sides.iter().try_for_each(|side| encode::encode(side, &mut world, &arguments, &loops))
+    });
+    encoded.map_err(|obstacle| (obstacle, None))?;
+    match solve::solve(&world, source.has_loops()) {
+        Ok(()) => Ok(solve::vacuity(&world)),
+        Err(doubt) => {
+            let suspect = doubt
+                .suspect
+                .as_ref()
+                .ok()
+                .map(|input| Suspect::new(input, &arguments, &world.taken));
+            Err((describe(&doubt, target, &world), suspect))
+        }
     }
-    Ok(solve::solve(world, !loops.is_empty()))
 }
 
 fn describe(doubt: &Doubt, target: &Side<'_>, world: &Symbolic<'_>) -> String {

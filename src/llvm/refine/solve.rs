@@ -3,15 +3,20 @@
 //! A sample of the source may depend on anything, and differ from goal to goal. What the source
 //! freezes is one value for all goals, and must not depend on a sample that the target draws later.
 
+use std::cell::LazyCell;
+
 use rustc_hash::FxHashMap;
 
+use super::choices::Origin;
+use super::entail::{Attempt, entails, never};
 use super::symbolic::{Goal, Implication, Symbolic};
 use super::{Role, terms};
 use crate::llvm::ir::ValueId;
-use crate::prove::bits::{BinOp, Input, Term, Var, variables};
-use crate::prove::{Cap, GaveUp, Verdict};
+use crate::prove::bits::{BinOp, Input, Op, Term, Var, post_order};
+use crate::prove::{Cap, GaveUp};
 
 const ROUNDS: Cap = Cap::new(12, "ways to choose the source's `undef`");
+const INSTANCES: Cap = Cap::new(4, "samples of the target that one fact is taken for");
 const GUESSES: Cap = Cap::new(150, "guesses at the source's `undef` for one input");
 
 /// A goal that is not proved.
@@ -23,7 +28,6 @@ pub struct Doubt {
 }
 
 type Picks = FxHashMap<Var, Term>;
-type Attempt = Result<(), Result<Input, GaveUp>>;
 
 #[derive(Clone)]
 struct Problem<'a> {
@@ -46,10 +50,6 @@ fn picked(parts: &[Implication], picks: &Picks) -> Vec<Implication> {
     new.chunks(2).map(|it| Implication { premise: it[0].clone(), claim: it[1].clone() }).collect()
 }
 
-fn condition(part: &Implication) -> Term {
-    terms::implies(&part.premise, &part.claim)
-}
-
 pub fn solve(world: &Symbolic<'_>, has_loops: bool) -> Result<(), Doubt> {
     let whole =
         Problem { world, facts: world.facts.clone(), goals: world.goals.clone(), has_loops };
@@ -69,7 +69,7 @@ pub fn solve(world: &Symbolic<'_>, has_loops: bool) -> Result<(), Doubt> {
 
 /// Says so if the source is undefined, or poison, on every input.
 pub fn vacuity(world: &Symbolic<'_>) -> Option<&'static str> {
-    let facts: Vec<Term> = world.facts.iter().map(condition).collect();
+    let facts: Vec<Term> = world.facts.iter().map(Implication::condition).collect();
     let never = |it: &Term| world.queries.prove_side_condition(&facts, &terms::not(it)).is_some();
     if never(&Term::bool(true)) {
         return Some("the source always has undefined behaviour, so anything refines it");
@@ -78,7 +78,8 @@ pub fn vacuity(world: &Symbolic<'_>) -> Option<&'static str> {
         terms::and(reached, &terms::any(value.iter().map(|it| terms::is_value(&it.bits))))
     };
     let has_result = world.returned().any(|(_, value)| !value.is_empty());
-    (has_result && never(&terms::any(world.returned().map(gives_value))))
+    let returns = || !never(&terms::any(world.returned().map(|it| it.0.clone())));
+    (has_result && never(&terms::any(world.returned().map(gives_value))) && returns())
         .then_some("the source always returns poison, so any result refines it")
 }
 
@@ -106,7 +107,7 @@ impl Problem<'_> {
         self.world.choices.get(var)?.frozen_after.as_ref()
     }
 
-    fn origin(&self, var: Var) -> Option<&Term> {
+    fn origin(&self, var: Var) -> Option<&Origin> {
         self.world.choices.get(var)?.origin.as_ref()
     }
 
@@ -122,11 +123,19 @@ impl Problem<'_> {
             !self.has_loops
                 || after.as_constant().is_some() && self.frozen_after(other) == Some(after)
         });
-        own.width == other.width && is_in_set && is_in_time
+        own.width == other.width
+            && own.may_be_poison == other.may_be_poison
+            && is_in_set
+            && is_in_time
     }
 
-    /// Copies the target's choices in order. Where there are none, a free choice is `otherwise`.
     fn guess(&self, own: &[Var], others: &[Var], otherwise: i128) -> Picks {
+        self.guess_from(0, own, others, otherwise)
+    }
+
+    /// Copies the target's choices in order, from the one at `first` on. Where there are none, a free
+    /// choice is `otherwise`.
+    fn guess_from(&self, first: usize, own: &[Var], others: &[Var], otherwise: i128) -> Picks {
         let mut counts = FxHashMap::<_, usize>::default();
         let pick = |&var: &Var| {
             let is_alike = |other: &&Var| {
@@ -139,12 +148,12 @@ impl Problem<'_> {
                     var.width,
                     self.frozen_after(var).filter(|_| self.has_loops),
                 ))
-                .or_default();
+                .or_insert(first);
             let copy = alike.get(*count).or(alike.last()).map(|&&other| Term::variable(other));
             *count += 1;
             (
                 var,
-                copy.or_else(|| self.origin(var).cloned())
+                copy.or_else(|| Some(self.origin(var)?.member.clone()))
                     .unwrap_or(Term::int(var.width, otherwise)),
             )
         };
@@ -172,85 +181,106 @@ impl Problem<'_> {
     /// All that the source freezes is picked by now.
     fn solve_each(&self) -> Result<(), Doubt> {
         let among = |role, parts| self.world.choices.among(role, terms_of(parts));
-        let has_samples = !among(Role::Source, &self.facts).is_empty();
-        let samples_of = |fact| {
-            if has_samples { among(Role::Source, std::slice::from_ref(fact)) } else { Vec::new() }
-        };
-        let in_facts: Vec<Vec<Var>> = self.facts.iter().map(samples_of).collect();
-        for goal in &self.goals {
-            if goal.parts.iter().all(|part| terms::truth(&condition(part)) == Some(true)) {
-                continue;
-            }
+        let of_fact = |fact| among(Role::Source, std::slice::from_ref(fact));
+        let in_facts = LazyCell::new(|| self.facts.iter().map(of_fact).collect::<Vec<_>>());
+        let is_open = |part: &Implication| terms::truth(&part.condition()) != Some(true);
+        for goal in self.goals.iter().filter(|goal| goal.parts.iter().any(is_open)) {
             let (own, others) =
                 (among(Role::Source, &goal.parts), among(Role::Target, &goal.parts));
-            let picks = self.guess(&own, &others, 0);
-            // The source is defined whatever it draws, so each fact may draw for itself.
-            let instances = |(fact, samples): (&Implication, &Vec<Var>)| {
-                let mut alone = self.guess(samples, &others, 0);
-                let first = picked(std::slice::from_ref(fact), &alone);
-                let before = alone.clone();
-                alone
-                    .extend(samples.iter().filter_map(|var| Some((*var, picks.get(var)?.clone()))));
-                let second = (alone != before).then(|| picked(std::slice::from_ref(fact), &alone));
-                first.into_iter().chain(second.into_iter().flatten())
+            let prove_with = |picks: &Picks| -> Attempt {
+                let mut parts = picked(&goal.parts, picks);
+                parts
+                    .retain(|part| is_open(part) && !terms::is_part_of(&part.claim, &part.premise));
+                if parts.is_empty() {
+                    return Ok(());
+                }
+                let pairs = self.facts.iter().zip(in_facts.iter());
+                let facts: Vec<_> = pairs
+                    .flat_map(|(fact, samples)| self.instances(fact, samples, &others, picks))
+                    .collect();
+                parts.iter().try_for_each(|part| entails(self.world.queries, &facts, part))
             };
-            let facts: Vec<_> = self.facts.iter().zip(&in_facts).flat_map(instances).collect();
-            let attempt =
-                picked(&goal.parts, &picks).iter().try_for_each(|part| self.prove(&facts, part));
-            let attempt = match attempt {
-                Err(Ok(_)) if has_samples || !own.is_empty() => self.search(&goal.parts),
-                other => other,
+            let in_order = self.guess(&own, &others, 0);
+            let Err(suspect) = prove_with(&in_order) else { continue };
+            let by_path = self.guess_by_path(&goal.parts, &in_order);
+            if by_path != in_order && prove_with(&by_path).is_ok() {
+                continue;
+            }
+            let has_choices = !own.is_empty() || in_facts.iter().any(|samples| !samples.is_empty());
+            let attempt = match suspect {
+                Ok(_) if has_choices => self.search(&goal.parts).map_err(|found| found.or(suspect)),
+                _ => Err(suspect),
             };
             attempt.map_err(|suspect| Doubt { at: goal.at, text: goal.doubt.clone(), suspect })?;
         }
         Ok(())
     }
 
-    fn never(&self, facts: &[Term], condition: &Term) -> Attempt {
-        match self.world.queries.refines(facts, condition, &Term::bool(false)) {
-            Verdict::Proved(_) => Ok(()),
-            Verdict::Refuted(input) => Err(Ok(input)),
-            Verdict::Unknown(why) => Err(Err(why)),
+    /// Each sample of an input copies the one of the target that counts on the path that is taken.
+    fn guess_by_path(&self, parts: &[Implication], otherwise: &Picks) -> Picks {
+        let mut picks = otherwise.clone();
+        for part in parts.iter().rev() {
+            let (subterms, mut found) = (post_order([&part.claim]), FxHashMap::default());
+            for var in self.world.choices.among(Role::Source, [&part.claim]) {
+                if let Some(origin) = self.origin(var) {
+                    let copy =
+                        found.entry(origin).or_insert_with(|| self.copy_by_path(var, &subterms));
+                    picks.extend(copy.clone().map(|copy| (var, copy)));
+                }
+            }
         }
+        picks
     }
 
-    /// Matches before it solves, and asks with few facts before it asks with all.
-    fn prove(&self, facts: &[Implication], part: &Implication) -> Attempt {
-        let matches = part.premise == part.claim
-            || part.premise.op() == crate::prove::bits::Op::Binary(BinOp::And)
-                && part.premise.args().contains(&part.claim);
-        if matches || terms::truth(&condition(part)) == Some(true) {
-            return Ok(());
+    /// A term that is always one of the target's choices that `own` may copy, in the last subterm.
+    fn copy_by_path(&self, own: Var, subterms: &[&Term]) -> Option<Term> {
+        let is_of_target =
+            |var| self.world.choices.get(var).is_some_and(|it| it.role == Role::Target);
+        let mut copies = FxHashMap::<&Term, Term>::default();
+        for &term in subterms {
+            let of_args: Vec<_> = term.args().iter().map(|arg| copies.get(arg)).collect();
+            let copy = match (term.op(), &of_args[..]) {
+                (Op::Var(var), _) => {
+                    (is_of_target(var) && self.may_copy(own, var)).then(|| term.clone())
+                }
+                (Op::Branch | Op::Select, [None, Some(yes), Some(no)]) => {
+                    Some(terms::choose(&terms::holds(&term.args()[0]), yes, no))
+                }
+                _ => of_args.iter().find_map(|copy| copy.cloned()),
+            };
+            copies.extend(copy.map(|copy| (term, copy)));
         }
-        let same = facts.iter().filter(|fact| fact.claim == part.claim);
-        let is_required = terms::any(same.map(|fact| fact.premise.clone()));
-        let mut all: Vec<Term> = facts.iter().map(condition).collect();
-        all.retain(|fact| terms::truth(fact) != Some(true));
-        let is_easy = |claim: &Term| {
-            let whole = terms::implies(&part.premise, claim);
-            terms::truth(&whole)
-                .unwrap_or_else(|| self.world.queries.prove_side_condition(&[], &whole).is_some())
-        };
-        if terms::truth(&is_required) != Some(false) && is_easy(&is_required)
-            || !all.is_empty() && is_easy(&part.claim)
-        {
-            return Ok(());
+        copies.remove(*subterms.last()?)
+    }
+
+    /// The source is defined whatever it draws, so a fact holds for any samples: for each of the target's
+    /// that a goal has, and for those that the goal picks.
+    fn instances(
+        &self,
+        fact: &Implication,
+        samples: &[Var],
+        others: &[Var],
+        picks: &Picks,
+    ) -> Vec<Implication> {
+        let mut all: Vec<Picks> = Vec::new();
+        for first in INSTANCES.take(0..) {
+            let next = self.guess_from(first, samples, others, 0);
+            if all.contains(&next) {
+                break;
+            }
+            all.push(next);
         }
-        let fails = terms::and(&part.premise, &terms::not(&part.claim));
-        let attempt = self.never(&all, &fails);
-        if !matches!(attempt, Err(Err(_))) {
-            return attempt;
-        }
-        let used = variables([&fails]);
-        let is_near = |fact: &&Term| variables([*fact]).iter().all(|var| used.contains(var));
-        let near: Vec<Term> = all.iter().filter(is_near).cloned().collect();
-        if near.len() < all.len() && self.never(&near, &fails).is_ok() { Ok(()) } else { attempt }
+        let mut as_picked = all[0].clone();
+        as_picked.extend(samples.iter().filter_map(|var| Some((*var, picks.get(var)?.clone()))));
+        all.extend((!all.contains(&as_picked)).then_some(as_picked));
+        all.iter().flat_map(|picks| picked(std::slice::from_ref(fact), picks)).collect()
     }
 
     /// Finds an input on which all picks so far fail, and then picks that serve it, until there is none.
     fn search(&self, parts: &[Implication]) -> Attempt {
-        let is_wrong = terms::not(&terms::all(parts.iter().map(condition)));
-        let fails = terms::and(&terms::all(self.facts.iter().map(condition)), &is_wrong);
+        let is_wrong = terms::not(&terms::all(parts.iter().map(Implication::condition)));
+        let fails =
+            terms::and(&terms::all(self.facts.iter().map(Implication::condition)), &is_wrong);
         let [own, others] =
             [Role::Source, Role::Target].map(|role| self.world.choices.among(role, [&fails]));
         let options: Vec<Vec<Term>> =
@@ -258,11 +288,12 @@ impl Problem<'_> {
         let (mut picks, mut all_fail) = (self.guess(&own, &others, 0), Term::bool(true));
         let (mut random, mut suspect) = (fastrand::Rng::with_seed(0), Input::default());
         for _ in ROUNDS.take(0..) {
-            let instance = terms::substitute(std::slice::from_ref(&fails), |it| {
-                picks.get(&it.as_variable()?).cloned()
-            });
+            // The member of a set may itself hold a frozen choice.
+            let pick = |term: &Term| picks.get(&term.as_variable()?).cloned();
+            let instance =
+                terms::substitute(&terms::substitute(std::slice::from_ref(&fails), pick), pick);
             all_fail = terms::and(&all_fail, &instance[0]);
-            let Err(found) = self.never(&[], &all_fail) else { return Ok(()) };
+            let Err(found) = never(self.world.queries, &[], &all_fail) else { return Ok(()) };
             suspect = found.map_err(Err)?;
             let value = |option: &Term| suspect.evaluate(option).int();
             let values: Vec<Vec<_>> =
@@ -294,12 +325,12 @@ impl Problem<'_> {
         let copies =
             others.iter().filter(|&&other| self.may_copy(var, other)).map(|&it| Term::variable(it));
         if let Some(origin) = self.origin(var) {
-            return copies.chain([origin.clone()]).collect();
+            return copies.chain([origin.member.clone()]).collect();
         }
         let is_usable = |term: &&Term| {
             term.width() == var.width && self.world.choices.among(Role::Source, [*term]).is_empty()
         };
-        let subterms = crate::prove::bits::post_order(terms_of(parts));
+        let subterms = post_order(terms_of(parts));
         let mut options: Vec<Term> =
             subterms.into_iter().rev().filter(is_usable).take(8).cloned().collect();
         for (a, b) in [(0, 1), (1, 0), (0, 2), (2, 0)] {

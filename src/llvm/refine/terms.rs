@@ -2,7 +2,9 @@
 //!
 //! A *condition* is a term of one bit that is never poison and never undefined.
 
-use crate::prove::bits::{BinOp, Flags, Op, Pred, Sign, Term, Value};
+use rustc_hash::FxHashMap;
+
+use crate::prove::bits::{BinOp, Flags, Int, Op, Pred, Sign, Term, Value};
 
 pub fn literal(term: &Term) -> Option<Value> {
     match term.op() {
@@ -24,7 +26,12 @@ pub fn apply(op: Op, flags: Flags, width: u32, args: &[&Term]) -> Term {
         Op::Select | Op::Branch if let Some(outcome) = truth(args[0]) => {
             args[if outcome { 1 } else { 2 }].clone()
         }
+        Op::Branch if args[1] == args[2] => args[1].clone(),
         Op::PoisonUnless if truth(args[1]) == Some(true) => args[0].clone(),
+        Op::PoisonUnless if truth(args[1]) == Some(false) => Term::poison(width),
+        Op::PoisonUnless if args[1].op() == Op::IsNotPoison && args[1].args()[0] == *args[0] => {
+            args[0].clone()
+        }
         Op::Freeze if args[0].as_constant().is_some() || is_number() => args[0].clone(),
         Op::Freeze if args[0].op() == Op::Poison => args[1].clone(),
         Op::IsNotPoison if is_number() => Term::bool(true),
@@ -50,6 +57,16 @@ pub fn resize(term: &Term, sign: Sign, width: u32) -> Term {
         std::cmp::Ordering::Equal => term.clone(),
         std::cmp::Ordering::Greater => apply(Op::Extend(sign), Flags::NONE, width, &[term]),
     }
+}
+
+/// The number of `width` bits that is nearest to `term`. Each is read with its own sign.
+pub fn saturate(term: &Term, from: Sign, to: Sign, width: u32) -> Term {
+    let wide = term.width();
+    let clamp = |op, term: &Term, bound: Int| {
+        apply(op, Flags::NONE, wide, &[term, &Term::constant(bound.resize(to, wide))])
+    };
+    let raised = clamp(Op::Max(from), term, Int::least(width, to));
+    resize(&clamp(Op::Min(from), &raised, Int::greatest(width, to)), to, width)
 }
 
 /// The `width` bits of `term` from bit `from` on.
@@ -87,6 +104,15 @@ pub fn test(pred: Pred, a: &Term, b: &Term) -> Term {
         return is_value(a);
     }
     holds(&apply(Op::Compare(pred), Flags::NONE, 1, &[a, b]))
+}
+
+/// For terms that are never poison.
+pub fn equal(a: &Term, b: &Term) -> Term {
+    if a == b { Term::bool(true) } else { test(Pred::Eq, a, b) }
+}
+
+pub fn as_number(term: &Term) -> Option<u64> {
+    term.as_constant()?.to_u64()
 }
 
 pub fn test_number(pred: Pred, a: &Term, number: i128) -> Term {
@@ -134,15 +160,21 @@ pub fn any(conditions: impl IntoIterator<Item = Term>) -> Term {
     conditions.into_iter().fold(Term::bool(false), |any, next| or(&any, &next))
 }
 
+/// Whether the way in which `premise` is built shows that it implies `claim`.
+pub fn is_part_of(claim: &Term, premise: &Term) -> bool {
+    let mut rest = premise;
+    while rest != claim && rest.op() == Op::Binary(BinOp::And) && rest.args()[1] != *claim {
+        rest = &rest.args()[0];
+    }
+    rest == claim || rest.op() == Op::Binary(BinOp::And) || truth(claim) == Some(true)
+}
+
 pub fn implies(premise: &Term, claim: &Term) -> Term {
     or(&not(premise), claim)
 }
 
 /// Only the arm that the condition chooses counts.
 pub fn choose(condition: &Term, yes: &Term, no: &Term) -> Term {
-    if yes == no {
-        return yes.clone();
-    }
     apply(Op::Branch, Flags::NONE, yes.width(), &[condition, yes, no])
 }
 
@@ -156,22 +188,88 @@ pub fn same(a: &Term, b: &Term) -> Term {
     or(&test(Pred::Eq, a, b), &not(&or(&is_value(a), &is_value(b))))
 }
 
+/// A condition on a term that is a choice between others, from the condition on each of them.
+pub fn on_each_case(term: &Term, condition: &mut impl FnMut(&Term) -> Term) -> Term {
+    fold_cases(term, &mut FxHashMap::default(), condition)
+}
+
+fn fold_cases(
+    term: &Term,
+    done: &mut FxHashMap<Term, Term>,
+    condition: &mut impl FnMut(&Term) -> Term,
+) -> Term {
+    if let Some(known) = done.get(term) {
+        return known.clone();
+    }
+    let result = match (term.op(), term.args()) {
+        (Op::Branch, [chosen, yes, no]) => {
+            choose(chosen, &fold_cases(yes, done, condition), &fold_cases(no, done, condition))
+        }
+        _ => condition(term),
+    };
+    done.insert(term.clone(), result.clone());
+    result
+}
+
 /// Replaces variables, and folds what that makes constant.
-pub fn substitute(roots: &[Term], mut replace: impl FnMut(&Term) -> Option<Term>) -> Vec<Term> {
-    let mut done = rustc_hash::FxHashMap::<&Term, Term>::default();
-    for term in crate::prove::bits::post_order(roots) {
-        let args: Vec<&Term> = term.args().iter().map(|arg| &done[arg]).collect();
-        let new = match term.as_variable() {
-            Some(_) => replace(term).unwrap_or_else(|| term.clone()),
-            None if args.iter().copied().eq(term.args()) => term.clone(),
-            None if term.op() == Op::Holds && args[0].op() == Op::Compare(Pred::Eq) => {
-                let is_plain = args[0].flags().is_empty();
-                let [a, b] = [0, 1].map(|index| &args[0].args()[index]);
-                if is_plain { test(Pred::Eq, a, b) } else { holds(args[0]) }
-            }
-            None => apply(term.op(), term.flags(), term.width(), &args),
+pub fn substitute(roots: &[Term], replace: impl FnMut(&Term) -> Option<Term>) -> Vec<Term> {
+    substitute_within(roots, |_| true, replace)
+}
+
+/// Like `substitute`, but looks only into the terms that `may_change`.
+pub fn substitute_within(
+    roots: &[Term],
+    may_change: impl Fn(&Term) -> bool,
+    mut replace: impl FnMut(&Term) -> Option<Term>,
+) -> Vec<Term> {
+    let mut done = FxHashMap::<&Term, Term>::default();
+    let mut pending: Vec<(&Term, bool)> = roots.iter().rev().map(|root| (root, false)).collect();
+    while let Some((term, has_args)) = pending.pop() {
+        let new = if done.contains_key(term) {
+            continue;
+        } else if has_args {
+            rebuilt(term, &term.args().iter().map(|arg| &done[arg]).collect::<Vec<_>>())
+        } else if !may_change(term) {
+            term.clone()
+        } else if term.as_variable().is_some() {
+            replace(term).unwrap_or_else(|| term.clone())
+        } else {
+            pending.push((term, true));
+            pending.extend(term.args().iter().rev().map(|arg| (arg, false)));
+            continue;
         };
         done.insert(term, new);
     }
     roots.iter().map(|root| done[root].clone()).collect()
+}
+
+fn rebuilt(term: &Term, args: &[&Term]) -> Term {
+    match (term.op(), args) {
+        _ if args.iter().copied().eq(term.args()) => term.clone(),
+        (Op::Holds, [test]) if test.op() == Op::Compare(Pred::Eq) && test.flags().is_empty() => {
+            self::test(Pred::Eq, &test.args()[0], &test.args()[1])
+        }
+        (Op::Binary(BinOp::And), [a, b]) if is_condition(a) && is_condition(b) => and(a, b),
+        (Op::Binary(BinOp::Or), [a, b])
+            if term.flags().is_empty() && is_condition(a) && is_condition(b) =>
+        {
+            or(a, b)
+        }
+        (op, _) => apply(op, term.flags(), term.width(), args),
+    }
+}
+
+/// Whether its first few levels show it to be a condition.
+fn is_condition(term: &Term) -> bool {
+    fn within(term: &Term, levels: u32) -> bool {
+        match term.op() {
+            Op::Const(_) | Op::Holds | Op::IsNotPoison => true,
+            Op::Var(var) => !var.may_be_poison,
+            Op::Binary(BinOp::And | BinOp::Or | BinOp::Xor) if term.flags().is_empty() => {
+                levels > 0 && term.args().iter().all(|arg| within(arg, levels - 1))
+            }
+            _ => false,
+        }
+    }
+    term.width() == 1 && within(term, 4)
 }

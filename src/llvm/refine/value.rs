@@ -42,15 +42,20 @@ impl From<Term> for Scalar {
     }
 }
 
+impl Provenance {
+    /// That of a pointer of this width which is based on no object.
+    pub fn none(width: u32) -> Self {
+        let zero = Term::int(width, 0);
+        Self { object: Term::int(OBJECT_WIDTH, 0), start: zero.clone(), end: zero }
+    }
+}
+
 impl ScalarType {
+    pub const BYTE: Self = Self { width: 8, is_pointer: false };
+
     /// These bits, based on no object if this is a pointer.
     pub fn with_bits(self, bits: Term) -> Scalar {
-        let provenance = self.is_pointer.then(|| Provenance {
-            object: Term::int(OBJECT_WIDTH, 0),
-            start: Term::int(self.width, 0),
-            end: Term::int(self.width, 0),
-        });
-        Scalar { bits, provenance }
+        Scalar { bits, provenance: self.is_pointer.then(|| Provenance::none(self.width)) }
     }
 
     pub fn zero(self) -> Scalar {
@@ -90,8 +95,65 @@ impl Scalar {
     }
 
     pub fn choose(condition: &Term, yes: &Self, no: &Self) -> Self {
+        // A byte of a pointer may meet a byte of an integer.
+        let like = |own: &Self, other: &Self| Self {
+            bits: own.bits.clone(),
+            provenance: (own.provenance.clone())
+                .or_else(|| Some(Provenance::none(other.provenance.as_ref()?.start.width()))),
+        };
+        let (yes, no) = (like(yes, no), like(no, yes));
         let pairs = yes.terms().zip(no.terms());
         yes.refilled(&mut pairs.map(|(yes, no)| terms::choose(condition, yes, no)))
+    }
+
+    /// The number of the object that it is based on, or zero.
+    pub fn object(&self) -> Term {
+        self.provenance.as_ref().map_or(Term::int(OBJECT_WIDTH, 0), |it| it.object.clone())
+    }
+
+    /// Constant offsets add up, so that equal addresses are mostly equal terms.
+    pub fn moved(&self, by: &Term) -> Self {
+        let (base, offset) = match by.as_constant() {
+            Some(_) => {
+                let (base, offset) = self.base_and_offset();
+                (base, terms::binary(BinOp::Add, &offset, by))
+            }
+            None => (self.address(), by.clone()),
+        };
+        let is_zero = terms::as_number(&offset) == Some(0);
+        self.with_bits(if is_zero {
+            base.clone()
+        } else {
+            terms::binary(BinOp::Add, base, &offset)
+        })
+    }
+
+    pub fn after(&self, bytes: u64) -> Self {
+        self.moved(&Term::int(self.bits.width(), bytes.into()))
+    }
+
+    /// How far it lies after `other`.
+    pub fn distance_from(&self, other: &Self) -> Term {
+        let ((base, offset), (other_base, other_offset)) =
+            (self.base_and_offset(), other.base_and_offset());
+        let constant = terms::binary(BinOp::Sub, &offset, &other_offset);
+        if base == other_base {
+            return constant;
+        }
+        terms::binary(BinOp::Add, &terms::binary(BinOp::Sub, base, other_base), &constant)
+    }
+
+    /// How far it lies after the start of its object, if that is a constant.
+    pub fn offset_in_object(&self) -> Option<u64> {
+        let start = self.provenance.as_ref()?.start.clone();
+        terms::as_number(&self.distance_from(&start.into()))
+    }
+
+    /// The bytes from it to the end of its object, if it surely lies in that.
+    pub fn room(&self) -> Option<u64> {
+        let object = self.provenance.as_ref()?;
+        let size = Self::from(object.end.clone()).distance_from(&object.start.clone().into());
+        terms::as_number(&size)?.checked_sub(self.offset_in_object()?)
     }
 
     /// The bits wherever they are not poison, without the conditions that make them so.
@@ -127,9 +189,13 @@ pub fn merge(mut cases: Vec<(Term, Value)>) -> Value {
     cases.iter().rev().fold(last, |rest, (condition, value)| choose(condition, value, &rest))
 }
 
-pub fn substitute(value: &[Scalar], replace: impl FnMut(&Term) -> Option<Term>) -> Value {
+pub fn substitute(
+    value: &[Scalar],
+    may_change: impl Fn(&Term) -> bool,
+    replace: impl FnMut(&Term) -> Option<Term>,
+) -> Value {
     let roots: Vec<Term> = value.iter().flat_map(Scalar::terms).cloned().collect();
-    let mut replaced = terms::substitute(&roots, replace).into_iter();
+    let mut replaced = terms::substitute_within(&roots, may_change, replace).into_iter();
     value.iter().map(|scalar| scalar.refilled(&mut replaced)).collect()
 }
 

@@ -1,131 +1,315 @@
 //! Numbers the events of the source, and matches those of the target with them.
 
-use super::{
-    Action, Contents, EVENT_WIDTH, Event, Goal, Implication, Memory, Symbolic, equal, object_of,
-};
-use crate::llvm::ir::ValueId;
+use std::rc::Rc;
+
+use super::state::{Change, State};
+use super::visible::{Footprint, Reach};
+use super::{Goal, Implication, Symbolic};
+use crate::llvm::ir::{Type, ValueId};
 use crate::llvm::refine::annotations::{self, Annotation};
 use crate::llvm::refine::choices::Input;
-use crate::llvm::refine::machine::World;
-use crate::llvm::refine::value::{self, Scalar, Value};
-use crate::llvm::refine::{Role, terms};
+use crate::llvm::refine::value::{self, Scalar, ScalarType, Value};
+use crate::llvm::refine::world::Insight;
+use crate::llvm::refine::{Modelled, Role, terms};
 use crate::prove::bits::{Pred, Term, Var};
 
+pub const EVENT_WIDTH: u32 = 16;
+
+/// Only actions of one kind can match.
+#[derive(Clone, PartialEq, Eq)]
+pub enum Kind {
+    Store(Type),
+    /// With its signature.
+    Call(String),
+    Return,
+    /// The way into the header of the loop with this number, and the way back to it.
+    Loop(usize),
+    Iteration(usize),
+}
+
+/// An event, as either side makes it.
+pub struct Action {
+    pub kind: Kind,
+    pub annotations: Vec<Annotation>,
+    pub arguments: Value,
+    /// The type of each result, and whether it may be `undef`.
+    pub results: Vec<(ScalarType, bool)>,
+    pub(super) callee: Option<Callee>,
+}
+
+/// What only a call has.
+pub struct Callee {
+    pub name: Option<String>,
+    pub address: Option<Term>,
+    pub footprint: Rc<Footprint>,
+    /// Whether it may write anything, also where the function cannot look.
+    pub writes: bool,
+    pub may_free: bool,
+    pub surely_returns: bool,
+}
+
+pub struct Event {
+    pub action: Action,
+    pub reached: Term,
+    /// What had happened before it.
+    state: State,
+    footprint: Rc<Footprint>,
+    number: Term,
+    results: Vec<Input>,
+    returns: Term,
+}
+
+/// The source's events that an action may be, by their indices, each with the condition that it is.
+type Cases = Vec<(Term, usize)>;
+
+/// The results of an event, each with the condition that they count.
+pub type Results = Vec<(Term, Vec<Input>)>;
+
+impl Kind {
+    fn word(&self) -> &'static str {
+        match self {
+            Self::Store(_) => "store",
+            Self::Call(_) => "call",
+            Self::Return => "return",
+            Self::Loop(_) => "loop",
+            Self::Iteration(_) => "iteration",
+        }
+    }
+}
+
+impl Action {
+    pub fn new(kind: Kind, arguments: Value) -> Self {
+        Self { kind, annotations: Vec::new(), arguments, results: Vec::new(), callee: None }
+    }
+
+    /// The condition that both call the same function, or neither calls any.
+    fn same_callee(&self, other: &Self) -> Term {
+        let (Some(a), Some(b)) = (&self.callee, &other.callee) else { return Term::bool(true) };
+        match (&a.name, &b.name, &a.address, &b.address) {
+            (Some(a), Some(b), ..) => Term::bool(a == b),
+            (.., Some(a), Some(b)) => terms::same(a, b),
+            _ => Term::bool(false),
+        }
+    }
+}
+
+/// That `new` refines `old` where `premise` holds. Any provenance is as good as none.
+pub fn refinement(premise: &Term, old: &Scalar, new: &Scalar) -> Implication {
+    let has_none =
+        terms::on_each_case(&old.object(), &mut |it| Term::bool(terms::as_number(it) == Some(0)));
+    let keeps_object = terms::or(&has_none, &terms::equal(&old.object(), &new.object()));
+    Implication {
+        premise: terms::and(premise, &terms::is_value(&old.bits)),
+        claim: terms::and(&terms::test(Pred::Eq, &old.bits, &new.bits), &keeps_object),
+    }
+}
+
 impl Symbolic<'_> {
-    /// Makes an event, after which nothing is known of memory, and gives its results.
-    pub fn act(&mut self, at: ValueId, action: Action) -> Value {
-        let (number, results) = match self.role {
-            Role::Source => self.record(action),
-            Role::Target => self.follow(at, action),
+    /// Makes an event, and gives one use of its results.
+    pub fn act(&mut self, at: ValueId, action: Action) -> Modelled<Value> {
+        let results = self.make_event(at, action)?;
+        Ok(self.sample_results(&results))
+    }
+
+    pub(super) fn sample_results(&mut self, results: &Results) -> Value {
+        value::merge(
+            results.iter().map(|(is_it, inputs)| (is_it.clone(), self.sample(inputs))).collect(),
+        )
+    }
+
+    pub(super) fn make_event(&mut self, at: ValueId, action: Action) -> Modelled<Results> {
+        let cases = match self.role {
+            Role::Source => vec![(Term::bool(true), self.record(action))],
+            Role::Target => self.follow(at, &action)?,
         };
-        let last_call = number.clone();
-        self.state =
-            self.push_state(Memory { last_event: number, last_call, contents: Contents::Unknown });
-        results
-    }
-
-    fn fresh_results(&mut self, action: &Action) -> Vec<Input> {
-        action
-            .results
-            .iter()
-            .map(|&(ty, may_be_undef)| self.input(ty, true, may_be_undef))
-            .collect()
-    }
-
-    fn record(&mut self, action: Action) -> (Term, Value) {
-        let number = Term::int(EVENT_WIDTH, self.events.len() as i128 + 1);
-        let results = self.fresh_results(&action);
-        let returns =
-            if action.may_not_return { self.choices.variable(1, false) } else { Term::bool(true) };
-        let (reached, after, value) =
-            (self.reached.clone(), self.last_event(), self.sample(&results));
-        self.reached = terms::and(&reached, &returns);
-        self.events.push(Event {
-            action,
-            reached,
-            after,
-            number: number.clone(),
-            results,
-            returns,
+        let outcomes = cases.iter().map(|(is_it, index)| {
+            let event = &self.events[*index];
+            (is_it.clone(), vec![event.number.clone().into(), event.returns.clone().into()])
         });
-        (number, value)
+        let outcome = value::merge(outcomes.collect());
+        self.state.last_event = outcome[0].bits.clone();
+        self.reached = terms::and(&self.reached, &outcome[1].bits);
+        self.take_effect(&cases);
+        Ok(cases
+            .into_iter()
+            .map(|(is_it, index)| (is_it, self.events[index].results.clone()))
+            .collect())
     }
 
-    /// The source's events that an action of the target may be, each with the condition that it is.
+    /// Changes the state as the event does that has just been made.
+    fn take_effect(&mut self, cases: &Cases) {
+        let any = |holds: fn(&Callee) -> bool| {
+            cases.iter().map(|case| &self.events[case.1].action).any(|action| {
+                match &action.callee {
+                    Some(callee) => holds(callee),
+                    None => matches!(action.kind, Kind::Loop(_)),
+                }
+            })
+        };
+        let (writes, may_free) = (any(|callee| callee.writes), any(|callee| callee.may_free));
+        let footprints: Vec<_> = cases
+            .iter()
+            .map(|(is_it, index)| (is_it.clone(), self.events[*index].footprint.clone()))
+            .collect();
+        self.forget_seen(&footprints);
+        if may_free {
+            self.state.last_free = self.state.last_event.clone();
+            self.risk_heap(|world, object| {
+                let reaches = |it: &Footprint| world.reaches(&it.writes, object, [it.escaped; 2]);
+                terms::any(footprints.iter().map(|it| reaches(&it.1)))
+            });
+        }
+        if writes {
+            self.change_memory(Change::Reached(footprints));
+        }
+    }
+
+    pub(super) fn fresh_results(&mut self, types: &[(ScalarType, bool)]) -> Vec<Input> {
+        types.iter().map(|&(ty, may_be_undef)| self.input(ty, true, may_be_undef)).collect()
+    }
+
+    fn footprint(&mut self, action: &Action) -> Rc<Footprint> {
+        if let Some(callee) = &action.callee {
+            return callee.footprint.clone();
+        }
+        let (reads, writes) = match action.kind {
+            Kind::Return => {
+                action.arguments.iter().for_each(|scalar| self.escape(scalar));
+                (Reach { locals: self.escaped_heap(), ..Reach::everything() }, Reach::default())
+            }
+            _ => (Reach::everything(), Reach::everything()),
+        };
+        Rc::new(Footprint { reads, writes, escaped: self.state.escaped })
+    }
+
+    fn record(&mut self, action: Action) -> usize {
+        let number = Term::int(EVENT_WIDTH, self.events.len() as i128 + 1);
+        let returns = match action.callee.as_ref().is_none_or(|callee| callee.surely_returns) {
+            true => Term::bool(true),
+            false => self.choices.variable(1, false),
+        };
+        let (mut results, mut footprint) =
+            (self.fresh_results(&action.results), self.footprint(&action));
+        if let [result] = &mut results[..]
+            && self.insight == Insight::Lifetimes
+            && annotations::has(&action.annotations, 1, "noalias")
+            && action.callee.as_ref().is_some_and(|callee| callee.writes)
+        {
+            // What the new object holds is the callee's doing.
+            Rc::make_mut(&mut footprint).writes.locals.add(self.locals.len());
+            self.adopt(&mut result.scalar);
+        }
+        let (reached, state) = (self.reached.clone(), self.state.clone());
+        self.events.push(Event { action, reached, state, footprint, number, results, returns });
+        self.events.len() - 1
+    }
+
     /// On any one path, only one event follows another, so the conditions exclude each other.
-    fn counterparts(&self, action: &Action, doubt: &mut String) -> Vec<(Term, usize)> {
-        let (after, mut found) = (self.last_event(), Vec::new());
-        for (index, event) in self.events.iter().enumerate() {
-            let types =
-                |action: &Action| action.arguments.iter().map(Scalar::ty).collect::<Vec<_>>();
+    fn counterparts(&self, action: &Action, doubt: &mut String) -> Cases {
+        let mut found = Vec::new();
+        for (index, event) in self.events[..self.source_events].iter().enumerate() {
             let is_alike = event.action.kind == action.kind
                 && event.action.results == action.results
-                && types(&event.action) == types(action);
-            let is_it = terms::and(&event.reached, &equal(&event.after, &after));
-            if is_alike && terms::truth(&is_it) != Some(false) {
+                && event
+                    .action
+                    .arguments
+                    .iter()
+                    .map(Scalar::ty)
+                    .eq(action.arguments.iter().map(Scalar::ty));
+            if !is_alike {
+                continue;
+            }
+            let is_next = terms::equal(&event.state.last_event, &self.state.last_event);
+            let is_it =
+                terms::all([event.reached.clone(), is_next, event.action.same_callee(action)]);
+            if terms::truth(&is_it) != Some(false) {
                 match annotations::compare(&event.action.annotations, &action.annotations) {
                     Ok(()) => found.push((is_it, index)),
                     Err(difference) => *doubt = difference,
                 }
             }
         }
-        let is_sure = |case: &&(Term, usize)| self.is_evident(&self.reached, &case.0);
-        match found.iter().filter(|_| found.len() > 1).find(is_sure) {
+        let is_same = |case: &&(Term, usize)| terms::is_part_of(&case.0, &self.reached);
+        let is_sure =
+            |case: &&(Term, usize)| found.len() > 1 && self.is_evident(&self.reached, &case.0);
+        match found.iter().find(is_same).or_else(|| found.iter().find(is_sure)) {
             Some(sure) => vec![sure.clone()],
             None => found,
         }
     }
 
-    fn follow(&mut self, at: ValueId, action: Action) -> (Term, Value) {
-        let word = action.kind.split(' ').next().unwrap_or_default();
-        let mut doubt =
-            format!("the source may not make the same stores and calls up to this {word}");
-        let cases = self.counterparts(&action, &mut doubt);
+    fn follow(&mut self, at: ValueId, action: &Action) -> Modelled<Cases> {
+        let word = action.kind.word();
+        let effects = if self.insight == Insight::Accesses { "stores and calls" } else { "calls" };
+        let mut doubt = format!("the source may not make the same {effects} up to this {word}");
+        let cases = self.counterparts(action, &mut doubt);
         self.demand(at, terms::any(cases.iter().map(|case| case.0.clone())), doubt);
         if cases.is_empty() {
-            let results = self.fresh_results(&action);
-            return (Term::int(EVENT_WIDTH, -1), self.sample(&results));
+            // It must never be reached, so any event serves to go on from.
+            let stand_in = Action {
+                results: action.results.clone(),
+                ..Action::new(Kind::Iteration(0), Vec::new())
+            };
+            return Ok(vec![(Term::bool(true), self.record(stand_in))]);
         }
-        let merged = |part: &dyn Fn(&Event) -> Value| {
-            value::merge(
-                cases
-                    .iter()
-                    .map(|(is_it, index)| (is_it.clone(), part(&self.events[*index])))
-                    .collect(),
-            )
-        };
-        let expected = merged(&|event| event.action.arguments.clone());
-        let outcome =
-            merged(&|event| vec![event.number.clone().into(), event.returns.clone().into()]);
+        for (is_it, index) in &cases {
+            let premise = if cases.len() > 1 {
+                terms::and(&self.reached, is_it)
+            } else {
+                self.reached.clone()
+            };
+            let event = &self.events[*index];
+            let (expected, state, footprint) =
+                (event.action.arguments.clone(), event.state.clone(), event.footprint.clone());
+            self.compare_arguments(at, &premise, &expected, action);
+            if self.insight >= Insight::Bytes {
+                self.compare_memory(at, &premise, &state, &footprint)?;
+            }
+        }
+        Ok(cases)
+    }
+
+    /// Whether a value of the source holds a choice that is not one among the members of an input.
+    pub(super) fn has_free_choices(&self, value: &[Scalar]) -> bool {
+        let made = self.choices.among(Role::Source, value.iter().flat_map(Scalar::terms));
+        made.iter().any(|&var: &Var| self.choices.get(var).is_some_and(|it| it.origin.is_none()))
+    }
+
+    fn compare_arguments(
+        &mut self,
+        at: ValueId,
+        premise: &Term,
+        expected: &[Scalar],
+        action: &Action,
+    ) {
+        let word = action.kind.word();
         // A number in place of poison or `undef` could break a promise such as `captures(none)`.
         let must_be_same = self.has_opaque_promises
-            || action.may_not_return && !action.annotations.iter().all(Annotation::is_harmless);
+            || action.callee.is_some() && !action.annotations.iter().all(Annotation::is_harmless);
+        // Where the two stand for the same set, the source can draw what the target does.
+        let is_same = |choices: &mut super::Choices, old: &[Scalar], new: &[Scalar]| {
+            choices.canonical(Role::Source, old) == choices.canonical(Role::Target, new)
+        };
+        if is_same(&mut self.choices, expected, &action.arguments) {
+            return;
+        }
+        let pairs = || expected.iter().zip(&action.arguments);
+        let mut parts: Vec<_> = pairs().map(|(old, new)| refinement(premise, old, new)).collect();
+        self.goals.push(Goal { at, parts, doubt: format!("the values of this {word} may differ") });
         if must_be_same {
-            let made = self.choices.among(Role::Source, expected.iter().flat_map(Scalar::terms));
-            let is_free = |&var: &Var| self.choices.get(var).is_some_and(|it| it.origin.is_none());
-            let is_fixed = Term::bool(!made.iter().any(is_free));
-            let pairs = expected.iter().zip(&action.arguments);
-            let adds = |(old, new): (&Scalar, &Scalar)| {
-                terms::implies(&terms::is_value(&new.bits), &terms::is_value(&old.bits))
+            let is_fixed = Term::bool(!self.has_free_choices(expected));
+            let adds_nothing = |(old, new): (&Scalar, &Scalar)| Implication {
+                premise: terms::and(premise, &terms::is_value(&new.bits)),
+                claim: terms::all([
+                    is_fixed.clone(),
+                    terms::is_value(&old.bits),
+                    terms::equal(&old.object(), &new.object()),
+                ]),
             };
+            parts = pairs().map(adds_nothing).collect();
             let doubt =
                 format!("this {word} may be more defined, under an attribute that is not modelled");
-            self.demand(at, terms::and(&is_fixed, &terms::all(pairs.map(adds))), doubt);
+            self.goals.push(Goal { at, parts, doubt });
         }
-        let refines = |(old, new): (&Scalar, &Scalar)| Implication {
-            premise: terms::and(&self.reached, &terms::is_value(&old.bits)),
-            claim: terms::and(
-                &terms::test(Pred::Eq, &old.bits, &new.bits),
-                &equal(&object_of(old), &object_of(new)),
-            ),
-        };
-        let parts = expected.iter().zip(&action.arguments).map(refines).collect();
-        self.goals.push(Goal { at, parts, doubt: format!("the values of this {word} may differ") });
-        self.reached = terms::and(&self.reached, &outcome[1].bits);
-        let sampled = |(is_it, index): (Term, usize)| {
-            let results = self.events[index].results.clone();
-            (is_it, self.sample(&results))
-        };
-        (outcome[0].bits.clone(), value::merge(cases.into_iter().map(sampled).collect()))
     }
 }

@@ -1,33 +1,54 @@
 //! The world of a proof: events, memory, and what the target is left to show.
 //!
-//! A store, a call, a return, and each way into a loop's header is an *event*. The source goes
-//! first and numbers its events. The target must make one of these, after the same earlier event
-//! and with arguments that refine the source's, and then takes its number and its results. That the
-//! source may take the target's results is sound, since less defined arguments allow more.
+//! A call, a return, and each way into a loop's header is an *event*. The source goes first and
+//! numbers its events. The target must make one of these, after the same earlier event and with
+//! arguments that refine the source's, and then takes its number and its results. That the source
+//! may take the target's results is sound, since less defined arguments allow more.
 //!
-//! Memory is a function of the last event.
+//! Memory is treated in one of two ways. In `whole`, each store is an event too, which is cheap, and
+//! serves wherever both sides store alike. In `bytewise`, stores only change the state, and at each
+//! event the target's bytes must refine the source's wherever the event can see them.
 
+mod accesses;
+mod bytewise;
+mod calls;
 mod events;
-mod loads;
+mod floats;
+mod objects;
+mod reads;
+mod state;
+mod visible;
+mod whole;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::annotations::Annotation;
-use super::choices::{Choices, Input};
-use super::machine::{Access, Call, Object, World};
+pub use events::{Action, Kind};
+pub use state::State;
+
+use super::choices::{Canonical, Choices, Input};
 use super::value::{OBJECT_WIDTH, Provenance, Scalar, ScalarType, Value};
-use super::{Modelled, Role, terms};
-use crate::llvm::ir::ValueId;
+use super::world::{Access, Call, Data, Dispute, Insight, Object, World};
+use super::{Modelled, Role, Side, terms};
+use crate::llvm::ir::{Opcode, ValueId};
+use crate::prove::Steps;
 use crate::prove::bits::{BinOp, Pred, Term};
 use crate::query::Queries;
 
-const EVENT_WIDTH: u32 = 16;
+/// A value with more samples than this is summarized, since each further use would copy them all.
+const SAMPLES_IN_A_VALUE: usize = 24;
+const BYTE_STEPS: u64 = 60_000;
 
 /// `claim` holds wherever `premise` does.
 #[derive(Clone)]
 pub struct Implication {
     pub premise: Term,
     pub claim: Term,
+}
+
+impl Implication {
+    pub fn condition(&self) -> Term {
+        terms::implies(&self.premise, &self.claim)
+    }
 }
 
 /// What must hold at one instruction of the target, all for the same choices of the source.
@@ -37,58 +58,6 @@ pub struct Goal {
     pub parts: Vec<Implication>,
     /// What may be wrong if it does not hold.
     pub doubt: String,
-}
-
-/// An event, as either side makes it.
-pub struct Action {
-    /// Only actions of one kind can match. It begins with a word for the user.
-    pub kind: String,
-    pub annotations: Vec<Annotation>,
-    pub arguments: Value,
-    /// The type of each result, and whether it may be `undef`.
-    pub results: Vec<(ScalarType, bool)>,
-    pub may_not_return: bool,
-}
-
-struct Event {
-    action: Action,
-    reached: Term,
-    after: Term,
-    number: Term,
-    results: Vec<Input>,
-    returns: Term,
-}
-
-/// An index into `Symbolic::states`.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct State(usize);
-
-struct Memory {
-    last_event: Term,
-    /// The last event that may have freed an object.
-    last_call: Term,
-    contents: Contents,
-}
-
-enum Contents {
-    Unknown,
-    Stored { before: State, access: Access, value: Value },
-    Joined { condition: Term, yes: State, no: State },
-}
-
-/// One look at memory that no known store explains.
-struct Read {
-    after: Term,
-    pointer: Scalar,
-    fresh: Value,
-    value: Value,
-}
-
-struct FloatOperation {
-    operands: (Value, Vec<Option<Term>>),
-    results: Vec<Input>,
-    is_matched: bool,
-    in_loop: Option<usize>,
 }
 
 pub struct Symbolic<'a> {
@@ -103,61 +72,85 @@ pub struct Symbolic<'a> {
     pub goals: Vec<Goal>,
     /// The conditions that an input is `undef`.
     pub undef_flags: Vec<Term>,
-    /// Whether the target's header may forbid a load or a value that the source does not have.
-    pub has_opaque_promises: bool,
+    /// What each load and call of the source gives.
+    pub taken: Vec<(ValueId, Value)>,
     /// The pair of loops that is innermost around the running instruction.
     pub in_loop: Option<usize>,
-    /// Whether the target stores a value that may be `undef`.
-    stores_undef: bool,
-    /// Whether the target looks at unknown memory after a store or a call.
-    reads_after_event: bool,
-    states: Vec<Memory>,
-    events: Vec<Event>,
-    loads: Vec<(Term, Term, Access)>,
-    reads: FxHashMap<String, Vec<Read>>,
-    floats: FxHashMap<String, Vec<FloatOperation>>,
-    objects: FxHashMap<String, Scalar>,
-    always_live: FxHashSet<Term>,
-}
-
-impl State {
-    pub const ENTRY: Self = Self(0);
-}
-
-fn object_of(pointer: &Scalar) -> Term {
-    pointer.provenance.as_ref().map_or(Term::int(OBJECT_WIDTH, 0), |it| it.object.clone())
-}
-
-/// For terms that are never poison.
-fn equal(a: &Term, b: &Term) -> Term {
-    if a == b { Term::bool(true) } else { terms::test(Pred::Eq, a, b) }
+    sides: [&'a Side<'a>; 2],
+    insight: Insight,
+    steps: Steps,
+    is_big_endian: bool,
+    has_indirect_calls: bool,
+    /// Whether the target's header may forbid an access or a value that the source does not have.
+    has_opaque_promises: bool,
+    /// Where each claim of the source is required.
+    required: FxHashMap<Canonical, Term>,
+    summaries: FxHashMap<Canonical, Input>,
+    readings: FxHashMap<Dispute, Term>,
+    versions: Vec<state::Version>,
+    events: Vec<events::Event>,
+    /// How many of the versions and of the events are the source's.
+    source_versions: usize,
+    source_events: usize,
+    repeatable: Vec<calls::Repeatable>,
+    accesses: Vec<accesses::Made>,
+    reads: FxHashMap<reads::Subject, Vec<reads::Read>>,
+    floats: FxHashMap<String, Vec<floats::Operation>>,
+    globals: FxHashMap<String, Scalar>,
+    /// Ranges of addresses that do not overlap.
+    apart: Vec<[Term; 2]>,
+    locals: Vec<objects::Local>,
+    /// The objects of the pointers that exist before any local object does.
+    older_than_locals: FxHashSet<Term>,
 }
 
 impl<'a> Symbolic<'a> {
-    pub fn new(queries: &'a Queries<'a>) -> Self {
-        let start = Term::int(EVENT_WIDTH, 0);
-        let entry =
-            Memory { last_event: start.clone(), last_call: start, contents: Contents::Unknown };
+    pub fn new(sides: [&'a Side<'a>; 2], insight: Insight) -> Self {
+        let module = &sides[0].view.module;
+        let is_indirect =
+            |side: &&Side<'_>| side.calls().any(|id| side.view.function.callee(id).is_none());
         Self {
-            queries,
+            queries: module.context.queries(),
             role: Role::Source,
             choices: Choices::default(),
             reached: Term::bool(true),
-            state: State::ENTRY,
+            state: State::entry(),
             facts: Vec::new(),
             goals: Vec::new(),
             undef_flags: Vec::new(),
-            has_opaque_promises: false,
+            taken: Vec::new(),
             in_loop: None,
-            stores_undef: false,
-            reads_after_event: false,
-            states: vec![entry],
+            sides,
+            insight,
+            steps: Steps::new("following the bytes of a pair", module.context.budget(), BYTE_STEPS),
+            is_big_endian: module.layout().is_some_and(|layout| layout.is_big_endian),
+            has_indirect_calls: sides.iter().any(is_indirect),
+            has_opaque_promises: !sides[1].annotations.iter().all(|it| it.is_harmless()),
+            required: FxHashMap::default(),
+            summaries: FxHashMap::default(),
+            readings: FxHashMap::default(),
+            versions: vec![state::Version::entry()],
             events: Vec::new(),
-            loads: Vec::new(),
+            source_versions: 0,
+            source_events: 0,
+            repeatable: Vec::new(),
+            accesses: Vec::new(),
             reads: FxHashMap::default(),
             floats: FxHashMap::default(),
-            objects: FxHashMap::default(),
-            always_live: FxHashSet::default(),
+            globals: FxHashMap::default(),
+            apart: Vec::new(),
+            locals: Vec::new(),
+            older_than_locals: FxHashSet::default(),
+        }
+    }
+
+    /// Stands at the start of one side.
+    pub fn begin(&mut self, role: Role) {
+        (self.role, self.reached, self.state) = (role, Term::bool(true), State::entry());
+        (self.source_versions, self.source_events) = (self.versions.len(), self.events.len());
+        // A phi may carry a pointer to any of them into a later iteration.
+        if self.insight < Insight::Lifetimes {
+            self.state.escaped = state::Locals::ALL;
         }
     }
 
@@ -165,79 +158,86 @@ impl<'a> Symbolic<'a> {
         !self.floats.is_empty()
     }
 
-    /// Unknown memory is taken to hold no `undef`, which is false once the target has put one there.
-    pub fn may_reload_undef(&self) -> bool {
-        self.stores_undef && self.reads_after_event
-    }
-
-    /// Whether nothing comes from outside but the arguments.
+    /// Whether all that comes from outside is there from the start.
     pub fn is_closed(&self) -> bool {
-        self.reads.is_empty()
-            && self.floats.is_empty()
-            && self.events.iter().all(|event| event.action.kind == "return")
+        self.floats.is_empty() && self.events.iter().all(|event| event.action.kind == Kind::Return)
     }
 
     /// The values that the source returns, each with the condition that it does.
     pub fn returned(&self) -> impl Iterator<Item = (&Term, &Value)> {
-        let returns = self.events.iter().filter(|event| event.action.kind == "return");
+        let returns = self.events.iter().filter(|event| event.action.kind == Kind::Return);
         returns.map(|event| (&event.reached, &event.action.arguments))
     }
 
-    fn assume(&mut self, claim: Term) {
-        self.facts.push(Implication { premise: Term::bool(true), claim });
+    fn has_opcode(&self, opcode: Opcode) -> bool {
+        let mut functions = self.sides.iter().map(|side| side.view.function);
+        functions.any(|function| function.instructions().any(|id| function[id].opcode == opcode))
+    }
+
+    fn allows_null(&self) -> bool {
+        self.sides[0].has("null_pointer_is_valid")
+    }
+
+    pub fn assume(&mut self, claim: Term) {
+        if terms::truth(&claim) != Some(true) {
+            self.facts.push(Implication { premise: Term::bool(true), claim });
+        }
+    }
+
+    /// That of a pointer of which nothing is known.
+    fn provenance(&mut self, width: u32) -> Provenance {
+        let [object, start, end] =
+            [OBJECT_WIDTH, width, width].map(|width| self.choices.variable(width, false));
+        // No object wraps around, and only the empty one of the null pointer is at zero.
+        let is_elsewhere = terms::test_number(Pred::Ne, &start, 0);
+        let is_empty = terms::test_number(Pred::Eq, &end, 0);
+        let is_placed = terms::any([Term::bool(self.allows_null()), is_elsewhere, is_empty]);
+        self.assume(terms::and(&terms::test(Pred::Ule, &start, &end), &is_placed));
+        // Nor does one take more than half of the address space.
+        self.assume(terms::test_number(Pred::Sge, &terms::binary(BinOp::Sub, &end, &start), 0));
+        Provenance { object, start, end }
     }
 
     pub fn input(&mut self, ty: ScalarType, may_be_poison: bool, may_be_undef: bool) -> Input {
         let bits = self.choices.variable(ty.width, may_be_poison);
-        let provenance = ty.is_pointer.then(|| {
-            let [object, start, end] =
-                [OBJECT_WIDTH, ty.width, ty.width].map(|width| self.choices.variable(width, false));
-            // No object wraps around, and only the empty one of the null pointer is at zero.
-            let is_elsewhere = terms::test_number(Pred::Ne, &start, 0);
-            let is_empty = terms::test_number(Pred::Eq, &end, 0);
-            let is_ordered = terms::test(Pred::Ule, &start, &end);
-            self.assume(terms::and(&is_ordered, &terms::or(&is_elsewhere, &is_empty)));
-            Provenance { object, start, end }
-        });
+        let provenance = ty.is_pointer.then(|| self.provenance(ty.width));
         let is_undef = may_be_undef.then(|| self.choices.variable(1, false));
         self.undef_flags.extend(is_undef.clone());
         Input { scalar: Scalar { bits, provenance }, is_undef }
+    }
+
+    /// An argument of both sides. A loose one may be poison or `undef`.
+    pub fn argument(&mut self, ty: ScalarType, is_loose: bool) -> Input {
+        let input = self.input(ty, is_loose, is_loose);
+        self.older_than_locals.insert(input.scalar.object());
+        input
     }
 
     pub fn sample(&mut self, inputs: &[Input]) -> Value {
         inputs.iter().map(|input| self.choices.sample(self.role, input)).collect()
     }
 
-    fn push_state(&mut self, memory: Memory) -> State {
-        self.states.push(memory);
-        State(self.states.len() - 1)
-    }
-
-    /// The state where edges meet, each with the condition that it is taken.
-    pub fn join(&mut self, mut edges: Vec<(Term, State)>) -> State {
-        let mut no = edges.pop().map_or(State::ENTRY, |edge| edge.1);
-        for (condition, yes) in edges.into_iter().rev() {
-            if yes != no {
-                let (a, b) = (&self.states[yes.0], &self.states[no.0]);
-                let last_event = terms::choose(&condition, &a.last_event, &b.last_event);
-                let last_call = terms::choose(&condition, &a.last_call, &b.last_call);
-                let contents = Contents::Joined { condition, yes, no };
-                no = self.push_state(Memory { last_event, last_call, contents });
-            }
-        }
-        no
-    }
-
     /// A quick try, which spares the later questions a case.
     fn is_evident(&self, premise: &Term, claim: &Term) -> bool {
-        let whole = terms::implies(premise, claim);
-        terms::truth(&whole)
-            .unwrap_or_else(|| self.queries.prove_side_condition(&[], &whole).is_some())
+        terms::is_part_of(claim, premise) || {
+            let whole = terms::implies(premise, claim);
+            terms::truth(&whole)
+                .unwrap_or_else(|| self.queries.prove_side_condition(&[], &whole).is_some())
+        }
     }
 
     fn demand(&mut self, at: ValueId, claim: Term, doubt: String) {
-        let parts = vec![Implication { premise: self.reached.clone(), claim }];
-        self.goals.push(Goal { at, parts, doubt });
+        if terms::truth(&claim) != Some(true) && !terms::is_part_of(&claim, &self.reached) {
+            let parts = vec![Implication { premise: self.reached.clone(), claim }];
+            self.goals.push(Goal { at, parts, doubt });
+        }
+    }
+
+    fn note_taken(&mut self, at: ValueId, value: Value) -> Value {
+        if self.role == Role::Source {
+            self.taken.push((at, value.clone()));
+        }
+        value
     }
 }
 
@@ -246,126 +246,130 @@ impl World for Symbolic<'_> {
         &mut self.choices
     }
 
-    fn last_event(&self) -> Term {
-        self.states[self.state.0].last_event.clone()
+    fn insight(&self) -> Insight {
+        self.insight
     }
 
+    fn reads_loosely(&mut self, dispute: Dispute) -> Term {
+        self.readings.entry(dispute).or_insert_with(|| self.choices.variable(1, false)).clone()
+    }
+
+    fn last_event(&self) -> Term {
+        self.state.last_event.clone()
+    }
+
+    /// What the source requires for all of its samples holds for the target's too.
     fn require(&mut self, at: ValueId, claim: Term, breach: &'static str) {
+        let key = self.choices.canonical(self.role, &[claim.clone().into()]);
+        let places = self.required.get(&key).cloned().unwrap_or(Term::bool(false));
         match self.role {
-            Role::Source => self.facts.push(Implication { premise: self.reached.clone(), claim }),
+            Role::Source if terms::is_part_of(&places, &self.reached) => {}
+            Role::Source => {
+                self.required.insert(key, terms::or(&places, &self.reached));
+                self.facts.push(Implication { premise: self.reached.clone(), claim });
+            }
+            Role::Target
+                if terms::truth(&places) != Some(false)
+                    && self.is_evident(&self.reached, &places) => {}
             Role::Target => self.demand(at, claim, format!("it may be that the target {breach}")),
         }
     }
 
-    fn address_of(&mut self, object: Object, width: u32) -> Modelled<Scalar> {
-        if let Some(known) = self.objects.get(&object.name) {
-            return Ok(known.clone());
+    /// The summary is an input whose set is the value's. Both sides share it if their sets are the same.
+    fn summarize(&mut self, value: Value) -> Value {
+        if !matches!(&value[..], [Scalar { provenance: None, .. }]) {
+            return value;
         }
-        let number = Term::int(OBJECT_WIDTH, self.objects.len() as i128 + 1);
-        let start = self.choices.variable(width, false);
-        let least = terms::binary(BinOp::Add, &start, &Term::int(width, object.bytes.into()));
-        let end =
-            if object.may_be_larger { self.choices.variable(width, false) } else { least.clone() };
-        self.assume(terms::all([
-            terms::test_number(Pred::Ne, &start, 0),
-            terms::test(Pred::Ule, &start, &least),
-            terms::test(Pred::Ule, &least, &end),
-            super::memory::is_aligned(&start, object.align),
-        ]));
-        self.always_live.extend(object.is_always_live.then(|| number.clone()));
-        let pointer = Scalar {
-            bits: start.clone(),
-            provenance: Some(Provenance { object: number, start, end }),
-        };
-        self.objects.insert(object.name, pointer.clone());
-        Ok(pointer)
+        let key = self.choices.canonical(self.role, &value);
+        if key.origins.len() <= SAMPLES_IN_A_VALUE {
+            return value;
+        }
+        let input = self.summaries.get(&key).cloned().unwrap_or_else(|| {
+            let is_undef = self.choices.variable(1, false);
+            let causes = key
+                .origins
+                .iter()
+                .map(|it| it.as_ref().map_or(Term::bool(true), |it| it.is_undef.clone()));
+            self.assume(terms::implies(&is_undef, &terms::any(causes)));
+            self.undef_flags.push(is_undef.clone());
+            Input {
+                scalar: self.choices.member(self.role, &value).remove(0),
+                is_undef: Some(is_undef),
+            }
+        });
+        self.summaries.insert(key, input.clone());
+        self.choices.target_sees_undef = true;
+        vec![self.choices.draw(self.role, &input, true)]
     }
 
-    fn is_live(&mut self, provenance: &Provenance) -> Term {
-        if self.always_live.contains(&provenance.object) {
-            return Term::bool(true);
-        }
-        let object = Scalar { bits: Term::bool(false), provenance: Some(provenance.clone()) };
-        let after = self.states[self.state.0].last_call.clone();
-        let fresh = |world: &mut Self| vec![world.choices.variable(1, false).into()];
-        self.read("live".into(), after, &object, fresh).remove(0).bits
+    fn allocate(&mut self, at: ValueId, object: Object) -> Modelled<Scalar> {
+        self.place(at, object)
     }
 
-    fn load(&mut self, at: ValueId, access: Access) -> Modelled<Value> {
-        let value = self.contents(self.state, &access, &mut FxHashMap::default());
-        if self.role == Role::Source {
-            self.loads.push((self.reached.clone(), self.last_event(), access));
-        } else if self.has_opaque_promises || !access.annotations.is_empty() {
-            self.demand_same_load(at, &access);
-        }
-        Ok(value)
+    fn pointer_at(&mut self, address: &Term) -> Scalar {
+        self.pointer_from(address)
     }
 
-    fn store(&mut self, at: ValueId, access: Access, value: Value) -> Modelled<()> {
-        let before = self.state;
-        let made = self.choices.among(Role::Target, value.iter().flat_map(Scalar::terms));
-        let is_loose =
-            |&choice| self.choices.get(choice).is_some_and(|it| it.frozen_after.is_none());
-        self.stores_undef |= made.iter().any(is_loose);
-        self.act(
-            at,
-            Action {
-                kind: format!("store {}", access.ty),
-                annotations: access.annotations.clone(),
-                arguments: [value.clone(), vec![access.pointer.clone()]].concat(),
-                results: Vec::new(),
-                may_not_return: false,
-            },
-        );
-        let last_call = self.states[before.0].last_call.clone();
-        let memory = &mut self.states[self.state.0];
-        (memory.last_call, memory.contents) =
-            (last_call, Contents::Stored { before, access, value });
+    fn needs_address(&mut self, _: &Scalar) -> Modelled<()> {
         Ok(())
     }
 
-    fn call(&mut self, at: ValueId, call: Call) -> Modelled<Value> {
-        let Call { callee, signature, arguments, result, annotations, .. } = call;
-        let kind = format!("call {} {signature}", callee.unwrap_or_default());
-        let results = result.into_iter().map(|ty| (ty, false)).collect();
-        Ok(self.act(at, Action { kind, annotations, arguments, results, may_not_return: true }))
+    fn expose(&mut self, pointer: &Scalar) -> Modelled<()> {
+        self.escape(pointer);
+        Ok(())
     }
 
-    /// The bits of a NaN are a free choice, so two operations of the target never share a result.
+    fn compare_addresses(&mut self, _: Pred, _: &Scalar, _: &Scalar) -> Modelled<()> {
+        Ok(())
+    }
+
+    fn same_object(&mut self, a: &Scalar, b: &Scalar) -> Term {
+        self.same_objects([&a.object(), &b.object()], [self.state.escaped; 2])
+    }
+
+    fn is_live(&mut self, provenance: &Provenance) -> Term {
+        self.liveness(&provenance.object)
+    }
+
+    fn set_live(&mut self, pointer: &Scalar, is_live: bool) -> Modelled<()> {
+        self.mark_lifetime(pointer, is_live)
+    }
+
+    fn free(&mut self, at: ValueId, pointer: &Scalar) -> Modelled<bool> {
+        Ok(self.free_local(at, pointer))
+    }
+
+    fn load(&mut self, at: ValueId, access: Access) -> Modelled<Value> {
+        self.note_access(at, &access, None);
+        let value = match self.insight {
+            Insight::Accesses => self.load_whole(&access),
+            _ => self.load_bytes(&access)?,
+        };
+        Ok(self.note_taken(at, value))
+    }
+
+    fn store(&mut self, at: ValueId, access: Access, value: Value) -> Modelled<()> {
+        match self.insight {
+            Insight::Accesses => self.store_whole(at, access, value),
+            _ => self.store_bytes(at, &access, &value),
+        }
+    }
+
+    fn write(&mut self, at: ValueId, pointer: &Scalar, size: &Term, data: Data) -> Modelled<()> {
+        self.note_transfer(at, pointer, size, &data);
+        self.write_bytes(at, pointer, size, data)
+    }
+
+    fn needs_callee_addresses(&self) -> bool {
+        self.has_indirect_calls
+    }
+
+    fn call(&mut self, at: ValueId, call: Call<'_>) -> Modelled<Value> {
+        let value = self.make_call(at, &call)?;
+        Ok(self.note_taken(at, value))
+    }
+
     fn float(&mut self, name: String, operands: Value, result: &[ScalarType]) -> Modelled<Value> {
-        let is_target = self.role == Role::Target && !operands.is_empty();
-        let (operands, has_samples) = self.choices.canonical(self.role, &operands);
-        let is_it = |known: &FloatOperation| {
-            let pairs = known.operands.0.iter().zip(&operands.0);
-            let are_same = || terms::all(pairs.map(|(a, b)| terms::same(&a.bits, &b.bits)));
-            // An operation that is moved into a loop makes that choice again on each iteration.
-            let is_as_rare = known.in_loop == self.in_loop || is_target && self.in_loop.is_none();
-            !(is_target && known.is_matched)
-                && (operands.0.is_empty() || is_as_rare)
-                && known.operands.1 == operands.1
-                && (known.operands.0 == operands.0
-                    || is_target && self.is_evident(&Term::bool(true), &are_same()))
-        };
-        let found = self.floats.get(&name).and_then(|known| known.iter().position(is_it));
-        let results = match found.zip(self.floats.get_mut(&name)) {
-            Some((index, known)) => {
-                known[index].is_matched = is_target;
-                known[index].results.clone()
-            }
-            None => {
-                let may_be_poison = !operands.0.is_empty();
-                let results: Vec<_> =
-                    result.iter().map(|&ty| self.input(ty, may_be_poison, has_samples)).collect();
-                let operation = FloatOperation {
-                    operands,
-                    results: results.clone(),
-                    is_matched: is_target,
-                    in_loop: self.in_loop,
-                };
-                self.floats.entry(name).or_default().push(operation);
-                results
-            }
-        };
-        Ok(self.sample(&results))
+        Ok(self.float_operation(name, &operands, result))
     }
 }

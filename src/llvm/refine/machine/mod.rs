@@ -1,66 +1,27 @@
 //! What each instruction means. The `World` is symbolic in a proof, and concrete in a run.
 
+mod calls;
+mod constants;
+mod intrinsics;
+mod lanes;
+mod library;
+mod memory;
+mod objects;
+mod pointers;
+mod x86;
+
 use rustc_hash::FxHashMap;
 
-use super::annotations::{self, Annotation, Promises};
-use super::choices::Choices;
-use super::value::{self, Provenance, Scalar, ScalarType, Value};
+pub use pointers::is_aligned;
+
+use super::annotations::{Annotation, Promises};
+use super::value::{self, Scalar, ScalarType, Value};
+use super::world::World;
 use super::{Modelled, Role, Side, terms, unmodelled};
 use crate::llvm::facts::of_opcode;
-use crate::llvm::ir::{
-    BlockId, Constant, ConstantKind, Flags, Form, Opcode, Type, ValueId, ValueKind,
-};
+use crate::llvm::ir::{BlockId, Constant, Flags, Opcode, Type, ValueId};
 use crate::prove::bits::{BinOp, Op, Pred, Term};
 use crate::text::Span;
-
-/// A load or a store, whose address is well defined.
-pub struct Access {
-    pub pointer: Scalar,
-    pub ty: Type,
-    pub shape: Vec<ScalarType>,
-    pub bytes: u64,
-    pub annotations: Vec<Annotation>,
-}
-
-/// A call that may do anything.
-pub struct Call {
-    /// Its name, if it is called directly. Otherwise the callee is the last argument.
-    pub callee: Option<String>,
-    /// Whether the module has the callee's body.
-    pub is_defined: bool,
-    /// The types of its result and arguments.
-    pub signature: String,
-    pub arguments: Value,
-    pub result: Vec<ScalarType>,
-    pub annotations: Vec<Annotation>,
-}
-
-/// A global or an `alloca`.
-pub struct Object {
-    /// The same on both sides for the same object.
-    pub name: String,
-    pub bytes: u64,
-    pub may_be_larger: bool,
-    pub align: u64,
-    pub is_always_live: bool,
-    /// Whether it is a global that may hold anything when the function starts.
-    pub is_mutable_global: bool,
-}
-
-/// All that lies outside the registers of a function.
-pub trait World {
-    fn choices(&mut self) -> &mut Choices;
-    /// Stands for all that has happened so far.
-    fn last_event(&self) -> Term;
-    /// The behaviour is undefined here unless `condition` holds. `breach` completes "the target".
-    fn require(&mut self, at: ValueId, condition: Term, breach: &'static str);
-    fn address_of(&mut self, object: Object, width: u32) -> Modelled<Scalar>;
-    fn is_live(&mut self, provenance: &Provenance) -> Term;
-    fn load(&mut self, at: ValueId, access: Access) -> Modelled<Value>;
-    fn store(&mut self, at: ValueId, access: Access, value: Value) -> Modelled<()>;
-    fn call(&mut self, at: ValueId, call: Call) -> Modelled<Value>;
-    fn float(&mut self, name: String, operands: Value, result: &[ScalarType]) -> Modelled<Value>;
-}
 
 pub struct Machine<'a, W> {
     pub side: &'a Side<'a>,
@@ -72,18 +33,15 @@ pub struct Machine<'a, W> {
     pub slots: FxHashMap<ValueId, Value>,
     /// Each value, and whether some use has taken its samples.
     values: FxHashMap<ValueId, (Value, bool)>,
+    /// The initializer of each constant global that has been named, by its object.
+    initializers: FxHashMap<Term, &'a Constant>,
 }
 
 impl<'a, W: World> Machine<'a, W> {
     /// Stands at the start of the function.
-    pub fn enter(
-        side: &'a Side<'a>,
-        role: Role,
-        world: &'a mut W,
-        arguments: Vec<Value>,
-    ) -> Modelled<Self> {
-        let (slots, values) = Default::default();
-        let mut machine = Self { side, role, world, at: ValueId(0), slots, values };
+    pub fn enter(side: &'a Side<'a>, world: &'a mut W, arguments: Vec<Value>) -> Modelled<Self> {
+        let (role, (slots, values, initializers)) = (side.role, Default::default());
+        let mut machine = Self { side, role, world, at: ValueId(0), slots, values, initializers };
         for (parameter, argument) in side.view.function.parameters().zip(arguments) {
             machine.at = parameter;
             let value = machine.promised(argument, &side.parameters[parameter.index()]);
@@ -93,6 +51,8 @@ impl<'a, W: World> Machine<'a, W> {
     }
 
     pub fn define(&mut self, id: ValueId, value: Value) {
+        let is_reused = self.side.view.users(id).len() > 1;
+        let value = if is_reused { self.world.summarize(value) } else { value };
         self.values.insert(id, (value, false));
     }
 
@@ -134,46 +94,6 @@ impl<'a, W: World> Machine<'a, W> {
         shape.iter().map(|ty| ty.with_bits(choices.undef(self.role, ty.width))).collect()
     }
 
-    fn constant(&mut self, constant: &Constant) -> Modelled<Value> {
-        let shape = self.shape(&constant.ty)?;
-        let refuse = || unmodelled(format_args!("the constant `{constant}`"));
-        if let Some(bits) = constant.to_bits() {
-            return Ok(vec![Term::constant(bits).into()]);
-        }
-        let value = match &constant.kind {
-            ConstantKind::Zero => shape.iter().map(|ty| ty.zero()).collect(),
-            ConstantKind::Poison => shape.iter().map(|ty| ty.poison()).collect(),
-            ConstantKind::Undef => self.undef(&shape),
-            ConstantKind::Global(name) => vec![self.global(name)?],
-            ConstantKind::Other(text) if matches!(constant.ty, Type::Float(_)) => {
-                self.world.float(format!("{} {text}", constant.ty), Vec::new(), &shape)?
-            }
-            ConstantKind::Compound(node) => {
-                if node.form == Form::Splat {
-                    let lanes = shape.iter().map(|_| self.constant(&node.operands[0]));
-                    return Ok(lanes.collect::<Modelled<Vec<_>>>()?.concat());
-                }
-                let parts = node.operands.iter().map(|part| self.constant(part));
-                let parts = parts.collect::<Modelled<Vec<_>>>()?;
-                match &node.form {
-                    Form::Aggregate => parts.concat(),
-                    Form::GetElementPtr { source, flags, in_range: None } => {
-                        self.element_pointers(source, *flags, &parts, shape.len())?
-                    }
-                    &Form::Operation(opcode, flags)
-                        if !opcode.bin_op().is_some_and(BinOp::is_division) =>
-                    {
-                        self.compute(opcode, flags, &parts, &shape)?
-                    }
-                    _ => return Err(refuse()),
-                }
-            }
-            _ => return Err(refuse()),
-        };
-        let fits = value.iter().map(Scalar::ty).eq(shape);
-        if fits { Ok(value) } else { Err(refuse()) }
-    }
-
     pub fn require(&mut self, condition: Term, breach: &'static str) {
         if terms::truth(&condition) != Some(true) {
             self.world.require(self.at, condition, breach);
@@ -182,8 +102,8 @@ impl<'a, W: World> Machine<'a, W> {
 
     /// The value, which must be neither `undef` nor poison.
     pub fn well_defined(&mut self, value: &[Scalar], breach: &'static str) -> Value {
-        let (value, condition) = self.world.choices().well_defined(self.role, value);
-        self.require(condition, breach);
+        let (value, conditions) = self.world.choices().well_defined(self.role, value);
+        conditions.into_iter().for_each(|condition| self.require(condition, breach));
         value
     }
 
@@ -198,31 +118,26 @@ impl<'a, W: World> Machine<'a, W> {
             };
             let ranges = promises.ranges.iter().map(|list| terms::any(list.chunks(2).map(within)));
             let nonnull = promises.is_nonnull.then(|| terms::test_number(Pred::Ne, bits, 0));
-            let aligned = super::memory::is_aligned(scalar.address(), promises.align);
+            let aligned = is_aligned(scalar.address(), promises.align);
             let kept = terms::all(ranges.chain(nonnull).chain([aligned]));
             scalar.bits = terms::poison_unless(bits, &kept);
         }
-        if promises.is_noundef || promises.dereferenceable > 0 {
+        if promises.need_defined_value() {
             value = self.well_defined(&value, "has poison or `undef` where `noundef` is promised");
         }
-        for pointer in value.iter().filter(|_| promises.dereferenceable > 0) {
-            self.require_dereferenceable(pointer, promises.dereferenceable);
+        for pointer in value.iter().filter(|it| it.provenance.is_some()) {
+            let bytes = |count: u64| Term::int(64, count.into());
+            if promises.dereferenceable > 0 {
+                let size = bytes(promises.dereferenceable);
+                self.require_dereferenceable(pointer, &size, &Term::bool(true));
+            }
+            if promises.dereferenceable_or_null > 0 {
+                let size = bytes(promises.dereferenceable_or_null);
+                let is_nonnull = terms::test_number(Pred::Ne, pointer.address(), 0);
+                self.require_dereferenceable(pointer, &size, &is_nonnull);
+            }
         }
         value
-    }
-
-    pub fn annotations(&self, span: Span, position: usize) -> Modelled<Vec<Annotation>> {
-        let view = &self.side.view;
-        annotations::read(&view.module, &view.function.text, span, position)
-    }
-
-    /// The metadata of an instruction.
-    pub fn attachments(&self, id: ValueId, position: usize) -> Modelled<Vec<Annotation>> {
-        let instruction = &self.side.view.function[id];
-        if instruction.body.end == instruction.span.end {
-            return Ok(Vec::new());
-        }
-        self.annotations(Span::new(instruction.body.end, instruction.span.end), position)
     }
 
     /// Starts on an instruction, and fails if it has a flag or metadata that nothing looks at.
@@ -237,7 +152,7 @@ impl<'a, W: World> Machine<'a, W> {
             return Ok(());
         }
         let is_of_loop = |it: &Annotation| opcode.is_terminator() && it.name() == "!llvm.loop";
-        match self.attachments(id, 0)?.iter().find(|it| !is_of_loop(it)) {
+        match self.side.attachments(id)?.iter().find(|it| !is_of_loop(it)) {
             Some(other) => Err(unmodelled(format_args!("`{}`", other.name()))),
             None => Ok(()),
         }
@@ -319,14 +234,13 @@ impl<'a, W: World> Machine<'a, W> {
                 Ok(self.world.choices().freeze(self.role, &operands[0], &after))
             }
             (Opcode::BitCast, _) => self.bitcast(&operands[0], shape),
-            (Opcode::PtrToInt | Opcode::PtrToAddr, _) => {
-                Ok(super::lanes::addresses(&operands[0], shape))
-            }
+            (Opcode::PtrToInt | Opcode::PtrToAddr, _) => self.addresses(&operands[0], shape),
+            (Opcode::IntToPtr, _) => Ok(self.pointers_at(&operands[0], shape)),
             (Opcode::ExtractElement, _) => {
-                Ok(vec![super::lanes::extract(&operands[0], &operands[1][0].bits)])
+                Ok(vec![lanes::extract(&operands[0], &operands[1][0].bits)])
             }
             (Opcode::InsertElement, _) => {
-                Ok(super::lanes::insert(&operands[0], &operands[1][0], &operands[2][0].bits))
+                Ok(lanes::insert(&operands[0], &operands[1][0], &operands[2][0].bits))
             }
             _ => Err(unmodelled(format_args!("`{}`", opcode.word()))),
         }
@@ -342,6 +256,9 @@ impl<'a, W: World> Machine<'a, W> {
     /// What a `ret` gives.
     pub fn returned(&mut self, ret: ValueId) -> Modelled<Value> {
         self.begin(ret)?;
+        if self.side.never_returns {
+            self.require(Term::bool(false), "returns, though it is `noreturn`");
+        }
         let value = self.operands(self.side.view.function.operands(ret))?.concat();
         Ok(self.promised(value, &self.side.result))
     }
@@ -379,28 +296,4 @@ impl<'a, W: World> Machine<'a, W> {
         }
         Ok(edges)
     }
-}
-
-/// Whether a value may stand for a set, as far as its operands show.
-pub fn may_be_undef(side: &Side<'_>, value: ValueId) -> bool {
-    let function = side.view.function;
-    let (mut pending, mut seen) = (vec![value], rustc_hash::FxHashSet::default());
-    while let Some(next) = pending.pop() {
-        let is_undef = match function.kind(next) {
-            _ if !seen.insert(next) => false,
-            ValueKind::Parameter(index) => !side.parameters[index].is_noundef,
-            ValueKind::Constant => (function.constant(next))
-                .is_some_and(|it| it.any(&|part| part.kind == ConstantKind::Undef)),
-            ValueKind::Instruction(it) => {
-                if it.opcode != Opcode::Freeze && crate::llvm::view::is_pure(function, next) {
-                    pending.extend(function.operands(next));
-                }
-                false
-            }
-        };
-        if is_undef {
-            return true;
-        }
-    }
-    false
 }

@@ -1,10 +1,11 @@
 //! Operators on integers, vectors and aggregates.
 
-use super::machine::{Machine, World};
-use super::value::{Scalar, ScalarType, Value};
-use super::{Modelled, terms, unmodelled};
+use super::Machine;
 use crate::llvm::ir::{ConstantKind, Detail, Opcode, Type, ValueId};
-use crate::prove::bits::{Flags, Int, MAX_WIDTH, Op, Pred, Sign, Term};
+use crate::llvm::refine::value::{Scalar, ScalarType, Value};
+use crate::llvm::refine::world::World;
+use crate::llvm::refine::{Modelled, terms, unmodelled};
+use crate::prove::bits::{BinOp, Flags, Int, MAX_WIDTH, Op, Pred, Sign, Term};
 
 impl<W: World> Machine<'_, W> {
     pub fn lanewise(
@@ -28,7 +29,13 @@ impl<W: World> Machine<'_, W> {
                     self.require(fits, "overflows in a signed division");
                 }
             }
-            let bits = terms::apply(op, flags, ty.width, &args);
+            if let Op::Compare(pred) = op
+                && operands[0][lane].provenance.is_some()
+            {
+                self.world.compare_addresses(pred, &operands[0][lane], &operands[1][lane])?;
+            }
+            let bits = as_exact_shift(op, flags, &args)
+                .unwrap_or_else(|| terms::apply(op, flags, ty.width, &args));
             result.push(if ty.is_pointer {
                 let (yes, no) = (&operands[1][lane], &operands[2][lane]);
                 Scalar::choose(&terms::holds(args[0]), yes, no).with_bits(bits)
@@ -126,11 +133,12 @@ impl<W: World> Machine<'_, W> {
     }
 }
 
-pub fn addresses(pointers: &[Scalar], shape: &[ScalarType]) -> Value {
-    let lanes = pointers.iter().zip(shape);
-    lanes
-        .map(|(pointer, ty)| terms::resize(&pointer.bits, Sign::Unsigned, ty.width).into())
-        .collect()
+/// An `sdiv exact` by a power of two, which each difference of C pointers has, as the shift that it is.
+fn as_exact_shift(op: Op, flags: Flags, args: &[&Term]) -> Option<Term> {
+    (op == Op::Binary(BinOp::SDiv) && flags == Flags::EXACT).then_some(())?;
+    let divisor = args[1].as_constant().filter(|it| it.is_power_of_two() && !it.is_negative())?;
+    let amount = Term::int(divisor.width(), divisor.trailing_zeros().into());
+    Some(terms::flagged(BinOp::AShr, flags, args[0], &amount))
 }
 
 /// Compares an index with a number that may not fit its type.
