@@ -92,7 +92,7 @@ fn a_result_that_needs_no_fact_is_told_by_ranges_or_as_an_identity() {
 
         Always true, because:
 
-        - `%v in [0, 12]` and has the bits `0000??00` (line 2)
+        - `%v in [0, 12]` and is a multiple of 4 (line 2)
     "#]]
     .assert_eq(&hover_at(text, "%q ="));
     let text = text.replace("12", "%y").replace("ult i8 %v, 13", "ule i8 %v, %x");

@@ -75,12 +75,17 @@ pub fn lines(name: &str, bounds: &Bounds, with_ranges: bool) -> Vec<String> {
     if lines.is_empty() && zeros > 0 {
         lines.push(format!("{name} is a multiple of {factor}"));
     }
-    let (least, greatest) = (bounds.min(Sign::Unsigned), bounds.max(Sign::Unsigned));
-    let varying = Int::low_mask(width, width - (least ^ greatest).leading_zeros());
-    if !((bounds.zeros() | bounds.ones()) & varying).lshr(zeros).is_zero() {
+    if has_telling_bits(bounds) {
         lines.push(format!("bits {}", bits_text(bounds)));
     }
     lines
+}
+
+/// Whether a bit is known that neither the range nor the low zeros give.
+fn has_telling_bits(bounds: &Bounds) -> bool {
+    let differing = bounds.min(Sign::Unsigned) ^ bounds.max(Sign::Unsigned);
+    let varying = Int::low_mask(bounds.width(), bounds.width() - differing.leading_zeros());
+    !((bounds.zeros() | bounds.ones()) & varying).lshr(low_zeros(bounds)).is_zero()
 }
 
 /// The bounds as one reason.
@@ -95,15 +100,15 @@ pub fn summary(name: &str, bounds: &Bounds) -> Prose {
             reading => prose!("`{} in {}` ({})", name, range, reading),
         })
         .collect();
-    let known = bounds.zeros() | bounds.ones();
-    if (!known).count_ones() < bounds.width() - (!known).leading_zeros() {
-        let bits = bits_text(bounds);
-        parts.push(if parts.is_empty() {
-            prose!("`{}` has the bits `{}`", name, bits)
-        } else {
-            prose!("has the bits `{}`", bits)
-        });
-    }
+    let rest = match low_zeros(bounds) {
+        _ if has_telling_bits(bounds) => Some(prose!("has the bits `{}`", bits_text(bounds))),
+        0 => None,
+        zeros => {
+            Some(prose!("is a multiple of {}", Int::power_of_two(bounds.width(), zeros).unsigned()))
+        }
+    };
+    let subject = if parts.is_empty() { prose!("`{}` ", name) } else { Prose::default() };
+    parts.extend(rest.map(|rest| subject.then(rest)));
     Prose::join(parts, " and ")
 }
 
