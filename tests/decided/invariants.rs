@@ -85,3 +85,14 @@ fn an_overflow_bit_is_decided_like_a_compare() {
         %q = extractvalue {i64, i1} %pair, 1 | br label %end | end:";
     decides(PARAMETERS, body, false, &[("ult", "ugt"), ("i64 24", "i64 -24")]);
 }
+
+#[test]
+fn a_phi_is_free_of_poison_only_if_no_step_to_it_may_leave_its_object() {
+    let body = "%from = ptrtoint ptr %s to i64 | %room = icmp ult i64 %from, %end | br i1 %room, label %start, label %out
+        start: | %second = getelementptr i8, ptr %s, i64 1 | %first = ptrtoint ptr %second to i64 | br label %loop
+        loop: | %at = phi i64 [%first, %start], [%at, %again] | %frozen = freeze i64 %at | br label %check
+        check: | %q = icmp ule i64 %frozen, %end | br i1 %q, label %again, label %out
+        again: | %other = icmp ule i64 %at, %end | br i1 %t, label %loop, label %out | out:";
+    let parameters = "ptr noundef nonnull %s, i64 noundef %end, i1 noundef %t";
+    decides(parameters, body, true, &[("getelementptr", "getelementptr inbounds")]);
+}

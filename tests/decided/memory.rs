@@ -126,3 +126,26 @@ fn such_a_variable_has_its_recurrence_its_count_and_its_fix() {
     let fixed = LLVM.fix(&text.replace("%2 = load", "store i1 %q, ptr null\n%2 = load"));
     assert!(fixed.contains("store i1 true, ptr null\n%1 = load i32, ptr %i"), "{fixed}");
 }
+
+#[test]
+fn every_way_to_call_what_returns_twice_keeps_a_variable_in_memory() {
+    let text = "declare i32 @once() | declare i32 @twice() returns_twice | declare i32 @llvm.eh.sjlj.setjmp(ptr)
+        define void @f(ptr %p) { | %x = alloca i32 | store i32 0, ptr %x | call i32 @once()
+        %v = load i32, ptr %x | %q = icmp eq i32 %v, 0 | store i32 1, ptr %x | ret void | }";
+    let calls = [
+        "call i32 @twice()",
+        "call void @twice()",
+        "call i32 @twice() [ \"deopt\"() ]",
+        "call i32 @llvm.eh.sjlj.setjmp(ptr %p)",
+    ];
+    decides("", text, true, &calls.map(|call| ("call i32 @once()", call)));
+}
+
+#[test]
+fn another_spelling_of_a_pointer_hides_no_write() {
+    let text = "%P = type ptr | @g = global i32 0 | @h = global i32 0 | declare void @set(...) memory(argmem: write)
+        define void @f(%P %p) { | store i32 0, ptr @g | store i32 1, ptr @h | call void (...) @set(i32 0)
+        %v = load i32, ptr @g | %q = icmp eq i32 %v, 0 | ret void | }";
+    let slips = [("1, ptr @h", "1, ptr addrspace(\"G\") @g"), ("@set(i32 0)", "@set(%P %p)")];
+    decides("", text, true, &slips);
+}

@@ -146,7 +146,9 @@ impl Facts<'_> {
     /// Whether no byte of one is a byte of the other, given that `at` runs.
     pub(super) fn are_disjoint(&self, a: &Object, b: &Object, at: ValueId) -> bool {
         use Kind::{Argument, Copy, DeclaredGlobal, DefinedGlobal, SharedGlobal, Stack};
-        if a.bytes == 0 || b.bytes == 0 || a.address_space != b.address_space {
+        // One global has several spellings, since an address space may be named or numbered.
+        let is_same = a.identity == b.identity;
+        if is_same || a.bytes == 0 || b.bytes == 0 || a.address_space != b.address_space {
             return false;
         }
         let alloca = |object: &Object| match object.identity {

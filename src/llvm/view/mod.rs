@@ -132,9 +132,8 @@ impl<'a> View<'a> {
         let promotion =
             promotion.get_or_init(|| Promotion::of(self.function, flow, users).map(Box::new));
         let promotion = promotion.as_deref()?;
-        let returns_twice = |call| self.call_attributes(call).has(Attribute::ReturnsTwice);
         let (module, function) = (ModuleView::new(self.module.context), &promotion.function);
-        (!self.function.instructions().any(returns_twice)).then_some(Self {
+        (!self.function.instructions().any(|call| self.may_return_twice(call))).then_some(Self {
             module,
             function,
             promotion: Some(promotion),
@@ -184,6 +183,19 @@ impl<'a> View<'a> {
             }
         }
         merged
+    }
+
+    /// This is a warning and no promise, so the callee's word counts however it is called.
+    pub fn may_return_twice(&self, call: ValueId) -> bool {
+        let Some(site) = self.function.instruction(call).and_then(|it| it.call()) else {
+            return false;
+        };
+        let says_so = |written| self.module.with_groups(written).has(Attribute::ReturnsTwice);
+        let is_declared_so = |name: &str| {
+            let callee = self.module.global(name).and_then(|global| global.signature());
+            name == "@llvm.eh.sjlj.setjmp" || callee.is_some_and(|it| says_so(&it.attributes))
+        };
+        says_so(&site.attributes) || self.function.callee(call).is_some_and(is_declared_so)
     }
 
     /// Whether a copy of `pointer`, an operand of the call, may outlive it.

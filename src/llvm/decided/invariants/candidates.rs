@@ -52,7 +52,9 @@ pub fn of_block(view: &View<'_>, block: BlockId) -> Vec<Invariant> {
                 sight.signs.iter().for_each(|&sign| sum(Pred::at_most(sign), other));
             }
         }
-        found.push(Invariant::NotPoison { phi });
+        // An integer's goes first, before a step of a pointer makes the lowering blind to poison.
+        let place = if function.ty(phi).width().is_some() { 0 } else { found.len() };
+        found.insert(place, Invariant::NotPoison { phi });
     }
     found
 }

@@ -107,7 +107,9 @@ impl Houdini {
         let (function, flow) = (facts.view.function, facts.view.flow);
         let mut lowering = facts.at(function.terminator(from), Purpose::Decide).on_edge_to(block);
         let goal = |&it: &Invariant| {
-            Some((it, it.term(&mut lowering, |value| arriving(function, value, (from, block)))?))
+            let term = it.term(&mut lowering, |value| arriving(function, value, (from, block)))?;
+            let is_blind = matches!(it, Invariant::NotPoison { .. }) && lowering.hides_poison();
+            (!is_blind).then_some((it, term))
         };
         let mut goals: Vec<(Invariant, Term)> = alive.iter().filter_map(goal).collect();
         let mut question = Question::new(lowering);

@@ -123,7 +123,6 @@ pub struct Lowering<'f, 'a> {
     pub(super) selectors: Vec<(Join, SmallVec<[Term; 1]>)>,
     pub(super) vscale: Option<Term>,
     has_distinct_lanes: bool,
-    /// Whether some term is a number where its value may be poison.
     hides_poison: bool,
     pub(super) leaves: Vec<Leaf>,
     /// Why each load that has a term is known.
@@ -293,6 +292,11 @@ impl<'f, 'a> Lowering<'f, 'a> {
     pub fn bind(&mut self, value: ValueId, lane: Lane, term: Term) {
         assert_eq!(self.purpose, Purpose::Execute, "a proof takes no term on trust");
         self.terms.insert((value, lane), term);
+    }
+
+    /// Whether some term so far is a number where its value may be poison.
+    pub fn hides_poison(&self) -> bool {
+        self.hides_poison
     }
 
     /// Whether every term so far is exactly its value, in terms of those that were bound.

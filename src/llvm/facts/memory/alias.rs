@@ -15,7 +15,7 @@ use rustc_hash::FxHashSet;
 use super::address::{self, Address};
 use super::is_simple;
 use crate::llvm::facts::Facts;
-use crate::llvm::ir::{Attribute, ConstantKind, Intrinsic, Opcode, ValueId};
+use crate::llvm::ir::{Attribute, ConstantKind, Intrinsic, Opcode, Type, ValueId};
 use crate::llvm::view::is_pure;
 use crate::prove::Cap;
 
@@ -44,7 +44,7 @@ impl Facts<'_> {
         let (function, attributes) = (self.view.function, self.view.call_attributes(call));
         let callee = function.callee(call).unwrap_or_default();
         // Other code of this function, or its caller, may have run by the time that these return.
-        if attributes.has(Attribute::ReturnsTwice) || callee.starts_with("@llvm.coro.") {
+        if self.view.may_return_twice(call) || callee.starts_with("@llvm.coro.") {
             return true;
         }
         let is_inert = is_pure(function, call)
@@ -54,8 +54,9 @@ impl Facts<'_> {
             return false;
         }
         if attributes.has(Attribute::WritesOnlyArguments) {
-            let is_pointer = |&&it: &&ValueId| function.ty(it).scalar().address_space().is_some();
-            let mut pointers = function.arguments(call).iter().filter(is_pointer);
+            // A named type may stand for a pointer.
+            let is_number = |it| matches!(function.ty(it).scalar(), Type::Int(_) | Type::Float(_));
+            let mut pointers = function.arguments(call).iter().filter(|&&it| !is_number(it));
             return pointers.any(|&pointer| self.may_alias(pointer, root));
         }
         self.is_shared_with(call, root)
