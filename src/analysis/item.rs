@@ -137,7 +137,8 @@ impl<L: Language> Item<L> {
 
     pub fn keep(&self, analysis: Cached<L>) {
         let mut kept = self.cached();
-        if !kept.is_empty() && !(L::is_in_log(self.state) && SURROUNDINGS.admits(kept.len() + 1)) {
+        let has_room = L::is_in_log(self.state) && SURROUNDINGS.admits(kept.len() + 1);
+        if !kept.is_empty() && !has_room {
             kept.remove(0);
         }
         kept.push(analysis);
