@@ -79,6 +79,31 @@ fn types_ranks_and_counts() {
 }
 
 #[test]
+fn the_generic_form_of_any_dialect_and_parameters() {
+    slips(
+        "",
+        &[
+            "\"my.use\"(%x[[|, %y]]) : (i32, i32) -> ()",
+            "%a[[, %b|]] = \"my.get\"() : () -> i32",
+            "\"my.op\"() {a = [[5|5.0]] : f32} : () -> ()",
+            "\"my.op\"() {a = 1[[|,]] b = 2} : () -> ()",
+            "\"my.op\"() {a = 1, [[a|b]] = 2} : () -> ()",
+            "\"my.op\"() {a = 1[[,|]]} : () -> ()",
+            "module {\nfunc.func private @g(%a: i8[[|, %b]]: i8)\n}",
+        ],
+        expect![[r#"
+            (i32, i32) -> () => invalid: expected 1 type, one for each operand, found 2
+            %a => invalid: the type lists 1 result, but 2 are named
+            5 => invalid: expected a number with a point for `f32`, such as `5.0`
+            b => syntax: expected `,`, found `b`
+            a => invalid: `a` is given twice
+            } => syntax: expected another attribute, found `}`
+            : => syntax: expected `,` or `)`, found `:`
+        "#]],
+    );
+}
+
+#[test]
 fn static_slices() {
     let subview = "%r = memref.subview %A[4] [4] [1] : memref<8xf32> to";
     slips(

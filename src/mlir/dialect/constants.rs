@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::cursor::{Cursor, Read, require, understood};
+use super::cursor::{Cursor, Read, check, require, understood};
 use super::description::Variable::T;
 use super::record::Record;
 use super::typing::Stated;
@@ -90,8 +90,8 @@ impl Constant {
     }
 
     /// A number must be of its type's kind, and a list must have its type's shape.
-    fn verify(&self, record: &Record<'_>) -> Read<()> {
-        let (tree, Some(Stated { ty, .. })) = (record.tree, &self.ty) else { return Ok(()) };
+    pub fn verify(&self, tree: &Tree) -> Read<()> {
+        let Some(Stated { ty, .. }) = &self.ty else { return Ok(()) };
         let is_dense = tree.is_word(self.tokens.start, "dense");
         let mut first = self.tokens.start + if is_dense { 2 } else { 0 };
         let mut written = Vec::new();
@@ -100,33 +100,33 @@ impl Constant {
             first += 1;
         }
         let number = first + At::from(tree.is_mark(first, b'-'));
-        if tree.kind(number) != Kind::Number || ty.is_vague() {
+        if tree.kind(number) != Kind::Number || matches!(ty, Type::Other(_)) {
             return Ok(());
         }
         let at = self.tokens.start;
-        record.check(is_dense == ty.shaped().is_some(), at, || match is_dense {
+        check(tree, is_dense == ty.shaped().is_some(), at, || match is_dense {
             true => format!("expected a number for `{ty}`, found `dense`"),
             false => format!("expected `dense<...>` for `{ty}`, found a number"),
         })?;
         let has_shape = written.is_empty() || ty.fixed_sizes().is_none_or(|it| it == written);
-        record.check(has_shape, at, || {
+        check(tree, has_shape, at, || {
             let written: Vec<String> = written.iter().map(i64::to_string).collect();
             format!("expected elements in the shape of `{ty}`, found {}", written.join("x"))
         })?;
         let (word, element) = (tree.word(number), ty.element());
         match *element {
             Type::Float(_) => {
-                record.check(is_float(tree, number) || word.starts_with("0x"), number, || {
+                check(tree, is_float(tree, number) || word.starts_with("0x"), number, || {
                     format!("expected a number with a point for `{element}`, such as `{word}.0`")
                 })
             }
             Type::Integer(width) => {
-                record.check(!is_float(tree, number), number, || {
+                check(tree, !is_float(tree, number), number, || {
                     format!("expected an integer for `{element}`, found `{word}`")
                 })?;
                 // The releases differ in which numbers of its own width a type takes.
                 let magnitude = tree.integer(number).unwrap_or(0);
-                record.check(128 - magnitude.leading_zeros() <= width.bits(64), number, || {
+                check(tree, 128 - magnitude.leading_zeros() <= width.bits(64), number, || {
                     format!("expected a number that fits `{element}`, found `{word}`")
                 })
             }
@@ -185,7 +185,7 @@ pub fn literal(cursor: &mut Cursor<'_>) -> Read<Literal> {
 /// A constant whose attribute has the result's type.
 pub fn of_own_type(record: &Record<'_>) -> Read<Semantics> {
     let (tree, constant, result) = (record.tree, record.constant()?, record.stated(T)?);
-    constant.verify(record)?;
+    constant.verify(tree)?;
     let written = understood(constant.ty.as_ref())?;
     record.check(written.ty.agrees(&result.ty), written.at, || {
         format!("expected a value of `{}`, found one of `{}`", result.ty, written.ty)

@@ -32,6 +32,11 @@ pub fn invalid(tree: &Tree, at: At, message: String) -> Mismatch {
     Mismatch::Flaw(Box::new(Finding::new(Code::Invalid, tree.span_of(at..end), message)))
 }
 
+/// The text is invalid, at this token, unless `holds`.
+pub fn check(tree: &Tree, holds: bool, at: At, message: impl FnOnce() -> String) -> Read<()> {
+    if holds { Ok(()) } else { Err(invalid(tree, at, message())) }
+}
+
 pub type Read<T> = Result<T, Mismatch>;
 
 pub fn understood<T>(option: Option<T>) -> Read<T> {

@@ -147,6 +147,6 @@ impl Tree {
     pub fn is_core(&self, id: OpId) -> bool {
         let dialect = self.qualified_name(id).split('.').next().unwrap_or_default();
         table::ORDINARY_DIALECTS.contains(&dialect)
-            || matches!(dialect, "affine" | "scf" | "gpu" | "llvm")
+            || matches!(dialect, "affine" | "scf" | "gpu" | "llvm" | "ub")
     }
 }

@@ -20,6 +20,7 @@ mod constants;
 mod cursor;
 mod custom;
 mod description;
+mod foreign;
 mod function;
 mod generic;
 mod integers;
@@ -84,7 +85,10 @@ impl<'a> Reader<'a> {
         let read = match op.grammar {
             Some(grammar) => self.decode(Record::new(tree, id, grammar)),
             None if tree.is_generic(id) => {
-                self.typing.unify_generic_operands(id).map(|()| Semantics::Opaque)
+                foreign::check_generic(tree, id, &mut self.typing).map(|()| Semantics::Opaque)
+            }
+            None if op.known == Known::Function && tree.op_name(id) == "func.func" => {
+                foreign::check_parameters(tree, id).map(|()| Semantics::Opaque)
             }
             None => return Ok(Semantics::Opaque),
         };

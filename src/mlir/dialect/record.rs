@@ -5,7 +5,7 @@ use std::ops::Range;
 use smallvec::{SmallVec, smallvec};
 
 use super::constants::Constant;
-use super::cursor::{Read, invalid, require, understood};
+use super::cursor::{Read, check, require, understood};
 use super::description::{Grammar, Presence, Variable};
 use super::typing::{Stated, Typing};
 use super::{Declared, IntegerType, Known, Operand, Size, Type};
@@ -98,7 +98,7 @@ impl<'a> Record<'a> {
 
     /// The operation is invalid, at this token, unless `holds`.
     pub fn check(&self, holds: bool, at: At, message: impl FnOnce() -> String) -> Read<()> {
-        if holds { Ok(()) } else { Err(invalid(self.tree, at, message())) }
+        check(self.tree, holds, at, message)
     }
 
     /// Which of two values for one attribute wins depends on where they stand, so neither is taken.

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use super::cursor::{Mismatch, Read, invalid, understood};
 use super::record::Ranked;
 use super::{IntegerType, Known, Type, Width};
-use crate::mlir::syntax::{At, Definition, Kind, OpId, Origin, Tree, Value};
+use crate::mlir::syntax::{At, Definition, Origin, Tree, Value};
 use crate::report::{Reason, prose};
 
 /// A type with the token that states or implies it.
@@ -138,22 +138,6 @@ impl<'a> Typing<'a> {
                     .because(Reason::at(tree.span(definition.at), reason)))
             }
         }
-    }
-
-    /// The generic form states the types of its operands, whatever the operation is.
-    pub fn unify_generic_operands(&mut self, id: OpId) -> Read<()> {
-        let tree = self.tree;
-        let (open, types) = (tree.op(id).name + 1, understood(tree.generic_types(id))?.0);
-        let operands = tree.inside(understood(tree.is_open(open, b'(').then_some(open))?);
-        understood(
-            (tree.list(operands.clone()).count() == tree.list(types.clone()).count()).then_some(()),
-        )?;
-        for (operand, ty) in tree.list(operands).zip(tree.list(types)) {
-            let at = understood(Some(operand.start).filter(|&at| tree.kind(at) == Kind::Value))?;
-            let stated = self.read(ty.start);
-            self.unify(at, tree.value(at), &stated)?;
-        }
-        Ok(())
     }
 }
 

@@ -31,6 +31,10 @@ pub fn bool_like(record: &Record<'_>) -> Option<Type> {
     (!may_have_lanes).then(|| ty.with_element(Type::BOOL))
 }
 
+pub fn first_result_type(record: &Record<'_>) -> Option<Type> {
+    Some(record.results.first()?.as_ref()?.ty.clone())
+}
+
 /// The condition `U` is `i1`, alone or in the shape of `T`.
 pub fn select(record: &Record<'_>) -> Read<Semantics> {
     let condition = record.stated(U)?;

@@ -33,6 +33,10 @@ operations! {
     "arith.extf" => Ordinary, resize(arithmetic::extension);
     /// Rounds a floating-point value to a narrower type.
     "arith.truncf" => Ordinary, resize(arithmetic::truncation);
+    /// Widens a floating-point value, and multiplies it by a scale.
+    "arith.scaling_extf" => Ordinary, SCALING;
+    /// Divides a floating-point value by a scale, and rounds it to a narrower type.
+    "arith.scaling_truncf" => Ordinary, SCALING;
     /// Converts a signed integer to a floating-point value.
     "arith.sitofp" => Ordinary, FROM_INTEGER;
     /// Converts an unsigned integer to a floating-point value.
@@ -43,6 +47,8 @@ operations! {
     "arith.fptoui" => Ordinary, TO_INTEGER;
     /// Reads the bits of a value as another type of the same width.
     "arith.bitcast" => Ordinary, conversion([Class::Any; 2], arithmetic::bit_cast);
+    /// Adds two unsigned integers, and gives the sum and whether it overflowed.
+    "arith.addui_extended" => Ordinary, SUM_AND_CARRY;
     /// Multiplies two signed integers, and gives the low and the high half of the product.
     "arith.mulsi_extended" => Ordinary, FULL_PRODUCT;
     /// Multiplies two unsigned integers, and gives the low and the high half of the product.
@@ -210,9 +216,51 @@ const COMPARE: Grammar = Grammar {
     ..BARE
 };
 
+const ROUNDING: Piece = Optional(&[
+    Optional(&[Word("`to_nearest_even`")]),
+    Optional(&[Word("`to_nearest_away`")]),
+    Optional(&[Word("`downward`")]),
+    Optional(&[Word("`upward`")]),
+    Optional(&[Word("`toward_zero`")]),
+]);
+const SCALING: Grammar = Grammar {
+    syntax: &[
+        Operand("in"),
+        COMMA,
+        Operand("scale"),
+        ROUNDING,
+        FAST,
+        Dictionary,
+        COLON,
+        Type(T),
+        NEXT_TYPE,
+        Type(V),
+        TO,
+        Type(U),
+    ],
+    attributes: &[FASTMATH],
+    signature: Signature {
+        operands: &[IN, Group("scale", One, Is(V))],
+        results: (One, Is(U)),
+        classes: [FloatLike; 2],
+        ..NO_VALUES
+    },
+    ..BARE
+};
+const SUM: Constraint = Derived(arithmetic::first_result_type);
+const SUM_AND_CARRY: Grammar = Grammar {
+    syntax: &[Operand("lhs"), COMMA, Operand("rhs"), Dictionary, COLON, ResultTypes],
+    signature: Signature {
+        operands: &[Group("lhs", One, SUM), Group("rhs", One, SUM)],
+        results: (Variadic, Any),
+        ..NO_VALUES
+    },
+    ..BARE
+};
+
 const fn resize(meaning: Meaning) -> Grammar {
     Grammar {
-        syntax: &[Operand("in"), FAST, Dictionary, COLON, Type(T), TO, Type(U)],
+        syntax: &[Operand("in"), ROUNDING, FAST, Dictionary, COLON, Type(T), TO, Type(U)],
         attributes: &[FASTMATH],
         ..conversion([FloatLike; 2], meaning)
     }

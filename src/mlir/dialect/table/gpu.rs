@@ -1,8 +1,9 @@
-//! The ids and counts of the `gpu` dialect.
+//! The ids, the counts and the matrix accesses of the `gpu` dialect.
 
+use super::memory::SUBSCRIPTS;
 use super::prelude::*;
 use crate::mlir::dialect::IdKind::{self, Block, Cluster, Global, Lane, Subgroup, Thread};
-use crate::mlir::dialect::Known::Id;
+use crate::mlir::dialect::Known::{Id, Ordinary};
 use crate::mlir::dialect::meaning::ids;
 
 operations! {
@@ -32,6 +33,12 @@ operations! {
     "gpu.num_subgroups" => COUNT, OF_SUBGROUP;
     /// Gives the number of threads in a subgroup.
     "gpu.subgroup_size" => COUNT, OF_SUBGROUP;
+    /// Waits for all threads of the block. If only some of them reach it, the behaviour is undefined.
+    "gpu.barrier" => Ordinary, BARE;
+    /// Reads a matrix from a buffer, together with the other threads of the subgroup.
+    "gpu.subgroup_mma_load_matrix" => Ordinary, LOAD_MATRIX;
+    /// Writes a matrix to a buffer, together with the other threads of the subgroup.
+    "gpu.subgroup_mma_store_matrix" => Ordinary, STORE_MATRIX;
 }
 
 pub const COUNT: Known = Id(IdKind::Count);
@@ -48,4 +55,34 @@ const OF_SUBGROUP: Grammar = Grammar {
     syntax: &[BOUNDED, Dictionary, Optional(&[COLON, ResultTypes])],
     attributes: &[UPPER_BOUND],
     ..ALONG_AXIS
+};
+
+const LOAD_MATRIX: Grammar = Grammar {
+    syntax: &[Operand("base"), SUBSCRIPTS, Dictionary, COLON, Type(T), Arrow, Type(U)],
+    signature: Signature {
+        operands: &[BASE, INDICES],
+        results: (One, Is(U)),
+        classes: [MEMREF, Class::Any],
+        ..NO_VALUES
+    },
+    ..BARE
+};
+const STORE_MATRIX: Grammar = Grammar {
+    syntax: &[
+        Operand("value"),
+        COMMA,
+        Operand("base"),
+        SUBSCRIPTS,
+        Dictionary,
+        COLON,
+        Type(U),
+        NEXT_TYPE,
+        Type(T),
+    ],
+    signature: Signature {
+        operands: &[Group("value", One, Is(U)), BASE, INDICES],
+        results: (Zero, Any),
+        ..LOAD_MATRIX.signature
+    },
+    ..BARE
 };

@@ -3,12 +3,12 @@
 /// For each dialect: its other operations in MLIR 22, and those that only MLIR 14 to 21 have.
 pub const UNDESCRIBED: [(&str, &str, &str); 12] = [
     ("affine", "", ""),
-    ("arith", "addui_extended scaling_extf scaling_truncf", "addui_carry maxf minf"),
+    ("arith", "", "addui_carry maxf minf"),
     ("cf", "", ""),
     ("func", "call_indirect", ""),
     (
         "gpu",
-        "all_reduce alloc barrier binary create_2to4_spmat create_bsr create_coo create_coo_aos \
+        "all_reduce alloc binary create_2to4_spmat create_bsr create_coo create_coo_aos \
          create_csc create_csr create_dn_tensor dealloc destroy_dn_tensor destroy_sp_mat \
          dynamic_shared_memory func host_register host_unregister launch_func memcpy memset printf \
          return rotate sddmm sddmm_buffer_size set_csr_pointers set_default_device shuffle \
@@ -16,7 +16,7 @@ pub const UNDESCRIBED: [(&str, &str, &str); 12] = [
          spmat_get_size spmm spmm_buffer_size spmv spmv_buffer_size subgroup_broadcast \
          subgroup_mma_compute subgroup_mma_constant_matrix subgroup_mma_elementwise \
          subgroup_mma_extract_thread_local subgroup_mma_insert_thread_local \
-         subgroup_mma_load_matrix subgroup_mma_store_matrix subgroup_reduce terminator wait \
+         subgroup_reduce terminator wait \
          warp_execute_on_lane_0 yield",
         "module_end",
     ),
