@@ -133,6 +133,18 @@ impl<'a> Paths<'a> {
             .then_some(definition.op)
     }
 
+    /// Whether a gate on the way to an operation is the header of a loop that has ended by then.
+    pub fn has_ended(&self, gate: Gate, id: OpId) -> bool {
+        let Gate::Header(region, header) = gate else { return false };
+        let is_inside = || {
+            let flow = self.flow(region)?;
+            let outer = self.nest(id).find(|&it| self.tree().op(it).region == region)?;
+            let loops = &flow.graph().loops;
+            Some(loops.contains(loops.with_header(header)?, flow.blocks.of_op(outer)))
+        };
+        is_inside() != Some(true)
+    }
+
     /// The region from which no fact reaches further out, around an operation.
     pub fn scope(&self, id: OpId) -> RegionId {
         self.outermost[self.tree().op(id).region as usize]

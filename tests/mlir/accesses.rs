@@ -417,3 +417,68 @@ fn an_access_shows_its_elements_and_strides() {
         &["vector.transfer_read", "memref.load", "tensor.extract_slice"].map(hover).join("--\n"),
     );
 }
+
+#[test]
+fn a_gather_under_two_masks_keeps_both() {
+    let body = "%l = vector.constant_mask [2] : vector<4xi1>\n%o = vector.step : vector<4xindex>\n%v = vector.mask OUTER { vector.gather %A[%c0][%o], INNER, %z : memref<8xf32>, vector<4xindex>, vector<4xi1>, vector<4xf32> into vector<4xf32> } : vector<4xi1> -> vector<4xf32>\n\"a.use\"(%v) : (vector<4xf32>) -> ()";
+    for (size, outer, inner) in [("%c4", "%k", "%l"), ("%c0", "%k", "%l"), ("%c0", "%l", "%k")] {
+        let body = body.replace("OUTER", outer).replace("INNER", inner);
+        assert_eq!(unmasked(size, &body), body);
+    }
+}
+
+#[test]
+fn a_mask_stays_where_it_keeps_a_result_from_being_a_symbol() {
+    let body = "%t = tensor.empty() : tensor<8xf32>\naffine.for %j = 0 to 8 {\n%s = affine.for %i = 0 to 4 iter_args(%q = %n) -> index {\n%v = vector.mask %k { vector.transfer_read %t[%n], %p : tensor<8xf32>, vector<4xf32> } : vector<4xi1> -> vector<4xf32>\naffine.yield %q : index\n}\n%a = affine.apply affine_map<(a, b) -> (a + b)>(%s, %j)\n%w = affine.apply affine_map<()[s] -> (s * 2)>()[%a]\n\"a.use\"(%w) : (index) -> ()\n}";
+    assert!(unmasked("%c4", body).contains("vector.mask"));
+    assert!(!unmasked("%c4", &body.replace("(%s, %j)", "(%n, %m)")).contains("vector.mask"));
+}
+
+#[test]
+fn a_label_that_the_plain_load_would_check_keeps_the_mask() {
+    let body = "%v = vector.maskedload %A[%n], %k, %z {nontemporal = 3 : i32} : memref<8xf32>, vector<4xi1>, vector<4xf32> into vector<4xf32>";
+    assert_eq!(unmasked("%c4", body), body);
+}
+
+#[test]
+fn an_alias_may_stand_for_a_whole_vector() {
+    let verdicts = |element: &str| {
+        let store = format!(
+            "%B = memref.alloca() : memref<2x{element}>\nvector.store %z, %B[%c1] : memref<2x{element}>, vector<4xf32>"
+        );
+        MLIR.codes(&format!("!v = vector<4xf32>\n{}", function(&format!("{PAD}{store}"))))
+    };
+    assert_eq!(verdicts("f32"), ["out-of-bounds"]);
+    assert!(verdicts("!v").is_empty());
+}
+
+#[test]
+fn a_base_that_may_move_has_no_stride() {
+    let is_same_for_all = |base: &str| {
+        let body = format!(
+            "%bytes = memref.alloc() : memref<64xi8>\n%t = arith.cmpi eq, %n, %m : index\n%r = scf.for %i = %c0 to %c8 step %c1 iter_args(%C = %A) -> memref<8xf32> {{\n%V = memref.view %bytes[%i][] : memref<64xi8> to memref<8xf32>\n%S = scf.if %t -> memref<8xf32> {{ scf.yield %V : memref<8xf32> }} else {{ scf.yield %A : memref<8xf32> }}\n%v = $0memref.load {base}[%c0] : memref<8xf32>\nscf.yield %V : memref<8xf32>\n}}"
+        );
+        MLIR.hover(&function(&body)).contains("the same for all")
+    };
+    assert_eq!(["%A", "%V", "%S", "%C"].map(is_same_for_all), [true, false, false, false]);
+}
+
+#[test]
+fn the_end_of_an_inner_loop_is_not_the_same_in_each_outer_iteration() {
+    let body = "cf.br ^outer(%c0 : index)\n^outer(%i: index):\n%half = arith.divui %i, %c2 : index\ncf.br ^inner(%c0 : index)\n^inner(%j: index):\n%up = arith.addi %j, %c1 : index\n%more = arith.cmpi slt, %j, %half : index\ncf.cond_br %more, ^inner(%up : index), ^after\n^after:\n%v = $0memref.load %A[@@] : memref<8xf32>\n%next = arith.addi %i, %c1 : index\n%again = arith.cmpi slt, %next, %c8 : index\ncf.cond_br %again, ^outer(%next : index), ^end\n^end:";
+    let is_same =
+        |index| MLIR.hover(&function(&body.replace("@@", index))).contains("the same for all");
+    assert_eq!(["%c0", "%j"].map(is_same), [true, false]);
+}
+
+#[test]
+fn elements_are_called_separate_only_where_their_pitch_is_known() {
+    let hover = |layout: &str| {
+        let ty = format!("memref<8xf32, {layout}>");
+        MLIR.hover(&function(&format!(
+            "{PAD}%B = \"a.get\"() : () -> {ty}\n%v = $0vector.transfer_read %B[%c0], %p : {ty}, vector<4xf32>"
+        )))
+    };
+    assert!(hover("strided<[2]>").contains("4 separate"));
+    assert!(!hover("strided<[?]>").contains("4 separate"));
+}

@@ -395,3 +395,10 @@ fn slashes_in_a_dialect_type_begin_no_comment() {
     }
     assert_eq!(MLIR.codes(&function("%r = memref.alloc() : memref<4xf32 // >")), ["syntax"]);
 }
+
+#[test]
+fn an_empty_list_of_results_needs_no_terminator() {
+    let body = "%t = arith.cmpi eq, %n, %m : index\nscf.if %t -> @@ {\n} else {\n}";
+    assert_eq!(complaints(&function(&body.replace("@@", "()"))), "");
+    assert_ne!(complaints(&function(&body.replace("@@", "(index)"))), "");
+}

@@ -7,13 +7,15 @@ use std::sync::Arc;
 
 use super::computation::MAY_CLASH;
 use super::regions::{check_gap, check_removal};
-use super::{Checked, Reach, Refusal, UNPROVED, UNREADABLE, read_back, require};
+use super::{Checked, Reach, Refusal, SYMBOL_RULE, UNPROVED, UNREADABLE, read_back, require};
 use crate::mlir::body::Body;
 use crate::mlir::decide::decided_mask;
 use crate::mlir::dialect::{Expressions, Extent, Operand, Semantics};
 use crate::mlir::syntax::{At, OpId, Value};
 use crate::mlir::view::View;
 use crate::mlir::write::{Patch, idle_result, masked};
+
+const MASKED_TWICE: Refusal = Refusal("a `vector.mask` replaces the mask of the gather in it");
 
 /// An access in words, apart from its mask and its `in_bounds`.
 #[derive(PartialEq)]
@@ -111,8 +113,11 @@ pub fn check_constant_mask(view: &mut View<'_>, id: OpId, patch: &Patch) -> Chec
 
 pub fn check_unmasked(view: &mut View<'_>, id: OpId, patch: &Patch) -> Checked<Reach> {
     has_mask(view, id, true)?;
+    require(!is_masked_twice(view, id), MASKED_TWICE)?;
     let (tree, reach) = (view.tree, Reach::Within(view.tree.op_span(id)));
     if matches!(view.body.semantics(id), Semantics::Masked { .. }) {
+        // A `vector.mask` is never pure, and what it holds may be.
+        require(!view.symbol_rule().pins_from_outside(tree, id), SYMBOL_RULE)?;
         let (inner, after) =
             (masked(tree, id).ok_or(UNREADABLE)?, read_back::whole(tree, id, &patch.edits)?);
         let is_same = after.tree.one_line(after.tree.without_location(0))
@@ -145,6 +150,7 @@ pub fn check_unmasked(view: &mut View<'_>, id: OpId, patch: &Patch) -> Checked<R
 
 pub fn check_skipped(view: &mut View<'_>, id: OpId) -> Checked<Reach> {
     has_mask(view, id, false)?;
+    require(!is_masked_twice(view, id), MASKED_TWICE)?;
     let (body, tree) = (view.body, view.tree);
     let inner = if matches!(body.semantics(id), Semantics::Masked { .. }) {
         masked(tree, id)
@@ -169,6 +175,14 @@ pub fn check_skipped(view: &mut View<'_>, id: OpId) -> Checked<Reach> {
     let is_sure = |value: Value| view.resolves_surely(tree.bare_name(tree.definition(value).at));
     require(tree.op(id).region != 0 && is_sure(value) && is_sure(result), MAY_CLASH)?;
     check_gap(view, id).map(|()| Reach::Scattered)
+}
+
+/// Whether it is a `vector.mask` around a gather, or the gather in one.
+fn is_masked_twice(view: &View<'_>, id: OpId) -> bool {
+    let is_gather = |it| matches!(view.tree.op_name(it), "vector.gather" | "vector.scatter");
+    let is_wrapper = |it| view.tree.op_name(it) == "vector.mask";
+    is_wrapper(id) && masked(view.tree, id).is_some_and(is_gather)
+        || is_gather(id) && view.tree.parent(id).is_some_and(is_wrapper)
 }
 
 fn has_mask(view: &mut View<'_>, id: OpId, is_full: bool) -> Checked<()> {

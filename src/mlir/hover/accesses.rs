@@ -119,7 +119,8 @@ fn run_length(footprint: &Footprint) -> Option<i128> {
             length = length.checked_mul(axis.length?)?;
         }
     }
-    Some(length)
+    let may_be_longer = |axis: &Axis| axis.pitch.is_none() && axis.length != Some(1);
+    (length > 1 || !footprint.axes.iter().any(may_be_longer)).then_some(length)
 }
 
 /// Neighbours are contiguous where each begins after the `length` elements of the one before.

@@ -6,7 +6,7 @@
 use super::{Axis, Footprint, Formulas, Source};
 use crate::formula::{Effort, Interval, Node, Op};
 use crate::mlir::dialect::{Container, Extent, IdKind, Known, Semantics};
-use crate::mlir::syntax::{At, OpId, Origin};
+use crate::mlir::syntax::{At, OpId, Origin, Value};
 use crate::prove::Cap;
 
 const VIEWS: Cap = Cap::new(16, "views between an access and its buffer");
@@ -51,13 +51,19 @@ impl Formulas<'_> {
         let firsts = [self.first_element(footprint), offsets].concat();
         let variables = self.graph.variables_of(firsts.iter().map(|it| it.index));
         all.extend(self.across_lanes(footprint));
-        all.extend(self.across_ids(id, &firsts, &variables));
-        for iteration in self.guards(id).0.into_iter().filter_map(|guard| guard.iteration) {
+        let around: Vec<Node> = (self.guards(id).0.iter())
+            .filter_map(|it| it.iteration.filter(|_| !self.paths.has_ended(it.gate, id)))
+            .collect();
+        // How far a loop has got that has ended may depend on anything.
+        let has_ended = |it: &Node| {
+            matches!(self.source(*it), Some(Source::Iteration(_))) && !around.contains(it)
+        };
+        if !variables.iter().any(has_ended) {
+            all.extend(self.across_ids(id, &firsts, &variables));
+        }
+        for &iteration in &around {
             let Some(Source::Iteration(start)) = self.source(iteration) else { continue };
-            let is_steady = |&it: &Node| {
-                matches!(self.source(it), Some(Source::Iteration(_)))
-                    || !self.is_defined_from(it, start)
-            };
+            let is_steady = |it: &Node| around.contains(it) || !self.is_defined_from(*it, start);
             if variables.iter().all(is_steady) {
                 let (noun, name) = (
                     self.loop_noun(start),
@@ -89,14 +95,19 @@ impl Formulas<'_> {
         terms
     }
 
-    /// Where the base of an access begins in the whole that it is a view of. `None` if an operation
-    /// that is not understood may move it.
+    /// Where the base of an access begins in the whole that it is a view of. `None` if it may move
+    /// in a way that is not followed.
     fn view_offsets(&mut self, id: OpId) -> Option<Vec<Term>> {
         let Semantics::Access(access) = self.body.semantics(id) else { return Some(Vec::new()) };
         let (tree, mut user, mut at, mut terms) = (self.tree, id, access.base, Vec::new());
         for count in 1.. {
             VIEWS.check(count).ok()?;
-            let Some(view) = self.paths.definer(user, at) else { break };
+            let Some(view) = self.paths.definer(user, at) else {
+                let is_outside = matches!(tree.definition_of(at).origin, Origin::Result(_));
+                let is_fixed =
+                    is_outside || self.is_tensor(at) || self.is_parameter(tree.value(at));
+                return is_fixed.then_some(terms);
+            };
             at = match self.body.semantics(view) {
                 &(Semantics::Same { operand: source }
                 | Semantics::View { source }
@@ -115,11 +126,25 @@ impl Formulas<'_> {
                 Semantics::Opaque if tree.own_tokens(view).any(|at| tree.is_use(at)) => {
                     return None;
                 }
-                _ => break,
+                // A tensor has no place in memory that could move.
+                _ if self.is_tensor(at) => break,
+                _ if matches!(tree.op(view).known, Known::Allocation | Known::Reference) => break,
+                Semantics::Opaque if tree.op(view).regions.is_empty() => break,
+                _ => return None,
             };
             user = view;
         }
         Some(terms)
+    }
+
+    fn is_tensor(&self, at: At) -> bool {
+        self.body.type_at(at).is_some_and(|ty| ty.container() == Some(Container::Tensor))
+    }
+
+    fn is_parameter(&self, value: Value) -> bool {
+        let (tree, definition) = (self.tree, self.tree.definition(value));
+        tree.ops.get(definition.op as usize).is_some_and(|op| op.known == Known::Function)
+            && tree.entry_arguments(definition.region).contains(&definition.at)
     }
 
     /// For a gather or a Triton access, whose lanes have computed addresses.
@@ -202,12 +227,11 @@ impl Formulas<'_> {
             _ => return false,
         };
         let definition = self.tree.definition(value);
-        let Some(op) = self.tree.ops.get(definition.op as usize) else { return false };
+        if self.tree.ops.get(definition.op as usize).is_none() {
+            return false;
+        }
         match (definition.origin, self.body.semantics(definition.op)) {
-            (Origin::Argument, _) => {
-                op.known == Known::Function
-                    && self.tree.entry_arguments(definition.region).contains(&definition.at)
-            }
+            (Origin::Argument, _) => self.is_parameter(value),
             (Origin::Result(first), Semantics::Assume(all)) if depth < 2 => {
                 let operand = self.read(definition.op, all[(first + value.number) as usize].0);
                 operand.is_some_and(|node| {

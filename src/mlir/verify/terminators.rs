@@ -70,8 +70,8 @@ fn ending(tree: &Tree, id: OpId, position: usize, is_read: bool) -> Option<Endin
         _ if is_read && tree.is_core(id) => op.grammar?.signature.regions.get(position)?.terminator,
         _ => return None,
     };
-    let has_results =
-        op.first < op.name || tree.outermost(tree.header(id)).any(|at| tree.word(at) == "->");
+    let lists_types = |at: At| tree.word(at) == "->" && tree.word(at + 2) != ")";
+    let has_results = op.first < op.name || tree.outermost(tree.header(id)).any(lists_types);
     let may_imply = op.known.has_body() || name == "scf.index_switch";
     match terminator {
         "" => None,

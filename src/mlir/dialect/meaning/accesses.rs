@@ -27,7 +27,8 @@ pub fn vector(record: &Record<'_>) -> Read<Semantics> {
     let (Ok(base), Ok(vector)) = (record.ranked(T), record.ranked(U)) else {
         return access(record, subscripts, Extent::Unknown);
     };
-    if base.ty.element().shaped().is_some() {
+    let element = base.ty.element();
+    if element.shaped().is_some() || element.is_vague() && element != vector.ty.element() {
         return access(record, subscripts, Extent::Unknown);
     }
     record.check_elements(base.ty, vector)?;

@@ -142,6 +142,7 @@ const MASKED_LOAD: Grammar = Grammar {
         INTO,
         Type(U),
     ],
+    attributes: &[ALIGNMENT],
     signature: Signature { operands: &[BASE, INDICES, WRITTEN_MASK, FALLBACK], ..LOAD.signature },
     ..LOAD
 };
@@ -157,6 +158,7 @@ const MASKED_STORE: Grammar = Grammar {
         COLON,
         MASKED_TYPES,
     ],
+    attributes: &[ALIGNMENT],
     signature: Signature { operands: &[BASE, INDICES, WRITTEN_MASK, VALUE], ..STORE.signature },
     ..LOAD
 };
