@@ -322,3 +322,42 @@ fn a_step_must_be_positive() {
     );
     fires("%s = arith.@@ %n, %c0 : index\nscf.for %i = %c0 to %m step %s {\n}", "minsi", "maxsi");
 }
+
+#[test]
+fn an_exclusive_or_of_separate_bits_is_a_sum() {
+    let ops = "%p = arith.andi %n, %c-16; %l = arith.andi %n, @@; %r = arith.xori %p, %l";
+    is("%n", ops, "%c15", "%c255");
+}
+
+#[test]
+fn a_minimum_that_an_operand_always_wins_is_that_operand() {
+    is("%t", "%r = affine.min affine_map<(d0) -> (d0, @@)>(%t)", "255", "254");
+}
+
+#[test]
+fn a_simpler_map_keeps_no_dead_operand() {
+    let ops = "%q = arith.remui %n, %c4; %p = arith.addi %q, %c255; \
+               %r = affine.min affine_map<(d0)[s0] -> (d0 * 2, s0 * 2)>(%t)[%p]";
+    fixed(
+        &chain(ops),
+        expect![[r#"
+        func.func @f(%n: index, %m: index) -> index {
+        %t = gpu.thread_id x upper_bound 256
+        %r = affine.apply affine_map<(d0) -> (d0 * 2)>(%t)
+        return %r : index
+        }
+    "#]],
+    );
+    fixed(
+        &chain(
+            "%z = arith.constant 0; %r = affine.apply affine_map<(d0)[s0] -> (d0 * 2 + s0)>(%n)[%z]",
+        ),
+        expect![[r#"
+            func.func @f(%n: index, %m: index) -> index {
+            %t = gpu.thread_id x upper_bound 256
+            %r = affine.apply affine_map<(d0) -> (d0 * 2)>(%n)
+            return %r : index
+            }
+        "#]],
+    );
+}

@@ -43,7 +43,7 @@ func.func @f(%n: index) {
             #tile = affine_map<(a, b) -> (a + b floordiv 8)>
             func.func @f(%n: index) {
               affine.for %j = 0 to 8 {
-                %in = affine.apply affine_map<(a, b) -> (a)>(%n, %j)
+                %in = affine.apply affine_map<(a) -> (a)>(%n)
               }
               %out = affine.apply #tile(%n, %n)
               %other = affine.apply #tile(%n, %out)

@@ -52,7 +52,7 @@ impl Shape<'_, '_> {
         let is_constant = |at| self.constant(at).is_some();
         match *self.semantics(self.id) {
             Semantics::Binary { operands, .. } if operands.into_iter().all(is_constant) => true,
-            Semantics::Binary { op: Arithmetic::Basic(Add | Sub | Or), operands, .. } => {
+            Semantics::Binary { op: Arithmetic::Basic(Add | Sub | Or | Xor), operands, .. } => {
                 self.has_like_terms(operands)
             }
             Semantics::Binary { op: Arithmetic::Basic(Mul | Shl), operands: [a, b], .. } => {
@@ -62,7 +62,6 @@ impl Shape<'_, '_> {
                     None => false,
                 })
             }
-            Semantics::Binary { op: Arithmetic::Basic(Xor), .. } => false,
             Semantics::Binary { op: Arithmetic::Basic(And), operands, .. } => {
                 operands.into_iter().any(is_constant)
             }
@@ -158,7 +157,7 @@ impl Shape<'_, '_> {
                 let commutes = matches!(op, Arithmetic::Basic(op) if op.is_commutative());
                 let (a, b) = if commutes && number(a).is_some() { (b, a) } else { (a, b) };
                 let (first, second) = match op {
-                    Arithmetic::Basic(Add | Sub | Or) | Arithmetic::Extreme(..) => {
+                    Arithmetic::Basic(Add | Sub | Or | Xor) | Arithmetic::Extreme(..) => {
                         (term, Some(term))
                     }
                     Arithmetic::Basic(Mul) => {

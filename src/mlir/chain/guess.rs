@@ -1,4 +1,4 @@
-//! Links that hold if nothing wraps, no operand is negative, and an `or` has no common bits.
+//! Links that hold if nothing wraps, no operand is negative, and an `or` or `xor` has no common bits.
 //!
 //! `(t / 16) * 16 + t % 16` is `t` for any `t`, though no step of it has an exact link. The search
 //! finds such a form with these, and the checker proves it on the bits.
@@ -36,7 +36,7 @@ pub fn formula(operator: Arithmetic, a: Expr, b: Expr) -> Option<Expr> {
         may_be_positive.then(|| Expr::binary(op, a.clone(), b.clone()))
     };
     match operator {
-        Arithmetic::Basic(Add | Or) => Some(a + b),
+        Arithmetic::Basic(Add | Or | Xor) => Some(a + b),
         Arithmetic::Basic(Sub) => Some(a - b),
         Arithmetic::Basic(Mul) if a.as_constant().is_some() => Some(b * a),
         Arithmetic::Basic(Mul) => Some(a * b),
@@ -51,7 +51,7 @@ pub fn formula(operator: Arithmetic, a: Expr, b: Expr) -> Option<Expr> {
             Some(mask) => masked(b, mask),
             None => masked(a, b.as_constant()?),
         },
-        Arithmetic::Basic(Xor) | Arithmetic::Extreme(..) => None,
+        Arithmetic::Extreme(..) => None,
     }
 }
 

@@ -51,6 +51,9 @@ pub(super) fn find(
         (_, [only]) if view.knowledge.limits(only).constant().is_some() => {
             chains::search(view, found, site.op)
         }
+        (Semantics::Extreme(..), [only]) if only.as_var().is_some() => {
+            chains::search(view, found, site.op)
+        }
         (Semantics::Apply(_), _) => chains::find(view, found, site.op),
         _ => None,
     }

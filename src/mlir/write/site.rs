@@ -4,7 +4,7 @@ use super::Patch;
 use super::text::{erase_entries, replace};
 use crate::affine::{Constraint, Expr, Naming, Notation, Parsed, Var};
 use crate::mlir::body::Source;
-use crate::mlir::dialect::Application;
+use crate::mlir::dialect::{Application, Known};
 use crate::mlir::facts::{Applied, MapOperand};
 use crate::mlir::rewrite::Change;
 use crate::mlir::site::{Site, entries, is_inline, is_symbol, operand_for};
@@ -58,13 +58,20 @@ pub fn at_site(
 ) -> Option<Patch> {
     let applied = site.applied(view)?;
     let source = applied.source.as_ref()?;
-    let writer = Writer { tree: view.tree, applied: &applied, source };
+    let (tree, used) = (view.tree, applied.application.as_ref());
+    let may_drop_operands = matches!(tree.op(site.op).known, Known::Apply | Known::Extreme(_))
+        && used.is_some_and(|used| used.list.is_some())
+        && !view.symbol_rule().pins(tree, site.op);
+    let writer = Writer { tree, applied: &applied, source, may_drop_operands };
     match *change {
         Change::Decide(outcome) => Some(writer.constant(applied.application.as_ref()?, outcome)),
-        Change::Remove { .. } if is_inline(view, &applied) => everywhere(source, change),
         Change::Remove { ref indices } => {
-            let kept = writer.written().into_iter().filter(|entry| !indices.contains(&entry.0));
-            writer.inlined(&kept.collect::<Vec<_>>(), None)
+            let mut kept = writer.written();
+            kept.retain(|entry| !indices.contains(&entry.0));
+            match writer.other_operands(&kept, &applied.operands) {
+                None if is_inline(view, &applied) => everywhere(source, change),
+                operands => writer.inlined(&kept, operands.as_deref()),
+            }
         }
         Change::Replace { index, ref by } => {
             let inner = match is_composed {
@@ -80,6 +87,7 @@ struct Writer<'a> {
     tree: &'a Tree,
     applied: &'a Applied,
     source: &'a Source,
+    may_drop_operands: bool,
 }
 
 impl Writer<'_> {
@@ -106,18 +114,29 @@ impl Writer<'_> {
         }
         let by =
             by.substitute(&mut |var| operand_for(&operands, var).map_or(var, |it| it.var).into());
-        let has_new_operands = operands.len() > self.applied.operands.len();
         if self.source.parsed().notation == Notation::Subscripts {
             return Some(self.subscript(index, &by, &operands));
         }
-        if is_inline && !has_new_operands {
-            return everywhere(self.source, &Change::Replace { index, by });
-        }
         let mut written = self.written();
-        written[index].1 = by;
-        operands
-            .retain(|operand| written.iter().any(|entry| entry.1.vars().contains(&operand.var)));
-        self.inlined(&written, has_new_operands.then_some(&operands))
+        written[index].1 = by.clone();
+        match self.other_operands(&written, &operands) {
+            None if is_inline => everywhere(self.source, &Change::Replace { index, by }),
+            operands => self.inlined(&written, operands.as_deref()),
+        }
+    }
+
+    /// Those of `operands` that the new entries use, if the change adds one or leaves one dead.
+    fn other_operands(
+        &self,
+        new: &[(usize, Expr)],
+        operands: &[MapOperand],
+    ) -> Option<Vec<MapOperand>> {
+        let vars =
+            |all: &[(usize, Expr)]| all.iter().flat_map(|it| it.1.vars()).collect::<Vec<_>>();
+        let (before, after) = (vars(&self.written()), vars(new));
+        let loses_one = self.may_drop_operands && before.iter().any(|var| !after.contains(var));
+        let used = operands.iter().filter(|operand| after.contains(&operand.var));
+        (loses_one || operands.len() > self.applied.operands.len()).then(|| used.cloned().collect())
     }
 
     fn subscript(&self, index: usize, by: &Expr, operands: &[MapOperand]) -> Patch {

@@ -51,7 +51,7 @@ impl Builder {
                 if self.one_in(4) { self.binary(Sub, t, high) } else { self.binary(Add, high, low) }
             }
             2 => {
-                let [shift, join] = [[ShrU, ShrS], [Or, Add]].map(|it| self.one_of(&it));
+                let (shift, join) = (self.one_of(&[ShrU, ShrS]), self.one_of(&[Or, Xor, Add]));
                 let quotient = self.by(shift, t, bits);
                 let (high, low) =
                     (self.by(Shl, quotient, bits), self.by(And, t, (1 << (bits + miss)) - 1));
