@@ -12,6 +12,7 @@ mod names;
 mod ranges;
 mod reading;
 mod rewrites;
+mod structured;
 #[path = "../support/mod.rs"]
 mod support;
 mod text_hazards;

@@ -7,6 +7,8 @@ mod formulas;
 mod lanes;
 mod location;
 mod reference;
+mod payload;
+mod structured;
 mod values;
 
 use std::sync::Arc;

@@ -130,6 +130,7 @@ impl Hoverer<'_> {
             }
             Semantics::PointerAccess { .. } => self.access(id, answer)?,
             Semantics::Mask { .. } | Semantics::Masked { .. } => self.mask(id, answer)?,
+            Semantics::Structured(structured) => self.structured(id, structured, answer)?,
             Semantics::Loop(nest) => {
                 nest.counters.iter().for_each(|counter| _ = self.counter(id, nest, counter, answer))
             }

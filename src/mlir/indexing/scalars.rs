@@ -335,7 +335,7 @@ impl Formulas<'_> {
     }
 
     /// One size of the tensor or memref at `at`.
-    pub(super) fn size(&mut self, user: OpId, at: At, dimension: usize) -> Option<Node> {
+    pub fn size(&mut self, user: OpId, at: At, dimension: usize) -> Option<Node> {
         match size(&self.paths, user, at, dimension)? {
             Given::By(id, operand) => self.operand(id, operand),
             Given::AsProduct(id, source, dimensions) => {

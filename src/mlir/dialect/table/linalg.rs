@@ -59,6 +59,20 @@ operations! {
     "linalg.sqrt" => Ordinary, named!(1 inputs, Elementwise("sqrt"));
     /// Takes the hyperbolic tangent of each element.
     "linalg.tanh" => Ordinary, named!(1 inputs, Elementwise("tanh"));
+    /// Flips the sign of each element.
+    "linalg.negf" => Ordinary, named!(1 inputs, Elementwise("negf"));
+    /// Multiplies each element by itself.
+    "linalg.square" => Ordinary, named!(1 inputs, Elementwise("square"));
+    /// Takes one over each element.
+    "linalg.reciprocal" => Ordinary, named!(1 inputs, Elementwise("reciprocal"));
+    /// Takes one over the square root of each element.
+    "linalg.rsqrt" => Ordinary, named!(1 inputs, Elementwise("rsqrt"));
+    /// Rounds each element to the nearest whole number.
+    "linalg.round" => Ordinary, named!(1 inputs, Elementwise("round"));
+    /// Takes the error function of each element.
+    "linalg.erf" => Ordinary, named!(1 inputs, Elementwise("erf"));
+    /// Raises each element of the first input to the power of that of the second.
+    "linalg.powf" => Ordinary, named!(2 inputs, Elementwise("powf"));
     /// Adds the products of two inputs to the output, as its maps say.
     "linalg.contract" => Ordinary, Grammar { meaning: linalg::contraction, ..NAMED };
     /// Adds the dot product of two vectors to the output.
@@ -81,6 +95,12 @@ operations! {
     "linalg.batch_reduce_matmul" => Ordinary, named!("b m n k: b m k; b k n; m n", MultiplyAdd);
     /// Adds the product of two matrices of tiles to the output, with the second transposed.
     "linalg.mmt4d" => Ordinary, named!("m n k m0 n0 k0: m k m0 k0; n k n0 k0; m n m0 n0", MultiplyAdd);
+    /// Adds the product of two matrices of tiles to the output, for each member of a batch.
+    "linalg.batch_mmt4d" => Ordinary,
+        named!("b m n k m0 n0 k0: b m k m0 k0; b n k n0 k0; b m n m0 n0", MultiplyAdd);
+    /// Adds the product of a vector and a matrix to the output, for each member of a batch.
+    "linalg.batch_vecmat" => Ordinary,
+        named!("b n k: b k; b k n; b n", MultiplyAdd);
     /// Adds a convolution in one dimension to the output.
     "linalg.conv_1d" => Ordinary, named!("ow kw: ow+kw; kw; ow", MultiplyAdd);
     /// Adds a convolution in two dimensions to the output.
@@ -99,6 +119,30 @@ operations! {
     /// Adds a convolution in two dimensions to the output, for each channel by itself.
     "linalg.depthwise_conv_2d_nhwc_hwc" => Ordinary,
         named!("n oh ow c kh kw: n oh+kh ow+kw c; kh kw c; n oh ow c", MultiplyAdd);
+    /// Adds a convolution in one dimension to the output, with the channels first.
+    "linalg.conv_1d_ncw_fcw" => Ordinary,
+        named!("n f ow c kw: n c ow+kw; f c kw; n f ow", MultiplyAdd);
+    /// Adds a convolution in three dimensions to the output.
+    "linalg.conv_3d" => Ordinary,
+        named!("od oh ow kd kh kw: od+kd oh+kh ow+kw; kd kh kw; od oh ow", MultiplyAdd);
+    /// Adds a convolution in three dimensions to the output, with the channels and the filters last.
+    "linalg.conv_3d_ndhwc_dhwcf" => Ordinary,
+        named!("n od oh ow f kd kh kw c: n od+kd oh+kh ow+kw c; kd kh kw c f; n od oh ow f", MultiplyAdd);
+    /// Adds a convolution in one dimension to the output, for each channel by itself.
+    "linalg.depthwise_conv_1d_nwc_wc" => Ordinary,
+        named!("n ow c kw: n ow+kw c; kw c; n ow c", MultiplyAdd);
+    /// Adds a convolution in two dimensions to the output, for each channel by itself, with the channels first.
+    "linalg.depthwise_conv_2d_nchw_chw" => Ordinary,
+        named!("n oh ow c kh kw: n c oh+kh ow+kw; c kh kw; n c oh ow", MultiplyAdd);
+    /// Adds several convolutions in two dimensions to the output, for each channel by itself.
+    "linalg.depthwise_conv_2d_nhwc_hwcm" => Ordinary,
+        named!("n oh ow c m kh kw: n oh+kh ow+kw c; kh kw c m; n oh ow c m", MultiplyAdd);
+    /// Adds up each window of the input, with the channels first.
+    "linalg.pooling_nchw_sum" => Ordinary,
+        named!("n c oh ow kh kw: n c oh+kh ow+kw; kh kw; n c oh ow", Accumulate("+"));
+    /// Takes the greatest of each window of the input, with the channels first.
+    "linalg.pooling_nchw_max" => Ordinary,
+        named!("n c oh ow kh kw: n c oh+kh ow+kw; kh kw; n c oh ow", Accumulate("max"));
     /// Adds up each window of the input. The second input gives only the window's shape.
     "linalg.pooling_nhwc_sum" => Ordinary,
         named!("n oh ow c kh kw: n oh+kh ow+kw c; kh kw; n oh ow c", Accumulate("+"));

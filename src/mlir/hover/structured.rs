@@ -1,0 +1,124 @@
+//! A `linalg` operation or a contraction as the formula of one iteration, with its loops' sizes.
+
+use super::Hoverer;
+use super::payload::{Statements, Term};
+use super::values::Answer;
+use crate::affine::{Expr, Var};
+use crate::formula::Effort;
+use crate::mlir::dialect::{Indexing, Iteration, Operand, Payload, Semantics, Structured};
+use crate::mlir::sizes::{Given, size};
+use crate::mlir::syntax::{At, OpId};
+use crate::report::{Prose, prose};
+
+impl Hoverer<'_> {
+    pub(super) fn structured(
+        &mut self,
+        id: OpId,
+        structured: &Structured,
+        answer: &mut Answer,
+    ) -> Option<()> {
+        let (body, indexing) = (self.body, structured.indexing(self.body, self.context)?);
+        let operands = [&structured.inputs[..], &structured.outputs].concat();
+        let element = |(&at, subscripts): (&At, &Vec<Expr>)| {
+            let name = |(Var::Dim(it) | Var::Symbol(it))| indexing.loops[it as usize].name.clone();
+            let subscripts: Vec<String> = subscripts.iter().map(|it| it.show(&name)).collect();
+            match body.type_at(at).and_then(|ty| ty.shaped()) {
+                Some(_) => format!("{}[{}]", body.tree.word(at), subscripts.join(", ")),
+                None => body.tree.word(at).to_owned(),
+            }
+        };
+        let elements: Vec<String> =
+            operands.iter().zip(&indexing.subscripts).map(element).collect();
+        answer.code.extend(match structured.payload {
+            Payload::Region => {
+                Statements::of(&self.view, id, structured, &elements, &indexing.loops)?
+            }
+            _ => vec![self.named_statement(structured, &elements)?],
+        });
+        answer.notes.extend(self.loop_sizes(id, &operands, &indexing));
+        answer.notes.extend(reductions(&indexing.loops));
+        if let Some(&Semantics::Masked { mask, .. }) =
+            body.tree.parent(id).map(|it| body.semantics(it))
+        {
+            answer
+                .notes
+                .push(prose!("Only the points where `{}` is true count.", body.tree.word(mask)));
+        }
+        Some(())
+    }
+
+    fn named_statement(&self, structured: &Structured, elements: &[String]) -> Option<String> {
+        let element_type = |at: At| Some(self.body.type_at(at)?.element());
+        let (output, ty) = (elements.last()?, element_type(*structured.outputs.first()?)?);
+        let input = |position: usize| {
+            let term = Term::name(elements[position].clone());
+            let is_converted = element_type(*structured.inputs.get(position)?)? != ty;
+            Some(if is_converted { Term::call(&ty.to_string(), [term]) } else { term })
+        };
+        let (sign, term) = match structured.payload {
+            Payload::MultiplyAdd => ("+=", Term::infix(input(0)?, "*", input(1)?)),
+            Payload::Accumulate("+") => ("+=", input(0)?),
+            Payload::Accumulate(name) => {
+                ("=", Term::call(name, [Term::name(output.clone()), input(0)?]))
+            }
+            Payload::Elementwise(name) if name.starts_with(char::is_alphabetic) => {
+                ("=", Term::call(name, (0..structured.inputs.len()).filter_map(input)))
+            }
+            Payload::Elementwise(symbol) => ("=", Term::infix(input(0)?, symbol, input(1)?)),
+            Payload::Copy | Payload::Region => ("=", input(0)?),
+        };
+        Some(format!("{output} {sign} {term}"))
+    }
+
+    fn loop_sizes(&mut self, id: OpId, operands: &[At], indexing: &Indexing) -> Option<Prose> {
+        let size = |(position, iteration): (u32, &Iteration)| {
+            if let Some(size) = iteration.size {
+                return Some(prose!("`{} = {}`", iteration.name, size));
+            }
+            let (at, dimension) =
+                operands.iter().zip(&indexing.subscripts).find_map(|(&at, all)| {
+                    Some((at, all.iter().position(|it| *it == Expr::dim(position))?))
+                })?;
+            Some(self.dynamic_size(id, &iteration.name, at, dimension))
+        };
+        let sizes: Vec<Prose> = (0..).zip(&indexing.loops).map(size).collect::<Option<_>>()?;
+        let opening = match sizes.len() {
+            0 => return None,
+            1 => prose!("The loop has the size "),
+            _ => prose!("The loops have the sizes "),
+        };
+        Some(opening.then(listed(sizes)).then(prose!(".")))
+    }
+
+    /// Names the value that gives a dynamic size, and says what is known of it.
+    fn dynamic_size(&mut self, id: OpId, name: &str, at: At, dimension: usize) -> Prose {
+        let (tree, knowledge) = (&self.body.tree, &mut self.view.knowledge);
+        let source = match size(&knowledge.paths, id, at, dimension) {
+            Some(Given::By(_, Operand::Value(given))) => tree.word(given).to_owned(),
+            Some(Given::By(_, Operand::Literal(size))) => return prose!("`{} = {}`", name, size),
+            _ => format!("dim({}, {dimension})", tree.word(at)),
+        };
+        let node = knowledge.formulas.size(id, at, dimension);
+        let range = node.and_then(|it| knowledge.formulas.range(id, it, &[], Effort::Full));
+        match range.map(|it| it.as_index().ends()) {
+            Some([Some(low), Some(high)]) if low == high => prose!("`{} = {}`", name, high),
+            Some([_, Some(high)]) if high < i32::MAX.into() => {
+                prose!("`{} = {}` (at most {})", name, source, high)
+            }
+            _ => prose!("`{} = {}`", name, source),
+        }
+    }
+}
+
+fn reductions(loops: &[Iteration]) -> Option<Prose> {
+    let names: Vec<Prose> =
+        loops.iter().filter(|it| it.is_reduction).map(|it| prose!("`{}`", it.name)).collect();
+    (!names.is_empty()).then(|| prose!("It reduces over ").then(listed(names)).then(prose!(".")))
+}
+
+/// Such as "a, b and c".
+fn listed(mut parts: Vec<Prose>) -> Prose {
+    let last = parts.split_off(parts.len().saturating_sub(1));
+    let others = (!parts.is_empty()).then(|| Prose::join(parts, ", "));
+    Prose::join(others.into_iter().chain(last), " and ")
+}

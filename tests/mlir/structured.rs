@@ -1,0 +1,160 @@
+//! `linalg` operations and contractions as formulas.
+
+use expect_test::{Expect, expect};
+
+use crate::MLIR;
+
+const PARAMETERS: &str = "%A: tensor<4x8xf16>, %B: tensor<8x16xf16>, %C: tensor<4x16xf32>, \
+    %X: tensor<4x16xf32>, %T: tensor<64xf32>, %R: tensor<4xf32>, %D: tensor<?x16xf32>, %s: f32, %n: index";
+
+fn said(ops: &str) -> String {
+    MLIR.hover(&format!("func.func @f({PARAMETERS}) {{\n{ops}\nreturn\n}}\n"))
+}
+
+#[track_caller]
+fn hover(ops: &str, expected: Expect) {
+    expected.assert_eq(&said(ops));
+}
+
+/// The formula of a `linalg.generic` that reduces each row of `%X` into `%R` by this region.
+fn reduction(region: &str) -> String {
+    let text = said(&format!(
+        r#"%half = arith.constant 5.000000e-01 : f32
+        %r = $0linalg.generic {{indexing_maps = [affine_map<(i, j) -> (i, j)>, affine_map<(i, j) -> (i)>],
+            iterator_types = ["parallel", "reduction"]}} ins(%X : tensor<4x16xf32>) outs(%R : tensor<4xf32>) {{
+        ^bb0(%x: f32, %out: f32):
+          {} : f32
+          linalg.yield %y : f32
+        }} -> tensor<4xf32>"#,
+        region.replace("; ", " : f32\n")
+    ));
+    text.split("\n\n").next().unwrap().lines().map(str::trim).collect::<Vec<_>>().join(" ")
+}
+
+#[test]
+fn a_generic_operation_is_its_region_over_the_elements() {
+    hover(
+        r#"%r = $0linalg.generic {indexing_maps = [affine_map<(m, n, k) -> (m, k)>,
+            affine_map<(m, n, k) -> (k, n)>, affine_map<(m, n, k) -> (m, n)>],
+            iterator_types = ["parallel", "parallel", "reduction"]}
+            ins(%A, %B : tensor<4x8xf16>, tensor<8x16xf16>) outs(%C : tensor<4x16xf32>) {
+        ^bb0(%a: f16, %b: f16, %c: f32):
+          %p = arith.mulf %a, %b : f16
+          %w = arith.extf %p : f16 to f32
+          %y = arith.addf %w, %c : f32
+          linalg.yield %y : f32
+        } -> tensor<4x16xf32>"#,
+        expect![[r#"
+                %C[m, n] += f32(%A[m, k] * %B[k, n])
+
+            The loops have the sizes `m = 4`, `n = 16` and `k = 8`. It reduces over `k`.
+        "#]],
+    );
+}
+
+#[test]
+fn only_a_sum_with_the_output_accumulates() {
+    assert_eq!(reduction("%y = arith.addf %out, %x"), "%R[i] += %X[i, j]");
+    assert_eq!(reduction("%y = arith.addf %s, %x"), "%R[i] = %s + %X[i, j]");
+    assert_eq!(reduction("%y = arith.subf %x, %out"), "%R[i] = %X[i, j] - %R[i]");
+    assert_eq!(reduction("%y = arith.maxnumf %x, %out"), "%R[i] = maxnumf(%X[i, j], %R[i])");
+}
+
+#[test]
+fn brackets_keep_the_order_of_the_operations() {
+    let of = |first: &str, second: &str| {
+        reduction(&format!("%p = arith.{first} %x, %half; %y = arith.{second}"))
+    };
+    assert_eq!(of("subf", "mulf %p, %s"), "%R[i] = (%X[i, j] - 0.5) * %s");
+    assert_eq!(of("subf", "subf %s, %p"), "%R[i] = %s - (%X[i, j] - 0.5)");
+    assert_eq!(of("mulf", "divf %s, %p"), "%R[i] = %s / (%X[i, j] * 0.5)");
+    assert_eq!(of("mulf", "subf %p, %s"), "%R[i] = %X[i, j] * 0.5 - %s");
+}
+
+#[test]
+fn a_shared_or_unknown_value_keeps_its_name() {
+    assert_eq!(
+        reduction("%e = math.exp %x; %y = arith.mulf %e, %e"),
+        "%R[i] = %e * %e where %e = exp(%X[i, j])"
+    );
+    assert_eq!(reduction("%e = my.round %x {up}; %y = arith.addf %e, %out"), "%R[i] += %e");
+}
+
+#[test]
+fn a_region_may_read_by_its_loop_variables() {
+    let region = "%j = linalg.index 1 : index\n%k = arith.addi %j, %n : index
+        %e = tensor.extract %T[%k] : tensor<64xf32>\n%b = arith.cmpf ogt, %e, %x; %y = arith.select %b, %s, %out";
+    assert_eq!(reduction(region), "%R[i] = select(%T[j + %n] ogt %X[i, j], %s, %R[i])");
+}
+
+#[test]
+fn a_named_operation_has_its_customary_loops() {
+    hover(
+        "%$0r = linalg.matmul ins(%A, %B : tensor<4x8xf16>, tensor<8x16xf16>) \
+         outs(%C : tensor<4x16xf32>) -> tensor<4x16xf32>",
+        expect![[r#"
+                %r : tensor<4x16xf32>
+                %C[m, n] += f32(%A[m, k]) * f32(%B[k, n])
+
+            The loops have the sizes `m = 4`, `n = 16` and `k = 8`. It reduces over `k`.
+        "#]],
+    );
+    hover(
+        "%I = tensor.empty() : tensor<1x9x3xf32> %K = tensor.empty() : tensor<3x3x8xf32>
+         %O = tensor.empty() : tensor<1x4x8xf32>
+         %r = $0linalg.conv_1d_nwc_wcf {strides = dense<2> : tensor<1xi64>}
+           ins(%I, %K : tensor<1x9x3xf32>, tensor<3x3x8xf32>) outs(%O : tensor<1x4x8xf32>) -> tensor<1x4x8xf32>",
+        expect![[r#"
+                %O[n, ow, f] += %I[n, ow * 2 + kw, c] * %K[kw, c, f]
+
+            The loops have the sizes `n = 1`, `ow = 4`, `f = 8`, `kw = 3` and `c = 3`. It reduces over `kw` and `c`.
+        "#]],
+    );
+}
+
+#[test]
+fn a_dynamic_size_is_followed_to_where_it_is_given() {
+    let fill = "linalg.fill ins(%s : f32) outs(@@ : tensor<?x16xf32>) -> tensor<?x16xf32>";
+    hover(
+        &format!("%r = $0{}", fill.replace("@@", "%D")),
+        expect![[r#"
+            %D[d0, d1] = %s
+
+        The loops have the sizes `d0 = dim(%D, 0)` and `d1 = 16`.
+    "#]],
+    );
+    let sized = "%rows = affine.min affine_map<()[s0] -> (s0, 64)>()[%n]
+        %E = tensor.empty(%rows) : tensor<?x16xf32>";
+    hover(
+        &format!("{sized}\n%r = $0{}", fill.replace("@@", "%E")),
+        expect![[r#"
+            %E[d0, d1] = %s
+
+        The loops have the sizes `d0 = %rows` (at most 64) and `d1 = 16`.
+    "#]],
+    );
+}
+
+#[test]
+fn a_contraction_under_a_mask_says_so() {
+    hover(
+        r#"%a = my.a : vector<2x4xf32> %b = my.b : vector<4xf32> %c = my.c : vector<2xf32>
+        %m = my.m : vector<2x4xi1>
+        %r = vector.mask %m { $0vector.contract {indexing_maps = [affine_map<(d0, d1) -> (d0, d1)>,
+            affine_map<(d0, d1) -> (d1)>, affine_map<(d0, d1) -> (d0)>],
+            iterator_types = ["parallel", "reduction"], kind = #vector.kind<add>}
+            %a, %b, %c : vector<2x4xf32>, vector<4xf32> into vector<2xf32> } : vector<2x4xi1> -> vector<2xf32>"#,
+        expect![[r#"
+                %c[d0] += %a[d0, d1] * %b[d1]
+
+            The loops have the sizes `d0 = 2` and `d1 = 4`. It reduces over `d1`. Only the points where `%m` is true count.
+        "#]],
+    );
+}
+
+#[test]
+fn sizes_that_disagree_give_no_formula() {
+    let copy = "%r = $0linalg.copy ins(@@) outs(%C : tensor<4x16xf32>) -> tensor<4x16xf32>";
+    assert!(said(&copy.replace("@@", "%X : tensor<4x16xf32>")).contains("%C[d0, d1] = %X[d0, d1]"));
+    assert!(!said(&copy.replace("@@", "%A : tensor<4x8xf16>")).contains("%C["));
+}
