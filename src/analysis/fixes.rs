@@ -99,7 +99,7 @@ fn adds_syntax_error<L: Language>(version: &Version<L>, index: usize, edits: &[E
         Edit::replace(Span::new(edit.span.start - start, edit.span.end - start), &edit.text)
     });
     let after = apply_edits(&item.text, &inside.collect::<Vec<_>>());
-    count(&Item::new(&after, item.state)) > count(item)
+    count(&Item::new(&after, item.state, &item.conventions)) > count(item)
 }
 
 fn fixed<L: Language>(original: &Version<L>, cancel: &Cancel) -> String {

@@ -8,7 +8,7 @@ use memchr::memmem::Finder;
 use smallvec::SmallVec;
 
 use super::job::{Turn, contained};
-use crate::language::{Analysis, Language, Summary};
+use crate::language::{Analysis, Conventions, Language, Summary};
 use crate::prove::{Budget, Cap};
 use crate::query::Held;
 use crate::report::{Code, Finding, Scope, Symbol, TokenKind};
@@ -22,6 +22,7 @@ const SURROUNDINGS: Cap = Cap::new(32, "analyses that are kept of one item of a 
 pub struct Item<L: Language> {
     pub text: Arc<str>,
     pub state: L::State,
+    pub conventions: Conventions,
     read: OnceLock<Read<L>>,
     exported: OnceLock<Vec<Symbol>>,
     cached: Mutex<Analyses<L>>,
@@ -74,10 +75,11 @@ pub struct Seen {
 }
 
 impl<L: Language> Item<L> {
-    pub fn new(text: &str, state: L::State) -> Self {
+    pub fn new(text: &str, state: L::State, conventions: &Conventions) -> Self {
         Self {
             text: text.into(),
             state,
+            conventions: conventions.clone(),
             read: OnceLock::new(),
             exported: OnceLock::new(),
             cached: Mutex::default(),
@@ -91,8 +93,8 @@ impl<L: Language> Item<L> {
 
     pub fn read(&self) -> &Read<L> {
         self.read.get_or_init(|| {
-            contained(|| Read::new(&self.text, self.state)).unwrap_or_else(|message| {
-                let (tree, mut summary) = L::read("\n".into(), self.state);
+            contained(|| Read::new(self)).unwrap_or_else(|message| {
+                let (tree, mut summary) = L::read("\n".into(), self.state, &self.conventions);
                 summary.hides_definitions = true;
                 summary.errors.push(self.failure(message));
                 let outside = Outside {
@@ -154,8 +156,8 @@ impl<L: Language> Item<L> {
 }
 
 impl<L: Language> Read<L> {
-    fn new(text: &Arc<str>, state: L::State) -> Self {
-        let (tree, summary) = L::read(Arc::clone(text), state);
+    fn new(Item { text, state, conventions, .. }: &Item<L>) -> Self {
+        let (tree, summary) = L::read(Arc::clone(text), *state, conventions);
         let in_comments = |words: &Finder| -> Vec<u32> {
             if words.find(text.as_bytes()).is_none() {
                 return Vec::new();

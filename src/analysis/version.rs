@@ -132,7 +132,8 @@ impl<L: Language> Version<L> {
             // Outside a log each is taken once, since it keeps the analysis of one place.
             let same = if by_text.is_empty() { None } else { by_text.remove(text) };
             let same = same.filter(|item| item.state == state);
-            let item = same.unwrap_or_else(|| Arc::new(Item::new(text, state)));
+            let item = same
+                .unwrap_or_else(|| Arc::new(Item::new(text, state, &self.settings.conventions)));
             if L::is_in_log(state) {
                 by_text.insert(text, Arc::clone(&item));
             }

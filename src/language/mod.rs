@@ -14,7 +14,7 @@ use std::fmt::Debug;
 use std::sync::Arc;
 
 pub use context::{Context, Module, Placed, Resolved};
-pub use conventions::{Conventions, IndexBits};
+pub use conventions::{Conventions, IndexBits, OwnMeaning, OwnOperations};
 pub use summary::{Definition, ENTANGLED, Nesting, Summary};
 
 use crate::report::{
@@ -44,7 +44,8 @@ pub trait Language: Sized + 'static {
     }
 
     /// Never fails: what is wrong goes into the summary's errors.
-    fn read(text: Arc<str>, state: Self::State) -> (Self::Item, Summary);
+    fn read(text: Arc<str>, state: Self::State, conventions: &Conventions)
+    -> (Self::Item, Summary);
 
     /// Findings and hints beyond the summary's errors. Cached until the item, or the interface of
     /// something that it looked up, changes.

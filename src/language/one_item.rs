@@ -17,8 +17,8 @@ pub struct OneItem<L: Language> {
 
 impl<L: Language> OneItem<L> {
     pub fn read(text: &str) -> Self {
-        let (item, summary) = L::read(text.into(), L::State::default());
         let (memo, conventions) = Default::default();
+        let (item, summary) = L::read(text.into(), L::State::default(), &conventions);
         Self { item, text: text.into(), summary, memo, conventions }
     }
 }

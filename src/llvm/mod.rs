@@ -33,7 +33,7 @@ mod witness;
 
 use std::sync::Arc;
 
-use crate::language::{Context, Language, Module, Summary};
+use crate::language::{Context, Conventions, Language, Module, Summary};
 use crate::report::{
     Callee, Fact, Fitting, Graph, Hint, Hover, Names, Outline, Provenance, SourcePlace, Symbol,
     Token,
@@ -60,7 +60,7 @@ impl Language for Llvm {
         mode == read::Mode::Log
     }
 
-    fn read(text: Arc<str>, mode: read::Mode) -> (Unit, Summary) {
+    fn read(text: Arc<str>, mode: read::Mode, _: &Conventions) -> (Unit, Summary) {
         let (item, mut summary) = read::read(text, mode);
         // Each function of a pair shows the verdict, so an edit to the other's body must reach it.
         if pairs::partner(&item).is_some() {

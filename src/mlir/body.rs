@@ -4,11 +4,13 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::dialect::{Expressions, Known, Reader, Semantics, Type, ValueTypes};
+use super::dialect::{
+    Expressions, Known, Reader, Semantics, Type, ValueTypes, pass_operands_through,
+};
 use super::syntax::{At, Kind, OpId, RegionId, Tree, Value, parse};
 use super::{Context, verify};
 use crate::affine::{self, Parsed};
-use crate::language::Nesting;
+use crate::language::{Nesting, OwnOperations};
 use crate::prove::Cap;
 use crate::report::{Code, Finding};
 use crate::text::Span;
@@ -72,8 +74,13 @@ impl Source {
 }
 
 impl Body {
+    /// For the text of a fix, in which the user's own operations have no place.
     pub fn read(text: Arc<str>, nesting: Nesting) -> Self {
-        let (tree, mut errors) = parse(text, nesting);
+        Self::read_with(text, nesting, &OwnOperations::default())
+    }
+
+    pub fn read_with(text: Arc<str>, nesting: Nesting, own: &OwnOperations) -> Self {
+        let (tree, mut errors) = parse(text, nesting, own);
         if let Some(first) = errors.first_mut().filter(|_| !tree.is_balanced) {
             first.reasons.extend(verify::not_analysed(&tree));
         }
@@ -270,7 +277,10 @@ fn read_operations(
         }
     };
     let mut semantics: Vec<Semantics> = tree.op_ids().map(read).collect();
-    let (types, unknown_types) = reader.finish();
+    let (mut types, unknown_types) = reader.finish();
+    if !is_ambiguous {
+        pass_operands_through(tree, &mut semantics, &mut types);
+    }
     if errors.is_empty() {
         flaws.extend(unknown_types);
         if !is_ambiguous && !tree.has_escaped_name {

@@ -8,7 +8,7 @@ use super::names::{defined_symbol, referenced_symbol, symbol_spelling};
 use super::split::{State, nesting_of};
 use super::syntax::{At, Kind, Origin, Tree};
 use crate::affine::Notation;
-use crate::language::{Definition, Nesting, Summary};
+use crate::language::{Definition, Nesting, OwnOperations, Summary};
 use crate::text::Span;
 
 pub struct Item {
@@ -16,9 +16,9 @@ pub struct Item {
 }
 
 impl Item {
-    pub fn read(text: Arc<str>, state: State) -> (Self, Summary) {
+    pub fn read(text: Arc<str>, state: State, own: &OwnOperations) -> (Self, Summary) {
         let nesting = nesting_of(&text, state);
-        let body = Body::read(text, nesting);
+        let body = Body::read_with(text, nesting, own);
         let errors = body.errors.iter().filter(|error| error.code.is_unreadable());
         let is_alias = |written: &&Written| matches!(written.stands, Stands::AsAlias(_));
         let asks_to_split = |comment: &Span| {

@@ -35,12 +35,13 @@ mod write;
 
 use std::sync::Arc;
 
-use crate::language::{Analysis, Language, Module, Summary};
+use crate::language::{Analysis, Conventions, Language, Module, Summary};
 use crate::report::{
     Callee, Fact, Fitting, Graph, Hover, Names, Outline, Provenance, SourcePlace, Symbol, Token,
 };
 use crate::text::{Edit, Span};
 use check::{Fix, Reach};
+pub use dialect::{check_own_name, known_name};
 use item::Item;
 use split::State;
 
@@ -62,8 +63,8 @@ impl Language for Mlir {
         state.is_log
     }
 
-    fn read(text: Arc<str>, state: State) -> (Item, Summary) {
-        Item::read(text, state)
+    fn read(text: Arc<str>, state: State, conventions: &Conventions) -> (Item, Summary) {
+        Item::read(text, state, &conventions.operations)
     }
 
     fn analyse(item: &Item, context: &Context<'_>) -> Analysis<Fix> {

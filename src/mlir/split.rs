@@ -193,7 +193,7 @@ impl Scanner<'_> {
 /// Whether a function or a module may stand in the innermost braces that `code` leaves open. A
 /// function needs a symbol table around it, which of the known operations only a module is.
 fn may_hold(code: &str, start: Start) -> bool {
-    let (tree, _) = parse(code.into(), Nesting::Opens);
+    let (tree, _) = parse(code.into(), Nesting::Opens, &Default::default());
     let is_left_open =
         |&at: &At| tree.kind(at) == Kind::Open(b'{') && tree.kind(tree.token(at).link) == Kind::End;
     let brace = (0..tree.tokens.len() as At).rfind(is_left_open);

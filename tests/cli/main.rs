@@ -10,6 +10,7 @@ mod fix;
 mod folder;
 mod manifest;
 mod other_commands;
+mod own_operations;
 mod quiet;
 mod saved_files;
 mod settings;

@@ -14,6 +14,8 @@ use crate::read::read;
 use crate::refinement::departure;
 use crate::support::{self, MLIR, verifier};
 
+const SETTINGS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/execution/settings.json");
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Check {
     /// The fixed text can be read, and verifies.
@@ -55,7 +57,12 @@ pub fn file(programs: &[Program], form: Form) -> String {
 /// What a command prints for the file of these programs, under their settings.
 pub fn product(command: &[&str], programs: &[Program], form: Form) -> String {
     let width = programs[0].index_bits.map(|bits| format!("--index-bits={bits}"));
-    let words = [command, &["--language", "mlir", "-"], width.as_deref().as_slice()].concat();
+    let words = [
+        command,
+        &["--language", "mlir", "--settings", SETTINGS, "-"],
+        width.as_deref().as_slice(),
+    ]
+    .concat();
     let output = support::run(&words, &file(programs, form));
     assert!(output.stderr.is_empty(), "{}", String::from_utf8_lossy(&output.stderr));
     String::from_utf8(output.stdout).unwrap()

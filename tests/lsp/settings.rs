@@ -140,3 +140,17 @@ fn no_result_outlives_the_width_that_it_rests_on() {
         assert_eq!(codes == json!(CODES[..1]), is_decided, "{bits}: {codes}");
     }
 }
+
+#[test]
+fn a_document_is_read_anew_when_an_operation_gets_a_meaning() {
+    let text = "func.func @f(%x: i8) -> i1 {\n%y = my.same %x\n%c = arith.cmpi eq, %x, %y : i8\nreturn %c : i1\n}\n";
+    let mut client = Client::new();
+    let document = Document::open_as(&mut client, "file:///a.mlir", "mlir", text);
+    for (operations, is_decided) in
+        [(json!({"my.same": {"passesOperand": 0}}), true), (json!({}), false)]
+    {
+        client.configure(json!({"operations": operations}));
+        let codes = each(&document.pulled(&mut client), "/code");
+        assert_eq!(codes == json!(CODES[..1]), is_decided, "{operations}: {codes}");
+    }
+}

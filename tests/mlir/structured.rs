@@ -11,9 +11,12 @@ fn said(ops: &str) -> String {
     MLIR.hover(&format!("func.func @f({PARAMETERS}) {{\n{ops}\nreturn\n}}\n"))
 }
 
+/// The formula and the sizes, without the operation's documentation.
 #[track_caller]
 fn hover(ops: &str, expected: Expect) {
-    expected.assert_eq(&said(ops));
+    let text = said(ops);
+    let paragraphs: Vec<&str> = text.trim_end().split("\n\n").take(2).collect();
+    expected.assert_eq(&(paragraphs.join("\n\n") + "\n"));
 }
 
 /// The formula of a `linalg.generic` that reduces each row of `%X` into `%R` by this region.

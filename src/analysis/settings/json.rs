@@ -1,19 +1,21 @@
 //! The settings as JSON, which an editor sends and `--settings` reads from a file.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
 use super::Settings;
-use crate::language::IndexBits;
+use crate::language::{IndexBits, OwnMeaning};
+use crate::mlir::{check_own_name, known_name};
 use crate::prove::Budget;
 use crate::report::{HintKind, nearest};
 
 /// The name under which editors keep them.
 pub const SECTION: &str = "foldlens";
 
-const KEYS: [&str; 4] = ["hints", "severity", "budget", "indexBits"];
+const KEYS: [&str; 5] = ["hints", "severity", "budget", "indexBits", "operations"];
 
 const HINTS: [(&str, HintKind); 4] = [
     ("compares", HintKind::Compare),
@@ -30,9 +32,17 @@ pub struct Choices {
     severity: Option<Entries<String>>,
     budget: Option<Given<u32>>,
     index_bits: Option<Given<u32>>,
+    operations: Option<Entries<Meaning>>,
     /// These belong to the editor's extension, unless they are slips.
     #[serde(flatten)]
     others: Map<String, Value>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+enum Meaning {
+    SameAs(String),
+    PassesOperand(usize),
 }
 
 /// A value of the wrong type is kept, so that it costs only its own setting.
@@ -88,6 +98,9 @@ impl Choices {
         }));
         outcomes.extend(self.budget.map(|percent| set_budget(settings, percent)));
         outcomes.extend(self.index_bits.map(|bits| set_index_bits(settings, bits)));
+        outcomes.extend(each("operations", self.operations, |name, to| {
+            set_operation(settings, name, to)
+        }));
         let slip =
             |key: &String| Some(format!("`{key}` is no setting; did you mean `{}`?", meant(key)?));
         let slips = self.others.keys().filter_map(slip);
@@ -127,6 +140,17 @@ fn set_budget(settings: &mut Settings, percent: Given<u32>) -> Result<(), String
 fn set_index_bits(settings: &mut Settings, bits: Given<u32>) -> Result<(), String> {
     let bits = bits.typed().and_then(IndexBits::only);
     settings.conventions.index_bits = bits.ok_or("`indexBits` must be 32, 64 or null")?;
+    Ok(())
+}
+
+fn set_operation(settings: &mut Settings, name: &str, to: Given<Meaning>) -> Result<(), String> {
+    let meaning = check_own_name(name).and_then(|()| match to.typed() {
+        Some(Meaning::SameAs(known)) => known_name(&known).map(OwnMeaning::SameAs),
+        Some(Meaning::PassesOperand(position)) => Ok(OwnMeaning::PassesOperand(position)),
+        None => Err(r#"expected `{"sameAs": NAME}` or `{"passesOperand": POSITION}`"#.into()),
+    });
+    let meaning = meaning.map_err(|cause| format!("`{name}` in `operations`: {cause}"))?;
+    Arc::make_mut(&mut settings.conventions.operations).insert(name.into(), meaning);
     Ok(())
 }
 

@@ -8,7 +8,7 @@ use super::cancel::Shape;
 use super::spell::Speller;
 use super::{Chain, Link, exact_link, guess, result_type};
 use crate::affine::{Expr, Kind, Var};
-use crate::mlir::check::{Fix, check};
+use crate::mlir::check::{Fix, confirm};
 use crate::mlir::dialect::{Known, Semantics, Width};
 use crate::mlir::rewrite::{Computation, Rewrite};
 use crate::mlir::syntax::{OpId, Origin, Value};
@@ -32,7 +32,8 @@ pub struct Search {
 pub struct Simpler {
     /// One for each result. An operation with several needs none for those that are unused.
     pub results: Vec<Option<Computation>>,
-    pub fix: Fix,
+    /// An operation of the user's own dialect may have none.
+    pub fix: Option<Fix>,
     pub reasons: Vec<Reason>,
     /// The other operations that the fix leaves unused.
     pub freed: Vec<OpId>,
@@ -104,7 +105,7 @@ impl Search {
                 Some(forms[needed.iter().position(|it| it == value)?].computation.clone())
             };
             let results: Vec<_> = values.iter().map(of).collect();
-            let fix = check(view, Rewrite::Results { op: id, by: results.clone() })?;
+            let fix = confirm(view, Rewrite::Results { op: id, by: results.clone() })?;
             let (own, mut reasons) = (Place::Span(tree.span(tree.op(id).name)), Vec::new());
             for (&value, form) in needed.iter().zip(forms) {
                 for reason in form.reasons {

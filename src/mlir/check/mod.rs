@@ -22,6 +22,7 @@
 //! | a bare dimension sizes a `linalg` loop, or makes a layout the identity | [`spelling`] |
 //! | equal types stay equal, and every use of an alias has a definition | [`chunk`] |
 //! | names are unique, and blocks end with a terminator | [`regions`], [`computation`], [`results`] |
+//! | the text of an operation of the user's own dialect is not known | [`own`] |
 //! | an operand of an affine operation stays a dimension or a symbol | [`results`] |
 //!
 //! Several fixes may be applied together. Each refines one value of the original program, and
@@ -31,6 +32,7 @@ mod accesses;
 mod chunk;
 mod computation;
 mod everywhere;
+mod own;
 mod read_back;
 mod regions;
 mod results;
@@ -99,31 +101,32 @@ impl Fix {
 }
 
 pub fn check(view: &mut View<'_>, rewrite: Rewrite) -> Option<Fix> {
+    confirm(view, rewrite).flatten()
+}
+
+/// Like `check`, but it gives `Some(None)` for a rewrite that is proved and may not be written.
+pub fn confirm(view: &mut View<'_>, rewrite: Rewrite) -> Option<Option<Fix>> {
     logged(view, rewrite).map(|(fix, _)| fix)
 }
 
-/// Like `check`, with the bit-vector proofs, from which a finding takes its reasons.
+/// Like `confirm`, with the bit-vector proofs, from which a finding takes its reasons.
 pub fn check_computation(
     view: &mut View<'_>,
     op: OpId,
     by: Computation,
-) -> Option<(Fix, BitProofs)> {
+) -> Option<(Option<Fix>, BitProofs)> {
     let (fix, proofs) = logged(view, Rewrite::Compute { op, by })?;
     Some((fix, proofs?))
 }
 
-fn logged(view: &mut View<'_>, rewrite: Rewrite) -> Option<(Fix, Option<BitProofs>)> {
-    let checked = write(view, &rewrite).ok_or(UNWRITABLE).and_then(|patch| {
-        let (reach, proofs) = check_patch(view, &rewrite, &patch)?;
-        Ok((patch, reach, proofs))
-    });
-    match checked {
-        Ok((patch, reach, proofs)) => Some((Proved { rewrite, patch, reach }, proofs)),
-        Err(Refusal(why)) => {
-            tracing::debug!(target: "foldlens", "refused a rewrite, since {why}: {rewrite:?}");
-            None
-        }
-    }
+fn logged(view: &mut View<'_>, rewrite: Rewrite) -> Option<(Option<Fix>, Option<BitProofs>)> {
+    let log = |Refusal(why): &Refusal| {
+        tracing::debug!(target: "foldlens", "refused a rewrite, since {why}: {rewrite:?}");
+    };
+    let patch = write(view, &rewrite).ok_or(UNWRITABLE).inspect_err(log).ok()?;
+    let (reach, proofs) = check_patch(view, &rewrite, &patch).inspect_err(log).ok()?;
+    let is_writable = own::check(view.tree, &rewrite, &patch).inspect_err(log).is_ok();
+    Some((is_writable.then_some(Proved { rewrite, patch, reach }), proofs))
 }
 
 fn check_patch(

@@ -145,8 +145,12 @@ impl Tree {
 
     /// Whether the operation is of a dialect that comes with MLIR, and whose rules are known.
     pub fn is_core(&self, id: OpId) -> bool {
-        let dialect = self.qualified_name(id).split('.').next().unwrap_or_default();
-        table::ORDINARY_DIALECTS.contains(&dialect)
-            || matches!(dialect, "affine" | "scf" | "gpu" | "llvm" | "ub")
+        !self.op(id).is_own && has_core_dialect(self.qualified_name(id))
     }
+}
+
+pub(super) fn has_core_dialect(name: &str) -> bool {
+    let dialect = name.split('.').next().unwrap_or_default();
+    table::ORDINARY_DIALECTS.contains(&dialect)
+        || matches!(dialect, "affine" | "scf" | "gpu" | "llvm" | "ub")
 }

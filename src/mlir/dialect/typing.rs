@@ -42,7 +42,7 @@ impl ValueTypes {
         }
     }
 
-    fn slot(&mut self, value: Value) -> &mut Option<Stated> {
+    pub(super) fn slot(&mut self, value: Value) -> &mut Option<Stated> {
         match value.number {
             0 => &mut self.first[value.definition as usize],
             _ => self.others.entry(value).or_default(),

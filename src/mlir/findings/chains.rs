@@ -8,7 +8,8 @@
 //! ```
 //!
 //! The fix gives the uses to a value that exists, or writes a constant or fewer operations under the
-//! same name. A form may have been found by a guess, so there is no finding without a fix.
+//! same name. A form may have been found by a guess, so there is no finding unless the checker
+//! proves it.
 
 use super::{Findings, quoted};
 use crate::mlir::chain::Simpler;
@@ -34,9 +35,10 @@ pub(super) fn search(view: &mut View<'_>, found: &mut Findings, id: OpId) -> Opt
         _ => ("these results are", "Simplify to"),
     };
     // This fix removes those operations, and with them their own findings.
-    found.superseded.extend(freed.iter().map(|&op| tree.span(tree.op(op).name).start));
+    let removed = freed.iter().filter(|_| fix.is_some());
+    found.superseded.extend(removed.map(|&op| tree.span(tree.op(op).name).start));
     let finding = Finding::new(Code::IndexSimplifies, span, format!("{message} `{text}`"));
-    found.offer(finding.because(reasons), format!("{title} `{text}`"), Some(fix));
+    found.offer(finding.because(reasons), format!("{title} `{text}`"), fix);
     found.hint(HintKind::Map, span.end, format!("= {text}"));
     Some(())
 }

@@ -28,7 +28,7 @@ const SIFTED_FACTS: Cap = Cap::new(4, "facts that are sifted for the reasons of 
 
 pub enum Outcome {
     Decided { result: bool, reasons: Vec<Reason> },
-    Simpler { notation: String, fix: Fix, reasons: Vec<Reason>, is_slight: bool },
+    Simpler { notation: String, fix: Option<Fix>, reasons: Vec<Reason>, is_slight: bool },
 }
 
 /// Whether the operation is a compare, or logic over compares.
@@ -70,7 +70,7 @@ pub(super) fn find(view: &mut View<'_>, found: &mut Findings, id: OpId) -> Optio
             if !is_slight {
                 found.hint(HintKind::Compare, span.end, format!("= {notation}"));
             }
-            found.offer_as(is_slight, finding, format!("Simplify to `{notation}`"), Some(fix));
+            found.offer_as(is_slight, finding, format!("Simplify to `{notation}`"), fix);
         }
     }
     Some(())

@@ -6,8 +6,8 @@ mod definitions;
 mod formulas;
 mod lanes;
 mod location;
-mod reference;
 mod payload;
+mod reference;
 mod structured;
 mod values;
 

@@ -1,12 +1,25 @@
 //! What a known operation does, wherever it stands.
 
+use crate::language::OwnMeaning;
 use crate::mlir::dialect::description_of;
 use crate::mlir::syntax::{OpId, Tree};
 use crate::report::{Block, Prose, prose};
 
 /// Its meaning, what makes it poison or undefined, and a link to the reference.
 pub(super) fn blocks(tree: &Tree, id: OpId) -> Vec<Block> {
-    let name = tree.qualified_name(id);
+    let written = tree.written_name(id);
+    let own = tree.own_meaning(id).map(|meaning| match meaning {
+        OwnMeaning::SameAs(known) => {
+            prose!("The settings say that `{}` is the same as `{}`.", written, known)
+        }
+        OwnMeaning::PassesOperand(position) => {
+            prose!("The settings say that `{}` gives its operand {}.", written, position)
+        }
+    });
+    own.map(Block::Paragraph).into_iter().chain(described(tree.qualified_name(id))).collect()
+}
+
+fn described(name: &str) -> Vec<Block> {
     // Without its dialect, a name may be any dialect's.
     let Some(entry) = description_of(name).filter(|_| name.contains('.') || name == "module")
     else {

@@ -18,7 +18,7 @@ fn entries(tree: &Tree, region: RegionId) -> Vec<Outline> {
         let children = op.regions.iter().flat_map(|&inner| entries(tree, inner)).collect();
         let is_listed =
             matches!(op.known, Known::Alias | Known::Module) && tree.word(op.name + 2) != "loc";
-        let unnamed = is_listed.then(|| (tree.op_name(id).into(), tree.span(op.name)));
+        let unnamed = is_listed.then(|| (tree.written_name(id).into(), tree.span(op.name)));
         match defined_symbol(tree, id).or(unnamed) {
             Some((name, name_span)) => all.push(Outline {
                 name: name.to_string(),

@@ -18,6 +18,7 @@ pub use lexer::{Kind, Lexeme, is_name_byte, is_word_byte, string_end};
 pub use parser::parse;
 
 use super::dialect::{Grammar, Known};
+use crate::language::{OwnMeaning, OwnOperations};
 use crate::text::Span;
 
 /// An index into `Tree::tokens`.
@@ -44,6 +45,7 @@ pub struct Tree {
     pub is_balanced: bool,
     /// Whether the name of some operation has an escape, behind which MLIR may see a known one.
     pub has_escaped_name: bool,
+    pub own: OwnOperations,
 }
 
 pub struct Op {
@@ -55,6 +57,8 @@ pub struct Op {
     pub region: RegionId,
     pub regions: SmallVec<[RegionId; 2]>,
     pub is_in_entry_block: bool,
+    /// Whether the settings say what it means.
+    pub is_own: bool,
 }
 
 pub struct Region {
@@ -227,8 +231,20 @@ impl Tree {
         self.ancestors(last as OpId).find(|&id| at < self.op(id).end)
     }
 
+    /// For an operation of the user's own, this is the known one that it is the same as.
     pub fn op_name(&self, id: OpId) -> &str {
+        match self.own_meaning(id) {
+            Some(OwnMeaning::SameAs(known)) => known,
+            _ => self.written_name(id),
+        }
+    }
+
+    pub fn written_name(&self, id: OpId) -> &str {
         self.word(self.op(id).name).trim_matches('"')
+    }
+
+    pub fn own_meaning(&self, id: OpId) -> Option<OwnMeaning> {
+        self.op(id).is_own.then(|| self.own[self.written_name(id)])
     }
 
     pub fn op_span(&self, id: OpId) -> Span {

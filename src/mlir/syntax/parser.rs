@@ -9,13 +9,13 @@ use super::boundary::Head;
 use super::gap::Gap;
 use super::lexer::{Lexed, lex};
 use super::{At, Kind, Label, NONE, Op, OpId, Region, RegionId, Tree, scopes};
-use crate::language::Nesting;
+use crate::language::{Nesting, OwnMeaning, OwnOperations};
 use crate::mlir::dialect::Known;
 use crate::report::{Code, Finding};
 use crate::text::Span;
 
 /// Reads one item. Never fails: what is wrong comes back as findings.
-pub fn parse(text: Arc<str>, nesting: Nesting) -> (Tree, Vec<Finding>) {
+pub fn parse(text: Arc<str>, nesting: Nesting, own: &OwnOperations) -> (Tree, Vec<Finding>) {
     let start = match nesting {
         Nesting::Closes => after_closing_brackets(&text),
         // A banner and the messages before it hold no code.
@@ -39,6 +39,7 @@ pub fn parse(text: Arc<str>, nesting: Nesting) -> (Tree, Vec<Finding>) {
         redefinitions: Vec::new(),
         is_balanced: errors.is_empty(),
         has_escaped_name: false,
+        own: own.clone(),
     };
     // With a bracket missing, other complaints would be its echoes.
     let mut parser =
@@ -113,8 +114,10 @@ impl Parser {
         let is_cut_short = named > first
             && (named >= limit || tree.token(named).starts_line && tree.kind(named) == Kind::Value);
         let name = if is_cut_short { named - 1 } else { named };
+        let own = tree.own.get(tree.word(name).trim_matches('"')).filter(|_| !is_alias).copied();
         let (known, grammar) = match tree.kind(name) {
             _ if is_alias => (Known::Alias, None),
+            _ if let Some(OwnMeaning::SameAs(known)) = own => Known::described(known),
             Kind::Word => Known::described(tree.word(name)),
             Kind::String => Known::described(tree.word(name).trim_matches('"')),
             _ => (Known::Unknown, None),
@@ -162,6 +165,7 @@ impl Parser {
             region,
             regions,
             is_in_entry_block,
+            is_own: own.is_some(),
         });
         if !is_alias {
             self.regions_of(id as OpId);

@@ -109,7 +109,7 @@ impl Cursor<'_> {
         op.grammar.filter(|_| is_in_header)?;
         let before = tree.text.get(tree.span(op.name).start as usize..self.offset as usize)?;
         OPERATION_BYTES.admits(before.len()).then_some(())?;
-        let (tree, _) = parse(format!("{before} {typed}").into(), Nesting::Opens);
+        let (tree, _) = parse(format!("{before} {typed}").into(), Nesting::Opens, &tree.own);
         Some((tree, self.last + 1 - op.name))
     }
 

@@ -37,7 +37,7 @@ pub fn within_item(tree: &Tree, semantics: &mut [Semantics]) -> Vec<Finding> {
 /// The flaws that show only with the definitions around the item.
 pub fn in_context(body: &Arc<Body>, context: &Context<'_>) -> Vec<Finding> {
     let (tree, mut flaws) = (&body.tree, maps::check_layouts(body, context));
-    for id in tree.op_ids() {
+    for id in tree.op_ids().filter(|&id| !tree.op(id).is_own) {
         flaws.extend(match body.semantics(id) {
             Semantics::Structured(nest) => {
                 let misfit = nest.checked_indexing(body, context).err().flatten();

@@ -38,7 +38,7 @@ pub fn check(tree: &Tree, semantics: &[Semantics]) -> Vec<(OpId, Finding)> {
     }
     let (mut classes, mut flaws) = (Classes::new(tree), Vec::new());
     for (id, op) in (0..).zip(&tree.ops) {
-        if classes.is_nested[op.region as usize] {
+        if classes.is_nested[op.region as usize] && !op.is_own {
             let semantics = &semantics[id as usize];
             classes.of_results[id as usize] = classes.computed_by(id, semantics);
             let flaw = is_checked(op.known).then(|| classes.flaw(op.known, semantics)).flatten();
@@ -54,6 +54,7 @@ impl<'a> Classes<'a> {
         for (index, region) in tree.regions.iter().enumerate().skip(1) {
             let (owner, name) = (region.owner, tree.op_name(region.owner));
             let is_no_scope = tree.op(owner).known != Known::Unknown
+                && !tree.op(owner).is_own
                 && ["affine.", "scf.", "linalg."].iter().any(|dialect| name.starts_with(dialect));
             is_nested[index] = is_no_scope
                 && (is_nested[tree.op(owner).region as usize]

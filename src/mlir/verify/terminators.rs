@@ -59,6 +59,7 @@ fn check_target(tree: &Tree, id: OpId, label: At) -> Option<Finding> {
 fn ending(tree: &Tree, id: OpId, position: usize, is_read: bool) -> Option<Ending> {
     let (op, name) = (tree.op(id), tree.op_name(id));
     let terminator = match name {
+        _ if op.is_own => return None,
         "func.func" => return Some(Ending::BranchOr("func.return")),
         "llvm.func" => return Some(Ending::BranchOr("llvm.return")),
         "gpu.func" => return Some(Ending::BranchOr("gpu.return")),
@@ -127,7 +128,7 @@ fn may_end(tree: &Tree, last: Option<OpId>, ending: Ending) -> bool {
     let is_named = is_operation(name);
     let is_doubtful = is_named == Some(false) || known == Known::Unknown && !name.contains('.');
     match ending {
-        _ if is_doubtful => true,
+        _ if is_doubtful || tree.op(last).is_own => true,
         Ending::Exactly(terminator) => name == terminator,
         Ending::Implied(terminator) => name == terminator || known != Known::Terminator,
         Ending::BranchOr(terminator) if known == Known::Terminator => {

@@ -23,19 +23,17 @@ pub const UNDESCRIBED: [(&str, &str, &str); 12] = [
     ("index", "sizeof", ""),
     (
         "linalg",
-        "batch_mmt4d batch_vecmat conv_1d_ncw_fcw conv_2d_nchw_fchw_q conv_2d_ngchw_fgchw \
-         conv_2d_ngchw_gfchw conv_2d_ngchw_gfchw_q conv_2d_nhwc_fhwc_q conv_2d_nhwc_hwcf_q \
-         conv_2d_nhwgc_gfhwc conv_2d_nhwgc_gfhwc_q conv_3d conv_3d_ncdhw_fcdhw conv_3d_ndhwc_dhwcf \
-         conv_3d_ndhwc_dhwcf_q depthwise_conv_1d_ncw_cw depthwise_conv_1d_nwc_wc \
-         depthwise_conv_1d_nwc_wcm depthwise_conv_2d_nchw_chw depthwise_conv_2d_nhwc_hwc_q \
-         depthwise_conv_2d_nhwc_hwcm depthwise_conv_2d_nhwc_hwcm_q depthwise_conv_3d_ncdhw_cdhw \
-         depthwise_conv_3d_ndhwc_dhwc depthwise_conv_3d_ndhwc_dhwcm div_unsigned elementwise erf \
-         fill_rng_2d negf pack pooling_nchw_max pooling_nchw_sum pooling_ncw_max pooling_ncw_sum \
+        "conv_2d_nchw_fchw_q conv_2d_ngchw_fgchw conv_2d_ngchw_gfchw conv_2d_ngchw_gfchw_q \
+         conv_2d_nhwc_fhwc_q conv_2d_nhwc_hwcf_q conv_2d_nhwgc_gfhwc conv_2d_nhwgc_gfhwc_q \
+         conv_3d_ncdhw_fcdhw conv_3d_ndhwc_dhwcf_q depthwise_conv_1d_ncw_cw \
+         depthwise_conv_1d_nwc_wcm depthwise_conv_2d_nhwc_hwc_q depthwise_conv_2d_nhwc_hwcm_q \
+         depthwise_conv_3d_ncdhw_cdhw depthwise_conv_3d_ndhwc_dhwc depthwise_conv_3d_ndhwc_dhwcm \
+         div_unsigned elementwise fill_rng_2d pack pooling_ncw_max pooling_ncw_sum \
          pooling_ndhwc_max pooling_ndhwc_min pooling_ndhwc_sum pooling_nhwc_max_unsigned \
          pooling_nhwc_min_unsigned pooling_nwc_max pooling_nwc_max_unsigned pooling_nwc_min \
-         pooling_nwc_min_unsigned pooling_nwc_sum powf quantized_batch_matmul quantized_matmul \
-         reciprocal round rsqrt select softmax square unpack winograd_filter_transform \
-         winograd_input_transform winograd_output_transform",
+         pooling_nwc_min_unsigned pooling_nwc_sum quantized_batch_matmul quantized_matmul select \
+         softmax unpack winograd_filter_transform winograd_input_transform \
+         winograd_output_transform",
         "batch_matmul_transpose_a batch_matmul_transpose_b elemwise_binary elemwise_unary \
          init_tensor matmul_unsigned tiled_loop",
     ),
