@@ -10,6 +10,16 @@ use crate::reduce::reduce;
 
 const MOST_REPORTS: usize = 8;
 
+const KINDS_OF_FACT: [&str; 7] = [
+    "compare",
+    "range",
+    "bounds inside",
+    "bounds outside",
+    "bounds padded",
+    "mask full",
+    "mask empty",
+];
+
 /// `FOLDLENS_SEEDS` is a count such as `5000`, or a range such as `71..72`.
 fn seeds(default: u64) -> Range<u64> {
     let Ok(text) = std::env::var("FOLDLENS_SEEDS") else { return 0..default };
@@ -92,6 +102,12 @@ fn a_fixed_program_refines_the_original_in_the_generic_form() {
 fn no_run_contradicts_a_fact() {
     let tally = hunt(120, &FORMS.map(Check::Facts));
     assert!(tally.confirmed.values().sum::<usize>() * 2 > tally.facts, "too few facts are run");
+    // A few seeds need not have every kind.
+    if seeds(120).count() >= 120 {
+        for kind in KINDS_OF_FACT {
+            assert!(tally.confirmed.contains_key(kind), "no run confirms a fact `{kind}`");
+        }
+    }
 }
 
 #[test]

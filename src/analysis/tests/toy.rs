@@ -6,7 +6,9 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use crate::language::{Analysis, Context, Definition, Language, Module, Nesting, Summary};
+use crate::language::{
+    Analysis, Context, Conventions, Definition, Language, Module, Nesting, Summary,
+};
 use crate::report::{Code, Fact, Finding, Hover, Names, Outline, Symbol, Token};
 use crate::text::{Edit, Span};
 
@@ -33,7 +35,7 @@ impl Language for Toy {
         (rest.find('\n').map_or(rest.len(), |end| end + 1), ())
     }
 
-    fn read(text: Arc<str>, (): ()) -> (Line, Summary) {
+    fn read(text: Arc<str>, (): (), _: &Conventions) -> (Line, Summary) {
         assert!(!text.contains("unreadable"), "the reader fails");
         let line = Line { text, analyses: 0.into(), computations: 0.into() };
         let name = line.head().split(' ').next().unwrap();
