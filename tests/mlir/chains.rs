@@ -332,6 +332,10 @@ fn an_exclusive_or_of_separate_bits_is_a_sum() {
 #[test]
 fn a_minimum_that_an_operand_always_wins_is_that_operand() {
     is("%t", "%r = affine.min affine_map<(d0) -> (d0, @@)>(%t)", "255", "254");
+    let ops = "%d:2 = affine.delinearize_index %t into (16, 16) : index, index; \
+               %s = affine.min affine_map<(d0) -> (d0, @@)>(%d#1); \
+               %r = affine.min affine_map<(d0, d1) -> (d0, d1)>(%s, %n)";
+    is("%d#1", ops, "15", "14");
 }
 
 #[test]
@@ -360,4 +364,11 @@ fn a_simpler_map_keeps_no_dead_operand() {
             }
         "#]],
     );
+}
+
+#[test]
+fn a_hint_is_its_operand() {
+    let hover =
+        MLIR.hover(&chain("%$0r = iree_codegen.index_hint %t(#iree_gpu.lane_constant<4>) : index"));
+    assert!(hover.contains("%r = %t\n") && hover.contains("`[0, 255]`"), "{hover}");
 }

@@ -93,7 +93,10 @@ fn check_renaming(view: &View<'_>, result: Value, new: &str) -> Checked<()> {
     let may_mix = |user: OpId| {
         tree.op_name(user).starts_with("affine.")
             && !tree.is_generic(user)
-            && !matches!(tree.op(user).known, Known::Apply | Known::Linearize | Known::Delinearize)
+            && !matches!(
+                tree.op(user).known,
+                Known::Apply | Known::Extreme(_) | Known::Linearize | Known::Delinearize
+            )
             && (new.contains('#') || tree.header(user).any(|at| tree.is_word(at, "symbol")))
     };
     let mut users = view.uses_of_result(result).filter_map(|at| tree.op_at(at));

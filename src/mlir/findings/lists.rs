@@ -3,6 +3,7 @@
 
 use super::{Findings, chains, extrema, maps_here, written_at};
 use crate::affine::{Expr, Extremum};
+use crate::mlir::chain::without_identities;
 use crate::mlir::dialect::{Known, Semantics};
 use crate::mlir::facts::Applied;
 use crate::mlir::names::shorten;
@@ -51,7 +52,7 @@ pub(super) fn find(
         (_, [only]) if view.knowledge.limits(only).constant().is_some() => {
             chains::search(view, found, site.op)
         }
-        (Semantics::Extreme(..), [only]) if only.as_var().is_some() => {
+        (Semantics::Extreme(..), [only]) if without_identities(only).as_var().is_some() => {
             chains::search(view, found, site.op)
         }
         (Semantics::Apply(_), _) => chains::find(view, found, site.op),

@@ -131,6 +131,11 @@ impl Hoverer<'_> {
             Semantics::PointerAccess { .. } => self.access(id, answer)?,
             Semantics::Mask { .. } | Semantics::Masked { .. } => self.mask(id, answer)?,
             Semantics::Structured(structured) => self.structured(id, structured, answer)?,
+            // Its range is still to be said.
+            &Semantics::Same { operand } => {
+                answer.equate(&tree.name_of(tree.result(id, 0)?), [tree.word(operand).to_owned()]);
+                return None;
+            }
             Semantics::Loop(nest) => {
                 nest.counters.iter().for_each(|counter| _ = self.counter(id, nest, counter, answer))
             }
