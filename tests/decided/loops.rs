@@ -89,3 +89,16 @@ fn a_back_edge_says_nothing_of_the_first_iteration() {
         br i1 %g, label %loop, label %end | end:";
     assert_eq!(result(PARAMETERS, body), None);
 }
+
+#[test]
+fn a_limit_that_no_test_has_used_may_be_poison() {
+    let body = "%less = sub nuw i32 %n, 1 | %limit = or i32 %less, 1 | br label %first
+        first: | %i = phi i32 [0, %entry], [%up, %step] | %below = icmp ult i32 %i, %n | br i1 %below, label %also, label %second
+        also: | %within = icmp ult i32 %i, %limit | br i1 %within, label %step, label %second
+        step: | %up = add i32 %i, 1 | br label %first
+        second: | br label %again
+        again: | %j = phi i32 [0, %second], [%next, %count] | %moved = icmp ne i32 %i, 0 | br i1 %moved, label %count, label %end
+        count: | %next = add i32 %j, 1 | %more = icmp ult i32 %next, 10 | br i1 %more, label %again, label %end
+        end: | %q = icmp eq i32 %j, 9";
+    decides("i32 noundef range(i32 1, 0) %n", body, true, &[(" range(i32 1, 0)", "")]);
+}

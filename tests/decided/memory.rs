@@ -149,3 +149,13 @@ fn another_spelling_of_a_pointer_hides_no_write() {
     let slips = [("1, ptr @h", "1, ptr addrspace(\"G\") @g"), ("@set(i32 0)", "@set(%P %p)")];
     decides("", text, true, &slips);
 }
+
+#[test]
+fn a_call_that_may_wait_for_another_thread_or_mixes_its_attributes_may_write() {
+    let text = "@g = global i32 0 | @h = global i32 0 | declare void @wait(ptr) memory(argmem: readwrite) nosync
+        declare void @look() memory(read) | define void @f() { | store i32 0, ptr @g | call void @wait(ptr @h)
+        call void @look() | %v = load i32, ptr @g | %q = icmp eq i32 %v, 0 | ret void | }";
+    let mixed =
+        ["memory(read) writeonly", "memory(read) argmemonly"].map(|it| ("memory(read)", it));
+    decides("", text, true, &[(" nosync", ""), mixed[0], mixed[1]]);
+}

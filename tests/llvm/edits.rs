@@ -297,10 +297,11 @@ fn comments_that_list_predecessors_stay_true() {
     let closed = "2: ; preds = %1\n  br label %3 ; after %4\n3: ; preds = %2\n  ret i1 true\n";
     let kept = "4: ; preds = %1\n  br label %5 ; after %4\n5: ; preds = %4\n  ret i1 true\n";
     for (fixed, expected) in
-        [(LLVM.fix(function), closed), (made_by("17.0.6"), closed), (made_by("20.1.0"), kept)]
+        [(LLVM.fix(function), closed), (made_by("17.0.6"), kept), (made_by("20.1.0"), kept)]
     {
         assert!(fixed.contains(expected), "{fixed}");
     }
+    assert!(made_by("17.0.6").contains("%3 = icmp") && !made_by("20.1.0").contains("%3 = icmp"));
 }
 
 #[test]

@@ -273,3 +273,28 @@ fn a_guard_on_a_minimum_simplifies_the_count() {
     assert_eq!(count(4), "%loop: umin(%a, %n) /u 4 iterations");
     assert_ne!(count(3), count(4));
 }
+
+#[test]
+fn the_flag_of_a_limit_that_may_never_be_tested_shortens_no_count() {
+    let hover = LLVM.hover(
+        "define void @f(i32 noundef %n, i32 noundef %x) {
+entry:
+  %rest = sub nuw i32 %n, %x
+  br label %loop
+$0loop:
+  %i = phi i32 [ 0, %entry ], [ %up, %step ]
+  %below = icmp ult i32 %i, %n
+  br i1 %below, label %also, label %end
+also:
+  %within = icmp ult i32 %i, %rest
+  br i1 %within, label %step, label %end
+step:
+  %up = add i32 %i, 1
+  br label %loop
+end:
+  ret void
+}
+",
+    );
+    assert!(hover.contains("umin(") && hover.contains("iterations"), "{hover}");
+}

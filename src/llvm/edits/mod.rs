@@ -28,7 +28,7 @@ use rustc_hash::FxHashSet;
 use super::Llvm;
 use super::checker::Proved;
 use super::fix::Fix;
-use super::ir::{Constant, ConstantKind, FRAGMENT, Item};
+use super::ir::{Constant, ConstantKind, FRAGMENT, Function, Item, Local};
 use super::rewrite::Rewrite;
 use super::view::View;
 use crate::language::{ENTANGLED, Module};
@@ -49,7 +49,8 @@ struct Effects {
     /// The names of the intrinsics that are called anew.
     intrinsics: FxHashSet<String>,
     blocks: numbering::MovedBlocks,
-    reads_gaps: OnceCell<bool>,
+    /// Of the Clang that made the module.
+    release: OnceCell<Option<u32>>,
 }
 
 pub fn edits(module: &dyn Module<Llvm>, fixes: &[(usize, &Fix)]) -> Vec<Edit> {
@@ -110,9 +111,9 @@ fn function_edits(
 ) -> Vec<Edit> {
     let item = &module.item(index).item.item;
     let Some(function) = item.function() else { return Vec::new() };
-    let (plan, layout) = (Plan::new(function, rewrites), Layout::new(&item.text, module.text()));
-    let reads_gaps = || *effects.reads_gaps.get_or_init(|| numbering::reads_gaps(module, index));
-    let renamed = Renamed::sparing_comments(function, |local| plan.removes(local), reads_gaps);
+    let layout = Layout::new(&item.text, module.text());
+    let release = || *effects.release.get_or_init(|| numbering::clang_release(module, index));
+    let (plan, renamed) = sparing_comments(function, rewrites, release);
     let mut writer = Writer::new(function, &plan, &renamed, layout);
     let mut edits = writer.edits();
     edits.extend(renamed.comment_edits(function));
@@ -133,6 +134,28 @@ fn function_edits(
     }
     edits.extend(layout.append(&declarations));
     edits
+}
+
+/// Closing the gaps in the numbers would rewrite the `; preds =` comments all through a compiler's
+/// output. There the gaps stay if its LLVM reads them, and else the numbered values that are unused.
+fn sparing_comments<'a>(
+    function: &'a Function,
+    rewrites: &[&'a Rewrite],
+    release: impl FnOnce() -> Option<u32>,
+) -> (Plan<'a>, Renamed) {
+    let plan = Plan::new(function, rewrites);
+    let closed = Renamed::without(function, |local| plan.removes(local));
+    match (!closed.comment_edits(function).is_empty()).then(release).flatten() {
+        None => (plan, closed),
+        Some(numbering::READS_GAPS..) => {
+            let renamed = Renamed::leaving_gaps(function, |local| plan.removes(local));
+            (plan, renamed)
+        }
+        Some(_) => {
+            let is_numbered = |value| function.local_name(Local::Value(value)).number.is_some();
+            (Plan::keeping(function, rewrites, is_numbered), Renamed::default())
+        }
+    }
 }
 
 impl Effects {

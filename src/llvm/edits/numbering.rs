@@ -9,7 +9,7 @@ use crate::llvm::read::{Kind, Lexer};
 use crate::text::{Edit, Span};
 
 /// Every LLVM from this release on reads numbered values with gaps between them.
-const READS_GAPS: u32 = 19;
+pub const READS_GAPS: u32 = 19;
 
 /// The new names, without `%`, of the locals of one function whose names change.
 #[derive(Default)]
@@ -21,18 +21,9 @@ impl Renamed {
         Self::after_removal(function, is_gone, true)
     }
 
-    /// Like `without`, but a `; preds =` comment is left as it is, and true, where the file's LLVM
-    /// allows a gap instead.
-    pub fn sparing_comments(
-        function: &Function,
-        is_gone: impl Fn(Local) -> bool,
-        reads_gaps: impl FnOnce() -> bool,
-    ) -> Self {
-        let closed = Self::without(function, &is_gone);
-        match !closed.comment_edits(function).is_empty() && reads_gaps() {
-            true => Self::after_removal(function, is_gone, false),
-            false => closed,
-        }
+    /// Only the numbers that are not written move.
+    pub fn leaving_gaps(function: &Function, is_gone: impl Fn(Local) -> bool) -> Self {
+        Self::after_removal(function, is_gone, false)
     }
 
     fn after_removal(
@@ -99,12 +90,7 @@ impl Renamed {
     }
 }
 
-/// Whether the chunk of item `index` names the Clang that made it, and that one's LLVM reads gaps.
-pub fn reads_gaps(module: &dyn Module<Llvm>, index: usize) -> bool {
-    clang_release(module, index).is_some_and(|release| release >= READS_GAPS)
-}
-
-/// That of the oldest Clang that the chunk of item `index` names as its maker.
+/// The release of the oldest Clang that the chunk of item `index` names as its maker.
 pub fn clang_release(module: &dyn Module<Llvm>, index: usize) -> Option<u32> {
     let items = module.chunk(index).map(|index| module.item(index).item);
     let nodes = items.filter(|it| matches!(it.item.entity, Entity::Metadata(_)));

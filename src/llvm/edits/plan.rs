@@ -33,6 +33,15 @@ fn is_simple_load(instruction: &Instruction) -> bool {
 impl<'a> Plan<'a> {
     /// Of two rewrites of one instruction, the first counts.
     pub fn new(function: &'a Function, rewrites: &[&'a Rewrite]) -> Self {
+        Self::keeping(function, rewrites, |_| false)
+    }
+
+    /// The instructions that are `kept` stay, even if they are left unused.
+    pub fn keeping(
+        function: &'a Function,
+        rewrites: &[&'a Rewrite],
+        is_kept: impl Fn(ValueId) -> bool,
+    ) -> Self {
         let mut plan = Self { function, fates: vec![Fate::default(); function.value_count()] };
         for rewrite in rewrites.iter().rev() {
             let fate = &mut plan.fates[rewrite.target.index()];
@@ -42,7 +51,7 @@ impl<'a> Plan<'a> {
             };
         }
         plan.shorten_chains(rewrites);
-        plan.remove_unused();
+        plan.remove_unused(is_kept);
         plan
     }
 
@@ -74,7 +83,7 @@ impl<'a> Plan<'a> {
         }
     }
 
-    fn remove_unused(&mut self) {
+    fn remove_unused(&mut self, is_kept: impl Fn(ValueId) -> bool) {
         let function = self.function;
         for user in function.instructions() {
             function.operands(user).iter().for_each(|it| self.fates[it.index()].uses_before += 1);
@@ -91,8 +100,9 @@ impl<'a> Plan<'a> {
             self.fates[value.index()].is_removed = self.assumes_true(value);
         }
         while let Some(value) = unused.pop() {
-            if !is_pure(function, value) && !function.instruction(value).is_some_and(is_simple_load)
-            {
+            let is_idle =
+                is_pure(function, value) || function.instruction(value).is_some_and(is_simple_load);
+            if !is_idle || is_kept(value) {
                 continue;
             }
             self.fates[value.index()].is_removed = true;

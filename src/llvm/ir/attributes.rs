@@ -27,6 +27,12 @@ pub enum Attribute {
     WritesOnlyArguments,
     /// Any other `memory(...)` that writes. It may override `WritesOnlyArguments`.
     MayWriteElsewhere,
+    /// Any `memory(...)`.
+    Memory,
+    /// One of the words that `memory(...)` has replaced. Together, the two mean neither's promise.
+    OlderMemoryWord,
+    /// `nosync`, or a `memory(...)` that reads nothing. It lets no other thread's write be seen.
+    NoAcquire,
     /// `nocapture` or `captures(none)`.
     NoCapture,
     /// A word that LLVM 22 does not have as an attribute, such as a calling convention.

@@ -66,6 +66,15 @@ pub enum Until {
     FirstColumn,
 }
 
+const OLDER_MEMORY_WORDS: [&str; 6] = [
+    "readnone",
+    "readonly",
+    "writeonly",
+    "argmemonly",
+    "inaccessiblememonly",
+    "inaccessiblemem_or_argmemonly",
+];
+
 fn ends_attributes(word: &str) -> bool {
     matches!(
         word,
@@ -102,6 +111,7 @@ fn valueless_attribute(word: &str) -> Option<Attribute> {
         "readnone" => Attribute::ReadNone,
         "readonly" => Attribute::ReadOnly,
         "argmemonly" => Attribute::WritesOnlyArguments,
+        "nosync" => Attribute::NoAcquire,
         "nocapture" => Attribute::NoCapture,
         _ => return None,
     })
@@ -226,6 +236,9 @@ impl Parser<'_> {
                 }
             }
         }
+        if OLDER_MEMORY_WORDS.contains(&word) {
+            attributes.add(Attribute::OlderMemoryWord);
+        }
         if attributes.has(Attribute::ReadNone) {
             attributes.add(Attribute::ReadOnly);
         }
@@ -292,7 +305,7 @@ impl Parser<'_> {
     }
 
     fn memory(&mut self, attributes: &mut Attributes) -> Parsed<()> {
-        let (mut touches, mut writes, mut writes_elsewhere) = (false, false, false);
+        let (mut reads, mut writes, mut writes_elsewhere) = (false, false, false);
         self.expect(b'(')?;
         self.list(b')', |parser| {
             let location = parser.source(parser.token.span).trim_end_matches(':');
@@ -303,14 +316,18 @@ impl Parser<'_> {
                 parser.bump();
                 parser.bump();
             }
-            touches |= parser.word() != "none";
+            reads |= !matches!(parser.word(), "none" | "write");
             let is_write = !matches!(parser.word(), "none" | "read");
             writes |= is_write;
             writes_elsewhere |= is_write && is_elsewhere;
             parser.expect_kind(Kind::Word, "`none`, `read`, `write` or `readwrite`").map(drop)
         })?;
-        match (touches, writes) {
-            (false, _) => attributes.add(Attribute::ReadNone),
+        attributes.add(Attribute::Memory);
+        if !reads {
+            attributes.add(Attribute::NoAcquire);
+        }
+        match (reads, writes) {
+            (false, false) => attributes.add(Attribute::ReadNone),
             (_, false) => attributes.add(Attribute::ReadOnly),
             _ => attributes.add(Attribute::MayWrite),
         }

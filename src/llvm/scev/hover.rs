@@ -194,7 +194,7 @@ impl ValueHover<'_> {
         let is_computed =
             trips.exits.iter().all(|exit| self.0.flow.dominates(defined, exit.test.block));
         (is_computed && trips.is_exact && self.0.is_regular(&last, header)).then(|| {
-            let last = Simplifier::on_entry(self.0, id, &trips.tested()).expr(&last);
+            let last = Simplifier::on_entry(self.0, id, &trips.surely_tested()).expr(&last);
             prose!(" When the loop ends it is `{}`.", self.0.counters().in_own_names(&last, value))
         })
     }

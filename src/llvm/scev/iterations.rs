@@ -36,7 +36,7 @@ impl TripCountText<'_> {
     /// Such as `%n iterations` or `at most 8 iterations`, with what that form rests on.
     fn iterations(&self, id: LoopId) -> Option<(String, Vec<Ground>)> {
         let trips = self.0.trips(id);
-        let mut simplifier = Simplifier::on_entry(self.0, id, &trips.tested());
+        let mut simplifier = Simplifier::on_entry(self.0, id, &trips.surely_tested());
         let backedges = simplifier.expr(&trips.bound()?);
         let limit = if trips.exact().is_some() { "" } else { "at most " };
         let last = i128::from(!self.is_tested_first(id));
@@ -62,7 +62,7 @@ impl TripCountText<'_> {
     }
 
     fn entry(&self, id: LoopId) -> SideConditions<'_> {
-        SideConditions::on_entry(self.0, id, &self.0.trips(id).tested())
+        SideConditions::on_entry(self.0, id, &self.0.trips(id).surely_tested())
     }
 
     /// For a condition that ends a loop, or the branch on it.

@@ -6,7 +6,7 @@
 //! no count ever serves as a premise of itself.
 
 use super::Evolution;
-use super::expr::Expr;
+use super::expr::{Atom, Expr};
 use super::grounds::{Ground, Site};
 use super::terms::{ExprLowering, SIZE};
 use crate::llvm::facts::{
@@ -57,10 +57,17 @@ impl<'e> SideConditions<'e> {
         holds.then(|| Ground::Equal(self.site.clone(), a.clone(), b.clone()))
     }
 
+    /// Of the step of a tested counter.
     pub fn is_power_of_two(&self, expr: &Expr) -> bool {
         let (mut lowering, mut terms) = self.begin();
-        let bits = terms.term(&mut lowering, expr).filter(|_| self.evolution.spend(QUERY_STEPS));
-        bits.is_some_and(|bits| {
+        let bits = match expr.as_atom() {
+            // A step that is poison ends every run that takes it.
+            Some(&Atom::Value(step)) => {
+                lowering.value(step).filter(|it| it.width() == expr.width())
+            }
+            _ => terms.term(&mut lowering, expr),
+        };
+        bits.filter(|_| self.evolution.spend(QUERY_STEPS)).is_some_and(|bits| {
             let count = bits.unary(UnOp::Ctpop, Flags::NONE);
             let goal = count.compare(Pred::Eq, &Term::int(expr.width(), 1));
             self.ask(lowering, terms, FlaggedSources(Vec::new()), &goal).is_some()

@@ -1,4 +1,8 @@
 //! Expressions as the prover's terms, at one site.
+//!
+//! An expression may name a value that is poison and was never used: the step of a loop that ended at
+//! once, or the limit of a test that did not run. It is then right whatever number stands there. A goal
+//! need only be true or poison, so such a value is frozen.
 
 use std::cell::OnceCell;
 
@@ -22,11 +26,19 @@ pub(super) struct ExprLowering<'e> {
     iterations: Vec<(Atom, Term)>,
     /// Atoms that are lowered as a value that equals them at the site.
     held: Vec<(Atom, ValueId)>,
+    frozen: Vec<(ValueId, Term)>,
 }
 
 impl<'e> ExprLowering<'e> {
     pub fn new(evolution: &'e Evolution<'e>, site: Site) -> Self {
-        Self { evolution, site, defined: OnceCell::new(), iterations: Vec::new(), held: Vec::new() }
+        Self {
+            evolution,
+            site,
+            defined: OnceCell::new(),
+            iterations: Vec::new(),
+            held: Vec::new(),
+            frozen: Vec::new(),
+        }
     }
 
     /// An expression spells out a minimum or a maximum, but guards speak of the value that holds it.
@@ -123,7 +135,7 @@ impl<'e> ExprLowering<'e> {
         }
         Some(match atom {
             Atom::Value(value) => {
-                let term = lowering.value(*value)?.resize(Sign::Unsigned, width);
+                let term = self.leaf(lowering, *value)?.resize(Sign::Unsigned, width);
                 match self.evolution.address_of_constant(*value).map(|address| address.offset) {
                     None | Some(0) => term,
                     Some(offset) => term.binary(BinOp::Sub, Flags::NONE, &Term::int(width, offset)),
@@ -146,6 +158,23 @@ impl<'e> ExprLowering<'e> {
             }
             Atom::Steps(..) => self.iteration(lowering, atom, width),
         })
+    }
+
+    fn leaf(&mut self, lowering: &mut Lowering<'_, '_>, value: ValueId) -> Option<Term> {
+        if let Some((_, term)) = self.frozen.iter().find(|entry| entry.0 == value) {
+            return Some(term.clone());
+        }
+        let term = lowering.value(value)?;
+        // No premise ties a parameter that may be poison to another value, so it can be a number too.
+        let is_safe = self.evolution.function.instruction(value).is_none()
+            || term.as_variable().is_some_and(|it| !it.may_be_poison)
+            || self.defined().contains(&value);
+        if is_safe {
+            return Some(term);
+        }
+        let frozen = term.freeze(&lowering.fresh(term.width()));
+        self.frozen.push((value, frozen.clone()));
+        Some(frozen)
     }
 
     /// A variable of its own, as far as the loop's count lets it go.

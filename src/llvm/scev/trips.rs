@@ -69,6 +69,11 @@ impl Trips {
         self.exits.iter().flat_map(|exit| &exit.tested).copied().collect()
     }
 
+    /// Those that are not poison once the loop is entered. Of several tests, one may never run.
+    pub fn surely_tested(&self) -> Values {
+        if self.exits.len() == 1 { self.tested() } else { Values::new() }
+    }
+
     pub fn exact(&self) -> Option<Expr> {
         self.bound().filter(|bound| self.is_exact || bound.is_zero())
     }

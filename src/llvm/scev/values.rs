@@ -1,5 +1,5 @@
 //! The expression of each value. It equals the value whenever that is computed and is not poison,
-//! and then no value that it names is poison.
+//! and then no value on which it depends in that run is poison.
 
 use smallvec::SmallVec;
 

@@ -1,7 +1,7 @@
 //! The function attributes that LLVM gives to common intrinsics, whatever their declarations say.
 
 use crate::llvm::ir::Attribute::{
-    self, NoUnwind, ReadNone, ReadOnly, WillReturn, WritesOnlyArguments,
+    self, NoAcquire, NoUnwind, ReadNone, ReadOnly, WillReturn, WritesOnlyArguments,
 };
 
 /// These only compute a value.
@@ -68,7 +68,7 @@ pub fn attributes(callee: &str) -> &'static [Attribute] {
     if is_among(&PURE, callee) {
         &[NoUnwind, WillReturn, ReadNone, ReadOnly]
     } else if is_among(&ON_ARGUMENTS, callee) {
-        &[NoUnwind, WillReturn, WritesOnlyArguments]
+        &[NoUnwind, WillReturn, WritesOnlyArguments, NoAcquire]
     } else if is_among(&RETURNING, callee) {
         &[NoUnwind, WillReturn]
     } else {

@@ -139,11 +139,12 @@ impl<'a> ModuleView<'a> {
             }
         }
         // One `memory(...)` replaces another, in an order that has changed between versions.
-        if merged.has(Attribute::MayWrite) {
+        let is_mixed = merged.has(Attribute::Memory) && merged.has(Attribute::OlderMemoryWord);
+        if is_mixed || merged.has(Attribute::MayWrite) {
             merged.remove(Attribute::ReadNone);
             merged.remove(Attribute::ReadOnly);
         }
-        if merged.has(Attribute::MayWriteElsewhere) {
+        if is_mixed || merged.has(Attribute::MayWriteElsewhere) {
             merged.remove(Attribute::WritesOnlyArguments);
         }
         merged

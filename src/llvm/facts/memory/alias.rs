@@ -53,7 +53,9 @@ impl Facts<'_> {
         if is_inert || attributes.has(Attribute::ReadOnly) {
             return false;
         }
-        if attributes.has(Attribute::WritesOnlyArguments) {
+        // A call that waits for another thread lets that one's writes be seen.
+        let is_alone = attributes.has(Attribute::NoAcquire) || self.is_noalias(root);
+        if attributes.has(Attribute::WritesOnlyArguments) && is_alone {
             // A named type may stand for a pointer.
             let is_number = |it| matches!(function.ty(it).scalar(), Type::Int(_) | Type::Float(_));
             let mut pointers = function.arguments(call).iter().filter(|&&it| !is_number(it));
@@ -97,9 +99,12 @@ impl Facts<'_> {
 
     /// Whether it is an `alloca` or a `noalias` parameter.
     fn is_own_object(&self, value: ValueId) -> bool {
+        self.is_noalias(value) || self.view.function.opcode(value) == Some(Opcode::Alloca)
+    }
+
+    fn is_noalias(&self, value: ValueId) -> bool {
         let parameter = self.view.signature.parameters.get(value.index());
         parameter.is_some_and(|it| it.attributes.has(Attribute::NoAlias))
-            || self.view.function.opcode(value) == Some(Opcode::Alloca)
     }
 
     /// All that may point into the object at `root`, if it is private.
