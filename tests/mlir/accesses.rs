@@ -482,3 +482,29 @@ fn elements_are_called_separate_only_where_their_pitch_is_known() {
     assert!(hover("strided<[2]>").contains("4 separate"));
     assert!(!hover("strided<[?]>").contains("4 separate"));
 }
+
+#[test]
+fn packed_elements_keep_their_mask_and_their_padding() {
+    let templates = [
+        "%v = vector.maskedload %B[%n], %k, %w : memref<8xT>, vector<4xi1>, vector<4xT> into vector<4xT>",
+        "vector.maskedstore %B[%n], %k, %w : memref<8xT>, vector<4xi1>, vector<4xT>",
+        "vector.transfer_write %w, %B[%c0] : vector<4xT>, memref<8xT>",
+        "vector.mask %k { vector.transfer_write %w, %B[%n] : vector<4xT>, memref<8xT> } : vector<4xi1>",
+    ];
+    let elements = [("i1", false), ("i4", false), ("i24", false), ("i8", true), ("index", true)];
+    for template in templates {
+        for (element, is_fixed) in elements {
+            let body = format!("%B, %w = \"a.get\"() : () -> (memref<8xT>, vector<4xT>)\n{template}");
+            let body = body.replace('T', element);
+            assert_eq!(unmasked("%c4", &body) != body, is_fixed, "{body}");
+        }
+    }
+}
+
+#[test]
+fn a_skipped_read_stays_where_its_stand_in_is_a_symbol() {
+    let body = "%I, %w = \"a.get\"() : () -> (memref<8xindex>, vector<4xindex>)\n\"a.go\"() : () -> ()\naffine.for %j = 0 to 8 {\n%v = vector.maskedload %I[%n], %k, %w : memref<8xindex>, vector<4xi1>, vector<4xindex> into vector<4xindex>\n%s = vector.extract %v[0] : index from vector<4xindex>\n%a = affine.apply affine_map<(a, b) -> (a + b)>(%s, %j)\n%u = affine.apply affine_map<()[s] -> (s * 2)>()[%a]\n\"a.use\"(%u, %v) : (index, vector<4xindex>) -> ()\n}";
+    assert!(unmasked("%c0", body).contains("vector.maskedload"));
+    let unrelated = body.replace("(%s, %j)", "(%n, %m)");
+    assert!(!unmasked("%c0", &unrelated).contains("vector.maskedload"));
+}

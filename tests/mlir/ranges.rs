@@ -25,6 +25,12 @@ fn values_that_move_together_are_enumerated() {
 }
 
 #[test]
+fn a_global_id_may_pass_the_limit_of_one_dimension() {
+    let template = "%t = gpu.@@ x\n%k = arith.constant 1073741824 : index\n%v = arith.divui %t, %k : index";
+    ranges(template, &[("block_id", "0..3"), ("global_id", "0..8589934591")]);
+}
+
+#[test]
 fn two_reads_of_one_id_are_one_value() {
     let template = "%a = gpu.thread_id x upper_bound 8\n%b = gpu.thread_id @@ upper_bound 8\n%v = arith.subi %a, %b : index";
     ranges(template, &[("x", "0..0"), ("y", "-7..7")]);

@@ -5,13 +5,13 @@
 
 use std::sync::Arc;
 
-use super::computation::MAY_CLASH;
+use super::computation::check_forwarding;
 use super::regions::{check_gap, check_removal};
 use super::{Checked, Reach, Refusal, SYMBOL_RULE, UNPROVED, UNREADABLE, read_back, require};
 use crate::mlir::body::Body;
 use crate::mlir::decide::decided_mask;
-use crate::mlir::dialect::{Expressions, Extent, Operand, Semantics};
-use crate::mlir::syntax::{At, OpId, Value};
+use crate::mlir::dialect::{Expressions, Extent, Operand, Semantics, Type};
+use crate::mlir::syntax::{At, OpId};
 use crate::mlir::view::View;
 use crate::mlir::write::{Patch, idle_result, masked};
 
@@ -86,6 +86,7 @@ fn same_access(view: &View<'_>, id: OpId, patch: &Patch) -> Checked<Arc<Body>> {
 }
 
 pub fn check_in_bounds(view: &mut View<'_>, id: OpId, patch: &Patch) -> Checked<Reach> {
+    check_packing(view, id)?;
     let (after, tree) = (same_access(view, id, patch)?, view.tree);
     let masks = (
         view.body.semantics(id).mask().map(|at| tree.word(at)),
@@ -115,6 +116,7 @@ pub fn check_unmasked(view: &mut View<'_>, id: OpId, patch: &Patch) -> Checked<R
     has_mask(view, id, true)?;
     require(!is_masked_twice(view, id), MASKED_TWICE)?;
     let (tree, reach) = (view.tree, Reach::Within(view.tree.op_span(id)));
+    check_packing(view, masked(tree, id).unwrap_or(id))?;
     if matches!(view.body.semantics(id), Semantics::Masked { .. }) {
         // A `vector.mask` is never pure, and what it holds may be.
         require(!view.symbol_rule().pins_from_outside(tree, id), SYMBOL_RULE)?;
@@ -172,9 +174,21 @@ pub fn check_skipped(view: &mut View<'_>, id: OpId) -> Checked<Reach> {
         has_type && tree.result_count(id) == 1,
         Refusal("no operand has the type of its result"),
     )?;
-    let is_sure = |value: Value| view.resolves_surely(tree.bare_name(tree.definition(value).at));
-    require(tree.op(id).region != 0 && is_sure(value) && is_sure(result), MAY_CLASH)?;
+    check_forwarding(view, id, value)?;
     check_gap(view, id).map(|()| Reach::Scattered)
+}
+
+/// A masked or padded access goes lane by lane, and a plain one moves the vector as a whole. They
+/// differ where a vector packs its elements closer than an array does, as it does `i1` and `i24`.
+fn check_packing(view: &View<'_>, id: OpId) -> Checked<()> {
+    let Semantics::Access(access) = view.body.semantics(id) else { return Ok(()) };
+    let fills_its_bytes = |ty: &Type| {
+        *ty.element() == Type::INDEX || ty.bits().is_some_and(|it| it >= 8 && it.is_power_of_two())
+    };
+    require(
+        view.body.type_at(access.base).is_some_and(fills_its_bytes),
+        Refusal("a vector of such elements may be packed closer than its base"),
+    )
 }
 
 /// Whether it is a `vector.mask` around a gather, or the gather in one.

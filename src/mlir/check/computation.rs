@@ -1,6 +1,6 @@
 //! Checks that new integer operations, or a value that exists, refine an operation's result.
 
-use super::{Checked, Reach, Refusal, UNPROVED, UNREADABLE, read_back, require};
+use super::{Checked, Reach, Refusal, SYMBOL_RULE, UNPROVED, UNREADABLE, read_back, require};
 use crate::mlir::chain::literals;
 use crate::mlir::decide::{by_formulas, by_linear_reasoning};
 use crate::mlir::dialect::{IntegerType, Semantics};
@@ -83,10 +83,17 @@ fn forwarded(
     original: &Lowered,
 ) -> Checked<[Term; 2]> {
     let tree = view.tree;
-    let root = tree.result(id, 0).ok_or(UNREADABLE)?;
-    let is_sure = |value: Value| view.resolves_surely(tree.bare_name(tree.definition(value).at));
-    require(tree.op(id).region != 0 && is_sure(value) && is_sure(root), MAY_CLASH)?;
+    check_forwarding(view, id, value)?;
     terms_of(view, original, &tree.name_of(value), &ty.text(tree))
+}
+
+/// Whether the uses of an operation's only result may name `value` instead.
+pub fn check_forwarding(view: &View<'_>, id: OpId, value: Value) -> Checked<()> {
+    let tree = view.tree;
+    let result = tree.result(id, 0).ok_or(UNREADABLE)?;
+    let is_sure = |value: Value| view.resolves_surely(tree.bare_name(tree.definition(value).at));
+    require(tree.op(id).region != 0 && is_sure(value) && is_sure(result), MAY_CLASH)?;
+    require(!view.symbol_rule().pins(tree, id), SYMBOL_RULE)
 }
 
 /// Lowers the new operations, with the original's terms for the values that they use.

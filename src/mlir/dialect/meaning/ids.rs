@@ -9,8 +9,10 @@ use crate::mlir::syntax::At;
 pub const AXES: &[&str] = &["x", "y", "z"];
 
 /// What the `gpu` dialect promises where an operation has no `upper_bound`.
-const MOST_IN_A_DIMENSION: i64 = u32::MAX as i64;
-const MOST_LANES: i64 = 128;
+const MOST_IN_A_DIMENSION: i128 = u32::MAX as i128;
+const MOST_LANES: i128 = 128;
+/// A global id counts the threads of all blocks, so only its `index` limits it.
+const MOST_IN_A_GRID: i128 = 1 << 63;
 
 pub fn id(record: &Record<'_>) -> Read<Semantics> {
     let Known::Id(kind) = record.known() else { return understood(None) };
@@ -19,13 +21,14 @@ pub fn id(record: &Record<'_>) -> Read<Semantics> {
         _ => None,
     };
     let is_index = understood(record.results[0].as_ref())?.ty == Type::INDEX;
-    let bound = record.integer("upper_bound").unwrap_or(match kind {
+    let bound = record.integer("upper_bound").map(i128::from).unwrap_or(match kind {
         IdKind::Lane => MOST_LANES,
+        IdKind::Global => MOST_IN_A_GRID,
         _ if is_index => MOST_IN_A_DIMENSION,
         _ => i32::MAX.into(),
     });
     let is_count = i128::from(kind == IdKind::Count);
-    let greatest = i128::from(bound) - 1 + is_count;
+    let greatest = bound - 1 + is_count;
     let mut range = Declared { least: is_count, greatest, divisor: 1, at: record.name() };
     if let Some((size, at)) = axis.and_then(|axis| launch_size(record, axis))
         && size - 1 + is_count <= greatest
