@@ -494,7 +494,8 @@ fn packed_elements_keep_their_mask_and_their_padding() {
     let elements = [("i1", false), ("i4", false), ("i24", false), ("i8", true), ("index", true)];
     for template in templates {
         for (element, is_fixed) in elements {
-            let body = format!("%B, %w = \"a.get\"() : () -> (memref<8xT>, vector<4xT>)\n{template}");
+            let body =
+                format!("%B, %w = \"a.get\"() : () -> (memref<8xT>, vector<4xT>)\n{template}");
             let body = body.replace('T', element);
             assert_eq!(unmasked("%c4", &body) != body, is_fixed, "{body}");
         }

@@ -26,7 +26,8 @@ fn values_that_move_together_are_enumerated() {
 
 #[test]
 fn a_global_id_may_pass_the_limit_of_one_dimension() {
-    let template = "%t = gpu.@@ x\n%k = arith.constant 1073741824 : index\n%v = arith.divui %t, %k : index";
+    let template =
+        "%t = gpu.@@ x\n%k = arith.constant 1073741824 : index\n%v = arith.divui %t, %k : index";
     ranges(template, &[("block_id", "0..3"), ("global_id", "0..8589934591")]);
 }
 

@@ -41,10 +41,12 @@ pub enum Step {
     Require(Register, GoalId),
 }
 
+/// The register of a phi's value for each predecessor.
+pub type Incoming = SmallVec<[(BlockId, Register); 2]>;
+
 #[derive(Default)]
 pub struct Block {
-    /// Each with its register for each predecessor.
-    pub phis: Vec<(Register, SmallVec<[(BlockId, Register); 2]>)>,
+    pub phis: Vec<(Register, Incoming)>,
     pub steps: Vec<Step>,
     pub compares: Vec<(Register, GoalId)>,
     pub exit: Exit,
