@@ -162,3 +162,29 @@ func.func @f(%x: index, %s: index) -> i1 {
         "#]],
     );
 }
+
+#[test]
+fn a_compare_is_not_traded_for_one_of_distant_values() {
+    let body = |more: &str| {
+        function(&format!(
+            "%d = arith.subi %n, %m : index\n%z = arith.cmpi eq, %d, %c0 : index\n\"a.use\"(%z) : (i1) -> ()\n{more}"
+        ))
+    };
+    assert!(MLIR.fix(&body("")).contains("%z = arith.cmpi eq, %n, %m"));
+    let shared = body("\"a.use\"(%d) : (index) -> ()");
+    assert_eq!(MLIR.fix(&shared), shared);
+
+    // By the ranges, this is `%rows != %t`. The operations that explain that would stay.
+    let clamped = function(
+        "%t = gpu.thread_id x upper_bound 8\n%b = gpu.block_id x upper_bound 2
+        %k = arith.constant -8 : index\n%all = arith.constant 15 : index
+        %done = arith.muli %b, %k : index\n%rows = arith.addi %done, %all : index
+        %tile = arith.minui %rows, %c8 : index\n%start = arith.minui %tile, %t : index
+        %left = arith.subi %tile, %start : index\n%own = arith.minui %left, %c1 : index
+        %any = arith.cmpi sgt, %own, %c0 : index
+        \"a.use\"(%any, %tile, %start) : (i1, index, index) -> ()",
+    );
+    let fixed = MLIR.fix(&clamped);
+    let compare = fixed.lines().find(|line| line.contains("%any =")).unwrap();
+    assert!(!compare.contains("%rows"), "{compare}");
+}

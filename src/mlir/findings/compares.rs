@@ -124,7 +124,7 @@ fn simpler(view: &mut View<'_>, id: OpId, lowered: &Lowered) -> Option<Outcome> 
     let simpler =
         view.queries().simplest_form(lowered.cones[1].clone(), crate::prove::Share::Whole)?;
     let by = typed(simpler.form(), Width::Bits(1), lowered)?;
-    (!has_obscure_mask(&by, lowered)).then_some(())?;
+    (!has_obscure_mask(&by, lowered) && !relates_distant_values(&simpler, lowered)).then_some(())?;
     let (fix, proofs) = check_computation(view, id, by)?;
     let name = |index: usize| view.tree.name_of(lowered.values[index].0);
     Some(Outcome::Simpler {
@@ -133,6 +133,16 @@ fn simpler(view: &mut View<'_>, id: OpId, lowered: &Lowered) -> Option<Outcome> 
         reasons: reasons(view, lowered, &proofs),
         is_slight: simpler.saved() == 0,
     })
+}
+
+/// Whether the form relates several values, of which one lies behind an operation that stays. A
+/// reader would have to work out from that operation what the new compare has to do with the old.
+fn relates_distant_values(simpler: &compare::Simplified, original: &Lowered) -> bool {
+    let (cone, named) = (&original.cones[1], simpler.form().values());
+    let is_near = |value: &usize| {
+        simpler.dropped().any(|dropped| cone.values[dropped].operands.contains(value))
+    };
+    named.iter().any(|&it| it != named[0]) && !named.iter().all(is_near)
 }
 
 /// Whether the form picks bits that the original does not, as `%t & -961` would for `%t urem 64`.
