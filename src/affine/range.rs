@@ -35,7 +35,7 @@ impl Range {
         };
         let steps = (!stride.is_unit()).then(|| match offset.is_zero() {
             true => prose!("a multiple of {}", stride),
-            false => prose!("{} more than a multiple of {}", offset, stride),
+            false => prose!("of the form `{}k + {}`", stride, offset),
         });
         (bounds.is_some() || steps.is_some())
             .then(|| Prose::join(bounds.into_iter().chain(steps), ", "))

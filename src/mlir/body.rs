@@ -214,13 +214,11 @@ impl Body {
     }
 
     /// The type of the first result, if the text names it.
-    #[allow(dead_code, reason = "the analyses of lanes are being written")]
     pub fn result_type(&self, id: OpId) -> Option<&Type> {
         self.type_of(self.tree.result_values(id).next()?)
     }
 
     /// The values with which a region of one block ends.
-    #[allow(dead_code, reason = "the analyses of loops are being written")]
     pub fn yielded(&self, region: RegionId) -> Option<&[At]> {
         let last = self.tree.children(region).last()?;
         match self.semantics(last) {

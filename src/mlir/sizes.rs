@@ -60,7 +60,7 @@ impl Trace<'_, '_> {
             (operands.len() == dynamic(own)).then_some(Given::By(id, Operand::Value(*at)))
         };
         match semantics {
-            Semantics::Allocation { sizes, .. } => nth_of(sizes),
+            Semantics::Allocation { sizes } => nth_of(sizes),
             Semantics::Access(access) if access.stored.is_some() => self.follow(id, access.base),
             // A slice may drop dimensions, but only those of the fixed size 1.
             Semantics::Access(access) => {
@@ -72,7 +72,8 @@ impl Trace<'_, '_> {
             &(Semantics::Same { operand: source } | Semantics::View { source }) => {
                 self.follow(id, source)
             }
-            Semantics::Regroup { sizes: Some(sizes), .. } => {
+            Semantics::Regroup { sizes: Some(sizes), .. }
+            | Semantics::Reinterpret { sizes, .. } => {
                 Some(Given::By(id, *sizes.get(self.dimension)?))
             }
             Semantics::Regroup { source, groups, .. } => {

@@ -392,7 +392,7 @@ fn an_access_shows_its_elements_and_strides() {
 
         MLIR reference: https://mlir.llvm.org/docs/Dialects/Vector/#vectortransfer_read-vectortransferreadop
         --
-        `%D[0..64, 0..64]` of `?x?`: not proved to be in bounds.
+        `%D[0..64, 0..64]` of `?x?`: in bounds if `65 <= dim(%D, 0)` and `65 <= dim(%D, 1)`.
 
         - across threads: the same for all
 

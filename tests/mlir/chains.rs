@@ -372,3 +372,14 @@ fn a_hint_is_its_operand() {
         MLIR.hover(&chain("%$0r = iree_codegen.index_hint %t(#iree_gpu.lane_constant<4>) : index"));
     assert!(hover.contains("%r = %t\n") && hover.contains("`[0, 255]`"), "{hover}");
 }
+
+#[test]
+fn a_result_is_named_where_others_are_unused() {
+    let text = crate::function(
+        "%j = affine.linearize_index disjoint [%m, %n] by (8) : index
+        %row, %column = affine.delinearize_index %j into (8) : index, index
+        \"a.use\"(%column) : (index) -> ()",
+    );
+    let findings = MLIR.findings(&text);
+    assert!(findings.contains("this simplifies to `%column = %n`"), "{findings}");
+}

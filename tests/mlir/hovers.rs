@@ -111,7 +111,7 @@ fn a_subscript() {
                 index[0] = %j
                          = (%i * 32 + %j) mod 32
 
-            `%A[0..24]` of `?`: not proved to be in bounds.
+            `%A[0..24]` of `?`: in bounds if `25 <= dim(%A, 0)`.
 
             - across iterations (`%j`): strided by 8 elements
             - across iterations (`%i`): the same for all
@@ -208,7 +208,7 @@ fn an_open_compare() {
         expect![[r#"
                 %o = %j <s %n
 
-            Whether it has one result is an open question: what is known here allows both.
+            Not decided: nothing that is known here rules out true or false.
 
             `arith.cmpi` compares two integers. A predicate that begins with `s` reads them as signed, and one with `u` as unsigned.
 

@@ -3,15 +3,18 @@
 mod accesses;
 mod chains;
 mod compares;
+mod dynamic_sizes;
 mod facts;
 mod forms;
 mod hovers;
+mod launches;
 mod layout;
 mod maps;
 mod names;
 mod ranges;
 mod reading;
 mod rewrites;
+mod strides;
 mod structured;
 #[path = "../support/mod.rs"]
 mod support;
@@ -38,6 +41,15 @@ fn function(body: &str) -> String {
     let parameters =
         "%n: index, %m: index, %x: i32, %y: i32, %A: memref<8xf32>, %D: memref<?x4xf32>";
     format!("func.func @f({parameters}) {{\n{}\n{body}\nreturn\n}}\n", constants.join(" "))
+}
+
+/// What the hover at `$0` says of the strides of an access.
+fn strides(text: &str) -> Vec<String> {
+    MLIR.hover(text)
+        .lines()
+        .filter_map(|line| line.strip_prefix("- across "))
+        .map(String::from)
+        .collect()
 }
 
 /// `template` gives the finding `code` with `hit` in the place of `@@`, and none with `miss`.

@@ -161,3 +161,89 @@ fn sizes_that_disagree_give_no_formula() {
     assert!(said(&copy.replace("@@", "%X : tensor<4x16xf32>")).contains("%C[d0, d1] = %X[d0, d1]"));
     assert!(!said(&copy.replace("@@", "%A : tensor<4x8xf16>")).contains("%C["));
 }
+
+/// The lines of code in the hover on `%r`, on one line. The text must have no finding.
+fn code_of(ops: &str) -> String {
+    assert_eq!(MLIR.codes(&format!("func.func @f({PARAMETERS}) {{\n{ops}\nreturn\n}}\n")), [""; 0]);
+    let text = said(&ops.replacen("%r", "$0%r", 1));
+    text.lines().map_while(|line| line.strip_prefix("    ")).collect::<Vec<_>>().join("; ")
+}
+
+#[test]
+fn a_reduction_drops_the_dimensions_that_it_lists() {
+    let of = |short: &str, rest: &str| {
+        code_of(&format!(
+            "%r = linalg.reduce {short} ins(%X : tensor<4x16xf32>) outs(%R : tensor<4xf32>) dimensions = [1] {rest}"
+        ))
+    };
+    assert_eq!(of("{ arith.addf }", ""), "%r : tensor<4xf32>; %R[d0] += %X[d0, d1]");
+    assert_eq!(
+        of("{ arith.maximumf {fastmath = #arith.fastmath<nnan>} }", ""),
+        "%r : tensor<4xf32>; %R[d0] = maximumf(%R[d0], %X[d0, d1])"
+    );
+    assert_eq!(of("{ arith.subf }", ""), "%r : tensor<4xf32>");
+    assert_eq!(
+        of("", "(%x: f32, %out: f32) {\n%y = arith.subf %x, %out : f32\nlinalg.yield %y : f32\n}"),
+        "%r : tensor<4xf32>; %R[d0] = %X[d0, d1] - %R[d0]"
+    );
+    assert_eq!(
+        code_of(
+            r#"%I = tensor.empty() : tensor<4xf16>  %H = tensor.empty() : tensor<4x16xf16>
+            %q, %r = "linalg.reduce"(%X, %H, %R, %I) <{dimensions = array<i64: 1>}> ({
+            ^bb0(%x: f32, %h: f16, %a: f32, %b: f16):
+              %y = arith.addf %x, %a : f32
+              linalg.yield %y, %h : f32, f16
+            }) : (tensor<4x16xf32>, tensor<4x16xf16>, tensor<4xf32>, tensor<4xf16>) -> (tensor<4xf32>, tensor<4xf16>)"#
+        ),
+        "%r : tensor<4xf16>; %R[d0] += %X[d0, d1]; %I[d0] = %H[d0, d1]"
+    );
+}
+
+#[test]
+fn a_map_applies_its_region_to_each_element() {
+    let of = |short: &str, rest: &str| {
+        code_of(&format!(
+            "%r = linalg.map {short} ins(%X, %C : tensor<4x16xf32>, tensor<4x16xf32>) outs(%C : tensor<4x16xf32>) {rest}"
+        ))
+    };
+    let difference = "%r : tensor<4x16xf32>; %C[d0, d1] = %X[d0, d1] - %C[d0, d1]";
+    assert_eq!(of("{ arith.subf }", ""), difference);
+    for output in ["", ", %o: f32"] {
+        let region = format!(
+            "(%a: f32, %b: f32{output}) {{\n%y = arith.subf %a, %b : f32\nlinalg.yield %y : f32\n}}"
+        );
+        assert_eq!(of("", &region), difference);
+    }
+    assert_eq!(of("{ my.op }", ""), "%r : tensor<4x16xf32>");
+}
+
+#[test]
+fn an_elementwise_operation_has_a_kind_and_may_have_maps() {
+    let of = |kind: &str, rest: &str| {
+        code_of(&format!(
+            "%r = linalg.elementwise kind=#linalg.elementwise_kind<{kind}> {rest} outs(%C : tensor<4x16xf32>) -> tensor<4x16xf32>"
+        ))
+    };
+    assert_eq!(
+        of("exp", "ins(%X : tensor<4x16xf32>)"),
+        "%r : tensor<4x16xf32>; %C[d0, d1] = exp(%X[d0, d1])"
+    );
+    let rows = "indexing_maps = [affine_map<(i, j) -> (i, j)>, affine_map<(i, j) -> (i)>, affine_map<(i, j) -> (i, j)>]
+        ins(%X, %R : tensor<4x16xf32>, tensor<4xf32>)";
+    assert_eq!(of("sub", rows), "%r : tensor<4x16xf32>; %C[i, j] = %X[i, j] - %R[i]");
+}
+
+#[test]
+fn a_contraction_combines_by_its_kind_also_under_a_mask() {
+    let of = |kind: &str| {
+        code_of(&format!(
+            r#"%a = my.a : vector<4xf32> %m = my.m : vector<4xi1>
+            %r = vector.mask %m {{ vector.contract {{indexing_maps = [affine_map<(k) -> (k)>, affine_map<(k) -> (k)>,
+                affine_map<(k) -> ()>], iterator_types = ["reduction"], kind = #vector.kind<{kind}>}}
+                %a, %a, %s : vector<4xf32>, vector<4xf32> into f32 }} : vector<4xi1> -> f32"#
+        ))
+    };
+    assert_eq!(of("add"), "%r : f32; %s += %a[k] * %a[k]");
+    assert_eq!(of("mul"), "%r : f32; %s *= %a[k] * %a[k]");
+    assert_eq!(of("maxnumf"), "%r : f32; %s = maxnumf(%s, %a[k] * %a[k])");
+}

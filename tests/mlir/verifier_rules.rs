@@ -158,7 +158,7 @@ fn an_example_is_shown_only_where_a_call_reaches_it() {
         "%q = arith.divsi %a, %b : i32",
         "%e = arith.cmpi eq, %a, %b : i32\ncf.assert %e, \"equal\"",
     ] {
-        assert!(hover(before).contains("an open question"), "{}", hover(before));
+        assert!(hover(before).contains("Not decided"), "{}", hover(before));
     }
 }
 

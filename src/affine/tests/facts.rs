@@ -129,7 +129,7 @@ fn ranges_have_bounds_and_a_stride() {
     assert_eq!(range("", "(d0 mod 8) * 4").unwrap(), "in `[0, 28]`, a multiple of 4");
     assert_eq!(
         range("d0 >= 0, d0 <= 30, d0 mod 8 == 0", "d0 + 1").unwrap(),
-        "in `[1, 25]`, 1 more than a multiple of 8"
+        "in `[1, 25]`, of the form `8k + 1`"
     );
     assert_eq!(range("", "d0 mod s0").unwrap(), "at least `0`");
     assert_eq!(range("d0 >= 8, d0 <= 15", "d0 floordiv 8").unwrap(), "always `1`");

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 
 use super::attributes::{self, Dictionary, read_dictionary, short_value, unit_value};
 use super::cursor::{Cursor, Mismatch, Read, require, understood};
@@ -12,7 +12,7 @@ use super::ranges::{any_assumption, assumption};
 use super::record::{AttributeValue, DYNAMIC, Record, Use};
 use super::typing::{Stated, Typing};
 use super::verify::disagreement;
-use super::{Known, Type};
+use super::{Known, Type, table};
 use crate::mlir::syntax::{At, Kind};
 
 pub fn decode<'a>(record: &mut Record<'a>, typing: &mut Typing<'a>) -> Read<()> {
@@ -98,6 +98,8 @@ impl Decoder<'_, '_> {
             Piece::ResultTypes => self.result_types(cursor)?,
             Piece::Argument => self.argument(cursor)?,
             Piece::Arguments => cursor.each(|cursor| self.argument(cursor))?,
+            Piece::TypedArguments => cursor.each(|cursor| self.typed_argument(cursor))?,
+            Piece::ShortRegion(name) => self.short_region(cursor, name)?,
             Piece::Initialized(group) => cursor.each(|cursor| {
                 self.argument(cursor)?;
                 cursor.expect(Kind::Mark(b'='), "`=` and a value")?;
@@ -181,6 +183,33 @@ impl Decoder<'_, '_> {
         self.record.arguments.push(cursor.expect(Kind::Value, "the loop's variable")?);
         cursor.skip_location();
         Ok(())
+    }
+
+    fn typed_argument(&mut self, cursor: &mut Cursor<'_>) -> Read<()> {
+        let (tree, at) = (cursor.tree, cursor.expect(Kind::Value, "an argument")?);
+        cursor.expect(Kind::Mark(b':'), "`:` and a type")?;
+        let stated = self.typing.read(cursor.ty()?);
+        cursor.skip_location();
+        require(!tree.is_use(at))?;
+        self.record.arguments.push(at);
+        self.typing.unify(at, tree.value(at), &stated)
+    }
+
+    /// Flags may follow the name. With them, the parser has taken the braces for a region.
+    fn short_region(&mut self, cursor: &mut Cursor<'_>, name: &'static str) -> Read<()> {
+        let (tree, mut inside) = (cursor.tree, cursor.enter(b'{')?);
+        let first = inside.expect(Kind::Word, "an operation")?;
+        let regions = &tree.op(self.record.id).regions;
+        self.regions +=
+            regions.iter().filter(|&&it| tree.region(it).content.start == first).count();
+        let is_flags =
+            |entry: Range<At>| matches!(tree.word(entry.start), "fastmath" | "overflowFlags");
+        let has_only_flags = tree.list(inside.group(b'{').unwrap_or_default()).all(is_flags);
+        match table::find(tree.word(first)).filter(|_| has_only_flags) {
+            Some(entry) => self.record.set(name, AttributeValue::Keywords(smallvec![entry.name])),
+            None => self.record.is_modelled = false,
+        }
+        inside.finish()
     }
 
     fn mixed(&mut self, cursor: &mut Cursor<'_>, name: &'static str, group: &str) -> Read<()> {

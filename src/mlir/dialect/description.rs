@@ -76,6 +76,8 @@ pub enum Count {
     One,
     Optional,
     Variadic,
+    /// Any number, which all the groups of the operation share.
+    Matched,
 }
 
 #[derive(Clone, Copy)]
@@ -95,6 +97,8 @@ pub enum Constraint {
     Derived(fn(&Record<'_>) -> Option<Type>),
     /// There is one such operand for each result, and it has that result's type.
     LikeResults,
+    /// Each such result has the type of the operand at its position in `outputs`.
+    LikeOutputs,
 }
 
 #[derive(Clone, Copy)]
@@ -220,6 +224,10 @@ pub enum Piece {
     Argument,
     /// Such names between commas, up to the closing bracket.
     Arguments,
+    /// `%argument: type` between commas, up to the closing bracket.
+    TypedArguments,
+    /// `{ dialect.name }`: the one operation of a region that is left out, as this attribute.
+    ShortRegion(&'static str),
     /// `%argument = %operand` between commas, up to the closing bracket.
     Initialized(&'static str),
     Region,
@@ -255,7 +263,7 @@ impl Attribute {
 
 impl Constraint {
     pub fn is_derived(self) -> bool {
-        matches!(self, Self::Derived(_))
+        matches!(self, Self::Derived(_) | Self::LikeOutputs)
     }
 }
 

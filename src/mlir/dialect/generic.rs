@@ -83,6 +83,9 @@ fn assign_groups(record: &mut Record<'_>) -> Read<()> {
         Some(AttributeValue::Integers(sizes)) if has_segments => {
             understood(sizes.iter().map(|&size| usize::try_from(size).ok()).collect())?
         }
+        None if groups.iter().all(|group| group.1 == Count::Matched) => {
+            groups.iter().map(|_| found / groups.len()).collect()
+        }
         None if !has_segments || spare == 0 => {
             groups.iter().map(|group| if group.1 == Count::One { 1 } else { spare }).collect()
         }
@@ -92,7 +95,11 @@ fn assign_groups(record: &mut Record<'_>) -> Read<()> {
     let mut operands = record.operands.iter_mut();
     for (group, size) in sizes.into_iter().enumerate() {
         let count = groups[group].1;
-        require(size == 1 || count == Count::Variadic || size == 0 && count == Count::Optional)?;
+        require(
+            size == 1
+                || matches!(count, Count::Variadic | Count::Matched)
+                || size == 0 && count == Count::Optional,
+        )?;
         for _ in 0..size {
             understood(operands.next())?.group = group;
         }

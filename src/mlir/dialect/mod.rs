@@ -25,15 +25,14 @@ mod function;
 mod generic;
 mod integers;
 mod known;
+mod launch;
 pub mod meaning;
 mod own;
 mod ranges;
 mod record;
 mod reference;
 mod regions;
-#[allow(dead_code, reason = "the analyses of lanes and accesses are being written")]
 mod semantics;
-#[allow(dead_code, reason = "the analyses of lanes and accesses are being written")]
 mod structured;
 mod table;
 mod types;
@@ -87,12 +86,12 @@ impl<'a> Reader<'a> {
         let read = match op.grammar {
             Some(grammar) => self.decode(Record::new(tree, id, grammar)),
             None if tree.is_generic(id) => {
-                foreign::check_generic(tree, id, &mut self.typing).map(|()| Semantics::Opaque)
+                foreign::check_generic(tree, id, &mut self.typing).map(|()| self.read_unchecked(id))
             }
             None if op.known == Known::Function && tree.op_name(id) == "func.func" => {
                 foreign::check_parameters(tree, id).map(|()| Semantics::Opaque)
             }
-            None => return Ok(Semantics::Opaque),
+            None => return Ok(self.read_unchecked(id)),
         };
         match read {
             Ok(semantics) => Ok(semantics),
@@ -110,6 +109,19 @@ impl<'a> Reader<'a> {
             }
             Err(Mismatch::NotUnderstood) => Ok(Semantics::Opaque),
         }
+    }
+
+    /// A few operations name their region's arguments in a header of their own, and so have no grammar
+    /// in their entry. They are read where they are well formed, and are opaque otherwise.
+    fn read_unchecked(&mut self, id: OpId) -> Semantics {
+        let tree = self.tree;
+        let read = match (tree.op(id).known == Known::Transparent).then(|| tree.op_name(id)) {
+            Some("gpu.launch") => launch::read(tree, id, &mut self.typing),
+            Some("linalg.map") => self.decode(Record::new(tree, id, &table::MAP)),
+            Some("linalg.reduce") => self.decode(Record::new(tree, id, &table::REDUCE)),
+            _ => return Semantics::Opaque,
+        };
+        read.unwrap_or(Semantics::Opaque)
     }
 
     fn decode(&mut self, mut record: Record<'a>) -> Read<Semantics> {

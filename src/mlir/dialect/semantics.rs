@@ -59,11 +59,9 @@ pub enum Semantics {
     Dim {
         source: At,
         index: At,
-        ty: At,
     },
     Allocation {
         sizes: Vec<At>,
-        ty: At,
     },
     /// A value that is known by its range alone.
     Id {
@@ -151,6 +149,12 @@ pub enum Semantics {
         groups: Vec<Vec<usize>>,
         sizes: Option<Vec<Operand>>,
     },
+    /// A view of the source's allocation, from whose start the offset counts.
+    Reinterpret {
+        source: At,
+        offset: Operand,
+        sizes: Vec<Operand>,
+    },
     Structured(Box<Structured>),
 
     /// The first region ends in `Condition`, and the second in `Yield`.
@@ -169,6 +173,8 @@ pub enum Semantics {
         successors: Vec<Successor>,
     },
     IndexingLoop(Box<IndexingLoop>),
+    /// The three axes of the grid, and then those of a block.
+    Launch(Vec<LaunchAxis>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -181,6 +187,14 @@ pub enum IdKind {
     Cluster,
     /// A size or a count, which is the same for all threads.
     Count,
+}
+
+/// The region's argument `id` counts up to the operand `size`, and its argument `count` is that.
+#[derive(Clone, Copy)]
+pub struct LaunchAxis {
+    pub id: At,
+    pub count: At,
+    pub size: At,
 }
 
 /// A value that a loop carries.
@@ -203,7 +217,6 @@ pub struct IndexingLoop {
     pub dimensions: Vec<At>,
     /// The region's arguments before the carried ones: the map's symbols, and then its results.
     pub variables: Vec<At>,
-    pub carried: Vec<Carried>,
 }
 
 #[derive(Clone, Copy)]
@@ -232,8 +245,6 @@ pub enum Expressions {
 }
 
 pub struct Access {
-    /// `None` unless the operation touches just the one element.
-    pub element_of: Option<At>,
     /// Where it begins. A bare list has one entry for each dimension of the base.
     pub subscripts: SmallVec<[Expressions; 1]>,
     pub base: At,

@@ -28,10 +28,14 @@ pub enum Payload {
     Copy,
     /// `out += a * b`
     MultiplyAdd,
-    /// `out = f(out, a)`, for `+`, `max` or `min`.
+    /// `out = f(out, a * b)`, for a contraction of this kind.
+    Contract(&'static str),
+    /// `out = f(out, a)`, for an operator or a function whose operands commute.
     Accumulate(&'static str),
     /// An operator, or the name of a function.
     Elementwise(&'static str),
+    /// An operation or a function by its name, which takes the inputs without a conversion.
+    Apply(&'static str),
 }
 
 pub enum Maps {

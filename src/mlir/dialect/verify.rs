@@ -107,8 +107,8 @@ fn count_results(record: &mut Record<'_>) -> Read<()> {
         (_, Constraint::Any) => stated,
         (Count::Optional, _) if is_implied => named.min(1),
         (Count::Optional, _) => stated.min(1),
-        (Count::Variadic, _) if is_implied => require(RESULTS.admits(named)).map(|()| named)?,
-        (Count::Variadic, _) => stated,
+        _ if is_implied => require(RESULTS.admits(named)).map(|()| named)?,
+        _ => stated,
     };
     if is_implied {
         record.results.resize(count, None);
@@ -155,6 +155,9 @@ pub fn resolve(
         Constraint::Fixed(width) => Some(implied(Type::Integer(width))),
         Constraint::Is(variable) => record.variable(variable).cloned(),
         Constraint::LikeResults => record.results.get(position).cloned().flatten(),
+        Constraint::LikeOutputs => {
+            record.uses("outputs").nth(position).and_then(|it| it.ty.clone())
+        }
         Constraint::Derived(derive) => derive(record).map(implied),
     };
     match (expected, stated) {

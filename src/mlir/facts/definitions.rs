@@ -3,10 +3,13 @@
 use super::interval::Interval;
 use super::{Fact, Knowledge, Limits, Wording};
 use crate::affine::{Constraint, Expr, Extremum, Op, Premise};
-use crate::mlir::dialect::{Application, Declared, Operand, Semantics, Width, declared_range};
+use crate::mlir::dialect::{
+    Application, Declared, LaunchAxis, Operand, Semantics, Width, declared_range,
+};
 use crate::mlir::sizes::{Given, size};
 use crate::mlir::syntax::{At, OpId, Origin, Value};
 use crate::prove::Cap;
+use crate::prove::bits::Pred;
 
 const BITS: Cap = Cap::new(64, "bits in a value that linear facts describe");
 const PARTS: Cap = Cap::new(32, "sizes in a basis, or results of a minimum or maximum");
@@ -37,7 +40,7 @@ impl Knowledge<'_> {
             &(Semantics::Same { operand } | Semantics::Broadcast { source: operand }) => {
                 self.copied(id, operand).map(|width| (operand, width)).into_iter().collect()
             }
-            &Semantics::Dim { source, index, .. } => match self.size(id, source, index) {
+            &Semantics::Dim { source, index } => match self.size(id, source, index) {
                 Some((user, Operand::Value(at))) if self.paths.may_rely_on(user, at) => {
                     return vec![(self.tree.value(at), Width::Index)];
                 }
@@ -63,6 +66,9 @@ impl Knowledge<'_> {
                     definition.op,
                     first as usize + value.number as usize,
                 )
+            }
+            Origin::Argument if let Semantics::Launch(axes) = self.semantics(definition.op) => {
+                _ = self.define_launched(number, definition.op, definition.at, axes)
             }
             Origin::Argument => _ = self.define_counter(number, definition.op, definition.at),
             Origin::Guessed | Origin::Free => return,
@@ -112,7 +118,7 @@ impl Knowledge<'_> {
                 let operand = self.read(id, operand, self.copied(id, operand)?);
                 self.state_equal(number, at, operand, false);
             }
-            &Semantics::Dim { source, index, .. } => {
+            &Semantics::Dim { source, index } => {
                 if let Some((user, size)) = self.size(id, source, index) {
                     let size = self.operand(user, size, Width::Index);
                     self.state_equal(number, at, size, false);
@@ -129,6 +135,30 @@ impl Knowledge<'_> {
                 self.state_declared(number, declared);
             }
             _ => {}
+        }
+        Some(())
+    }
+
+    /// An id of `gpu.launch` is below its size, and a count is that size.
+    fn define_launched(
+        &mut self,
+        number: u32,
+        id: OpId,
+        at: At,
+        axes: &[LaunchAxis],
+    ) -> Option<()> {
+        let axis = axes.iter().find(|axis| at == axis.id || at == axis.count)?;
+        let size = self.read(id, axis.size, Width::Index);
+        if at == axis.count {
+            self.state_equal(number, at, size, false);
+            return Some(());
+        }
+        let high = self.limits(&size).high().checked_sub(1).filter(|&it| it >= 0)?;
+        self.state_range(number, at, Limits::between(0, high));
+        if size.as_constant().is_none() {
+            let left = Expr::dim(number);
+            let below = Constraint::at_least(size.clone() - 1, left.clone()).into();
+            self.state(number, below, at, Wording::Compared { left, pred: Pred::Slt, right: size });
         }
         Some(())
     }

@@ -34,7 +34,7 @@ pub(super) fn find(
 ) -> Option<()> {
     let (tree, formulas) = (view.tree, &mut view.knowledge.formulas);
     let footprint = formulas.footprint(id)?;
-    let Some(Escape { dimension, index, size, place }) = formulas.violation(&footprint) else {
+    let Some(Escape { dimension, index, size, place, .. }) = formulas.violation(&footprint) else {
         return unpadded(view, found, &footprint, access);
     };
     let which =

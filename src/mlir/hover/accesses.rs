@@ -1,6 +1,7 @@
 //! The elements that an access touches, whether they are in bounds, and its strides.
 
 use super::Hoverer;
+use super::structured::listed;
 use super::values::Answer;
 use crate::formula::Effort;
 use crate::mlir::decide::{decided_mask, mask_reasons};
@@ -46,14 +47,12 @@ impl Hoverer<'_> {
         let (id, tree, formulas) =
             (footprint.id, &self.body.tree, &mut self.view.knowledge.formulas);
         let (mut indices, mut sizes) = (Vec::new(), Vec::new());
-        for &Axis { index, size, .. } in &footprint.axes {
-            let Some(range) = formulas.range(id, index, &footprint.active, Effort::Full) else {
+        for (dimension, &Axis { size, .. }) in footprint.axes.iter().enumerate() {
+            let Some([low, high]) = formulas.show_ends(footprint, dimension) else {
                 return Some(prose!("It touches no element"));
             };
             let size = size
                 .and_then(|size| formulas.range(id, size, &[], Effort::Full)?.interval.as_number());
-            let range = if size.is_some() { range.as_index() } else { range.as_readable() };
-            let [low, high] = range.ends().map(|end| end.map_or("?".into(), |it| it.to_string()));
             indices.push(if low == high { low } else { format!("{low}..{high}") });
             sizes.push(size.map_or("?".into(), |it| it.to_string()));
         }
@@ -80,15 +79,22 @@ impl Hoverer<'_> {
             };
             let place = escape.place.iter().map(|it| prose!("`{}`", it));
             let word = if escape.place.is_empty() { "" } else { " at " };
-            prose!("index {}{}{}", escape.index, which, word).then(Prose::join(place, ", "))
+            prose!("index ")
+                .then(escape.index)
+                .then(prose!("{}{}", which, word))
+                .then(Prose::join(place, ", "))
         };
-        Some(match self.view.knowledge.formulas.reach(footprint) {
+        let formulas = &mut self.view.knowledge.formulas;
+        Some(match formulas.reach(footprint) {
             Some(Reach::Inside) => prose!("in bounds"),
             Some(Reach::Outside(escape)) => prose!("out of bounds, with ").then(at(escape)),
             Some(Reach::Padded(escape)) => {
                 prose!("past its bounds, which is allowed here, with ").then(at(escape))
             }
             None if footprint.pointer.is_some() => return None,
+            None if formulas.never_fits(footprint) => prose!("out of bounds whenever it runs"),
+            None if let Some(all) = formulas.requirements(footprint) => prose!("in bounds if ")
+                .then(listed(all.iter().map(|it| prose!("`{}`", it)).collect())),
             None => prose!("not proved to be in bounds"),
         })
     }
@@ -107,7 +113,13 @@ impl Hoverer<'_> {
             (runs, _) => format!("{runs} runs of {length} contiguous"),
         };
         let is_masked = self.view.knowledge.formulas.mask_of(footprint.id).is_some();
-        Some(prose!("{}{} `{}`{}", if is_masked { "up to " } else { "" }, count, element, each))
+        Some(prose!(
+            "{} `{}`{}{}",
+            count,
+            element,
+            each,
+            if is_masked { ", under a mask" } else { "" }
+        ))
     }
 }
 
@@ -144,6 +156,7 @@ fn stride(alike: &[Across], length: i128) -> Prose {
             group.map_or(kind.clone(), |size| format!("{kind} within each group of {size}"))
         }
         Stride::Along { dimension, by } => format!("strided by {by} in dimension {dimension}"),
+        Stride::Apart => "each has its own buffer".into(),
         Stride::Varies => "no fixed stride".into(),
     };
     prose!("across {}", across.noun).then(name).then(prose!(": {}", words))

@@ -36,14 +36,11 @@ pub fn describe(view: &mut View<'_>, id: OpId) -> Option<(String, Prose)> {
             prose!("True for `{}`, and false for `{}`", example(&when_true), example(&when_false)),
         ),
         Truth::Varies { .. } => {
-            prose!("Whether it has one result is an open question: what is known here allows both.")
+            prose!("Not decided: nothing that is known here rules out true or false.")
         }
         Truth::Constant => at_width(prose!("It has one outcome at most")),
         Truth::Unknown(why) => {
-            prose!(
-                "Whether it has one result is an open question: the prover gave up, since {}.",
-                why
-            )
+            prose!("Not decided: the prover gave up, since {}.", why)
         }
     };
     Some((formula.unwrap_or_else(|| tree.one_line(tree.without_location(id))), note))

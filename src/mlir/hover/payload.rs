@@ -1,4 +1,4 @@
-//! The region of a `linalg.generic` as assignments to the elements of its outputs.
+//! The region of a `linalg` operation as assignments to the elements of its outputs.
 //!
 //! A value keeps its name where its operation has no notation, so nothing is left out.
 
@@ -6,7 +6,8 @@ use std::fmt;
 
 use crate::compare::{relation, symbol};
 use crate::mlir::dialect::{
-    Arithmetic, Expressions, Extent, Iteration, Operand, Semantics, Structured,
+    Arithmetic, Expressions, Extent, Iteration, Known, Operand, Semantics, Structured, Type,
+    description_of,
 };
 use crate::mlir::syntax::{At, Kind, OpId, Origin, RegionId};
 use crate::mlir::view::View;
@@ -52,6 +53,28 @@ impl Term {
             text: format!("{} {symbol} {}", left.within(least[0]), right.within(least[1])),
             binding,
         }
+    }
+
+    fn between(symbol: &str, operands: Vec<Self>) -> Option<Self> {
+        let [left, right] = <[Self; 2]>::try_from(operands).ok()?;
+        Some(Self::infix(left, symbol, right))
+    }
+
+    /// An operation or a function by its name, which may have a dialect.
+    pub fn applied(name: &str, operands: Vec<Self>, result: &Type) -> Option<Self> {
+        let known = description_of(name).map(|entry| entry.known);
+        let symbol = match name.rsplit('.').next()? {
+            _ if let Some(Known::Binary(Arithmetic::Basic(op))) = known => symbol(op),
+            "add" | "addf" => "+",
+            "sub" | "subf" => "-",
+            "mul" | "mulf" => "*",
+            "div" | "divf" => "/",
+            name if CONVERSIONS.contains(&name) => {
+                return Some(Self::call(&result.to_string(), operands));
+            }
+            name => return Some(Self::call(name, operands)),
+        };
+        Self::between(symbol, operands)
     }
 
     fn within(self, least: Binding) -> String {
@@ -200,25 +223,15 @@ impl<'s, 'a> Statements<'s, 'a> {
             (&Semantics::Binary { op: Arithmetic::Basic(op), .. }, _) => Some(symbol(op)),
             (&Semantics::Compare { pred, .. }, _) => Some(relation(pred)),
             _ if !matches!(dialect, "arith" | "math") || name == "constant" => return None,
-            (_, "addf") => Some("+"),
-            (_, "subf") => Some("-"),
-            (_, "mulf") => Some("*"),
-            (_, "divf") => Some("/"),
             // Only the custom form has the predicate as a word.
             (_, "cmpf" | "cmpi") if tree.is_generic(id) => return None,
             (_, "cmpf" | "cmpi") => Some(tree.word(tree.op(id).name + 1)),
             _ => None,
         };
         let operands: Vec<Term> = self.operands(id).into_iter().map(|at| self.term(at)).collect();
-        Some(match symbol {
-            Some(symbol) => {
-                let [left, right] = <[Term; 2]>::try_from(operands).ok()?;
-                Term::infix(left, symbol, right)
-            }
-            None if CONVERSIONS.contains(&name) => {
-                Term::call(&body.result_type(id)?.to_string(), operands)
-            }
-            None => Term::call(name, operands),
-        })
+        match symbol {
+            Some(symbol) => Term::between(symbol, operands),
+            None => Term::applied(name, operands, body.result_type(id)?),
+        }
     }
 }

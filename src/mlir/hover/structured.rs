@@ -55,19 +55,27 @@ impl Hoverer<'_> {
             let is_converted = element_type(*structured.inputs.get(position)?)? != ty;
             Some(if is_converted { Term::call(&ty.to_string(), [term]) } else { term })
         };
-        let (sign, term) = match structured.payload {
-            Payload::MultiplyAdd => ("+=", Term::infix(input(0)?, "*", input(1)?)),
-            Payload::Accumulate("+") => ("+=", input(0)?),
-            Payload::Accumulate(name) => {
-                ("=", Term::call(name, [Term::name(output.clone()), input(0)?]))
+        let combined = |how: &str, term: Term| match how.starts_with(char::is_alphabetic) {
+            true => format!("{output} = {}", Term::call(how, [Term::name(output.clone()), term])),
+            false => format!("{output} {how}= {term}"),
+        };
+        let product = || Some(Term::infix(input(0)?, "*", input(1)?));
+        let term = match structured.payload {
+            Payload::MultiplyAdd => return Some(combined("+", product()?)),
+            Payload::Contract("mul") => return Some(combined("*", product()?)),
+            Payload::Contract(kind) => return Some(combined(kind, product()?)),
+            Payload::Accumulate(how) => return Some(combined(how, input(0)?)),
+            Payload::Apply(name) => {
+                let inputs = elements[..structured.inputs.len()].iter().cloned().map(Term::name);
+                Term::applied(name, inputs.collect(), ty)?
             }
             Payload::Elementwise(name) if name.starts_with(char::is_alphabetic) => {
-                ("=", Term::call(name, (0..structured.inputs.len()).filter_map(input)))
+                Term::call(name, (0..structured.inputs.len()).filter_map(input))
             }
-            Payload::Elementwise(symbol) => ("=", Term::infix(input(0)?, symbol, input(1)?)),
-            Payload::Copy | Payload::Region => ("=", input(0)?),
+            Payload::Elementwise(symbol) => Term::infix(input(0)?, symbol, input(1)?),
+            Payload::Copy | Payload::Region => input(0)?,
         };
-        Some(format!("{output} {sign} {term}"))
+        Some(format!("{output} = {term}"))
     }
 
     fn loop_sizes(&mut self, id: OpId, operands: &[At], indexing: &Indexing) -> Option<Prose> {
@@ -117,7 +125,7 @@ fn reductions(loops: &[Iteration]) -> Option<Prose> {
 }
 
 /// Such as "a, b and c".
-fn listed(mut parts: Vec<Prose>) -> Prose {
+pub(super) fn listed(mut parts: Vec<Prose>) -> Prose {
     let last = parts.split_off(parts.len().saturating_sub(1));
     let others = (!parts.is_empty()).then(|| Prose::join(parts, ", "));
     Prose::join(others.into_iter().chain(last), " and ")

@@ -129,7 +129,18 @@ impl Hoverer<'_> {
                 answer.reasons.extend(later.into_iter().filter(|it| !cited.contains(&it.place)));
             }
             Semantics::PointerAccess { .. } => self.access(id, answer)?,
-            Semantics::Mask { .. } | Semantics::Masked { .. } => self.mask(id, answer)?,
+            Semantics::Mask { .. } => self.mask(id, answer)?,
+            Semantics::Masked { .. } => {
+                let inner = tree.children(*tree.op(id).regions.first()?).next()?;
+                match self.body.semantics(inner) {
+                    // It speaks of the mask itself.
+                    Semantics::Access(_) if self.describe(inner, answer).is_some() => {}
+                    Semantics::Structured(structured) => {
+                        self.structured(inner, structured, answer).or(self.mask(id, answer))?
+                    }
+                    _ => self.mask(id, answer)?,
+                }
+            }
             Semantics::Structured(structured) => self.structured(id, structured, answer)?,
             // Its range is still to be said.
             &Semantics::Same { operand } => {

@@ -5,13 +5,14 @@
 //! that is masked off touches nothing, and neither does an empty slice.
 
 use super::lanes::fixed_shape;
+use super::witness::Point;
 use super::{Formulas, Source};
 use crate::affine::{Notation, Part, Var};
 use crate::formula::{Effort, Node, Op};
-use crate::mlir::body::alias;
 use crate::mlir::dialect::{Access, Extent, Operand, Semantics, Type};
 use crate::mlir::syntax::{At, OpId};
 use crate::prove::Cap;
+use crate::report::{Prose, prose};
 
 const RANK: Cap = Cap::new(12, "dimensions of an access");
 
@@ -26,6 +27,7 @@ pub struct Footprint {
 }
 
 /// One dimension of the base.
+#[derive(Clone, Copy)]
 pub struct Axis {
     pub index: Node,
     /// `None` behind a pointer.
@@ -36,12 +38,12 @@ pub struct Axis {
     pub along: Option<usize>,
     /// How many neighbouring elements one run touches, if that is fixed.
     pub length: Option<i128>,
-    beyond: Beyond,
+    pub(super) beyond: Beyond,
 }
 
 /// What an index outside the size means.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Beyond {
+pub(super) enum Beyond {
     Invalid,
     /// Past the end, a read gives the padding and a write is dropped.
     Padded,
@@ -60,8 +62,10 @@ pub enum Reach {
 /// An element outside the base that a run is sure to reach.
 pub struct Escape {
     pub dimension: usize,
-    pub index: i128,
-    pub size: i128,
+    /// These two are numbers, or else formulas.
+    pub index: Prose,
+    pub size: Prose,
+    is_negative: bool,
     /// The threads and iterations of that run, each as `%i = 7`.
     pub place: Vec<String>,
 }
@@ -136,19 +140,9 @@ impl Formulas<'_> {
 
     /// Whether the memory is, or behind an alias may be, a buffer of AMD's that checks addresses.
     fn is_checked_by_target(&self, base: At) -> bool {
-        let text = self.body.type_at(base).map(Type::to_string).unwrap_or_default();
-        let is_checked = |text: &str| {
-            ["fat_raw_buffer", "buffer_rsrc", "fat_structured_buffer"]
-                .iter()
-                .any(|it| text.contains(it))
-        };
-        let aliases =
-            text.split([' ', ',', '<', '>']).filter(|it| it.starts_with('#') && !it.contains('.'));
-        is_checked(&text)
-            || aliases.into_iter().any(|name| {
-                alias(name, self.context)
-                    .is_none_or(|(body, id)| is_checked(&body.tree.text[body.tree.op_span(id)]))
-            })
+        let words = ["fat_raw_buffer", "buffer_rsrc", "fat_structured_buffer"];
+        let text = self.body.type_at(base).and_then(|ty| self.without_aliases(ty));
+        text.is_none_or(|text| words.iter().any(|it| text.contains(it)))
     }
 
     /// Lays the vector along the axes. Its mask has the dimensions that it spans, in the base's order.
@@ -256,7 +250,7 @@ impl Formulas<'_> {
     }
 
     /// That an index is past the end, and that it is before the start.
-    fn escapes(&mut self, axis: &Axis) -> Option<[Node; 2]> {
+    pub(super) fn escapes(&mut self, axis: &Axis) -> Option<[Node; 2]> {
         let is_below = self.graph.less(axis.index, axis.size?);
         Some([self.graph.not(is_below), self.graph.apply(Op::IsNegative, &[axis.index])])
     }
@@ -291,7 +285,7 @@ impl Formulas<'_> {
             return self.violation(footprint).map(Reach::Outside);
         }
         let is_allowed =
-            |it: &Escape| it.index >= 0 || axes[it.dimension].beyond == Beyond::Checked;
+            |it: &Escape| !it.is_negative || axes[it.dimension].beyond == Beyond::Checked;
         open.iter().find_map(|&it| self.escape(footprint, it)).filter(is_allowed).map(Reach::Padded)
     }
 
@@ -309,10 +303,64 @@ impl Formulas<'_> {
         {
             active.push(self.graph.less(other.index, other.size?));
         }
-        let point = nearness.into_iter().find_map(|(escape, near)| {
-            self.witness(id, near, &[&[escape], &active[..]].concat())
-        })?;
-        let (index, size) = (self.number_at(axis.index, &point)?, self.number_at(size, &point)?);
-        Some(Escape { dimension, index, size, place: self.place(id, axis.index, &point) })
+        let point = nearness
+            .into_iter()
+            .find_map(|(escape, near)| self.witness(id, near, &[&[escape], &active[..]].concat()))
+            .or_else(|| self.escape_for_all_values(id, axis, &active))?;
+        let is_negative = self.number_at(is_before, &point) != Some(0);
+        let (index, size) =
+            (self.words_at(id, axis.index, &point), self.words_at(id, size, &point));
+        Some(Escape {
+            dimension,
+            index,
+            size,
+            is_negative,
+            place: self.place(id, axis.index, &point),
+        })
+    }
+
+    /// A run in which an index that depends on unknown values is outside, whatever those are.
+    fn escape_for_all_values(&mut self, id: OpId, axis: &Axis, active: &[Node]) -> Option<Point> {
+        let (escapes, size) = (self.escapes(axis)?, axis.size?);
+        let is_shared = |it: &Node| !self.is_swept(*it) && self.graph.variables(size).contains(it);
+        let is_likely = self.graph.variables(axis.index).iter().any(is_shared)
+            || escapes.iter().any(|&it| self.graph.as_constant(it) == Some(-1));
+        (is_likely && axis.beyond == Beyond::Invalid).then_some(())?;
+        let [index, size] = [axis.index, size].map(|it| self.exact(it));
+        let excess = self.graph.sub(index, size);
+        let (_, mut terms) = self.graph.linear(excess);
+        terms.retain(|it| self.graph.variables(it.0).iter().all(|&it| self.is_swept(it)));
+        let reach = self.graph.sum(0, terms);
+        let point = self.witness(id, reach, active)?;
+        // A little more than the size is past it, or else has wrapped to a negative number.
+        if self.number_at(excess, &point).is_some_and(|it| (0..1 << 30).contains(&it)) {
+            return Some(point);
+        }
+        let inside = escapes.map(|escape| {
+            let there = self.graph.substitute(escape, &point);
+            self.graph.not(there)
+        });
+        self.rules_out(id, &inside, Effort::Full).then_some(point)
+    }
+
+    /// Whether each run is out of bounds, though none need be sure to happen.
+    pub fn never_fits(&mut self, footprint: &Footprint) -> bool {
+        let is_plain = footprint.active.iter().all(|&it| self.graph.as_constant(it) == Some(-1))
+            && footprint.axes.iter().all(|axis| axis.beyond == Beyond::Invalid);
+        is_plain
+            && footprint.axes.iter().any(|axis| {
+                let inside = self.escapes(axis).map(|all| all.map(|it| self.graph.not(it)));
+                inside.is_some_and(|it| self.rules_out(footprint.id, &it, Effort::Full))
+            })
+    }
+
+    fn words_at(&mut self, id: OpId, node: Node, point: &Point) -> Prose {
+        let there = self.graph.substitute(node, point);
+        if let Some(number) = self.graph.as_constant(there) {
+            return prose!("{}", number);
+        }
+        let exact = self.exact(there);
+        let named = self.in_names(id, exact).or_else(|| self.in_names(id, node));
+        prose!("`{}`", named.and_then(|it| self.show(it)).unwrap_or("?".into()))
     }
 }

@@ -78,6 +78,9 @@ impl Formulas<'_> {
                 }
                 Some(parts)
             }
+            Semantics::Launch(axes) => {
+                Some(self.launch_conditions(id, axes)?.into_iter().map(|it| (it, None)).collect())
+            }
             _ => RUN_ONCE.contains(&self.tree.op_name(id)).then(Vec::new),
         }
     }

@@ -6,67 +6,131 @@ use rustc_hash::FxHashMap;
 
 use super::{Formulas, Source};
 use crate::formula::{Bits, Interval, Node, Op};
-use crate::mlir::dialect::{IdKind, Semantics};
-use crate::mlir::syntax::OpId;
+use crate::mlir::dialect::{IdKind, LaunchAxis, Semantics};
+use crate::mlir::syntax::{At, OpId, RegionId};
 
 /// A bound this high is the limit of the hardware, and says nothing of how many are launched.
 const THREAD_LIMIT: i128 = 1024;
 const BLOCK_LIMIT: i128 = 65_535;
 const LANE_LIMIT: i128 = 128;
 
-/// For each operation of a kernel that reads an id, what all that read this id say of it.
-pub(super) type Launch = FxHashMap<OpId, Id>;
+/// What is known of each id of a kernel, by each token that gives it: the name of an operation that
+/// reads it, or an argument of `gpu.launch`.
+pub(super) type Launch = FxHashMap<At, Id>;
 
 #[derive(Clone, Copy)]
 pub(super) struct Id {
-    pub first: OpId,
+    pub first: At,
     pub kind: IdKind,
     /// It holds the ranges that the operations declare.
     range: Interval,
     /// The ids that surely run; `None` for a count, of which no value is sure.
     pub launched: Option<Interval>,
+    /// The `gpu.launch` that gives its axis a size, and that operand.
+    size: Option<(OpId, At)>,
 }
 
 impl Formulas<'_> {
     pub(super) fn id(&mut self, id: OpId, bits: Bits) -> Option<Node> {
         let Semantics::Id { range: own, .. } = self.body.semantics(id) else { return None };
-        let Id { first, range, .. } = *self.launch(id)?.get(&id)?;
-        let variable = self.variable(Source::Id(first), range.meet(bits.widest())?, bits, &[]);
-        Some(self.graph.apply(Op::Within(Interval::new(own.least, own.greatest)), &[variable]))
+        let shared = *self.launch(id)?.get(&self.tree.op(id).name)?;
+        let node = self.id_formula(shared, bits)?;
+        Some(self.graph.apply(Op::Within(Interval::new(own.least, own.greatest)), &[node]))
+    }
+
+    pub(super) fn launch_argument(&mut self, launch: OpId, at: At) -> Option<Node> {
+        let own = *self.ids_of(launch, self.paths.scope(launch)).get(&at)?;
+        self.id_formula(own, self.index_bits())
+    }
+
+    /// That each id of a launch is below its size. Only this says which ids run.
+    pub(super) fn launch_conditions(
+        &mut self,
+        launch: OpId,
+        axes: &[LaunchAxis],
+    ) -> Option<Vec<Node>> {
+        let condition = |axis: &LaunchAxis| {
+            let (id, size) =
+                (self.launch_argument(launch, axis.id)?, self.read(launch, axis.size)?);
+            Some(self.graph.less(id, size))
+        };
+        axes.iter().map(condition).collect()
+    }
+
+    fn id_formula(
+        &mut self,
+        Id { first, kind, mut range, size, .. }: Id,
+        bits: Bits,
+    ) -> Option<Node> {
+        if let Some((launch, size)) = size {
+            let size = self.read(launch, size)?;
+            if kind == IdKind::Count {
+                return Some(size);
+            }
+            range.high = self.graph.range(size).high.checked_sub(1).filter(|&it| it >= 0)?;
+        }
+        Some(self.variable(Source::Id(first), range.meet(bits.widest())?, bits, &[]))
+    }
+
+    /// The launch, or else the function, whose threads run an operation.
+    pub(super) fn kernel(&self, id: OpId) -> Option<OpId> {
+        let (tree, scope) = (self.tree, self.paths.scope(id));
+        let is_kernel =
+            |&it: &OpId| it == tree.region(scope).owner || tree.op_name(it) == "gpu.launch";
+        tree.ancestors(id).skip(1).find(is_kernel)
     }
 
     /// The ids of the kernel around an operation.
     pub(super) fn launch(&mut self, id: OpId) -> Option<Rc<Launch>> {
-        let tree = self.tree;
-        let owner = tree.region(self.paths.scope(id)).owner;
-        let is_kernel = |outer: OpId| outer == owner || tree.op_name(outer) == "gpu.launch";
-        let kernel_of = |inner: OpId| tree.ancestors(inner).skip(1).find(|&it| is_kernel(it));
-        let kernel = kernel_of(id)?;
+        Some(self.ids_of(self.kernel(id)?, self.paths.scope(id)))
+    }
+
+    fn ids_of(&mut self, kernel: OpId, scope: RegionId) -> Rc<Launch> {
         if let Some(known) = self.launches.get(&kernel) {
-            return Some(Rc::clone(known));
+            return Rc::clone(known);
         }
-        let (mut by_name, mut readers) = (FxHashMap::default(), Vec::new());
+        let (tree, mut by_name, mut tokens) = (self.tree, FxHashMap::default(), Vec::new());
+        let axes = match self.body.semantics(kernel) {
+            Semantics::Launch(axes) => &axes[..],
+            _ => &[],
+        };
+        for (position, axis) in (0_u8..).zip(axes) {
+            let (kind, names) = match position < 3 {
+                true => (IdKind::Block, ["gpu.block_id", "gpu.grid_dim"]),
+                false => (IdKind::Thread, ["gpu.thread_id", "gpu.block_dim"]),
+            };
+            for (name, (first, kind)) in
+                names.into_iter().zip([(axis.id, kind), (axis.count, IdKind::Count)])
+            {
+                let (key, range) = ((name, Some(position % 3)), Interval::NOT_NEGATIVE);
+                let size = Some((kernel, axis.size));
+                by_name.insert(key, Id { first, kind, range, launched: Some(range), size });
+                tokens.push((first, key));
+            }
+        }
         for reader in tree.op(kernel).regions.iter().flat_map(|&it| tree.region(it).ops.clone()) {
             let &Semantics::Id { range, kind, axis } = self.body.semantics(reader) else {
                 continue;
             };
-            if kernel_of(reader) != Some(kernel) || self.paths.scope(reader) != self.paths.scope(id)
-            {
+            if self.paths.scope(reader) != scope || self.kernel(reader) != Some(kernel) {
                 continue;
             }
-            let is_known_size = range.at != tree.op(reader).name;
-            let (key, range) =
-                ((tree.op_name(reader), axis), Interval::new(range.least, range.greatest));
-            let launched = launched(kind, range, is_known_size);
-            let all = by_name.entry(key).or_insert(Id { first: reader, kind, range, launched });
-            all.range = all.range.join(range);
-            all.launched = all.launched.zip(launched).and_then(|(a, b)| a.meet(b));
-            readers.push((reader, key));
+            let (first, key) = (tree.op(reader).name, (tree.op_name(reader), axis));
+            let (is_known_size, range) =
+                (range.at != first, Interval::new(range.least, range.greatest));
+            // Where a launch has sizes, an `upper_bound` tells nothing of how many run.
+            let sure = if axes.is_empty() { range } else { Interval::only(range.low) };
+            let launched = launched(kind, sure, is_known_size);
+            let all = by_name.entry(key).or_insert(Id { first, kind, range, launched, size: None });
+            if all.size.is_none() {
+                all.range = all.range.join(range);
+                all.launched = all.launched.zip(launched).and_then(|(a, b)| a.meet(b));
+            }
+            tokens.push((first, key));
         }
-        let launch =
-            Rc::new(readers.into_iter().map(|(reader, key)| (reader, by_name[&key])).collect());
+        let launch = Rc::new(tokens.into_iter().map(|(at, key)| (at, by_name[&key])).collect());
         self.launches.insert(kernel, Rc::clone(&launch));
-        Some(launch)
+        launch
     }
 }
 

@@ -19,7 +19,9 @@
 mod accesses;
 mod ask;
 mod branches;
+mod buffers;
 mod cycles;
+mod ends;
 mod guards;
 mod ids;
 mod lanes;
@@ -66,10 +68,12 @@ enum Source {
     Edge(At),
     /// The number of earlier iterations, in the loop with this variable, label or name.
     Iteration(At),
-    /// A GPU id or count, by the first operation that reads it.
-    Id(OpId),
+    /// A GPU id or count, by the argument of a launch or the name of the first operation that reads it.
+    Id(At),
     /// The index of a lane in this dimension.
     Lane(usize),
+    /// A value by its name, in a formula that is only shown.
+    Name(Value),
 }
 
 /// What has been worked out.
@@ -123,6 +127,14 @@ impl<'a> Formulas<'a> {
     fn source(&self, node: Node) -> Option<Source> {
         let Op::Variable { name, .. } = *self.graph.op(node) else { return None };
         Some(self.sources[name as usize])
+    }
+
+    /// Whether a variable is an id, an iteration or a lane, and so no unknown value.
+    fn is_swept(&self, variable: Node) -> bool {
+        matches!(
+            self.source(variable),
+            Some(Source::Id(_) | Source::Iteration(_) | Source::Lane(_))
+        )
     }
 
     /// Whether a variable is defined at or after a token. A loop that begins there may change it.
@@ -232,6 +244,7 @@ impl<'a> Formulas<'a> {
         }
         match self.body.semantics(id) {
             Semantics::While { .. } => self.while_argument(id, region, at),
+            Semantics::Launch(_) => self.launch_argument(id, at),
             _ => {
                 let counted = self.counted(id);
                 let own = counted.and_then(|it| it.arguments.iter().find(|it| it.0 == at).copied());

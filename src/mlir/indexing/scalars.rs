@@ -61,7 +61,7 @@ impl Formulas<'_> {
                 let index = self.read(id, *index)?;
                 *self.digits(index, &sizes).get(position)?
             }
-            &Semantics::Dim { source, index, .. } => {
+            &Semantics::Dim { source, index } => {
                 let index = self.read(id, index)?;
                 let dimension = self.graph.as_constant(index).and_then(|it| it.try_into().ok());
                 match dimension.and_then(|dimension| self.size(id, source, dimension)) {

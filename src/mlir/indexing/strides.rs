@@ -3,13 +3,11 @@
 //! A stride is the difference of the address at two neighbouring numbers of one variable. Index
 //! arithmetic is taken not to wrap here, and a function's arguments to be the same for all threads.
 
+use super::buffers::Placement;
 use super::{Axis, Footprint, Formulas, Source};
 use crate::formula::{Effort, Interval, Node, Op};
-use crate::mlir::dialect::{Container, Extent, IdKind, Known, Semantics};
+use crate::mlir::dialect::{Extent, IdKind, Known, Semantics};
 use crate::mlir::syntax::{At, OpId, Origin, Value};
-use crate::prove::Cap;
-
-const VIEWS: Cap = Cap::new(16, "views between an access and its buffer");
 
 pub struct Across {
     /// Such as "threads".
@@ -32,23 +30,25 @@ pub enum Stride {
         by: i128,
     },
     Varies,
+    /// Each has a buffer of its own, so that no distance is known.
+    Apart,
 }
 
 /// One term of an address.
 #[derive(Clone, Copy)]
-struct Term {
-    index: Node,
-    pitch: Option<i64>,
+pub(super) struct Term {
+    pub index: Node,
+    pub pitch: Option<i64>,
     /// `None` for the offset of a view.
-    dimension: Option<usize>,
+    pub dimension: Option<usize>,
 }
 
 impl Formulas<'_> {
     /// The stride across each id in the address, and across each loop around the access.
     pub fn strides(&mut self, footprint: &Footprint) -> Vec<Across> {
-        let Some(offsets) = self.view_offsets(footprint.id) else { return Vec::new() };
+        let placement = self.placement(footprint.id);
         let (id, mut all) = (footprint.id, Vec::new());
-        let firsts = [self.first_element(footprint), offsets].concat();
+        let firsts = [&self.first_element(footprint)[..], &placement.offsets].concat();
         let variables = self.graph.variables_of(firsts.iter().map(|it| it.index));
         all.extend(self.across_lanes(footprint));
         let around: Vec<Node> = (self.guards(id).0.iter())
@@ -59,22 +59,19 @@ impl Formulas<'_> {
             matches!(self.source(*it), Some(Source::Iteration(_))) && !around.contains(it)
         };
         if !variables.iter().any(has_ended) {
-            all.extend(self.across_ids(id, &firsts, &variables));
+            all.extend(self.across_ids(id, &placement, &firsts, &variables));
         }
         for &iteration in &around {
             let Some(Source::Iteration(start)) = self.source(iteration) else { continue };
             let is_steady = |it: &Node| around.contains(it) || !self.is_defined_from(*it, start);
-            if variables.iter().all(is_steady) {
-                let (noun, name) = (
-                    self.loop_noun(start),
-                    self.counter(iteration).map(|it| self.tree.name_of(it)),
-                );
-                all.extend(self.stride(id, &firsts, iteration).map(|stride| Across {
-                    noun,
-                    name,
-                    stride,
-                }));
-            }
+            let (noun, is_steady) = (self.loop_noun(start), variables.iter().all(is_steady));
+            let stride = match self.is_shared(&placement, noun, start) {
+                Some(true) if is_steady => self.stride(id, &firsts, iteration),
+                Some(false) => Some(Stride::Apart),
+                _ => None,
+            };
+            let name = self.counter(iteration).map(|it| self.tree.name_of(it));
+            all.extend(stride.map(|stride| Across { noun, name, stride }));
         }
         all
     }
@@ -88,57 +85,11 @@ impl Formulas<'_> {
         footprint.axes.iter().enumerate().map(term).collect()
     }
 
-    fn first_element(&mut self, footprint: &Footprint) -> Vec<Term> {
+    pub(super) fn first_element(&mut self, footprint: &Footprint) -> Vec<Term> {
         let (zero, mut terms) = (self.graph.constant(0), self.terms(footprint));
         let to_first: Vec<(Node, Node)> = footprint.lane.iter().map(|&lane| (lane, zero)).collect();
         terms.iter_mut().for_each(|it| it.index = self.graph.substitute(it.index, &to_first));
         terms
-    }
-
-    /// Where the base of an access begins in the whole that it is a view of. `None` if it may move
-    /// in a way that is not followed.
-    fn view_offsets(&mut self, id: OpId) -> Option<Vec<Term>> {
-        let Semantics::Access(access) = self.body.semantics(id) else { return Some(Vec::new()) };
-        let (tree, mut user, mut at, mut terms) = (self.tree, id, access.base, Vec::new());
-        for count in 1.. {
-            VIEWS.check(count).ok()?;
-            let Some(view) = self.paths.definer(user, at) else {
-                let is_outside = matches!(tree.definition_of(at).origin, Origin::Result(_));
-                let is_fixed =
-                    is_outside || self.is_tensor(at) || self.is_parameter(tree.value(at));
-                return is_fixed.then_some(terms);
-            };
-            at = match self.body.semantics(view) {
-                &(Semantics::Same { operand: source }
-                | Semantics::View { source }
-                | Semantics::Regroup { source, .. }) => source,
-                Semantics::Access(slice) if slice.stored.is_none() => {
-                    // The slice of a tensor has pitches of its own, which do not add to these.
-                    let is_view = self.body.type_at(at)?.container() == Some(Container::Memref);
-                    let footprint = self.footprint(view)?;
-                    terms.extend(self.first_element(&footprint).into_iter().map(|it| Term {
-                        pitch: it.pitch.filter(|_| is_view),
-                        dimension: None,
-                        ..it
-                    }));
-                    slice.base
-                }
-                Semantics::Opaque if tree.own_tokens(view).any(|at| tree.is_use(at)) => {
-                    return None;
-                }
-                // A tensor has no place in memory that could move.
-                _ if self.is_tensor(at) => break,
-                _ if matches!(tree.op(view).known, Known::Allocation | Known::Reference) => break,
-                Semantics::Opaque if tree.op(view).regions.is_empty() => break,
-                _ => return None,
-            };
-            user = view;
-        }
-        Some(terms)
-    }
-
-    fn is_tensor(&self, at: At) -> bool {
-        self.body.type_at(at).is_some_and(|ty| ty.container() == Some(Container::Tensor))
     }
 
     fn is_parameter(&self, value: Value) -> bool {
@@ -162,15 +113,24 @@ impl Formulas<'_> {
         Some(Across { noun: "lanes", name: None, stride })
     }
 
-    fn unwrapped(&mut self, node: Node) -> Node {
+    pub(super) fn unwrapped(&mut self, node: Node) -> Node {
         self.graph.without(node, &|op| {
             matches!(op, Op::Wrap(bits) | Op::Fits(bits) if bits.0[0] >= 32)
                 || matches!(op, Op::Within(_))
         })
     }
 
-    fn across_ids(&mut self, id: OpId, firsts: &[Term], variables: &[Node]) -> Vec<Across> {
-        let Some(launch) = self.launch(id) else { return Vec::new() };
+    fn across_ids(
+        &mut self,
+        id: OpId,
+        placement: &Placement,
+        firsts: &[Term],
+        variables: &[Node],
+    ) -> Vec<Across> {
+        let Some((kernel, launch)) = self.kernel(id).zip(self.launch(id)) else {
+            return Vec::new();
+        };
+        let start = self.tree.op(kernel).first;
         let id_of = |&variable: &Node| match self.source(variable)? {
             Source::Id(first) => Some((variable, *launch.get(&first)?)),
             _ => None,
@@ -182,45 +142,41 @@ impl Formulas<'_> {
             a.1.kind != IdKind::Block
                 && ids.iter().any(|b| ![a.1.kind, IdKind::Block].contains(&b.1.kind))
         });
-        if are_related || !variables.iter().all(|&it| self.is_uniform(it, 0)) {
-            return Vec::new();
-        }
-        let is_shared = ids.iter().all(|it| it.1.kind == IdKind::Block)
-            && launch.values().any(|it| it.kind == IdKind::Thread);
-        let mut all = Vec::new();
-        if is_shared
-            && self
-                .guards(id)
-                .0
-                .iter()
-                .filter_map(|it| it.iteration)
-                .all(|it| !self.is_mapped_to_threads(it))
-        {
-            all.push(Across {
-                noun: "threads",
-                name: None,
-                stride: Stride::Elements { by: 0, group: None },
-            });
-        }
-        for (variable, own) in ids {
+        let is_regular = !are_related && variables.iter().all(|&it| self.is_uniform(it, start, 0));
+        let mut loops = self.guards(id).0.into_iter().filter_map(|it| it.iteration);
+        let ignores_threads = ids.iter().all(|it| it.1.kind == IdKind::Block)
+            && launch.values().any(|it| it.kind == IdKind::Thread)
+            && !loops.any(|it| self.is_mapped_to_threads(it));
+        let own = ids.into_iter().map(|(variable, own)| {
             let noun = match own.kind {
                 IdKind::Block => "blocks",
                 IdKind::Cluster => "clusters",
                 IdKind::Subgroup => "subgroups",
                 _ => "threads",
             };
-            let name = self.tree.result(own.first, 0).map(|it| self.tree.name_of(it));
-            all.extend(self.stride(id, firsts, variable).map(|stride| Across {
-                noun,
-                name,
-                stride,
-            }));
-        }
-        all
+            (noun, Some(variable))
+        });
+        let across = |(noun, variable): (&'static str, Option<Node>)| {
+            let stride = match (self.is_shared(placement, noun, start)?, variable) {
+                (false, _) => Stride::Apart,
+                _ if !is_regular => return None,
+                (true, Some(variable)) => self.stride(id, firsts, variable)?,
+                (true, None) => Stride::Elements { by: 0, group: None },
+            };
+            let name = variable.and_then(|it| self.counter(it)).map(|it| self.tree.name_of(it));
+            Some(Across { noun, name, stride })
+        };
+        ignores_threads
+            .then_some(("threads", None))
+            .into_iter()
+            .chain(own)
+            .filter_map(across)
+            .collect()
     }
 
-    /// Whether a variable is an id, or else surely the same for all threads at one iteration.
-    fn is_uniform(&mut self, variable: Node, depth: usize) -> bool {
+    /// Whether a variable is an id, or else surely the same for all threads at one iteration. Their
+    /// kernel begins at `start`.
+    fn is_uniform(&mut self, variable: Node, start: At, depth: usize) -> bool {
         let value = match self.source(variable) {
             Some(Source::Value(value) | Source::Size(value, _)) => value,
             Some(Source::Id(_) | Source::Iteration(_)) => return depth == 0,
@@ -231,6 +187,7 @@ impl Formulas<'_> {
             return false;
         }
         match (definition.origin, self.body.semantics(definition.op)) {
+            (Origin::Argument | Origin::Result(_), _) if definition.at < start => true,
             (Origin::Argument, _) => self.is_parameter(value),
             (Origin::Result(first), Semantics::Assume(all)) if depth < 2 => {
                 let operand = self.read(definition.op, all[(first + value.number) as usize].0);
@@ -239,7 +196,7 @@ impl Formulas<'_> {
                         .variables(node)
                         .to_vec()
                         .into_iter()
-                        .all(|it| self.is_uniform(it, depth + 1))
+                        .all(|it| self.is_uniform(it, start, depth + 1))
                 })
             }
             _ => self.tree.op_name(definition.op).starts_with("hal.interface."),
@@ -307,10 +264,7 @@ impl Formulas<'_> {
         variable: Node,
         mut conditions: Vec<Node>,
     ) -> Option<Stride> {
-        let is_swept = |&it: &Node| {
-            matches!(self.source(it), Some(Source::Id(_) | Source::Iteration(_) | Source::Lane(_)))
-        };
-        self.graph.variables(distance).iter().all(is_swept).then_some(())?;
+        self.graph.variables(distance).iter().all(|&it| self.is_swept(it)).then_some(())?;
         let is_first = self.graph.apply(Op::IsZero, &[variable]);
         let at_first =
             self.interval(distance, &[&conditions[..], &[is_first]].concat(), Effort::Full);

@@ -3,7 +3,7 @@
 //! A point is a run if it meets every guard, if nothing but those stands in the way, and if each
 //! variable surely takes its value there whatever the others are. That holds for a lane, for an id
 //! within the launch, and for the iteration number of a loop around the operation. It never holds
-//! for an unknown value. Calls are taken to return, and loops to end.
+//! for an unknown value, so what is claimed of such a run is proved for all of those. Calls are taken to return, and loops to end.
 
 use super::guards::Guard;
 use super::{Formulas, Source};
@@ -22,15 +22,9 @@ impl Formulas<'_> {
         subject: Node,
         conditions: &[Node],
     ) -> Option<Point> {
-        let may_be_sure = |&variable: &Node| {
-            matches!(
-                self.source(variable),
-                Some(Source::Iteration(_) | Source::Id(_) | Source::Lane(_))
-            )
-        };
         let is_open = |&node: &Node| {
             self.graph.as_constant(node) != Some(0)
-                && self.graph.variables(node).iter().all(may_be_sure)
+                && self.graph.variables(node).iter().all(|&it| self.is_swept(it))
         };
         conditions.iter().all(is_open).then_some(())?;
         // Most accesses are in bounds, and that question recurs more often.
@@ -44,7 +38,7 @@ impl Formulas<'_> {
         let mut kinds = Vec::new();
         for variable in variables {
             let sure = self.sure_values(id, variable, &guards, &mut kinds)?;
-            let limit = self.graph.constant(sure.high + 1);
+            let limit = self.graph.constant(sure.high.min(self.graph.range(variable).high) + 1);
             all.push(self.graph.less(variable, limit));
         }
         // Other kinds of id are made of one another, and do not vary apart.

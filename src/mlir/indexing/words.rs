@@ -15,7 +15,10 @@ const MOST_OPERATIONS: usize = 24;
 impl Formulas<'_> {
     fn source_name(&self, name: u32) -> String {
         match self.sources[name as usize] {
-            Source::Value(value) => self.tree.name_of(value),
+            Source::Value(value) | Source::Name(value) => self.tree.name_of(value),
+            Source::Size(value, dimension) => {
+                format!("dim({}, {dimension})", self.tree.name_of(value))
+            }
             Source::Lane(dimension) => lane_name(dimension),
             _ => "?".into(),
         }
@@ -109,8 +112,10 @@ impl Formulas<'_> {
     /// The value that a reader knows a variable by: an id, or a variable of a loop.
     pub(super) fn counter(&mut self, variable: Node) -> Option<Value> {
         match self.source(variable)? {
-            Source::Id(first) => self.tree.result(first, 0),
-            Source::Iteration(at) if self.tree.kind(at) == Kind::Value => Some(self.tree.value(at)),
+            Source::Id(at) | Source::Iteration(at) if self.tree.kind(at) == Kind::Value => {
+                Some(self.tree.value(at))
+            }
+            Source::Id(name) => self.tree.result(self.tree.op_at(name)?, 0),
             Source::Iteration(at) => {
                 let solved = self.recall(|memo| memo.solved.get(&at))??;
                 let is_counter = |it: &&(At, Node)| {
@@ -155,6 +160,14 @@ impl Formulas<'_> {
             all.extend(match (self.paths.test(guard.gate), guard.gate) {
                 (Some((op, at, outcome)), _) => {
                     Some((tree.op(op).name, prose!("`{}` is {} here", tree.word(at), outcome)))
+                }
+                (None, Gate::Region(region))
+                    if let Semantics::Launch(_) =
+                        self.body.semantics(tree.region(region).owner) =>
+                {
+                    let bound = guard.condition.and_then(|it| self.in_names(id, it));
+                    let at = tree.op(tree.region(region).owner).name;
+                    bound.and_then(|it| self.show(it)).map(|it| (at, prose!("`{}`", it)))
                 }
                 (None, Gate::Region(region)) => {
                     let op = tree.region(region).owner;

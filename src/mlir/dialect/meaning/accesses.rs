@@ -216,21 +216,12 @@ pub fn hint(record: &Record<'_>) -> Read<Semantics> {
     let present = maps.into_iter().filter(|(name, _)| record.get(name).is_some());
     let subscripts = present.map(|(name, base)| mapped(record, name, base)).collect::<Read<_>>()?;
     let (base, extent) = (record.operand("base")?, Extent::Unknown);
-    let access = Access {
-        element_of: None,
-        subscripts,
-        base,
-        stored: None,
-        mask: None,
-        fallback: None,
-        extent,
-    };
+    let access = Access { subscripts, base, stored: None, mask: None, fallback: None, extent };
     Ok(Semantics::Access(Box::new(access)))
 }
 
 fn access(record: &Record<'_>, subscripts: Expressions, extent: Extent) -> Read<Semantics> {
     Ok(Semantics::Access(Box::new(Access {
-        element_of: matches!(extent, Extent::Element).then_some(record.stated(T)?.at),
         subscripts: smallvec![subscripts],
         base: record.operand("base")?,
         stored: record.optional("value"),

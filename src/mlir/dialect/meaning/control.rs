@@ -60,10 +60,9 @@ pub fn indexing_loop(record: &Record<'_>) -> Read<Semantics> {
     let Some(&AttributeValue::Map(map, _)) = record.get("indexing_map_attr") else {
         return understood(None);
     };
-    let ((variables, carried), dimensions) =
-        (split_arguments(record), record.group("dimensions").collect());
-    let variables = variables.to_vec();
-    Ok(Semantics::IndexingLoop(Box::new(IndexingLoop { map, dimensions, variables, carried })))
+    let (variables, dimensions) =
+        (split_arguments(record).0.to_vec(), record.group("dimensions").collect());
+    Ok(Semantics::IndexingLoop(Box::new(IndexingLoop { map, dimensions, variables })))
 }
 
 /// The loop's variables, and the values that it carries.

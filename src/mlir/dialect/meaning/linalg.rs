@@ -8,6 +8,34 @@ use crate::mlir::dialect::typing::Stated;
 use crate::mlir::dialect::{Container, Maps, Payload, Semantics, Structured, Type};
 use crate::report::{Reason, prose};
 
+/// The kinds of `linalg.elementwise`, by their number: those of one input, of two, and of three.
+pub const FUNCTIONS: &[&str] = &[
+    "exp",
+    "log",
+    "abs",
+    "ceil",
+    "floor",
+    "negf",
+    "reciprocal",
+    "round",
+    "sqrt",
+    "rsqrt",
+    "square",
+    "tanh",
+    "erf",
+    "add",
+    "sub",
+    "mul",
+    "div",
+    "div_unsigned",
+    "max_signed",
+    "min_signed",
+    "max_unsigned",
+    "min_unsigned",
+    "powf",
+    "select",
+];
+
 pub fn generic(record: &Record<'_>) -> Read<Semantics> {
     check_results(record)?;
     check_arguments(record)?;
@@ -16,9 +44,12 @@ pub fn generic(record: &Record<'_>) -> Read<Semantics> {
 
 /// `vector.contract` and `linalg.contract`.
 pub fn contraction(record: &Record<'_>) -> Read<Semantics> {
-    require(record.keywords("kind").is_none_or(|kind| kind == ["add"]))?;
+    let payload = match record.keywords("kind") {
+        None | Some(["add"]) => Payload::MultiplyAdd,
+        Some(kind) => Payload::Contract(kind[0]),
+    };
     require(record.operands.len() == 3)?;
-    Ok(structured(record, Payload::MultiplyAdd, "", understood(written_maps(record))?))
+    Ok(structured(record, payload, "", understood(written_maps(record))?))
 }
 
 /// `notation` lists the loops, and after a colon the subscripts of each operand, as in
@@ -62,7 +93,59 @@ pub fn elementwise(record: &Record<'_>, inputs: usize, payload: Payload) -> Read
         Ok(dimensions(0..if is_scalar { 0 } else { rank }))
     };
     let all = record.operands.iter().map(subscripts).collect::<Read<_>>()?;
+    Ok(structured(record, payload, "", written_maps(record).unwrap_or(Maps::Implied(rank, all))))
+}
+
+/// `linalg.elementwise`
+pub fn by_kind(record: &Record<'_>) -> Read<Semantics> {
+    let kind = understood(record.keywords("kind"))?[0];
+    let is_unary = FUNCTIONS.iter().take_while(|&&it| it != "add").any(|&it| it == kind);
+    let inputs = if kind == "select" { 3 } else { 2 - usize::from(is_unary) };
+    elementwise(record, inputs, Payload::Apply(kind))
+}
+
+pub fn map(record: &Record<'_>) -> Read<Semantics> {
+    let inputs = record.group("inputs").count();
+    let payload = match record.keywords("payload") {
+        Some(name) => Payload::Apply(name[0]),
+        // Older releases give the region no element of the output.
+        None => require((inputs..=inputs + 1).contains(&record.arguments.len()))
+            .map(|()| Payload::Region)?,
+    };
+    elementwise(record, inputs, payload)
+}
+
+pub fn reduce(record: &Record<'_>) -> Read<Semantics> {
+    let count = record.group("inputs").count();
+    require(record.group("outputs").count() == count)?;
+    check_results(record)?;
+    let payload = match record.keywords("payload") {
+        Some(name) => Payload::Accumulate(understood(combiner(name[0]).filter(|_| count == 1))?),
+        None => require(record.arguments.len() == 2 * count).map(|()| Payload::Region)?,
+    };
+    let input = understood(record.uses("inputs").next().and_then(|input| input.ty.as_ref()))?;
+    let rank = input.ranked()?.sizes.len();
+    let all = [vec![dimensions(0..rank); count], vec![unlisted(record, rank)?; count]].concat();
     Ok(structured(record, payload, "", Maps::Implied(rank, all)))
+}
+
+/// The notation of an operation whose operands commute. Releases pass those in different orders.
+fn combiner(operation: &'static str) -> Option<&'static str> {
+    match operation.strip_prefix("arith.")? {
+        "addf" | "addi" => Some("+"),
+        "mulf" | "muli" => Some("*"),
+        "andi" => Some("&"),
+        "ori" => Some("|"),
+        "xori" => Some("^"),
+        name => (name.starts_with("max") || name.starts_with("min")).then_some(name),
+    }
+}
+
+/// Those of `rank` dimensions that the attribute `dimensions` does not list.
+fn unlisted(record: &Record<'_>, rank: usize) -> Read<Vec<Expr>> {
+    let listed = record.integers("dimensions", 0)?;
+    let kept = dimensions((0..rank).filter(|&dimension| !listed.contains(&(dimension as i64))));
+    require(kept.len() + listed.len() == rank).map(|()| kept)
 }
 
 pub fn transpose(record: &Record<'_>) -> Read<Semantics> {
@@ -76,9 +159,8 @@ pub fn transpose(record: &Record<'_>) -> Read<Semantics> {
 
 pub fn broadcast(record: &Record<'_>) -> Read<Semantics> {
     check_counts(record, 1)?;
-    let (added, rank) = (record.integers("dimensions", 0)?, output(record)?.sizes.len());
-    let kept = dimensions((0..rank).filter(|&dimension| !added.contains(&(dimension as i64))));
-    require(kept.len() + added.len() == rank)?;
+    let rank = output(record)?.sizes.len();
+    let kept = unlisted(record, rank)?;
     Ok(structured(record, Payload::Copy, "", Maps::Implied(rank, vec![kept, dimensions(0..rank)])))
 }
 

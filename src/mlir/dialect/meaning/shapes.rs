@@ -9,7 +9,7 @@ use crate::mlir::dialect::{Operand, Semantics, Size};
 
 pub fn dim(record: &Record<'_>) -> Read<Semantics> {
     let [source, index] = operands(record)?;
-    Ok(Semantics::Dim { source, index, ty: record.stated(T)?.at })
+    Ok(Semantics::Dim { source, index })
 }
 
 pub fn allocation(record: &Record<'_>) -> Read<Semantics> {
@@ -19,7 +19,7 @@ pub fn allocation(record: &Record<'_>) -> Read<Semantics> {
         let expected = counted(dynamic, ["size", "sizes"]);
         format!("expected {expected}, one for each `?` of `{}`, found {}", made.ty, sizes.len())
     })?;
-    Ok(Semantics::Allocation { sizes, ty: made.at })
+    Ok(Semantics::Allocation { sizes })
 }
 
 pub fn view(record: &Record<'_>) -> Read<Semantics> {
@@ -46,7 +46,11 @@ fn check_alike(record: &Record<'_>) -> Read<()> {
 pub fn reinterpretation(record: &Record<'_>) -> Read<Semantics> {
     let (view, sizes) = (record.ranked(U)?, record.mixed("static_sizes", "sizes", 0)?);
     record.check_elements(&record.stated(T)?.ty, view)?;
-    check_sizes(record, view, &sizes).map(|()| Semantics::Opaque)
+    check_sizes(record, view, &sizes)?;
+    let [offset] = record.mixed("static_offsets", "offsets", 0)?[..] else {
+        return understood(None);
+    };
+    Ok(Semantics::Reinterpret { source: record.operand("base")?, offset, sizes })
 }
 
 fn check_sizes(record: &Record<'_>, result: Ranked<'_>, listed: &[Operand]) -> Read<()> {

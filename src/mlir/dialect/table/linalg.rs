@@ -73,6 +73,8 @@ operations! {
     "linalg.erf" => Ordinary, named!(1 inputs, Elementwise("erf"));
     /// Raises each element of the first input to the power of that of the second.
     "linalg.powf" => Ordinary, named!(2 inputs, Elementwise("powf"));
+    /// Applies the function that `kind` names to the inputs, element by element.
+    "linalg.elementwise" => Ordinary, ELEMENTWISE;
     /// Adds the products of two inputs to the output, as its maps say.
     "linalg.contract" => Ordinary, Grammar { meaning: linalg::contraction, ..NAMED };
     /// Adds the dot product of two vectors to the output.
@@ -184,6 +186,57 @@ const NAMED: Grammar = Grammar {
         Attribute::optional("dilations", AttributeKind::Integers),
     ],
     ..GENERIC
+};
+const ELEMENTWISE: Grammar = Grammar {
+    syntax: &[
+        Word("`kind`"),
+        EQUALS,
+        Value("kind"),
+        MAPS,
+        Dictionary,
+        INS,
+        OUTS,
+        Dictionary,
+        RESULTS,
+    ],
+    attributes: &[
+        Attribute::required("kind", AttributeKind::Keyword(linalg::FUNCTIONS)),
+        INDEXING_MAPS,
+    ],
+    meaning: linalg::by_kind,
+    ..GENERIC
+};
+
+const SHORT_REGION: Piece = Optional(&[ShortRegion("payload")]);
+const LONG_REGION: Piece = Optional(&[Within(b'(', &[TypedArguments]), Region]);
+pub static MAP: Grammar = Grammar {
+    syntax: &[SHORT_REGION, INS, OUTS, Dictionary, LONG_REGION],
+    attributes: &[],
+    signature: Signature {
+        operands: &[Group("inputs", Variadic, Any), Group("outputs", One, Any)],
+        results: (Variadic, Constraint::LikeOutputs),
+        ..GENERIC.signature
+    },
+    meaning: linalg::map,
+};
+pub static REDUCE: Grammar = Grammar {
+    syntax: &[
+        SHORT_REGION,
+        INS,
+        OUTS,
+        Word("`dimensions`"),
+        EQUALS,
+        Value("dimensions"),
+        Dictionary,
+        LONG_REGION,
+    ],
+    attributes: BROADCAST.attributes,
+    signature: Signature {
+        operands: &[Group("inputs", Count::Matched, Any), Group("outputs", Count::Matched, Any)],
+        results: (Variadic, Constraint::LikeOutputs),
+        ..GENERIC.signature
+    },
+    meaning: linalg::reduce,
 };
 const TRANSPOSE: Grammar = Grammar {
     syntax: &[INS, OUTS, Word("`permutation`"), EQUALS, Value("permutation"), Dictionary],

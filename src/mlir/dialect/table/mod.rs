@@ -17,6 +17,7 @@ use std::sync::LazyLock;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+pub use linalg::{MAP, REDUCE};
 pub use undescribed::UNDESCRIBED;
 
 use super::description::Description;

@@ -28,7 +28,7 @@ pub const UNDESCRIBED: [(&str, &str, &str); 12] = [
          conv_3d_ncdhw_fcdhw conv_3d_ndhwc_dhwcf_q depthwise_conv_1d_ncw_cw \
          depthwise_conv_1d_nwc_wcm depthwise_conv_2d_nhwc_hwc_q depthwise_conv_2d_nhwc_hwcm_q \
          depthwise_conv_3d_ncdhw_cdhw depthwise_conv_3d_ndhwc_dhwc depthwise_conv_3d_ndhwc_dhwcm \
-         div_unsigned elementwise fill_rng_2d pack pooling_ncw_max pooling_ncw_sum \
+         div_unsigned fill_rng_2d pack pooling_ncw_max pooling_ncw_sum \
          pooling_ndhwc_max pooling_ndhwc_min pooling_ndhwc_sum pooling_nhwc_max_unsigned \
          pooling_nhwc_min_unsigned pooling_nwc_max pooling_nwc_max_unsigned pooling_nwc_min \
          pooling_nwc_min_unsigned pooling_nwc_sum quantized_batch_matmul quantized_matmul select \
