@@ -159,7 +159,15 @@ fn each_text_runs_as_its_description_does() {
 fn the_programs_use_every_operation() {
     let text = file(&Vec::from_iter((0..1000).map(generate)), Form::Generic);
     let names = INTEGER_OPS.iter().map(|op| op.name).chain(SHAPED_OPS.iter().map(|op| op.name));
-    let with_regions = ["scf.execute_region", "scf.while", "vector.mask", "xla.loop"];
+    let with_regions = [
+        "gpu.launch",
+        "scf.execute_region",
+        "scf.forall",
+        "scf.parallel",
+        "scf.while",
+        "vector.mask",
+        "xla.loop",
+    ];
     for name in names.chain(["cf.br", "cf.cond_br"]).chain(with_regions) {
         assert!(text.contains(&format!("\"{name}\"")), "{name}");
     }
@@ -215,4 +223,33 @@ fn a_false_range_bound_or_mask_is_noticed() {
             assert_eq!(tally.confirmed.len(), 1 - failures, "{fact}");
         }
     }
+}
+
+#[test]
+fn a_write_gives_a_new_tensor_and_leaves_the_old_one() {
+    let template = "%i = arith.constant 3 : index\n%v = arith.constant 77 : i32
+        %T = tensor.empty() : tensor<8xi32>\n%P = tensor.empty() : tensor<2xi32>
+        %U = tensor.insert %v into %T[%i] : tensor<8xi32>
+        %V = tensor.insert_slice %P into %U[0] [2] [1] : tensor<2xi32> into tensor<8xi32>
+        %W = tensor.insert_slice %P into %U[2] [2] [1] : tensor<2xi32> into tensor<8xi32>
+        %X = scf.forall (%j) in (2) shared_outs(%S = %U) -> (tensor<8xi32>) {
+          scf.forall.in_parallel {
+            tensor.parallel_insert_slice %P into %S[2] [2] [1] : tensor<2xi32> into tensor<8xi32>
+          }
+        }
+        %r = tensor.extract @@[%i] : tensor<8xi32>\nvector.print %r : i32";
+    tells_apart(template, "%U", "%V", "%T");
+    tells_apart(template, "%W", "%X", "%U");
+}
+
+#[test]
+fn wrong_parallel_loops_and_launches_are_noticed() {
+    let template = "scf.forall (%i, %j) @@ { vector.print %j : index }";
+    tells_apart(template, "in (2, 3)", "= (1, 0) to (4, 3) step (2, 1)", "in (3, 2)");
+    let template = "%a = arith.constant 1 : index\n%b = arith.constant 3 : index
+        gpu.launch blocks(%bx, %by, %bz) in (%gx = %b, %gy = %a, %gz = %a)
+            threads(%tx, %ty, %tz) in (%sx = %b, %sy = %a, %sz = %a) {
+          %t = gpu.thread_id x upper_bound 4\nvector.print @@ : index\ngpu.terminator
+        }";
+    tells_apart(template, "%t", "%tx", "%bx");
 }

@@ -14,9 +14,10 @@ enum Cut {
 
 /// Cuts the operation that is `skip` places from the end, and gives it back.
 fn cut_in(block: &mut Block, skip: &mut usize, cut: Cut) -> Option<Op> {
-    // A block needs its branch.
-    let has_jump = matches!(block.ops.last(), Some(Op { kind: Kind::Jump { .. }, .. }));
-    for at in (0..block.ops.len() - usize::from(has_jump)).rev() {
+    // A block needs its terminator.
+    let has_terminator =
+        matches!(block.ops.last(), Some(Op { kind: Kind::Jump { .. } | Kind::InParallel, .. }));
+    for at in (0..block.ops.len() - usize::from(has_terminator)).rev() {
         if *skip == 0 {
             let op = block.ops.remove(at);
             if let Cut::Unwrap(region) = cut {
@@ -46,8 +47,9 @@ fn without(function: &Function, mut skip: usize, cut: Cut) -> Option<(Function, 
             smaller.body.arguments.push(value);
         }
     }
-    let has_blocks = matches!(op.kind, Kind::Blocks | Kind::Execute);
-    Some((smaller, if has_blocks { 0 } else { op.regions.len() }))
+    let is_whole =
+        matches!(op.kind, Kind::Blocks | Kind::Execute | Kind::Parallel { is_forall: true, .. });
+    Some((smaller, if is_whole { 0 } else { op.regions.len() }))
 }
 
 pub fn reduce(mut program: Program, fails: impl Fn(&Program) -> bool) -> Program {

@@ -3,7 +3,7 @@
 
 use super::Builder;
 use super::shaped::vector;
-use crate::program::{Basis, Block, Kind, MEMORY, Op, Shape, Storage, Type, Value};
+use crate::program::{Basis, Binary, Block, Kind, MEMORY, Op, Shape, Storage, Type, Value};
 
 const ELEMENT: Type = Type::Int(32);
 
@@ -22,14 +22,28 @@ impl Builder {
         (0..rank).map(size).collect()
     }
 
-    fn allocation(&mut self, rank: usize, storage: Storage) -> Value {
+    pub(super) fn allocation(&mut self, rank: usize, storage: Storage) -> Value {
         let mut operands = Vec::new();
         let shape = Shape::of(&self.sizes(rank, 20, &mut operands));
         let name = for_storage(storage, "memref.alloc", "tensor.empty");
         self.computed(name, operands, Type::Buffer { shape, pitch: None, storage })
     }
 
-    fn buffer(&mut self) -> (Value, Storage) {
+    /// The operands and the lists of a slice: `whole`, its first offset, and the dynamic sizes.
+    pub(super) fn slice_of(&mut self, whole: Value) -> (Vec<Value>, Vec<Basis>) {
+        let (limits, rank) = (self.function.ty(whole).sizes(), self.function.ty(whole).rank());
+        // The first offset is a value, so that the offset in the type is dynamic.
+        let offsets = [None, Some(self.rng.i128(0..2))][..rank].to_vec();
+        let mut operands = vec![whole, self.small_index()];
+        let mut sizes = self.sizes(rank, 8, &mut operands);
+        // The verifier refuses numbers that leave a static size.
+        for ((size, limit), offset) in sizes.iter_mut().zip(limits).zip(&offsets) {
+            *size = size.map(|it| it.min(limit.map_or(it, |limit| limit - offset.unwrap_or(0))));
+        }
+        (operands, vec![offsets, sizes, vec![Some(1); rank]])
+    }
+
+    fn buffer(&mut self) -> Value {
         use Storage::{FatBuffer, Memref, Tensor};
         let old = self.find(|ty, _| ty.storage().is_some() && ty != MEMORY);
         let source = old.filter(|_| !self.one_in(4)).unwrap_or_else(|| {
@@ -41,42 +55,57 @@ impl Builder {
             unreachable!()
         };
         let rank = shape.sizes().len();
-        let buffer = match self.rng.u32(..6) {
-            0 | 1 => {
-                // The first offset is a value, so that the offset in the type is dynamic.
-                let offsets = [None, Some(self.rng.i128(0..2))][..rank].to_vec();
-                let mut operands = vec![source, self.small_index()];
-                let mut sizes = self.sizes(rank, 8, &mut operands);
-                // The verifier refuses numbers that leave a static size.
-                for ((size, whole), offset) in sizes.iter_mut().zip(shape.sizes()).zip(&offsets) {
-                    *size = size
-                        .map(|it| it.min(whole.map_or(it, |whole| whole - offset.unwrap_or(0))));
-                }
-                if shape.columns.is_some_and(|it| it < 2) {
-                    return (source, storage);
-                }
+        match self.rng.u32(..6) {
+            0 | 1 if shape.columns.is_none_or(|it| it >= 2) => {
+                let (operands, lists) = self.slice_of(source);
                 let pitch = pitch.or(Some(if rank == 1 { Some(1) } else { shape.columns }));
                 let pitch = pitch.filter(|_| storage != Tensor);
-                let ty = Type::Buffer { shape: Shape::of(&sizes), pitch, storage };
+                let ty = Type::Buffer { shape: Shape::of(&lists[1]), pitch, storage };
                 let name = for_storage(storage, "memref.subview", "tensor.extract_slice");
-                self.shaped(name, operands, vec![offsets, sizes, vec![Some(1); rank]], &[ty])[0]
+                self.shaped(name, operands, lists, &[ty])[0]
+            }
+            3 if storage == Memref && rank == 1 => {
+                let mut operands = vec![source, self.small_index()];
+                let sizes = self.sizes(1, 12, &mut operands);
+                let ty = Type::Buffer { shape: Shape::of(&sizes), pitch: Some(Some(1)), storage };
+                let lists = vec![vec![None], sizes, vec![Some(1)]];
+                self.shaped("memref.reinterpret_cast", operands, lists, &[ty])[0]
             }
             2 if pitch.is_none() => {
                 let ty = Type::Buffer { shape: Shape::of(&vec![None; rank]), pitch, storage };
                 self.computed(for_storage(storage, "memref.cast", "tensor.cast"), vec![source], ty)
             }
             _ => source,
-        };
-        (buffer, storage)
+        }
+    }
+
+    fn dim(&mut self, buffer: Value, dimension: usize) -> Value {
+        let (ty, dimension) =
+            (self.function.ty(buffer), self.constant(Type::Index, dimension as i128));
+        let name = for_storage(ty.storage().unwrap(), "memref.dim", "tensor.dim");
+        self.computed(name, vec![buffer, dimension], Type::Index)
     }
 
     pub(super) fn printed_size(&mut self) {
-        let (buffer, storage) = self.buffer();
+        let buffer = self.buffer();
+        self.observe_size(buffer);
+    }
+
+    pub(super) fn observe_size(&mut self, buffer: Value) {
         let dimension = self.rng.usize(..self.function.ty(buffer).rank());
-        let dimension = self.constant(Type::Index, dimension as i128);
-        let name = for_storage(storage, "memref.dim", "tensor.dim");
-        let size = self.computed(name, vec![buffer, dimension], Type::Index);
+        let size = self.dim(buffer, dimension);
         self.observe(size);
+    }
+
+    /// Mostly a small index, and at times one that counts back from the size.
+    fn subscript(&mut self, buffer: Value, dimension: usize) -> Value {
+        if !self.one_in(6) {
+            return self.small_index();
+        }
+        let size = self.dim(buffer, dimension);
+        let distance =
+            if self.rng.bool() { self.small_index() } else { self.constant(Type::Index, 1) };
+        if self.one_in(3) { size } else { self.binary(Binary::Sub, size, distance) }
     }
 
     pub(super) fn gather(&mut self) {
@@ -92,14 +121,21 @@ impl Builder {
     }
 
     pub(super) fn shaped_access(&mut self) {
-        let (buffer, storage) = self.buffer();
-        let rank = self.function.ty(buffer).rank();
+        let (buffer, is_store) = (self.buffer(), self.one_in(3));
+        let result = self.access_to(buffer, is_store);
+        if let Some(tensor) = result.filter(|_| is_store) {
+            self.access_to(tensor, false);
+        }
+    }
+
+    /// Gives what it loads and prints, or the tensor that a write makes.
+    pub(super) fn access_to(&mut self, buffer: Value, is_store: bool) -> Option<Value> {
+        let whole = self.function.ty(buffer);
+        let (rank, storage) = (whole.rank(), whole.storage().unwrap());
         let place: Vec<Value> =
-            [buffer].into_iter().chain((0..rank).map(|_| self.small_index())).collect();
-        let (is_store, kind) = match storage {
-            Storage::Tensor => (false, self.one_of(&[0, 3, 3])),
-            _ => (self.one_in(3), self.rng.u32(..6)),
-        };
+            [buffer].into_iter().chain((0..rank).map(|it| self.subscript(buffer, it))).collect();
+        let kind =
+            if storage == Storage::Tensor { self.one_of(&[0, 3, 3]) } else { self.rng.u32(..6) };
         let along: &[usize] = match (rank, kind) {
             (2, 3..) => self.one_of(&[&[1][..], &[0], &[0, 1], &[1, 0]]),
             _ => &[[0], [1]][rank - 1],
@@ -110,7 +146,10 @@ impl Builder {
         let mut outer_mask = None;
         let (names, operands) = match kind {
             0 => (
-                [for_storage(storage, "memref.load", "tensor.extract"), "memref.store"],
+                [
+                    for_storage(storage, "memref.load", "tensor.extract"),
+                    for_storage(storage, "memref.store", "tensor.insert"),
+                ],
                 [stored, place].concat(),
             ),
             1 => (["vector.load", "vector.store"], [stored, place].concat()),
@@ -135,10 +174,12 @@ impl Builder {
                 ([read, "vector.transfer_write"], [stored, place, more].concat())
             }
         };
-        let types = if is_store { &[][..] } else { &[ty] };
+        let result =
+            if is_store { (storage == Storage::Tensor).then_some(whole) } else { Some(ty) };
+        let types = result.as_slice();
         let access =
             |it: &mut Self| it.shaped(names[usize::from(is_store)], operands, lists, types);
-        let loaded = match outer_mask {
+        let results = match outer_mask {
             Some(mask) => {
                 let mut yielded = Vec::new();
                 let block = self.nested(|it| yielded = access(it));
@@ -147,6 +188,7 @@ impl Builder {
             }
             None => access(self),
         };
-        loaded.into_iter().for_each(|it| self.print(it));
+        results.iter().filter(|_| !is_store).for_each(|&it| self.print(it));
+        results.first().copied()
     }
 }

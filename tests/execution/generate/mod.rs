@@ -9,7 +9,9 @@ mod control;
 mod expressions;
 mod ids;
 mod integers;
+mod parallel;
 mod shaped;
+mod tensors;
 mod triton;
 
 use fastrand::Rng;
@@ -41,6 +43,10 @@ const STATEMENTS: &[(u32, Statement)] = &[
     (4, Builder::shaped_access),
     (1, Builder::gather),
     (1, Builder::scf_while),
+    (3, Builder::parallel),
+    (2, Builder::launch),
+    (1, Builder::inserted_slice),
+    (1, Builder::carried_tensor),
 ];
 
 /// These need dialects that `mlir-opt` reads only in the generic form.

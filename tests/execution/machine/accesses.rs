@@ -21,9 +21,13 @@ impl Buffer {
     }
 }
 
+/// The tensors that writes make count down from this allocation. Such a write is no event.
+const FIRST_COPY: i128 = -2;
+
 /// How an access goes through its buffer.
 struct Walk {
-    buffer: Value,
+    buffer: Buffer,
+    is_checked: bool,
     start: Vec<i128>,
     ty: Type,
     /// For each dimension of the vector, that of the buffer, and whether it is padded.
@@ -34,6 +38,22 @@ struct Walk {
 }
 
 impl Machine<'_> {
+    pub(super) fn buffer(&self, value: Value) -> &Buffer {
+        &self.buffers[self.scalar(value).unwrap() as usize]
+    }
+
+    pub(super) fn handle(&mut self, buffer: Buffer) -> Datum {
+        self.buffers.push(buffer);
+        Some(self.buffers.len() as i128 - 1)
+    }
+
+    pub(super) fn copy(&mut self, tensor: Value) -> Buffer {
+        let (original, allocation) =
+            (self.buffer(tensor).clone(), FIRST_COPY - self.originals.len() as i128);
+        self.originals.push(original.clone());
+        Buffer { first: [allocation, 0, 0], ..original }
+    }
+
     pub(super) fn access(&mut self, op: &Op, meaning: Shaped, lists: &[Basis]) -> Ran<Vec<Datum>> {
         let (function, operands) = (self.function, &op.operands);
         let first = usize::from(matches!(meaning, Shaped::Store | Shaped::Write));
@@ -55,14 +75,20 @@ impl Machine<'_> {
         let start = indices.iter().map(|&it| defined(self.scalar(it))).collect::<Ran<_>>()?;
         let offsets = matches!(meaning, Shaped::Gather | Shaped::Scatter).then(|| rest[0]);
         let mask = mask.copied().or(self.mask);
-        let addresses = self.addresses(op, &Walk { buffer, start, ty, along, mask, offsets })?;
+        let storage = function.ty(buffer).storage();
+        let is_update = stored.is_some() && storage == Some(Storage::Tensor);
+        let buffer = if is_update { self.copy(buffer) } else { self.buffer(buffer).clone() };
+        let is_checked = storage == Some(Storage::FatBuffer);
+        let walk = Walk { buffer, is_checked, start, ty, along, mask, offsets };
+        let addresses = self.addresses(op, &walk)?;
         let lanes =
             addresses.into_iter().enumerate().map(|(at, address)| match (address, stored) {
                 (Some(address), Some(&value)) => self.store(address, self.data[value][at]),
                 (Some(address), None) => self.load(address),
                 (None, _) => fallback.and_then(|&it| self.lane(it, at)),
             });
-        Ok(lanes.collect())
+        let lanes = lanes.collect();
+        Ok(if is_update { vec![self.handle(walk.buffer)] } else { lanes })
     }
 
     /// After the pointers and what is stored come a mask and a fallback, if there are any.
@@ -89,15 +115,14 @@ impl Machine<'_> {
     /// The element of an affine access.
     pub(super) fn element(&mut self, op: &Op, buffer: Value) -> Ran<Address> {
         let start = self.address(&op.maps[0])?.into();
-        let walk =
-            Walk { buffer, start, ty: Type::Int(32), along: Vec::new(), mask: None, offsets: None };
+        let (buffer, ty, along) = (self.buffer(buffer).clone(), Type::Int(32), Vec::new());
+        let walk = Walk { buffer, is_checked: false, start, ty, along, mask: None, offsets: None };
         Ok(self.addresses(op, &walk)?[0].unwrap())
     }
 
     /// One for each lane, unless that is masked off or padded.
     fn addresses(&mut self, op: &Op, walk: &Walk) -> Ran<Vec<Option<Address>>> {
-        let (buffer, mut addresses) = (&self.buffers[walk.buffer], Vec::new());
-        let is_checked = self.function.ty(walk.buffer).storage() == Some(Storage::FatBuffer);
+        let (buffer, mut addresses) = (&walk.buffer, Vec::new());
         for position in positions(walk.ty) {
             // A mask has its dimensions in the order of the buffer's.
             let mut moves: Vec<_> = walk.along.iter().copied().zip(position).collect();
@@ -117,7 +142,7 @@ impl Machine<'_> {
             let is_padded = walk.along.iter().any(|&(at, is_padded)| is_padded && leaves(at));
             let of_dimension = |at: usize| match leaves(at) {
                 false => Reach::Inside,
-                true if is_checked || walk.along.contains(&(at, true)) => Reach::Padded,
+                true if walk.is_checked || walk.along.contains(&(at, true)) => Reach::Padded,
                 true => Reach::Outside,
             };
             self.trace.reach(op, (0..element.len()).map(of_dimension).max().unwrap());
@@ -127,12 +152,17 @@ impl Machine<'_> {
     }
 
     pub(super) fn load(&self, address: Address) -> Datum {
-        self.memory.get(&address).copied().unwrap_or(Some(address[1] * 1021 + address[2]))
+        let original = usize::try_from(FIRST_COPY - address[0]).map(|it| &self.originals[it]);
+        match (self.memory.get(&address), original) {
+            (Some(&stored), _) => stored,
+            (None, Ok(original)) => self.load(original.address(&address[1..])),
+            (None, Err(_)) => Some(address[1] * 1021 + address[2]),
+        }
     }
 
     pub(super) fn store(&mut self, address: Address, datum: Datum) -> Datum {
         self.memory.insert(address, datum);
-        self.trace.events.push(Event::Store(address, datum));
+        self.trace.events.extend((address[0] > FIRST_COPY).then_some(Event::Store(address, datum)));
         datum
     }
 }

@@ -1,7 +1,7 @@
 //! Branches and loops.
 
-use super::{Datum, Machine, Ran, Stop, defined};
-use crate::program::{Block, Kind, Op, edges};
+use super::{Datum, Machine, Ran, Stop, defined, positive};
+use crate::program::{Basis, Block, Kind, Op, edges};
 
 const MOST_ITERATIONS: u32 = 200;
 
@@ -51,6 +51,56 @@ impl Machine<'_> {
             }
         }
         Ok(carried)
+    }
+
+    /// Each point of a nest of loops, which are given by their start, end and step.
+    fn points(&mut self, loops: &[[i128; 3]]) -> Ran<Vec<Vec<Datum>>> {
+        let Some((&[mut variable, end, step], inner)) = loops.split_first() else {
+            return self.iterate().map(|()| vec![Vec::new()]);
+        };
+        let mut points = Vec::new();
+        while variable < end {
+            let rest = self.points(inner)?;
+            if rest.is_empty() {
+                break;
+            }
+            points.extend(rest.into_iter().map(|rest| [vec![Some(variable)], rest].concat()));
+            variable += step;
+            if variable >= 1 << (self.index_bits - 1) {
+                return Err(Stop::NearOverflow);
+            }
+        }
+        Ok(points)
+    }
+
+    /// The iterations run in order, which is one of the orders that they may run in.
+    pub(super) fn parallel(&mut self, op: &Op, bounds: &[Basis; 3]) -> Ran<Vec<Datum>> {
+        let mut operands = op.operands.iter().copied();
+        let [lower, upper, steps] = bounds.each_ref().map(|it| self.filled(it, &mut operands));
+        let of_loop =
+            |at: usize| Ok([defined(lower[at])?, defined(upper[at])?, positive(steps[at])?]);
+        let loops: Vec<[i128; 3]> = (0..steps.len()).map(of_loop).collect::<Ran<_>>()?;
+        let copy = |tensor| {
+            let copy = self.copy(tensor);
+            self.handle(copy)
+        };
+        let shared: Vec<Datum> = operands.map(copy).collect();
+        for point in self.points(&loops)? {
+            self.block(&op.regions[0], &[&point[..], &shared].concat())?;
+        }
+        Ok(shared)
+    }
+
+    pub(super) fn launch(&mut self, op: &Op) -> Ran<Vec<Datum>> {
+        let sizes = self.get(&op.operands);
+        let loops: Vec<[i128; 3]> =
+            sizes.iter().map(|&it| Ok([0, defined(it)?, 1])).collect::<Ran<_>>()?;
+        for ids in self.points(&loops)? {
+            self.launched = Some([defined(ids[0])?, defined(ids[3])?]);
+            self.block(&op.regions[0], &[&ids[..], &sizes].concat())?;
+        }
+        self.launched = None;
+        Ok(Vec::new())
     }
 
     pub(super) fn repeat_while(&mut self, op: &Op, mut carried: Vec<Datum>) -> Ran<Vec<Datum>> {

@@ -77,7 +77,9 @@ pub fn run(function: &Function, input: &Input, overflow: Overflow) -> Ran<Trace>
         thread: input.thread,
         overflow,
         data: vec![Vec::new(); count],
-        buffers: vec![Buffer::default(); count],
+        buffers: Vec::new(),
+        originals: Vec::new(),
+        launched: None,
         allocations: 0,
         mask: None,
         memory: BTreeMap::new(),
@@ -85,10 +87,15 @@ pub fn run(function: &Function, input: &Input, overflow: Overflow) -> Ran<Trace>
         trace: Trace { ranges: vec![None; count], ..Trace::default() },
     };
     // The number for a buffer chooses its sizes.
-    for (&parameter, number) in function.body.arguments.iter().zip(&input.arguments) {
-        machine.buffers[parameter].sizes = [13, 7].map(|most| number.rem_euclid(most)).into();
-    }
-    let arguments: Vec<Datum> = input.arguments.iter().copied().map(Some).collect();
+    let argument = |(&parameter, &number): (&Value, &i128)| match function.ty(parameter).storage() {
+        Some(_) => {
+            let sizes = [13, 7].map(|most| number.rem_euclid(most)).into();
+            machine.handle(Buffer { sizes, ..Buffer::default() })
+        }
+        None => Some(number),
+    };
+    let arguments: Vec<Datum> =
+        function.body.arguments.iter().zip(&input.arguments).map(argument).collect();
     machine.block(&function.body, &arguments)?;
     Ok(machine.trace)
 }
@@ -100,7 +107,12 @@ struct Machine<'a> {
     overflow: Overflow,
     /// The lanes of each value. A scalar has one.
     data: Vec<Vec<Datum>>,
+    /// The datum of a buffer is its position here.
     buffers: Vec<Buffer>,
+    /// For each tensor that a write has made, the one whose elements it began with.
+    originals: Vec<Buffer>,
+    /// The block and the thread along `x`, within a `gpu.launch`.
+    launched: Option<[i128; 2]>,
     allocations: i128,
     /// That of the `vector.mask` that is running.
     mask: Option<Value>,
@@ -209,7 +221,9 @@ impl Machine<'_> {
             }
             Kind::While => return self.repeat_while(op, operands),
             Kind::IndexingLoop => return self.indexing_loop(op, operands),
-            Kind::Execute => return self.branch(op, true),
+            Kind::Parallel { bounds, .. } => return self.parallel(op, bounds),
+            Kind::Launch => return self.launch(op),
+            Kind::Execute | Kind::InParallel => return self.branch(op, true),
             Kind::Blocks => return self.blocks(&op.regions),
             Kind::Jump { .. } => return Ok(Vec::new()),
             Kind::Apply | Kind::Min => self.extreme(&op.maps[0], i128::min)?,

@@ -4,11 +4,16 @@ use super::{Buffer, Datum, Machine, Ran, Reach, Stop, defined};
 use crate::inputs::MOST_IN_A_BLOCK;
 use crate::program::{Basis, Op, Shaped, Storage, Type, Value};
 
+const MOST_IN_A_WRITTEN_SLICE: i128 = 64;
 const FAILED_ASSUMPTION: Stop = Stop::Undefined("an assumption fails");
 
 /// The position of each lane. A scalar has one lane.
 pub(super) fn positions(ty: Type) -> Vec<Vec<i128>> {
-    ty.sizes().into_iter().flatten().fold(vec![Vec::new()], |outer, size| {
+    positions_in(ty.sizes().into_iter().flatten())
+}
+
+fn positions_in(sizes: impl IntoIterator<Item = i128>) -> Vec<Vec<i128>> {
+    sizes.into_iter().fold(vec![Vec::new()], |outer, size| {
         let longer = |start: Vec<i128>| (0..size).map(move |last| [&start[..], &[last]].concat());
         outer.into_iter().flat_map(longer).collect()
     })
@@ -23,7 +28,11 @@ pub(super) fn lane(ty: Type, position: &[i128]) -> usize {
 
 impl Machine<'_> {
     /// A list with the next operands in its gaps.
-    fn filled(&self, list: &Basis, operands: &mut impl Iterator<Item = Value>) -> Vec<Datum> {
+    pub(super) fn filled(
+        &self,
+        list: &Basis,
+        operands: &mut impl Iterator<Item = Value>,
+    ) -> Vec<Datum> {
         list.iter().map(|it| it.or_else(|| self.scalar(operands.next().unwrap()))).collect()
     }
 
@@ -39,8 +48,7 @@ impl Machine<'_> {
         let (function, operands) = (self.function, &op.operands);
         let ty = op.results.first().map_or(Type::Index, |&it| function.ty(it));
         let (mut all, mut rest) = (operands.iter().copied(), operands.iter().copied().skip(1));
-        let mut buffer = None;
-        let lanes = match meaning {
+        Ok(match meaning {
             Shaped::Step => {
                 let start = lists.get(1).map_or(0, |it| it[0].unwrap());
                 positions(ty).iter().map(|it| Some(start + it[0])).collect()
@@ -88,6 +96,19 @@ impl Machine<'_> {
                 };
                 positions(ty).iter().map(is_set).collect()
             }
+            Shaped::Thread
+                if let Some([_, thread]) =
+                    self.launched.filter(|_| op.kind.name() != "gpu.lane_id") =>
+            {
+                vec![Some(
+                    Some(thread).filter(|&it| Some(it) < lists[0][0]).ok_or(FAILED_ASSUMPTION)?,
+                )]
+            }
+            Shaped::Block
+                if let Some([block, _]) = self.launched.filter(|_| op.kind.dialect() == "gpu") =>
+            {
+                vec![Some(block)]
+            }
             Shaped::Thread => {
                 let bound = lists[0][0].unwrap();
                 vec![Some(self.thread % function.block_size.map_or(bound, |it| it.min(bound)))]
@@ -99,41 +120,68 @@ impl Machine<'_> {
             Shaped::Assume => Vec::new(),
             Shaped::Dim => {
                 let dimension = defined(self.scalar(operands[1]))? as usize;
-                vec![Some(self.buffers[operands[0]].sizes[dimension])]
+                vec![Some(self.buffer(operands[0]).sizes[dimension])]
             }
             Shaped::Allocate => {
                 self.allocations += 1;
                 let sizes = self.sizes(&ty.sizes(), &mut all)?;
-                buffer = Some(Buffer { first: [self.allocations, 0, 0], sizes });
-                Vec::new()
+                vec![self.handle(Buffer { first: [self.allocations, 0, 0], sizes })]
             }
             Shaped::Cast => {
-                let source = self.buffers[operands[0]].clone();
+                let source = self.buffer(operands[0]);
                 if ty.sizes().iter().zip(&source.sizes).any(|(a, b)| a.is_some_and(|a| a != *b)) {
                     return Err(Stop::Undefined("a cast gives another size"));
                 }
-                buffer = Some(source);
-                Vec::new()
+                self.data[operands[0]].clone()
             }
             Shaped::Subview => {
-                let offsets = self.filled(&lists[0], &mut rest).into_iter().map(defined);
-                let offsets: Vec<i128> = offsets.collect::<Ran<_>>()?;
-                let (sizes, source) =
-                    (self.sizes(&lists[1], &mut rest)?, &self.buffers[operands[0]]);
-                let fits =
-                    |at: usize| offsets[at] >= 0 && offsets[at] + sizes[at] <= source.sizes[at];
-                let is_inside = sizes.contains(&0) || (0..sizes.len()).all(fits);
-                buffer = Some(Buffer { first: source.address(&offsets), sizes });
-                let is_checked = ty.storage() == Some(Storage::FatBuffer);
-                let beyond = if is_checked { Reach::Padded } else { Reach::Outside };
-                self.trace.reach(op, if is_inside { Reach::Inside } else { beyond });
-                Vec::new()
+                let whole = self.buffer(operands[0]).clone();
+                let part = self.slice(op, &whole, lists, &mut rest)?;
+                vec![self.handle(part)]
+            }
+            Shaped::Reinterpret => {
+                let offset = defined(self.filled(&lists[0], &mut rest)[0])?;
+                let first = [self.buffer(operands[0]).first[0], 0, offset];
+                let sizes = self.sizes(&lists[1], &mut rest)?;
+                vec![self.handle(Buffer { first, sizes })]
+            }
+            Shaped::InsertSlice | Shaped::InsertInPlace => {
+                let whole = match meaning {
+                    Shaped::InsertSlice => self.copy(operands[1]),
+                    _ => self.buffer(operands[1]).clone(),
+                };
+                let part = self.slice(op, &whole, lists, &mut rest.skip(1))?;
+                let source = self.buffer(operands[0]).clone();
+                if source.sizes != part.sizes {
+                    return Err(Stop::Undefined("a slice has other sizes than its source"));
+                } else if part.sizes.iter().any(|&it| it > MOST_IN_A_WRITTEN_SLICE) {
+                    return Err(Stop::TooLong);
+                }
+                for position in positions_in(part.sizes.clone()) {
+                    self.store(part.address(&position), self.load(source.address(&position)));
+                }
+                vec![self.handle(whole)]
             }
             _ => self.access(op, meaning, lists)?,
-        };
-        if let Some(buffer) = buffer {
-            self.buffers[op.results[0]] = buffer;
-        }
-        Ok(lanes)
+        })
+    }
+
+    /// A part of `whole`, whose strides are 1.
+    fn slice(
+        &mut self,
+        op: &Op,
+        whole: &Buffer,
+        lists: &[Basis],
+        operands: &mut impl Iterator<Item = Value>,
+    ) -> Ran<Buffer> {
+        let offsets = self.filled(&lists[0], operands).into_iter().map(defined);
+        let offsets: Vec<i128> = offsets.collect::<Ran<_>>()?;
+        let sizes = self.sizes(&lists[1], operands)?;
+        let fits = |at: usize| offsets[at] >= 0 && offsets[at] + sizes[at] <= whole.sizes[at];
+        let is_inside = sizes.contains(&0) || (0..sizes.len()).all(fits);
+        let is_checked = self.function.ty(op.operands[0]).storage() == Some(Storage::FatBuffer);
+        let beyond = if is_checked { Reach::Padded } else { Reach::Outside };
+        self.trace.reach(op, if is_inside { Reach::Inside } else { beyond });
+        Ok(Buffer { first: whole.address(&offsets), sizes })
     }
 }

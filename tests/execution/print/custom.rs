@@ -84,7 +84,22 @@ impl Printer<'_> {
                 let (inner, arrow) = (self.custom(&op.regions[0].ops[0]), self.arrow(op));
                 return format!("{name} {operands} {{ {inner} }} : {first_type}{arrow}");
             }
-            Kind::Execute | Kind::Blocks => String::new(),
+            Kind::Parallel { is_forall, bounds } => self.parallel(op, *is_forall, bounds),
+            Kind::Launch => {
+                let axes = |word: &str, first: usize| {
+                    let (arguments, own) = (&op.regions[0].arguments, first..first + 3);
+                    let size = |at: usize| {
+                        format!("{} = {}", self.name(arguments[6 + at]), self.name(op.operands[at]))
+                    };
+                    format!(
+                        " {word}({}) in ({})",
+                        self.names(&arguments[own.clone()]),
+                        commas(own.map(size))
+                    )
+                };
+                axes("blocks", 0) + &axes("threads", 3)
+            }
+            Kind::Execute | Kind::Blocks | Kind::InParallel => String::new(),
             Kind::Jump { targets } => {
                 let edge = |(block, passed): (usize, &[Value])| match passed {
                     [] => format!("^b{block}"),
@@ -97,6 +112,23 @@ impl Printer<'_> {
         };
         let regions = op.regions.iter().map(|block| self.custom_region(op, block));
         format!("{name}{rest}{}", regions.collect::<Vec<_>>().join(" else"))
+    }
+
+    fn parallel(&self, op: &Op, is_forall: bool, bounds: &[Basis; 3]) -> String {
+        let mut rest = &op.operands[..];
+        let [lower, upper, steps] = bounds
+            .each_ref()
+            .map(|it| self.basis(it, rest.split_off(..dynamic_sizes(it)).unwrap()));
+        let variables = self.names(&op.regions[0].arguments[..bounds[0].len()]);
+        let is_normal = bounds[0].iter().zip(&bounds[2]).all(|it| it == (&Some(0), &Some(1)));
+        let head = match is_forall && is_normal {
+            true => format!(" ({variables}) in ({upper})"),
+            false => format!(" ({variables}) = ({lower}) to ({upper}) step ({steps})"),
+        };
+        match rest {
+            [] => head,
+            _ => format!("{head} shared_outs({}){}", self.initialized(op, rest), self.arrow(op)),
+        }
     }
 
     fn custom_while(&mut self, op: &Op) -> String {
@@ -190,7 +222,7 @@ impl Printer<'_> {
 
     fn custom_region(&mut self, op: &Op, block: &Block) -> String {
         let terminator = match &block.yielded[..] {
-            [] if matches!(op.kind, Kind::Execute) => "scf.yield".into(),
+            [] if matches!(op.kind, Kind::Execute | Kind::Launch) => op.kind.terminator(0).unwrap(),
             [] => String::new(),
             all => format!("{}.yield {} : {}", op.kind.dialect(), self.names(all), self.types(all)),
         };

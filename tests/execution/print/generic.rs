@@ -1,11 +1,13 @@
 //! The generic form of each operation.
 
 use super::{Printer, commas, literal};
-use crate::program::{Basis, Block, Flag, Kind, Op, PREDICATES, Value, dynamic_sizes};
+use crate::program::{
+    Basis, Block, Flag, Kind, Op, PREDICATES, STATIC_BOUNDS, Value, dynamic_sizes,
+};
 
-fn static_basis(basis: &Basis) -> String {
+fn numbers(name: &str, basis: &Basis) -> String {
     let sizes = basis.iter().map(|size| size.unwrap_or(i64::MIN.into()));
-    format!("static_basis = array<i64: {}>", commas(sizes))
+    format!("{name} = array<i64: {}>", commas(sizes))
 }
 
 fn segments(sizes: &[usize]) -> String {
@@ -28,7 +30,7 @@ impl Printer<'_> {
     pub(super) fn generic_function(&mut self) -> String {
         let (name, body) = (&self.function.name, &self.function.body);
         let (types, region) =
-            (self.types(&body.arguments), self.generic_region(body, "func.return"));
+            (self.types(&body.arguments), self.generic_region(body, Some("func.return".into())));
         let attributes = format!("function_type = ({types}) -> (), sym_name = \"{name}\"");
         format!("\"func.func\"() <{{{attributes}}}> ({region}){} : () -> ()", self.launch(""))
     }
@@ -47,10 +49,7 @@ impl Printer<'_> {
         if !attributes.is_empty() {
             text += &format!(" <{{{}}}>", commas(attributes));
         }
-        let region = |(position, block)| match (&op.kind, position) {
-            (Kind::While, 0) => self.generic_region(block, "scf.condition"),
-            (kind, _) => self.generic_region(block, &format!("{}.yield", kind.dialect())),
-        };
+        let region = |(position, block)| self.generic_region(block, op.kind.terminator(position));
         let mut regions: Vec<String> = op.regions.iter().enumerate().map(region).collect();
         if matches!(op.kind, Kind::If | Kind::AffineIf) {
             regions.resize(2, "{\n}".into());
@@ -86,9 +85,9 @@ impl Printer<'_> {
             Kind::Linearize { basis, is_disjoint } => vec![
                 if *is_disjoint { "disjoint" } else { "disjoint = false" }.into(),
                 segments(&[op.operands.len() - dynamic_sizes(basis), dynamic_sizes(basis)]),
-                static_basis(basis),
+                numbers("static_basis", basis),
             ],
-            Kind::Delinearize { basis } => vec![static_basis(basis)],
+            Kind::Delinearize { basis } => vec![numbers("static_basis", basis)],
             Kind::AffineFor { step } => vec![
                 format!("lowerBoundMap = {}", self.map(&op.maps[0])),
                 segments(&[
@@ -103,6 +102,13 @@ impl Printer<'_> {
             Kind::IndexingLoop => {
                 vec![format!("indexing_map_attr = {}", self.map(&op.maps[0])), segments(&[1, 1])]
             }
+            Kind::Parallel { is_forall, bounds } => {
+                let [lower, upper, steps] = bounds.each_ref().map(dynamic_sizes);
+                let lists = STATIC_BOUNDS.iter().zip(bounds).filter(|_| *is_forall);
+                let sizes = segments(&[lower, upper, steps, op.results.len()]);
+                lists.map(|(name, list)| numbers(name, list)).chain([sizes]).collect()
+            }
+            Kind::Launch => vec![segments(&[0, 1, 1, 1, 1, 1, 1, 0, 0, 0, 0])],
             Kind::For { is_unsigned: true } => vec!["unsignedCmp".into()],
             Kind::Shaped { op: shaped, lists } => self.shaped_attributes(op, shaped, lists),
             Kind::Jump { targets } if targets.len() > 1 => {
@@ -112,13 +118,16 @@ impl Printer<'_> {
         }
     }
 
-    fn generic_region(&mut self, block: &Block, terminator: &str) -> String {
+    fn generic_region(&mut self, block: &Block, terminator: Option<String>) -> String {
         let label = match &block.arguments[..] {
+            // Without a label, the region would have no block.
+            [] if terminator.is_none() => "^bb0:\n".into(),
             [] => String::new(),
             arguments => format!("^bb0({}):\n", self.typed_names(arguments)),
         };
         let (names, types) = (self.names(&block.yielded), self.types(&block.yielded));
-        let lines = self.lines(block, format!("\"{terminator}\"({names}) : ({types}) -> ()"));
+        let last = terminator.map(|it| format!("\"{it}\"({names}) : ({types}) -> ()"));
+        let lines = self.lines(block, last.unwrap_or_default());
         format!("{{\n{label}{lines}}}")
     }
 }

@@ -61,7 +61,8 @@ impl Printer<'_> {
 
     fn transfer(&self, op: &Op, lists: &[Basis]) -> String {
         let buffer = self.function.buffer_among(&op.operands).unwrap();
-        let vector = self.function.ty(*op.results.first().unwrap_or(&op.operands[0]));
+        let mut types = op.results.iter().chain(&op.operands).map(|&it| self.function.ty(it));
+        let vector = types.find(|ty| ty.storage().is_none()).unwrap();
         let in_bounds =
             lists[0].contains(&Some(1)).then(|| format!("in_bounds = [{}]", truths(&lists[0])));
         let permutation = (lists[1] != minor_identity(buffer, vector))

@@ -93,6 +93,16 @@ pub enum Kind {
     While,
     /// `xla.loop`, whose map has one dimension, one symbol and one result. It carries one value.
     IndexingLoop,
+    /// `scf.parallel` or `scf.forall`, with the lower bounds, the upper bounds and the steps. The
+    /// tensors that it shares are its last operands.
+    Parallel {
+        is_forall: bool,
+        bounds: [Basis; 3],
+    },
+    /// It ends the body of `scf.forall`, and holds the writes to the shared tensors.
+    InParallel,
+    /// `gpu.launch`. Its operands are the six sizes, and its arguments the ids and then those sizes.
+    Launch,
     /// `vector.mask`
     Masked,
     /// `scf.execute_region`
@@ -122,6 +132,9 @@ pub fn edges<'a>(targets: &[Target], operands: &'a [Value]) -> Vec<(usize, &'a [
 /// `None` stands for a size that is an operand.
 pub type Basis = Vec<Option<i128>>;
 
+/// The attributes that hold the bounds of `scf.forall`.
+pub const STATIC_BOUNDS: [&str; 3] = ["staticLowerBound", "staticUpperBound", "staticStep"];
+
 pub fn dynamic_sizes(basis: &Basis) -> usize {
     basis.iter().filter(|size| size.is_none()).count()
 }
@@ -146,11 +159,26 @@ impl Kind {
             Self::Shaped { op, .. } => op.name,
             Self::While => "scf.while",
             Self::IndexingLoop => "xla.loop",
+            Self::Parallel { is_forall: true, .. } => "scf.forall",
+            Self::Parallel { .. } => "scf.parallel",
+            Self::InParallel => "scf.forall.in_parallel",
+            Self::Launch => "gpu.launch",
             Self::Masked => "vector.mask",
             Self::Execute => "scf.execute_region",
             Self::Blocks => "",
             Self::Jump { targets } => ["cf.br", "cf.cond_br"][targets.len() - 1],
         }
+    }
+
+    /// The operation that ends one of its regions; `None` if that is among the block's own, or absent.
+    pub fn terminator(&self, region: usize) -> Option<String> {
+        Some(match self {
+            Self::Parallel { is_forall: true, .. } | Self::InParallel => return None,
+            Self::Parallel { .. } => "scf.reduce".into(),
+            Self::Launch => "gpu.terminator".into(),
+            Self::While if region == 0 => "scf.condition".into(),
+            _ => format!("{}.yield", self.dialect()),
+        })
     }
 
     pub fn dialect(&self) -> &'static str {

@@ -14,7 +14,7 @@
 //! | `{transfer}` | those two as attributes, unless they have their defaults |
 //! | `{segments}` | the number of operands in each group |
 
-use super::{Basis, Function, Type, Value, dynamic_sizes};
+use super::{Basis, Function, Storage, Type, Value, dynamic_sizes};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Shaped {
@@ -28,6 +28,10 @@ pub enum Shaped {
     Dim,
     Cast,
     Subview,
+    Reinterpret,
+    InsertSlice,
+    /// It writes to a tensor that `scf.forall` shares, and has no result.
+    InsertInPlace,
     Load,
     Store,
     MaskedLoad,
@@ -66,6 +70,7 @@ const fn op(name: &'static str, meaning: Shaped, custom: &'static str) -> Shaped
 const CONVERSION: &str = " {value} : {0} to {result}";
 const ARROW: &str = " {value} : {0} -> {result}";
 const SLICE: &str = " {value}[{list}] [{list}] [{list}] : {0} to {result}";
+const INSERTION: &str = " {value} into {value}[{list}] [{list}] [{list}] : {0} into {1}";
 const ARRAY: &str = "array<i64: {list}>";
 const SEGMENTS: (&str, &str) = ("operandSegmentSizes", "array<i32: {segments}>");
 const TRANSFER: &[(&str, &str)] =
@@ -126,6 +131,20 @@ pub static SHAPED_OPS: &[ShapedOp] = &[
     op("tensor.cast", Shaped::Cast, CONVERSION),
     ShapedOp { attributes: SLICED, ..op("memref.subview", Shaped::Subview, SLICE) },
     ShapedOp { attributes: SLICED, ..op("tensor.extract_slice", Shaped::Subview, SLICE) },
+    ShapedOp {
+        attributes: SLICED,
+        ..op(
+            "memref.reinterpret_cast",
+            Shaped::Reinterpret,
+            " {value} to offset: [{list}], sizes: [{list}], strides: [{list}] : {0} to {result}",
+        )
+    },
+    ShapedOp { attributes: SLICED, ..op("tensor.insert_slice", Shaped::InsertSlice, INSERTION) },
+    ShapedOp {
+        attributes: SLICED,
+        ..op("tensor.parallel_insert_slice", Shaped::InsertInPlace, INSERTION)
+    },
+    op("tensor.insert", Shaped::Store, " {value} into {value}[{values}] : {1}"),
     LOAD,
     ShapedOp { name: "tensor.extract", ..LOAD },
     op("memref.store", Shaped::Store, " {value}, {value}[{values}] : {1}"),
@@ -250,6 +269,13 @@ pub fn minor_identity(buffer: Type, vector: Type) -> Basis {
 impl ShapedOp {
     pub fn named(name: &str) -> Option<&'static Self> {
         SHAPED_OPS.iter().find(|op| op.name == name)
+    }
+
+    /// The type of the tensor that it writes to, which is that of its result.
+    pub fn updated(&self, function: &Function, operands: &[Value]) -> Option<Type> {
+        let is_write = matches!(self.meaning, Shaped::Store | Shaped::Write | Shaped::InsertSlice);
+        let target = is_write.then(|| function.ty(operands[1]));
+        target.filter(|ty| ty.storage() == Some(Storage::Tensor))
     }
 
     /// How many operands each gap of the custom form takes, for those that take any.

@@ -34,7 +34,7 @@ pub enum Storage {
     Memref,
     /// A memref whose bounds an AMD GPU checks.
     FatBuffer,
-    /// It is only read.
+    /// A write to it gives a new one.
     Tensor,
 }
 

@@ -38,6 +38,9 @@ impl<'a> Reader<'a> {
         match name {
             "cf.br" | "cf.cond_br" => self.jump(name == "cf.cond_br"),
             "scf.execute_region" => self.branches(Op::new(Kind::Execute, Vec::new())),
+            "scf.forall.in_parallel" => self.branches(Op::new(Kind::InParallel, Vec::new())),
+            "scf.forall" | "scf.parallel" => self.parallel(name == "scf.forall"),
+            "gpu.launch" => self.gpu_launch(),
             "affine.apply" => self.applied(Kind::Apply),
             "affine.min" => self.applied(Kind::Min),
             "affine.max" => self.applied(Kind::Max),
@@ -229,6 +232,33 @@ impl<'a> Reader<'a> {
         self.loop_body(op, &[variable])
     }
 
+    fn parallel(&mut self, is_forall: bool) -> Read<Unnamed> {
+        let variables = self.list("()", |reader| Ok(reader.tokens.word()))?;
+        let mut bounds = [0, 0, 1].map(|it| vec![Some(it); variables.len()]);
+        let mut operands = Vec::new();
+        if self.tokens.take("in") {
+            bounds[1] = self.basis(&mut operands)?;
+        } else {
+            for (word, list) in ["=", "to", "step"].into_iter().zip(&mut bounds) {
+                self.tokens.expect(word)?;
+                *list = self.basis(&mut operands)?;
+            }
+        }
+        self.loop_body(Op::new(Kind::Parallel { is_forall, bounds }, operands), &variables)
+    }
+
+    fn gpu_launch(&mut self) -> Read<Unnamed> {
+        let (mut op, mut ids, mut sizes) =
+            (Op::new(Kind::Launch, Vec::new()), Vec::new(), Vec::new());
+        for word in ["blocks", "threads"] {
+            self.tokens.expect(word)?;
+            ids.extend(self.list("()", |reader| Ok(reader.tokens.word()))?);
+            self.tokens.expect("in")?;
+            sizes.extend(self.initialized(&mut op)?);
+        }
+        self.loop_body(op, &[ids, sizes].concat())
+    }
+
     fn scf_while(&mut self) -> Read<Unnamed> {
         let mut op = Op::new(Kind::While, Vec::new());
         let names = self.initialized(&mut op)?;
@@ -278,8 +308,8 @@ impl<'a> Reader<'a> {
     }
 
     fn loop_body(&mut self, mut op: Op, variables: &[&'a str]) -> Read<Unnamed> {
-        let names =
-            if self.tokens.take("iter_args") { self.initialized(&mut op)? } else { Vec::new() };
+        let carries = self.tokens.take("iter_args") || self.tokens.take("shared_outs");
+        let names = if carries { self.initialized(&mut op)? } else { Vec::new() };
         let types = self.result_types()?;
         let ty = if self.tokens.take(":") { self.ty()? } else { Type::Index };
         let arguments =

@@ -3,7 +3,8 @@
 use super::custom::{COMPARES, CONSTANTS, find};
 use super::{Read, Reader, Unnamed};
 use crate::program::{
-    Applied, Basis, Block, Flag, INTEGER_OPS, Kind, Op, PREDICATES, ShapedOp, Type, Value,
+    Applied, Basis, Block, Flag, INTEGER_OPS, Kind, Op, PREDICATES, STATIC_BOUNDS, ShapedOp, Type,
+    Value,
 };
 
 /// The attributes that are not read yet, each with the position of the token after its name.
@@ -104,8 +105,8 @@ impl<'a> Reader<'a> {
         self.list(":>", |reader| reader.tokens.number())
     }
 
-    fn static_basis(&mut self, attributes: &mut Attributes<'a>) -> Read<Basis> {
-        let sizes = self.required(attributes, "static_basis", Self::array)?;
+    fn numbers(&mut self, attributes: &mut Attributes<'a>, name: &str) -> Read<Basis> {
+        let sizes = self.required(attributes, name, Self::array)?;
         Ok(sizes.into_iter().map(|size| (size != i128::from(i64::MIN)).then_some(size)).collect())
     }
 
@@ -157,16 +158,30 @@ impl<'a> Reader<'a> {
             "affine.linearize_index" => {
                 self.required(attributes, "operandSegmentSizes", Self::array)?;
                 let is_disjoint = self.is_set(attributes, "disjoint")?;
-                Kind::Linearize { basis: self.static_basis(attributes)?, is_disjoint }
+                Kind::Linearize { basis: self.numbers(attributes, "static_basis")?, is_disjoint }
             }
             "affine.delinearize_index" => {
-                Kind::Delinearize { basis: self.static_basis(attributes)? }
+                Kind::Delinearize { basis: self.numbers(attributes, "static_basis")? }
             }
             "affine.for" => {
                 Kind::AffineFor { step: self.required(attributes, "step", Self::literal)?.0 }
             }
             "affine.if" => Kind::AffineIf,
             "scf.for" => Kind::For { is_unsigned: self.is_set(attributes, "unsignedCmp")? },
+            "scf.forall" | "scf.parallel" => {
+                let sizes = self.required(attributes, "operandSegmentSizes", Self::array)?;
+                let (is_forall, mut bounds) =
+                    (name == "scf.forall", [0, 1, 2].map(|at| vec![None; sizes[at] as usize]));
+                for (name, list) in STATIC_BOUNDS.iter().zip(&mut bounds).filter(|_| is_forall) {
+                    *list = self.numbers(attributes, name)?;
+                }
+                Kind::Parallel { is_forall, bounds }
+            }
+            "scf.forall.in_parallel" => Kind::InParallel,
+            "gpu.launch" => {
+                self.required(attributes, "operandSegmentSizes", Self::array)?;
+                Kind::Launch
+            }
             "scf.while" => Kind::While,
             "xla.loop" => Kind::IndexingLoop,
             "vector.mask" => Kind::Masked,

@@ -152,7 +152,7 @@ impl<'a> Reader<'a> {
         self.tokens.expect("{")?;
         if self.tokens.peek().starts_with('^') {
             self.tokens.word();
-            arguments = self.parameters()?;
+            arguments = if self.tokens.peek() == "(" { self.parameters()? } else { Vec::new() };
             self.tokens.expect(":")?;
         }
         let outside = self.visible.len();
@@ -169,7 +169,8 @@ impl<'a> Reader<'a> {
         }
         while !self.tokens.peek().starts_with(['}', '^']) {
             let word = self.tokens.peek().trim_matches('"');
-            if ["return", "func.return", "scf.condition"].contains(&word)
+            if ["return", "func.return", "scf.condition", "scf.reduce", "gpu.terminator"]
+                .contains(&word)
                 || word.ends_with(".yield")
             {
                 block.yielded = self.terminator()?;

@@ -91,7 +91,7 @@ impl<'a> Reader<'a> {
             lists = self.transfer(attributes, &operands, result)?;
         }
         let in_shape = |ty| operands.first().map_or(ty, |&it| self.function.ty(it).with(ty));
-        let result = result.or(op.implied.map(in_shape));
+        let result = result.or(op.implied.map(in_shape)).or(op.updated(&self.function, &operands));
         Ok((Op::new(Kind::Shaped { op, lists }, operands), result.into_iter().collect()))
     }
 

@@ -1,6 +1,6 @@
 //! The type rules that a fix could break. `mlir-opt` checks the rest, where it is installed.
 
-use crate::program::{BOOL, Cast, Function, Kind, Meaning, Op, Type, Value};
+use crate::program::{BOOL, Cast, Function, Kind, Meaning, Op, Type, Value, dynamic_sizes};
 
 pub fn is_well_typed(function: &Function, op: &Op, results: &[Type]) -> bool {
     let types = |values: &[Value]| values.iter().map(|&it| function.ty(it)).collect::<Vec<_>>();
@@ -39,6 +39,11 @@ pub fn is_well_typed(function: &Function, op: &Op, results: &[Type]) -> bool {
                 && types(&op.regions[1].yielded) == operands;
         }
         (Kind::IndexingLoop, _, _) => return types(&op.regions[0].yielded) == results,
+        (Kind::Parallel { bounds, .. }, _, _) => {
+            let indices = vec![Type::Index; bounds.iter().map(dynamic_sizes).sum()];
+            return operands == [&indices, results].concat();
+        }
+        (Kind::Launch, _, _) => operands == [Type::Index; 6],
         (Kind::If, _, _) => operands == [BOOL],
         _ => true,
     };
