@@ -23,6 +23,7 @@ pub struct Diagnostic {
     /// The title of its quick fix.
     pub fix: Option<String>,
     pub spares_panic: bool,
+    pub in_full: Option<Box<str>>,
 }
 
 impl Snapshot {
@@ -163,6 +164,7 @@ impl<'a, L: Language> Grader<'a, L> {
             reasons: finding.reasons.iter().filter_map(place).collect(),
             fix: fix.map(str::to_owned),
             spares_panic: finding.spares_panic,
+            in_full: finding.in_full.clone(),
         })
     }
 
@@ -217,5 +219,6 @@ fn too_large() -> Diagnostic {
         reasons: Vec::new(),
         fix: None,
         spares_panic: false,
+        in_full: None,
     }
 }

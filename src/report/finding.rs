@@ -14,12 +14,22 @@ pub struct Finding {
     pub repair: Option<Repair>,
     /// Whether it shows that a panic or a trap cannot happen.
     pub spares_panic: bool,
+    /// The message for a reader who does not see the code, if it has to be another.
+    pub in_full: Option<Box<str>>,
 }
 
 impl Finding {
     pub fn new(code: Code, span: Span, message: impl Into<String>) -> Self {
         let message = message.into();
-        Self { code, span, message, reasons: Vec::new(), repair: None, spares_panic: false }
+        Self {
+            code,
+            span,
+            message,
+            reasons: Vec::new(),
+            repair: None,
+            spares_panic: false,
+            in_full: None,
+        }
     }
 
     /// Adds "did you mean", and its repair, if one of `known` is near the `word` at its span.

@@ -47,6 +47,39 @@ fn the_text_has_one_example_of_each_pattern_and_the_totals_of_all() {
 }
 
 #[test]
+fn a_pattern_can_be_read_without_its_example() {
+    let text = r#"define i1 @f(i8 %x, i8 %"odd name", i32 %wide, ptr %p) {
+  %low = icmp sgt i8 %x, 2
+  %high = icmp slt i8 %x, 11
+  %both = and i1 %low, %high
+  store i1 %both, ptr %p
+  %half = lshr i8 %"odd name", 1
+  %"is small" = icmp samesign ule i8 %half, 127
+  store i1 %"is small", ptr %p
+  %"a third" = udiv i32 %wide, 3
+  %fits = icmp ule i32 %"a third", 2000000000
+  store i1 %fits, ptr %p
+  %sum = call {i8, i1} @llvm.uadd.with.overflow.i8(i8 %half, i8 5)
+  %carry = extractvalue {i8, i1} %sum, 1
+  br i1 %carry, label %one, label %end
+one:
+  store i8 0, ptr %p
+  br label %end
+end:
+  ret i1 false
+}"#;
+    let out = Folder::with(&[("a.ll", text)]).run("check --summary .").out;
+    let patterns: Vec<_> = out.lines().filter(|line| line.contains(" finding")).collect();
+    let expected = [
+        "2 findings: `icmp ule iN %a, C` is always true",
+        "1 finding: `uadd.with.overflow(%a, C)` never overflows",
+        "1 finding: `%a >s C1 && %a <s C2` simplifies to `%a - C3 <u C4`",
+        "1 finding: code that never runs",
+    ];
+    assert_eq!(patterns, expected);
+}
+
+#[test]
 fn sarif_has_no_summary() {
     let ran = folder().run("check --summary --format sarif .");
     assert!(ran.out.is_empty() && ran.errors.contains("SARIF has no summary"), "{}", ran.errors);

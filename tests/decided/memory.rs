@@ -110,6 +110,7 @@ fn a_variable_that_does_not_escape_is_a_value() {
         ("call void @use(i1 true)", "call void @llvm.lifetime.start.p0(ptr %i)"),
     ];
     decides("", UNOPTIMISED, true, &slips);
+    decides("", &UNOPTIMISED.replace("alloca i32", "alloca [4 x i8]"), true, &slips);
 }
 
 #[test]

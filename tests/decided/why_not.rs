@@ -6,10 +6,13 @@ use crate::support::LLVM;
 fn hover(parameters: &str, body: &str) -> String {
     let text = format!(
         "declare void @panic() | declare void @opaque() | define void @f({parameters}) {{ | entry: | {body}
-        fail: | call void @panic() | unreachable | end: | ret void | }}"
+        fail: | call void @panic() | unreachable | end: | ret void | }} | declare i64 @draw()"
     );
     let text = text.replace(" | ", "\n");
-    assert_eq!(LLVM.fix(&text), text, "a supposition must give no fix");
+    // A negation of the compare may merge with it. Nothing else has a fix.
+    let may_merge = text.contains("xor i1 %q") || text.contains("zext i1 %q");
+    assert!(may_merge || LLVM.fix(&text) == text, "a supposition must give no fix");
+    assert!(LLVM.codes(&text).iter().all(|code| code == "compare-simplifies"), "{text}");
     LLVM.hover(&text.replace("%q = ", "%$0q = "))
 }
 
@@ -59,6 +62,77 @@ fn it_names_the_one_assumption_that_would_decide_a_check() {
         hover("i64 %a, i64 %b", &body("%i")).contains("always true if `%a <=u %b` were assumed")
     );
     assert!(!hover("i64 %a, i64 %b", &body("%twice")).contains("would be"));
+}
+
+#[test]
+fn a_check_is_seen_through_what_unoptimised_code_puts_around_it() {
+    let body = |branch: &str| {
+        format!(
+            "%i = alloca [8 x i8] | store i64 0, ptr %i | br label %loop
+            loop: | %0 = load i64, ptr %i | %more = icmp ult i64 %0, %n | br i1 %more, label %body, label %end
+            body: | %1 = load i64, ptr %i | %q = icmp uge i64 %1, 16 | {branch}
+            trap: | call void @llvm.trap() | br label %latch
+            latch: | %next = add i64 %1, 1 | store i64 %next, ptr %i | br label %loop"
+        )
+    };
+    let told = |branch: &str| {
+        hover("i64 %n", &body(branch)).contains("always false if `%n <=u 16` were assumed")
+    };
+    assert!(told("br i1 %q, label %trap, label %latch"));
+    assert!(told("%fine = xor i1 %q, true | br i1 %fine, label %latch, label %fail"));
+    let wide = "%wide = zext i1 %q to i32 | %c = icmp eq i32 %wide, 0";
+    assert!(told(&format!("{wide} | br i1 %c, label %latch, label %fail")));
+    let other = "%wide = zext i1 %q to i64 | %k = call i64 @draw() | %c = icmp eq i64 %wide, %k";
+    assert!(!told(&format!("{other} | br i1 %c, label %latch, label %fail")));
+    assert!(!told("br i1 %q, label %end, label %latch"));
+}
+
+/// `%q` is the overflow bit of `call`, and the code goes on at `next` if it is not set.
+fn checked(call: &str, next: &str) -> String {
+    format!(
+        "%r = call {{i32, i1}} @llvm.{} | %q = extractvalue {{i32, i1}} %r, 1
+        %fine = xor i1 %q, true | br i1 %fine, label {next}, label %fail",
+        call.replace('(', ".with.overflow.i32(")
+    )
+}
+
+#[test]
+fn it_names_the_limit_of_the_operands_of_an_overflow_bit() {
+    let cases = [
+        ("sadd(i32 %a, i32 1)", "`%a <=s 2147483646`"),
+        ("ssub(i32 0, i32 %a)", "`%a >=s -2147483647`"),
+        ("smul(i32 %a, i32 1000)", "`%a in [-2147483, 2147483]`"),
+        ("usub(i32 %a, i32 %b)", "`%b <=u %a`"),
+        ("umul(i32 %a, i32 %b)", "`%a <=u 65535` and `%b <=u 65535`"),
+        (
+            "sadd(i32 %a, i32 %b)",
+            "`%a in [-1073741824, 1073741823]` and `%b in [-1073741824, 1073741823]`",
+        ),
+    ];
+    for (call, limit) in cases {
+        let text = hover("i32 %a, i32 %b", &checked(call, "%end"));
+        assert!(
+            text.contains(&format!("`%q` would be always false if {limit} were assumed")),
+            "{text}"
+        );
+    }
+    let unchecked = checked("sadd(i32 %a, i32 1)", "%end").replace("label %fail", "label %end");
+    assert!(!hover("i32 %a", &unchecked).contains("would be"));
+}
+
+#[test]
+fn the_limit_of_a_loop_comes_before_that_of_its_counter() {
+    let body = |test: &str| {
+        format!(
+            "br label %loop | loop: | %i = phi i32 [0, %entry], [%next, %latch] | %more = icmp {test}
+            br i1 %more, label %body, label %end | body: | {} | latch: | %next = add i32 %i, 1 | br label %loop",
+            checked("umul(i32 %i, i32 256)", "%latch")
+        )
+    };
+    let text = hover("i32 %n", &body("ule i32 %i, %n"));
+    assert!(text.contains("if `%n <=u 16777215` were assumed"), "{text}");
+    let text = hover("i32 %n", &body("uge i32 %i, %n"));
+    assert!(text.contains("if `%i <=u 16777215` were assumed"), "{text}");
 }
 
 #[test]

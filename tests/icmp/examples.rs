@@ -75,13 +75,13 @@ fn a_call_is_passed_only_if_its_declaration_allows_that() {
     is_open("i8 %a, i8 %b", "call void @stop()");
 }
 
-/// `%a` counts some of the iterations of a loop that `%i` counts up to `%n`.
+/// `%a` flips between 0 and 1 on some iterations of a loop that `%i` counts up to `%n`.
 fn counting(bound: &str) -> String {
     let body = format!(
         "entry:; %none = icmp eq i8 %n, 0; br i1 %none, label %out, label %loop; out:; ret i1 0; \
          loop:; %i = phi i8 [0, %entry], [%j, %loop]; %a = phi i8 [0, %entry], [%next, %loop]; \
          %$0r = icmp ult i8 %a, {bound}; %take = load volatile i1, ptr %p; %step = zext i1 %take to i8; \
-         %next = add i8 %a, %step; %j = add i8 %i, 1; %end = icmp eq i8 %j, %n; \
+         %next = xor i8 %a, %step; %j = add i8 %i, 1; %end = icmp eq i8 %j, %n; \
          br i1 %end, label %done, label %loop; done:"
     );
     function("ptr %p, i8 %n, i8 noundef %m", &body)

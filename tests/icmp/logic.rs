@@ -5,6 +5,20 @@ use expect_test::expect;
 use super::{folds, stays};
 
 #[test]
+fn tests_of_unrelated_values_do_not_become_an_order_between_them() {
+    stays("i1 %c, i64 %n", "%none = icmp eq i64 %n, 0; %r = or i1 %c, %none");
+    stays(
+        "i8 %x, i32 %y",
+        "%a = and i8 %x, 32; %b = icmp ne i8 %a, 0; %c = and i32 %y, 16711680; %d = icmp eq i32 %c, 0; %r = and i1 %d, %b",
+    );
+    folds(
+        "i8 %x, i16 %y",
+        "%a = zext i8 %x to i32; %b = zext i16 %y to i32; %r = icmp ult i32 %a, %b",
+        expect!["%r.zext = zext i8 %x to i16; %r = icmp ult i16 %r.zext, %y"],
+    );
+}
+
+#[test]
 fn compares_of_the_same_operands_merge() {
     folds(
         "i8 %x, i8 %y",

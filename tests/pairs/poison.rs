@@ -24,6 +24,13 @@ fn each_cause_is_named_and_one_input_that_works_is_enough_to_be_quiet() {
         ("%a = or i8 %x, 1; %r = udiv exact i8 %a, 2", "a, 2", "a, 77", "`exact` never holds"),
         ("%a = or i8 %x, 4; %r = or disjoint i8 %a, 6", "a, 6", "a, 3", "`disjoint` never holds"),
         ("%a = or i8 %x, -128; %r = zext nneg i8 %a to i9", "-128", "64", "`nneg` never holds"),
+        ("%a = or i8 %x, -128; %r = shl nuw i8 %a, 1", "-128", "64", "`nuw` never holds"),
+        (
+            "%a = or i8 %x, -128; %b = or i8 %y, 1; %r = shl nuw i8 %a, %b",
+            "y, 1",
+            "y, 0",
+            "it either breaks `nuw` or shifts by 8 bits or more",
+        ),
         ("%r = shl <2 x i8> %v, <i8 9, i8 8>", "i8 8>", "i8 7>", "it shifts by 8 bits or more"),
         (
             "%a = and i8 %x, 0; %r = call i8 @llvm.cttz.i8(i8 %a, i1 true)",

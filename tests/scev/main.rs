@@ -12,6 +12,8 @@ mod hovers;
 mod implied;
 mod recurrences;
 mod sizes;
+mod tallies;
+mod variables;
 
 use serde_json::Value;
 use support::LLVM;

@@ -28,6 +28,7 @@ pub struct Located {
     fix: Option<String>,
     provenance: Provenance,
     spares_panic: bool,
+    in_full: Option<Box<str>>,
     excerpt: Excerpt,
 }
 
@@ -83,7 +84,9 @@ impl Located {
     pub fn all(path: &Path, snapshot: &Snapshot, diagnostics: Vec<Diagnostic>) -> Vec<Self> {
         let source = snapshot.source();
         let path: Arc<str> = path.to_string_lossy().into();
-        let locate = |Diagnostic { code, severity, span, message, reasons, fix, spares_panic }| {
+        let locate = |diagnostic| {
+            let Diagnostic { code, severity, span, message, reasons, fix, spares_panic, in_full } =
+                diagnostic;
             let place = |(span, text)| (Region::new(source, span), text);
             Self {
                 severity,
@@ -95,6 +98,7 @@ impl Located {
                 fix,
                 provenance: snapshot.provenance(span.start),
                 spares_panic,
+                in_full,
                 excerpt: Excerpt::new(source, span),
             }
         };

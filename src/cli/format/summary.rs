@@ -32,41 +32,62 @@ fn groups(findings: &[Located]) -> Vec<Group<'_>> {
     groups
 }
 
-/// The message. One that begins with a value's name gets that value's instruction in its place.
+/// The message in full. Failing that, one that begins with a value's name gets that value's
+/// instruction in its place.
 fn pattern(found: &Located) -> String {
+    if let Some(in_full) = &found.in_full {
+        return abstracted(in_full);
+    }
     let code = &found.excerpt.text[found.excerpt.marked.clone()];
-    let rest = found.message.strip_prefix("`%").and_then(|it| it.split_once('`'));
-    match rest.filter(|(name, _)| name.chars().all(is_in_word) && !code.contains([':', '='])) {
-        Some((_, rest)) => abstracted(&format!("`{code}`{rest}")),
+    let named = found.message.strip_prefix('`').filter(|it| it.starts_with('%'));
+    let rest = named.and_then(|it| it[word_length(it)..].strip_prefix('`'));
+    match rest.filter(|_| !code.contains([':', '='])) {
+        // The flag only says that both orders agree, so it makes no other pattern.
+        Some(rest) => abstracted(&format!("`{}`{rest}", code.replace("icmp samesign ", "icmp "))),
         None => abstracted(&found.message),
     }
 }
 
-fn is_in_word(c: char) -> bool {
-    c.is_alphanumeric() || "%_.$-#".contains(c)
+/// Of the name, number or keyword at the start of a text, or else of its first character.
+fn word_length(text: &str) -> usize {
+    let quoted = text.strip_prefix(['%', '@']).and_then(|it| it.strip_prefix('"')?.find('"'));
+    let is_in_word = |c: char| c.is_alphanumeric() || "%@_.$-#".contains(c);
+    let plain = || text.find(|c| !is_in_word(c)).unwrap_or(text.len());
+    quoted
+        .map_or_else(plain, |length| length + 3)
+        .max(text.chars().next().map_or(0, char::len_utf8))
 }
 
-/// Values become `%a`, `%b` and so on, numbers other than 0 become `C`, and integer types `iN`.
+/// Values become `%a`, `%b` and so on, and integer types other than `i1` become `iN`. Numbers other
+/// than 0 become `C`, or `C1`, `C2` and so on if they differ.
 fn abstracted(mut text: &str) -> String {
-    let (mut result, mut names) = (String::new(), Vec::new());
-    let is_number = |word: &str| !word.is_empty() && word.bytes().all(|it| it.is_ascii_digit());
-    while let Some(first) = text.chars().next() {
-        let length = text.find(|c| !is_in_word(c)).unwrap_or(text.len()).max(first.len_utf8());
-        let (word, rest) = text.split_at(length);
-        text = rest;
-        if word.len() > 1 && first == '%' {
-            let index = names.iter().position(|&name| name == word).unwrap_or(names.len());
-            names.extend((index == names.len()).then_some(word));
-            result.extend(['%', ('a'..='z').nth(index).unwrap_or('_')]);
-        } else if word != "0" && is_number(word.trim_start_matches('-')) {
-            result.push('C');
-        } else if word.strip_prefix('i').is_some_and(is_number) {
-            result.push_str("iN");
-        } else {
-            result.push_str(word);
+    let words: Vec<&str> = std::iter::from_fn(|| {
+        let word;
+        (word, text) = text.split_at(word_length(text));
+        Some(word).filter(|it| !it.is_empty())
+    })
+    .collect();
+    let is_digits = |word: &str| !word.is_empty() && word.bytes().all(|it| it.is_ascii_digit());
+    let distinct = |is_wanted: &dyn Fn(&str) -> bool| {
+        let mut found = Vec::new();
+        for &word in words.iter().filter(|it| is_wanted(it)) {
+            found.extend((!found.contains(&word)).then_some(word));
         }
-    }
-    result
+        found
+    };
+    let names = distinct(&|word| word.len() > 1 && word.starts_with('%'));
+    let numbers = distinct(&|word| word != "0" && is_digits(word.trim_start_matches('-')));
+    let replaced = |&word: &&str| {
+        let place = |all: &[&str]| all.iter().position(|&it| it == word);
+        match (place(&names), place(&numbers)) {
+            (Some(index), _) => format!("%{}", ('a'..='z').nth(index).unwrap_or('_')),
+            (_, Some(_)) if numbers.len() == 1 => "C".into(),
+            (_, Some(index)) => format!("C{}", index + 1),
+            _ if word != "i1" && word.strip_prefix('i').is_some_and(is_digits) => "iN".into(),
+            _ => word.to_owned(),
+        }
+    };
+    words.iter().map(replaced).collect()
 }
 
 pub fn write_text(out: &mut impl Write, findings: &[Located], files: usize) -> io::Result<()> {

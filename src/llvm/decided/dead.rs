@@ -48,8 +48,9 @@ fn finding(facts: &Facts<'_>, run: &[DeadBlock]) -> Finding {
             std::iter::successors(Some(first), |&it| facts.view.flow.immediate_dominator(it));
         reasons.extend(DOMINATORS.take(above).flat_map(|block| closed_ways(facts, block)).next());
     }
-    Finding::new(Code::DeadBlock, function[first].span.join(function[last].span), message)
-        .because(reasons)
+    let finding =
+        Finding::new(Code::DeadBlock, function[first].span.join(function[last].span), message);
+    Finding { in_full: Some("code that never runs".into()), ..finding.because(reasons) }
 }
 
 /// The branches that run, and never go to the dead `block`.

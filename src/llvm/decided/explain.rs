@@ -58,7 +58,8 @@ pub fn identity(facts: &Facts<'_>, compare: ValueId, decided: &Decided) -> Prose
         }
         0 => Prose::default(),
         1..=MOST_LISTED => {
-            let names = inputs.iter().map(|&input| prose!("`{}`", function.name(input)));
+            let names =
+                inputs.iter().map(|&input| prose!("`{}`", facts.view.name_at(input, compare)));
             prose!(", for every value of ").then(Prose::join(names, ", "))
         }
         _ => prose!(", whatever its inputs are"),

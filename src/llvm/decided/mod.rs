@@ -12,12 +12,13 @@ mod why_not;
 
 use rustc_hash::FxHashSet;
 
-use super::facts::{Facts, is_compare};
+use super::facts::{Facts, Operator, is_compare};
 use super::fix::{Analysis, Fix};
 use super::ir::{Opcode, ValueId};
 use super::scev::Evolution;
 use super::view::Subject;
 use super::witness::flag_reasons;
+use crate::prove::bits::Op;
 use crate::report::{Block, Code, Fact, Finding, Hint, HintKind, Reason, prose};
 pub use outcome::Outcome;
 use outcome::{Decided, value_of};
@@ -75,8 +76,9 @@ fn report(
     reasons.extend(spared.map(|check| {
         Reason::at(function[check.panic].body, prose!("so the check never leads to this call"))
     }));
+    let in_full = overflow_in_full(facts, compare, result);
     analysis.offer(
-        Finding { spares_panic: spared.is_some(), ..finding.because(reasons) },
+        Finding { spares_panic: spared.is_some(), in_full, ..finding.because(reasons) },
         title,
         fix,
     );
@@ -86,6 +88,17 @@ fn report(
         offset,
         label: format!("always {result}"),
     });
+}
+
+/// The `extractvalue` of an overflow bit does not show what overflows.
+fn overflow_in_full(facts: &Facts<'_>, bit: ValueId, result: bool) -> Option<Box<str>> {
+    let Operator { op: op @ Op::Overflows(..), operands: &[a, b], .. } =
+        Operator::of(facts.view.function, bit)?
+    else {
+        return None;
+    };
+    let [a, b] = [a, b].map(|it| facts.view.name_at(it, bit));
+    Some(format!("`{op}({a}, {b})` {} overflows", if result { "always" } else { "never" }).into())
 }
 
 /// Empty unless the subject is a decided compare, or never runs.

@@ -3,10 +3,13 @@
 use crate::llvm::ir::{BlockId, Function, Intrinsic, Opcode, ValueId};
 use crate::llvm::view::View;
 use crate::prove::Cap;
+use crate::prove::bits::Pred;
 
 const USERS: Cap = Cap::new(8, "users of a condition that are searched for its role");
 /// The `and`, `or`, `xor` and `select` instructions between a condition and its assumption.
 const LOGIC_DEPTH: u32 = 3;
+/// The casts, negations and tests against zero between a condition and its branch.
+const COPIES: u32 = 6;
 /// The blocks that lead from a check to its panic without a choice.
 const PANIC_BLOCKS: usize = 3;
 
@@ -31,16 +34,50 @@ fn branches(view: &View<'_>, condition: ValueId) -> impl Iterator<Item = (BlockI
 }
 
 pub fn check(view: &View<'_>, condition: ValueId) -> Option<Check> {
-    branches(view, condition).find_map(|(_, targets)| {
+    check_within(view, condition, COPIES)
+}
+
+fn check_within(view: &View<'_>, condition: ValueId, copies: u32) -> Option<Check> {
+    let direct = branches(view, condition).find_map(|(_, targets)| {
         match targets.map(|block| panic_in(view.function, block)) {
             [Some(panic), None] => Some(Check { passing: false, panic }),
             [None, Some(panic)] => Some(Check { passing: true, panic }),
             _ => None,
         }
-    })
+    });
+    let through = |&user: &ValueId| {
+        let is_negated = negates(view.function, user, condition)?;
+        let check = check_within(view, user, copies.checked_sub(1)?)?;
+        Some(Check { passing: check.passing != is_negated, ..check })
+    };
+    direct.or_else(|| USERS.take(view.users(condition)).find_map(through))
+}
+
+/// Whether `user` is the opposite of a condition, or the same. `None` if it is neither. A condition
+/// that has been extended is true if it is not zero.
+fn negates(function: &Function, user: ValueId, condition: ValueId) -> Option<bool> {
+    let instruction = &function[user];
+    let second = || function.int(*function.operands(user).get(1)?);
+    match instruction.opcode {
+        Opcode::ZExt | Opcode::SExt | Opcode::Trunc => Some(false),
+        Opcode::Xor if function.ty(user).width() == Some(1) => second().map(|it| it == 1),
+        Opcode::ICmp if second() == Some(0) => {
+            instruction.predicate().filter(|it| it.sign().is_none()).map(|it| it == Pred::Eq)
+        }
+        _ if instruction.intrinsic() == Some(Intrinsic::Expect) => {
+            (function.arguments(user)[0] == condition).then_some(false)
+        }
+        _ => None,
+    }
 }
 
 fn panic_in(function: &Function, block: BlockId) -> Option<ValueId> {
+    // Unoptimised code goes on after a trap as if it returned.
+    let is_trap =
+        |&call: &ValueId| matches!(function.callee(call), Some("@llvm.trap" | "@llvm.ubsantrap"));
+    if let Some(trap) = function.instructions_in(block).nth_back(1).filter(is_trap) {
+        return Some(trap);
+    }
     let next = |&block: &BlockId| match function[function.terminator(block)].opcode {
         Opcode::Br | Opcode::Invoke => {
             let is_choice = function[function.terminator(block)].opcode == Opcode::Br

@@ -106,7 +106,7 @@ impl Writer<'_> {
     }
 
     fn name(&self, value: ValueId) -> String {
-        self.view.function.name(value).into()
+        self.view.name_at(value, self.claim.rewrite.target).into()
     }
 
     fn ty(&self, ty: &Type) -> Option<Type> {

@@ -22,7 +22,7 @@ fn blocks(facts: &Facts<'_>, subject: Subject, by_trips: Option<Bounds>) -> Opti
     let function = facts.view.function;
     let Subject::Value { value, at } = subject else { return None };
     function.ty(value).scalar().width()?;
-    let name = function.name(value);
+    let name = facts.view.name_at(value, at);
     if is_compare(function, value) && (value == at || facts.result(value).is_some())
         || !facts.is_live(function[at].block)
     {

@@ -4,7 +4,8 @@ use smallvec::{SmallVec, smallvec};
 
 use super::{Lowering, Premise, relation};
 use crate::compare;
-use crate::llvm::ir::{Function, ValueId};
+use crate::llvm::ir::ValueId;
+use crate::llvm::view::View;
 use crate::prove::bits::{BinOp, Flags, Op, Pred, Term};
 
 /// Its other values are phis of the same block, or are computed before that block.
@@ -67,11 +68,12 @@ impl Invariant {
     }
 
     /// Such as `%i + %j <=u %n`. `None` if it is no relation.
-    pub fn formula(self, function: &Function) -> Option<String> {
+    pub fn formula(self, view: &View<'_>) -> Option<String> {
+        let end = view.function.terminator(view.function[self.phi()].block);
         match self {
-            Self::Order { phi, pred, other } => Some(relation(function, pred, phi, other)),
+            Self::Order { phi, pred, other } => Some(relation(view, pred, [phi, other], end)),
             Self::Sum { phi, addend, pred, other } => {
-                let [phi, addend, other] = [phi, addend, other].map(|it| function.name(it));
+                let [phi, addend, other] = [phi, addend, other].map(|it| view.name_at(it, end));
                 Some(format!("{phi} + {addend} {} {other}", compare::relation(pred)))
             }
             Self::NotPoison { .. } => None,

@@ -24,6 +24,7 @@ use std::cell::{OnceCell, RefCell};
 
 use rustc_hash::FxHashMap;
 
+pub use describe::number_text;
 pub use flags::{FlagUse, can_make_poison, flag_uses};
 pub use guards::{Claim, tested};
 pub use hover::{conditions_on_entry, hover};
@@ -35,7 +36,7 @@ pub use operator::{
     Operator, checked_operator, inputs, is_compare, of_intrinsic, of_opcode, operand_count,
 };
 pub use premise::{Premise, PremiseProvider};
-pub use providers::{OperandRanges, Reach, Supposition};
+pub use providers::{Interval, OperandRanges, Reach, Supposition};
 pub use question::{Conclusion, Question};
 pub use ranges::DeadBlock;
 pub use why::{RecurrenceFact, Why, relation};

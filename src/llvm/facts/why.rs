@@ -9,6 +9,7 @@ use super::ranges::{DeadEdge, PropagatedRange, ends};
 use super::{Facts, Invariant};
 use crate::compare;
 use crate::llvm::ir::{BlockId, Function, Intrinsic, Opcode, ValueId, WrappedRange};
+use crate::llvm::view::View;
 use crate::prove::bits::{Pred, Sign};
 use crate::report::{Place, Prose, Reason, prose};
 
@@ -55,6 +56,8 @@ pub enum RecurrenceFact {
     Travel(usize),
     /// It is the test of the exit at this index, which a guard has passed too.
     Kept(usize),
+    /// The phi moves by at most a constant on each iteration that the exit at this index allows.
+    Tallied(usize),
     /// The loop has ended, after a known count.
     Final,
 }
@@ -85,7 +88,7 @@ impl Why {
             }
             Self::Promise(value, promise) => at(*value, promise.text(facts, *value)),
             Self::Range(range) => {
-                let text = summary(&function.name(range.value), &range.bounds);
+                let text = summary(&facts.view.name_at(range.value, range.at), &range.bounds);
                 at(range.value, if range.is_local { text.then(prose!(" here")) } else { text })
             }
             Self::VScale(least, most) => Reason {
@@ -119,7 +122,11 @@ impl Why {
                 let name = function.name(*load);
                 let text = match (function[*earlier].opcode, function.operands(*earlier)) {
                     (Opcode::Store, &[value, _]) => {
-                        prose!("`{}` reads the `{}` that was stored", name, function.name(value))
+                        prose!(
+                            "`{}` reads the `{}` that was stored",
+                            name,
+                            facts.view.name_at(value, *earlier)
+                        )
                     }
                     _ => prose!("`{}` reads the same as `{}`", name, function.name(*earlier)),
                 };
@@ -128,10 +135,10 @@ impl Why {
             Self::Invariant(invariant) => at(invariant.phi(), invariant_text(facts, *invariant)),
             Self::Supposed => Reason::at(function.header, prose!("by supposition")),
             Self::Recurrence(phi, _) => {
-                at(*phi, prose!("`{}` is a recurrence", function.name(*phi)))
+                at(*phi, prose!("`{}` is a recurrence", facts.view.name_in_own_block(*phi)))
             }
             Self::NotPoison(value) => {
-                at(*value, prose!("`{}` is not poison", function.name(*value)))
+                at(*value, prose!("`{}` is not poison", facts.view.name_in_own_block(*value)))
             }
         }
     }
@@ -140,9 +147,9 @@ impl Why {
 fn invariant_text(facts: &Facts<'_>, invariant: Invariant) -> Prose {
     let (function, phi) = (facts.view.function, invariant.phi());
     let (block, name) = (function[phi].block, function.block_name(function[phi].block));
-    let claim = match invariant.formula(function) {
+    let claim = match invariant.formula(facts.view) {
         Some(formula) => prose!("`{}`", formula),
-        None => prose!("`{}` is not poison", function.name(phi)),
+        None => prose!("`{}` is not poison", facts.view.name_in_own_block(phi)),
     };
     claim.then(match facts.view.flow.loops.with_header(block) {
         Some(_) => prose!(" on entry to `{}`, and each iteration keeps it so", name),
@@ -190,9 +197,10 @@ fn about(function: &Function, object: &Object, text: impl Fn(String) -> Prose) -
     Reason { place, text: text(object_name(function, object)) }
 }
 
-/// Such as `%a <s %b`.
-pub fn relation(function: &Function, pred: Pred, left: ValueId, right: ValueId) -> String {
-    format!("{} {} {}", function.name(left), compare::relation(pred), function.name(right))
+/// Such as `%a <s %b`, in the names that the two have at `at`.
+pub fn relation(view: &View<'_>, pred: Pred, sides: [ValueId; 2], at: ValueId) -> String {
+    let [left, right] = sides.map(|side| view.name_at(side, at));
+    format!("{left} {} {right}", compare::relation(pred))
 }
 
 fn guard(facts: &Facts<'_>, id: GuardId, edge: Option<(BlockId, BlockId)>) -> Reason {
@@ -215,11 +223,15 @@ fn guard(facts: &Facts<'_>, id: GuardId, edge: Option<(BlockId, BlockId)>) -> Re
         Some(_) => prose!("on one path: "),
         None => Prose::default(),
     };
-    Reason::at(source.body, way.then(claim_text(function, &guard.claim)).then(cause))
+    Reason::at(
+        source.body,
+        way.then(claim_text(facts.view, &guard.claim, guard.source)).then(cause),
+    )
 }
 
-fn claim_text(function: &Function, claim: &Claim) -> Prose {
-    let (value, name) = (claim.value(), function.name(claim.value()));
+fn claim_text(view: &View<'_>, claim: &Claim, source: ValueId) -> Prose {
+    let (function, value) = (view.function, claim.value());
+    let name = view.name_at(value, source);
     let list = |cases: &[ValueId]| {
         let listed = cases.iter().take(MOST_LISTED).map(|&case| function.name(case));
         let rest = (cases.len() > MOST_LISTED).then(|| "...".into());
@@ -233,7 +245,12 @@ fn claim_text(function: &Function, claim: &Claim) -> Prose {
             (Some(pred), &[left, right]) => {
                 prose!(
                     "`{}`",
-                    relation(function, if *truth { pred } else { pred.inverse() }, left, right)
+                    relation(
+                        view,
+                        if *truth { pred } else { pred.inverse() },
+                        [left, right],
+                        value
+                    )
                 )
             }
             _ => prose!("`{}` is {}", name, truth),

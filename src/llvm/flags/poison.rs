@@ -69,8 +69,12 @@ pub fn cause(facts: &Facts<'_>, value: ValueId) -> Option<String> {
         Some(Flags::ZERO_POISON) => "its operand is zero".into(),
         Some(Flags::MIN_POISON) => "its operand is the least number".into(),
         flag => {
-            let or_shift = if is_shift { ", unless it shifts too far" } else { "" };
-            format!("`{}` never holds{or_shift}", flag.unwrap_or(operator.flags))
+            let flags = flag.unwrap_or(operator.flags);
+            let amount = operator.operands.last().and_then(|&it| function.int(it));
+            match is_shift && amount.is_none() {
+                true => format!("it either breaks `{flags}` or shifts by {width} bits or more"),
+                false => format!("`{flags}` never holds"),
+            }
         }
     })
 }

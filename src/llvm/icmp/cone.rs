@@ -5,12 +5,12 @@ use std::sync::Arc;
 use super::roots::Kind;
 use super::steps;
 use super::walk::{Walk, region};
-use crate::compare::{Cone, Lanes, Simplified, Truth, Value, Vocabulary};
+use crate::compare::{Cone, Form, Lanes, Simplified, Truth, Value, Vocabulary};
 use crate::llvm::checker::{self, Hints, Proved};
 use crate::llvm::facts::{Facts, Lane, Lowering, Premise, Purpose, Question, Reach};
 use crate::llvm::ir::{Function, ValueId};
 use crate::llvm::rewrite::Rewrite;
-use crate::prove::bits::{Term, Var, variables};
+use crate::prove::bits::{Op, Term, Var, variables};
 use crate::prove::{Cap, Share};
 use crate::report::Reason;
 
@@ -93,11 +93,36 @@ impl<'f, 'a> RootCone<'f, 'a> {
             choices = undef_choices(&self.cone, &self.question.lowering);
             queries.simplest_form(with_choices(&self.cone, &choices)?, share)
         })?;
+        if self.is_obscure(&simplified) {
+            return None;
+        }
         let rewrite = steps::rewrite(self.function, self.root, &self.values, simplified.form())?;
         let proofs = simplified.evidence().iter().map(|lane| &lane.proof).collect();
         let hints = Hints { proofs, undef_choices: &choices };
         let rewrite = checker::check(&mut self.question, rewrite, &hints)?;
         Some(Simpler { simplified, rewrite })
+    }
+
+    /// Whether it extends a value only to order it against an unrelated one, as `sext(%c) >=u %n` does
+    /// for `%c || %n == 0`. That saves an instruction, and hides what is tested.
+    fn is_obscure(&self, simplified: &Simplified) -> bool {
+        let Form::Apply { op: Op::Compare(pred), operands, .. } = simplified.form() else {
+            return false;
+        };
+        let is_extension = |form: &Form| matches!(form, Form::Apply { op: Op::Extend(_), .. });
+        let related_two = |index: usize| {
+            let instruction = self.function.instruction(self.values[index]);
+            let is_of_variables = self
+                .function
+                .operands(self.values[index])
+                .iter()
+                .all(|&it| self.function.constant(it).is_none());
+            instruction.and_then(|it| it.predicate()).is_some() && is_of_variables
+        };
+        pred.sign().is_some()
+            && operands.iter().any(is_extension)
+            && !operands.iter().any(|it| matches!(it, Form::Constant(_)))
+            && !simplified.dropped().any(related_two)
     }
 
     /// Describes the first lane of the root, which is a condition.

@@ -88,7 +88,7 @@ fn provisos(root_cone: &RootCone<'_, '_>, needs_facts: bool) -> String {
 }
 
 /// The root as a formula, spelled out down to the values that its simpler form uses.
-fn original(root_cone: &RootCone<'_, '_>, simpler: &Simpler) -> Option<String> {
+pub(super) fn original(root_cone: &RootCone<'_, '_>, simpler: &Simpler) -> Option<String> {
     let (cone, function) = (&root_cone.cone, root_cone.function);
     let (root, values) = cone.values.split_last().filter(|_| cone.lane_count() == 1)?;
     let is_formula = |id: ValueId| {

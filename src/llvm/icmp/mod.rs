@@ -45,9 +45,13 @@ pub fn analyse(facts: &Facts<'_>, decided: &FxHashSet<ValueId>, analysis: &mut A
         let (name, formula) = (function.name(root), cone.formula_of(&simpler));
         let message = prose!("`{}` simplifies to `{}`", name, formula);
         let title = prose!("Replace with `{}`", formula);
+        let reasons = cone.reasons(&simpler);
+        let proviso = if reasons.is_empty() { "" } else { ", given what is known there" };
+        let in_full = hover::original(&cone, &simpler)
+            .map(|original| format!("`{original}` simplifies to `{formula}`{proviso}").into());
         let finding =
-            Finding::new(Code::CompareSimplifies, function[root].body, message.to_string())
-                .because(cone.reasons(&simpler));
+            Finding::new(Code::CompareSimplifies, function[root].body, message.to_string());
+        let finding = Finding { in_full, ..finding.because(reasons) };
         // Later passes count on the form that a loop's exit test has.
         let is_unwanted = kind == Kind::Arithmetic || roles::is_exit_test(facts.view, root);
         if !is_unwanted {

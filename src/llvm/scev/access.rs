@@ -9,6 +9,7 @@ use crate::prove::bits::{BinOp, Int, Pred};
 
 /// The address is `base + element_bytes·(… (subscripts[0]·sizes[0] + subscripts[1])·sizes[1] + …)`.
 pub(super) struct Access {
+    pub instruction: ValueId,
     pub address: ValueId,
     pub base: ValueId,
     pub element_bytes: u64,
@@ -53,7 +54,8 @@ impl Delinearizer<'_> {
                 holds(Pred::Sge, &Expr::int(width, 0)) && holds(Pred::Slt, size)
             };
             let is_within = sizes.iter().zip(&subscripts[1..]).map(is_within).collect();
-            let access = Access { address, base, element_bytes, sizes, subscripts, is_within };
+            let access =
+                Access { instruction, address, base, element_bytes, sizes, subscripts, is_within };
             if !access.is_within.contains(&false) {
                 return Some(access);
             }

@@ -2,7 +2,7 @@
 
 use super::Evolution;
 use super::expr::{Atom, Expr, Monomial};
-use crate::llvm::ir::BlockId;
+use crate::llvm::ir::{BlockId, ValueId};
 use crate::prove::bits::Sign;
 
 /// Up to this many low bits are written as a remainder.
@@ -11,16 +11,22 @@ const REMAINDER_BITS: u32 = 16;
 /// Prints expressions that are shown together, with one letter for each loop's iteration.
 pub(super) struct Algebraic<'e, 'a> {
     evolution: &'e Evolution<'a>,
+    /// The place whose names are used.
+    at: ValueId,
     /// Outermost first.
     pub headers: Vec<BlockId>,
 }
 
 impl<'e, 'a> Algebraic<'e, 'a> {
-    pub fn new<'x>(evolution: &'e Evolution<'a>, all: impl IntoIterator<Item = &'x Expr>) -> Self {
+    pub fn new<'x>(
+        evolution: &'e Evolution<'a>,
+        at: ValueId,
+        all: impl IntoIterator<Item = &'x Expr>,
+    ) -> Self {
         let mut headers: Vec<BlockId> = all.into_iter().flat_map(Expr::loops).collect();
         headers.sort_by_key(|&header| evolution.flow.position(header));
         headers.dedup();
-        Self { evolution, headers }
+        Self { evolution, at, headers }
     }
 
     pub fn iteration(&self, header: BlockId) -> String {
@@ -82,7 +88,7 @@ impl<'e, 'a> Algebraic<'e, 'a> {
 
     fn atom(&self, atom: &Atom, width: u32) -> String {
         match atom {
-            Atom::Value(value) => self.evolution.name(*value).into_owned(),
+            Atom::Value(value) => self.evolution.name(*value, self.at).into_owned(),
             Atom::Truncated(x) => format!("trunc({} to i{width})", self.expr(x)),
             _ if let Some((dividend, modulus)) = as_remainder(atom) => {
                 format!("{} mod {modulus}", self.operand(&dividend))

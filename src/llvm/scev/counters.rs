@@ -56,10 +56,11 @@ impl Counters<'_> {
             && self.0.is_whole(value)
     }
 
-    /// In algebraic notation, with the counters behind `value` in place of iterations.
-    pub fn in_own_names(&self, expr: &Expr, value: ValueId) -> String {
+    /// In algebraic notation, with the counters behind `value` in place of iterations, as they are
+    /// called at `at`.
+    pub fn in_own_names(&self, expr: &Expr, value: ValueId, at: ValueId) -> String {
         let named = self.with_counters(expr, &self.counters_for(expr, &[value]));
-        Algebraic::new(self.0, [&named]).expr(&named)
+        Algebraic::new(self.0, at, [&named]).expr(&named)
     }
 
     /// The counters that `values` are computed from, and then others of the loops in `expr`.

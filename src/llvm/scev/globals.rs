@@ -25,9 +25,9 @@ impl Evolution<'_> {
         address(&self.view.module, self.function.constant(value)?)
     }
 
-    /// What a value in an expression is called.
-    pub(super) fn name(&self, value: ValueId) -> Cow<'_, str> {
+    /// What a value in an expression is called at `at`.
+    pub(super) fn name(&self, value: ValueId, at: ValueId) -> Cow<'_, str> {
         let global = self.address_of_constant(value).and_then(|address| address.base);
-        global.map_or_else(|| self.function.name(value), |name| name.to_string().into())
+        global.map_or_else(|| self.view.name_at(value, at), |name| name.to_string().into())
     }
 }

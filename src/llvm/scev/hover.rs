@@ -3,8 +3,9 @@
 use super::Evolution;
 use super::access::{Access, Delinearizer};
 use super::algebraic::Algebraic;
-use super::expr::Expr;
+use super::expr::{Atom, Expr};
 use super::iterations::TripCountText;
+use super::reasons::Reasons;
 use super::simplest::Simplifier;
 use crate::llvm::ir::{BlockId, ValueId};
 use crate::llvm::view::Subject;
@@ -30,6 +31,7 @@ pub fn hover(evolution: &Evolution<'_>, subject: Subject) -> Vec<Block> {
                 .map(|it| ValueHover(evolution).access_hover(&it))
                 .unwrap_or_default();
             blocks.extend(ValueHover(evolution).value_hover(value, at).unwrap_or_default());
+            blocks.extend(ValueHover(evolution).tally_hover(value));
             blocks.extend(TripCountText(evolution).exit_hover(value));
             blocks
         }
@@ -55,13 +57,15 @@ impl ValueHover<'_> {
     }
 
     fn access_hover(&self, access: &Access) -> Vec<Block> {
-        let show = |expr| self.0.counters().in_own_names(expr, access.address);
-        let brackets = |all: &[Expr]| {
-            all.iter()
-                .map(|it| format!("[{}]", self.0.counters().in_own_names(it, access.address)))
-                .collect::<String>()
-        };
-        let element = format!("{}{}", self.0.name(access.base), brackets(&access.subscripts));
+        let show =
+            |expr: &Expr| self.0.counters().in_own_names(expr, access.address, access.instruction);
+        let brackets =
+            |all: &[Expr]| all.iter().map(|it| format!("[{}]", show(it))).collect::<String>();
+        let element = format!(
+            "{}{}",
+            self.0.name(access.base, access.instruction),
+            brackets(&access.subscripts)
+        );
         let shape = prose!(
             "An element of `[?]{}`, with {}-byte elements.",
             brackets(&access.sizes),
@@ -97,17 +101,23 @@ impl ValueHover<'_> {
             let over =
                 Prose::join(over.map(|it| prose!("`{}`", self.0.function.block_name(it))), " and ");
             let from = if over.pieces().is_empty() { over } else { prose!(" from ").then(over) };
-            let recurrence = self.0.notation().of_value(value, &self.simplest(&expr, value, at));
+            let recurrence = self.0.notation(at).of_value(value, &self.simplest(&expr, value, at));
             let text = prose!("It is the value of `{}` on exit", recurrence);
             lines.push(text.then(from).then(prose!(".")));
         }
-        lines.extend(self.evolution_in_words(&simplest, value, block));
+        lines.extend(self.evolution_in_words(&simplest, value, at));
         let formula = match simplest.has_loops() {
-            true => self.0.notation().of_value(value, &simplest),
-            false => self.0.counters().in_own_names(&simplest, value),
+            true => self.0.notation(at).of_value(value, &simplest),
+            false => self.0.counters().in_own_names(&simplest, value, at),
         };
         let code = Block::Code(format!("{} = {formula}", self.0.function.name(value)));
         Some([code].into_iter().chain(lines.into_iter().map(Block::Paragraph)).collect())
+    }
+
+    fn tally_hover(&self, value: ValueId) -> Option<Block> {
+        let Atom::Value(phi) = *self.0.expr(value)?.as_atom()? else { return None };
+        let text = Reasons(self.0).of_tally(&self.0.tallies().of(phi)?, value);
+        Some(Block::Paragraph(text.then(prose!("."))))
     }
 
     fn simplest(&self, expr: &Expr, value: ValueId, at: ValueId) -> Expr {
@@ -118,20 +128,23 @@ impl ValueHover<'_> {
         let division = self.0.division(value).filter(|it| it.remainder.is_zero())?;
         let &[numerator, divisor] = self.0.function.operands(value) else { return None };
         self.0.function.instruction(numerator)?;
-        let (numerator, divisor) = (self.0.function.name(numerator), self.0.function.name(divisor));
+        let (numerator, divisor) = (self.0.name(numerator, value), self.0.name(divisor, value));
         let text = prose!("`{}` divides `{}` exactly", divisor, numerator);
         Some(text.then(match self.0.function[value].opcode.bin_op()? {
             BinOp::URem | BinOp::SRem => {
                 let quotient = self.simplest(&division.quotient, value, at);
-                prose!(": the quotient is `{}`.", self.0.counters().in_own_names(&quotient, value))
+                prose!(
+                    ": the quotient is `{}`.",
+                    self.0.counters().in_own_names(&quotient, value, at)
+                )
             }
             _ => prose!("."),
         }))
     }
 
     /// `4·k` on iteration k of `%loop`: 0, 4, 8, ...
-    fn evolution_in_words(&self, expr: &Expr, value: ValueId, block: BlockId) -> Option<Prose> {
-        let algebraic = Algebraic::new(self.0, [expr]);
+    fn evolution_in_words(&self, expr: &Expr, value: ValueId, at: ValueId) -> Option<Prose> {
+        let algebraic = Algebraic::new(self.0, at, [expr]);
         let (&header, outer) = algebraic.headers.split_last()?;
         let of_loop = |&header: &BlockId| {
             prose!("{} of `{}`", algebraic.iteration(header), self.0.function.block_name(header))
@@ -155,7 +168,7 @@ impl ValueHover<'_> {
         }
         Some(
             text.then(prose!("."))
-                .then(self.last_value(expr, value, header, block).unwrap_or_default()),
+                .then(self.last_value(expr, value, header, at).unwrap_or_default()),
         )
     }
 
@@ -181,21 +194,24 @@ impl ValueHover<'_> {
         expr: &Expr,
         value: ValueId,
         header: BlockId,
-        block: BlockId,
+        at: ValueId,
     ) -> Option<Prose> {
         let id = self
             .0
             .flow
             .loops
             .with_header(header)
-            .filter(|&id| self.0.flow.loops.contains(id, block))?;
+            .filter(|&id| self.0.flow.loops.contains(id, self.0.function[at].block))?;
         let (trips, defined) = (self.0.trips(id), self.0.function.instruction(value)?.block);
         let last = expr.at(header, &trips.exact()?)?;
         let is_computed =
             trips.exits.iter().all(|exit| self.0.flow.dominates(defined, exit.test.block));
         (is_computed && trips.is_exact && self.0.is_regular(&last, header)).then(|| {
             let last = Simplifier::on_entry(self.0, id, &trips.surely_tested()).expr(&last);
-            prose!(" When the loop ends it is `{}`.", self.0.counters().in_own_names(&last, value))
+            prose!(
+                " When the loop ends it is `{}`.",
+                self.0.counters().in_own_names(&last, value, at)
+            )
         })
     }
 }

@@ -5,27 +5,30 @@ use super::grounds::Site;
 use super::invariants::LoopInvariants;
 use super::reasons::Reasons;
 use super::terms::ExprLowering;
-use crate::llvm::facts::Conclusion;
+use crate::llvm::facts::{Conclusion, Operator};
 use crate::llvm::ir::ValueId;
 use crate::report::Reason;
 
-/// The provider of loop invariants for a scalar `icmp` in or after a loop. `None` if they cannot
-/// decide it.
+/// The provider of loop invariants for a scalar compare or overflow bit in or after a loop. `None` if
+/// they cannot decide it.
 pub fn invariants_for<'e>(
     evolution: &'e Evolution<'e>,
     compare: ValueId,
 ) -> Option<LoopInvariants<'e>> {
-    evolution.width(*evolution.compared(compare).first()?)?;
+    evolution.width(*Operator::of(evolution.function, compare)?.operands.first()?)?;
     invariants_at(evolution, compare).filter(|_| !goes_both_ways(evolution, compare))
 }
 
 /// The provider of loop invariants for the runs in which an instruction is not poison. `None` if it
-/// is computed from no counter.
+/// is computed from no counter or tally.
 pub fn invariants_at<'e>(evolution: &'e Evolution<'e>, at: ValueId) -> Option<LoopInvariants<'e>> {
     evolution.flow.loops.ids().next()?;
-    let mut sources = evolution.poison().sources_in_iteration(at).into_iter();
-    let has_counter = sources.any(|it| evolution.counters().is_counter(it));
-    has_counter.then(|| LoopInvariants::new(ExprLowering::new(evolution, Site::new(at, &[at]))))
+    let sources = evolution.poison().sources_in_iteration(at);
+    let mut tallies = evolution.tallies().behind(&sources);
+    tallies.retain(|tally| evolution.view.is_available(tally.phi, at));
+    let has_counter = || sources.iter().any(|&it| evolution.counters().is_counter(it));
+    let terms = ExprLowering::new(evolution, Site::new(at, &[at]));
+    (!tallies.is_empty() || has_counter()).then(|| LoopInvariants::new(terms).with_tallies(tallies))
 }
 
 /// The reasons for a proof that had those invariants among its premises.

@@ -4,6 +4,7 @@
 //! under the condition that those values are not, unless the site already says so.
 
 use super::expr::{Atom, Expr};
+use super::tallies::Tally;
 use super::terms::{ExprLowering, SIZE};
 use super::values::Values;
 use crate::llvm::facts::{Lowering, Premise, PremiseProvider, RecurrenceFact, Why};
@@ -17,6 +18,8 @@ const COUNTERS: Cap = Cap::new(4, "loop counters in one question");
 pub struct LoopInvariants<'e> {
     terms: ExprLowering<'e>,
     counters: Vec<ValueId>,
+    /// Those whose premises are yet to be made.
+    tallies: Vec<Tally>,
     premises: Vec<Premise>,
 }
 
@@ -31,12 +34,11 @@ struct Invariant {
 
 impl PremiseProvider for LoopInvariants<'_> {
     fn premises(&mut self, lowering: &mut Lowering<'_, '_>) -> Vec<Premise> {
+        for tally in std::mem::take(&mut self.tallies) {
+            self.add(lowering, tally.phi, &self.of_tally(&tally));
+        }
         while let Some(phi) = self.next_counter(lowering) {
-            for invariant in self.invariants(phi, self.terms.block(), &self.counters) {
-                let why = Why::Recurrence(phi, invariant.kind);
-                let term = self.term(lowering, phi, &invariant);
-                self.premises.extend(term.map(|term| Premise { term, why }));
-            }
+            self.add(lowering, phi, &self.invariants(phi, self.terms.block(), &self.counters));
             self.counters.push(phi);
         }
         self.premises.clone()
@@ -45,7 +47,20 @@ impl PremiseProvider for LoopInvariants<'_> {
 
 impl<'e> LoopInvariants<'e> {
     pub(super) fn new(terms: ExprLowering<'e>) -> Self {
-        Self { terms, counters: Vec::new(), premises: Vec::new() }
+        Self { terms, counters: Vec::new(), tallies: Vec::new(), premises: Vec::new() }
+    }
+
+    /// Their phis are computed before the site.
+    pub(super) fn with_tallies(self, tallies: Vec<Tally>) -> Self {
+        Self { tallies, ..self }
+    }
+
+    fn add(&mut self, lowering: &mut Lowering<'_, '_>, phi: ValueId, invariants: &[Invariant]) {
+        for invariant in invariants {
+            let why = Why::Recurrence(phi, invariant.kind);
+            let term = self.term(lowering, phi, invariant);
+            self.premises.extend(term.map(|term| Premise { term, why }));
+        }
     }
 
     fn next_counter(&self, lowering: &Lowering<'_, '_>) -> Option<ValueId> {
@@ -139,6 +154,38 @@ impl<'e> LoopInvariants<'e> {
                 let gone = if step.is_negative() { start.minus(&name) } else { name.minus(&start) };
                 add(RecurrenceFact::Travel(index), Pred::Ule, &gone, &travel, &exit.tested);
             }
+        }
+        found
+    }
+
+    /// A tally has gone no further than a counter with its stride, in all and so far.
+    fn of_tally(&self, tally: &Tally) -> Vec<Invariant> {
+        let (evolution, own) = (self.terms.evolution, tally.stride.width());
+        let (header, name) = (evolution.header(tally.id), Expr::value(tally.phi, own));
+        let gone = match tally.stride.is_negative() {
+            true => tally.start.minus(&name),
+            false => name.minus(&tally.start),
+        };
+        let counters = evolution.counters().counters_among(self.terms.defined());
+        let mut found = Vec::new();
+        for (index, exit) in evolution.trips(tally.id).exits.iter().enumerate() {
+            // The whole way must fit the width at which the two are compared.
+            let fitting = [own, own.max(exit.count.width())].into_iter().find_map(|width| {
+                let stride = tally.stride.abs().resize(Sign::Unsigned, width);
+                Some((stride, evolution.travel(exit, stride)?))
+            });
+            let Some((stride, travel)) = fitting else { continue };
+            let so_far = Expr::constant(stride).accumulated(header).filter(|_| found.is_empty());
+            let so_far = so_far.map(|it| evolution.counters().with_counters(&it, &counters));
+            let limits = so_far.filter(|it| !it.has_loops()).into_iter().chain([travel]);
+            found.extend(limits.map(|right| Invariant {
+                pred: Pred::Ule,
+                left: gone.resized(Sign::Unsigned, stride.width()),
+                right,
+                // It has not moved until the test has passed, which rules out poison in that.
+                tested: Values::new(),
+                kind: RecurrenceFact::Tallied(index),
+            }));
         }
         found
     }

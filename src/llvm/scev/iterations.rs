@@ -57,7 +57,7 @@ impl TripCountText<'_> {
         let counters = self.0.counters();
         let named = counters.with_counters(&count, &counters.counters_for(&count, &trips.tested()));
         let named = simplifier.narrowed_count(&named).unwrap_or(named);
-        let formula = Algebraic::new(self.0, [&named]).expr(&named);
+        let formula = Algebraic::new(self.0, self.0.place_of_count(id), [&named]).expr(&named);
         Some((format!("{limit}{formula} iterations{caveat}"), simplifier.grounds))
     }
 

@@ -39,6 +39,7 @@ mod reasons;
 mod side_conditions;
 mod simplest;
 mod solve;
+mod tallies;
 mod terms;
 mod trips;
 mod values;
@@ -73,6 +74,7 @@ use notation::Notation;
 use poison::PoisonFlow;
 use range::Intervals;
 use side_conditions::Supplier;
+use tallies::Tallies;
 use trips::TripCount;
 use widen::Widening;
 use wraps::WrapChecker;
@@ -124,8 +126,8 @@ impl<'a> Evolution<'a> {
         }
     }
 
-    fn notation(&self) -> Notation<'_> {
-        Notation(self)
+    fn notation(&self, at: ValueId) -> Notation<'_> {
+        Notation(self, at)
     }
 
     fn poison(&self) -> PoisonFlow<'_> {
@@ -134,6 +136,10 @@ impl<'a> Evolution<'a> {
 
     fn counters(&self) -> Counters<'_> {
         Counters(self)
+    }
+
+    fn tallies(&self) -> Tallies<'_> {
+        Tallies(self)
     }
 
     fn wraps(&self) -> WrapChecker<'_> {
@@ -154,21 +160,29 @@ impl<'a> Evolution<'a> {
     }
 
     fn loop_fact(&self, id: LoopId) -> Option<Fact> {
-        let count = self.trips(id).exact();
+        let trips = self.trips(id);
+        // The counter of an outer loop reads better than its recurrence, if the text has a name for it.
+        let printed = |count: Expr| {
+            let counters = self.counters().counters_among(&self.poison().sources(trips.tested()));
+            let notation = self.notation(self.place_of_count(id));
+            let named = notation.of_count(&self.counters().with_counters(&count, &counters));
+            if is_in_file_names(&named) { named } else { notation.of_count(&count) }
+        };
         Some(Fact::Loop {
             function: self.view.name.into(),
             header: self.function.block_name(self.header(id)),
-            backedge_taken: count.map(|it| self.notation().of_count(&it)),
+            backedge_taken: trips.exact().map(printed),
             max_backedge_taken: Some(self.most_backedges(id)?.unsigned().to_string()),
         })
     }
 
     fn value_fact(&self, value: ValueId) -> Option<Fact> {
-        let scev = self.notation().of_value(value, &*self.known_expr(value)?);
+        let scev = self.notation(value).of_value(value, &*self.known_expr(value)?);
+        let name = self.function.name(value);
         Some(Fact::Scev {
-            scev: Some(scev).filter(|it| is_in_file_names(it))?,
+            scev: Some(scev).filter(|it| *it != name && is_in_file_names(it))?,
             function: self.view.name.into(),
-            value: self.function.name(value).into(),
+            value: name.into(),
             offset: self.function[value].span.start,
         })
     }
@@ -177,12 +191,14 @@ impl<'a> Evolution<'a> {
         let access = Delinearizer(self).access(instruction)?;
         let in_file_names = |text: String| is_in_file_names(&text).then_some(text);
         let printed = |all: &[Expr]| {
-            all.iter().map(|it| in_file_names(self.notation().of(it))).collect::<Option<_>>()
+            all.iter()
+                .map(|it| in_file_names(self.notation(instruction).of(it)))
+                .collect::<Option<_>>()
         };
         Some(Fact::Access {
             function: self.view.name.into(),
             offset: self.function[instruction].span.start,
-            base: in_file_names(self.name(access.base).into())?,
+            base: in_file_names(self.name(access.base, instruction).into())?,
             sizes: printed(&access.sizes)?,
             element_bytes: access.element_bytes,
             subscripts: printed(&access.subscripts)?,
@@ -190,15 +206,19 @@ impl<'a> Evolution<'a> {
     }
 }
 
-/// False if it has a name such as `(*%i at %loop)`, for a value of a variable that no instruction loads.
+/// False if it has a name such as `(*%i at %loop)`, for a value of a variable that no load holds.
 fn is_in_file_names(expression: &str) -> bool {
     !expression.contains("*%")
 }
 
-/// The range that a recurrence has by its start, its step and its loop's trip count.
+/// The range that a recurrence or a tally has by its start, its step and its loop's trip count.
 pub fn bounds(evolution: &Evolution<'_>, subject: Subject) -> Option<Bounds> {
     let Subject::Value { value, .. } = subject else { return None };
     evolution.function.ty(value).width()?;
+    evolution.tallies().bounds(value).or_else(|| bounds_of_recurrence(evolution, value))
+}
+
+fn bounds_of_recurrence(evolution: &Evolution<'_>, value: ValueId) -> Option<Bounds> {
     let expr = evolution.known_expr(value)?;
     let header = evolution.last_loop(&expr)?;
     // The guards before a loop hold wherever its values can be used.
@@ -209,7 +229,6 @@ pub fn bounds(evolution: &Evolution<'_>, subject: Subject) -> Option<Bounds> {
     signed.meet(&unsigned)
 }
 
-/// Adds the hints for trip counts.
 /// The trip counts of the loops whose labels meet `span`.
 pub fn hints(evolution: &Evolution<'_>, span: Span) -> Vec<Hint> {
     let is_shown = |&id: &LoopId| {

@@ -7,6 +7,7 @@ use crate::prove::bits::{Int, Sign};
 
 struct Printer<'e, 'a> {
     evolution: &'e Evolution<'a>,
+    at: ValueId,
     /// The value whose expression this is, for what its instructions promise.
     value: Option<(ValueId, &'e Expr)>,
     /// The pointer that the rest is an offset from. Any other is shown as its address.
@@ -15,12 +16,13 @@ struct Printer<'e, 'a> {
     is_typed: bool,
 }
 
-/// Prints expressions as LLVM does.
-pub(super) struct Notation<'e>(pub &'e Evolution<'e>);
+/// Prints expressions as LLVM does, in the names that hold at a place.
+pub(super) struct Notation<'e>(pub &'e Evolution<'e>, pub ValueId);
 
 impl Notation<'_> {
     pub fn of(&self, expr: &Expr) -> String {
-        Printer { evolution: self.0, value: None, base: None, is_typed: false }.expr(expr)
+        Printer { evolution: self.0, at: self.1, value: None, base: None, is_typed: false }
+            .expr(expr)
     }
 
     /// `expr` is that of `value`, or its value on exit.
@@ -29,7 +31,8 @@ impl Notation<'_> {
         if expr.is_zero() && self.0.is_pointer(value) {
             return "null".into();
         }
-        Printer { evolution: self.0, value: Some((value, expr)), base, is_typed: false }.expr(expr)
+        Printer { evolution: self.0, at: self.1, value: Some((value, expr)), base, is_typed: false }
+            .expr(expr)
     }
 
     /// A count is unsigned. It says its type if nothing in it does.
@@ -38,7 +41,8 @@ impl Notation<'_> {
             Some(constant) => constant.unsigned().to_string(),
             None if says_its_width(count) => self.of(count),
             None => {
-                Printer { evolution: self.0, value: None, base: None, is_typed: true }.expr(count)
+                Printer { evolution: self.0, at: self.1, value: None, base: None, is_typed: true }
+                    .expr(count)
             }
         }
     }
@@ -99,7 +103,7 @@ impl Printer<'_, '_> {
         match atom {
             Atom::Value(value) => {
                 let function = self.evolution.function;
-                let name = self.evolution.name(*value);
+                let name = self.evolution.name(*value, self.at);
                 if self.evolution.is_pointer(*value) && self.base != Some(*value) {
                     return format!("(ptrtoint {} {name} to i{width})", function.ty(*value));
                 }

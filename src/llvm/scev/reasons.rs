@@ -4,11 +4,12 @@ use super::Evolution;
 use super::expr::Expr;
 use super::grounds::Ground;
 use super::side_conditions::SideConditions;
+use super::tallies::Tally;
 use super::trips::Exit;
 use crate::llvm::facts::{Conclusion, RecurrenceFact, Why, relation};
 use crate::llvm::ir::ValueId;
 use crate::prove::bits::Sign;
-use crate::report::{Reason, prose};
+use crate::report::{Prose, Reason, prose};
 
 pub(super) struct Reasons<'e>(pub &'e Evolution<'e>);
 
@@ -50,10 +51,11 @@ impl Reasons<'_> {
         let (Some(id), Some(expr)) = (evolution.loop_of_phi(phi), evolution.expr(phi)) else {
             return Vec::new();
         };
-        let (header, trips, name) =
-            (evolution.header(id), evolution.trips(id), evolution.function.name(phi));
+        let (header, trips) = (evolution.header(id), evolution.trips(id));
+        let end = evolution.function.terminator(header);
+        let name = evolution.name(phi, end);
         let show = |expr: Option<Expr>| {
-            expr.map(|it| evolution.counters().in_own_names(&it, phi)).unwrap_or_default()
+            expr.map(|it| evolution.counters().in_own_names(&it, phi, end)).unwrap_or_default()
         };
         let start = show(expr.at(header, &Expr::int(1, 0)));
         let (text, exits) = match kind {
@@ -81,6 +83,10 @@ impl Reasons<'_> {
                     &trips.exits[index..=index],
                 )
             }
+            RecurrenceFact::Tallied(index) => {
+                let text = evolution.tallies().of(phi).map(|it| self.of_tally(&it, end));
+                (text.unwrap_or_default(), &trips.exits[index..=index])
+            }
             RecurrenceFact::Final => {
                 let last = show(trips.exact().and_then(|count| expr.at(header, &count)));
                 (prose!("`{}` is `{}` when the loop ends", name, last), &trips.exits[..])
@@ -90,19 +96,33 @@ impl Reasons<'_> {
         [own].into_iter().chain(exits.iter().flat_map(|exit| self.of_exit(exit))).collect()
     }
 
+    pub fn of_tally(&self, tally: &Tally, at: ValueId) -> Prose {
+        let evolution = self.0;
+        prose!(
+            "`{}` starts at `{}` and {} by at most {} on each iteration of `{}`",
+            evolution.name(tally.phi, at),
+            evolution.counters().in_own_names(&tally.start, tally.phi, at),
+            if tally.stride.is_negative() { "shrinks" } else { "grows" },
+            tally.stride.abs().unsigned(),
+            evolution.function.block_name(evolution.header(tally.id))
+        )
+    }
+
     /// The test, and what its count rests on.
     pub fn of_exit(&self, exit: &Exit) -> Vec<Reason> {
         let evolution = self.0;
         let test = &exit.test;
+        let branch = evolution.function.terminator(test.block);
         let (condition, name) = (
             evolution.function.instruction(test.condition),
-            evolution.function.name(test.condition),
+            evolution.name(test.condition, branch),
         );
         let is_true = test.value.is_one() == test.stays_if_equal;
         let condition =
             match (condition.and_then(|it| it.predicate()), evolution.compared(test.condition)) {
                 (Some(pred), &[a, b]) => {
-                    relation(evolution.function, if is_true { pred } else { pred.inverse() }, a, b)
+                    let pred = if is_true { pred } else { pred.inverse() };
+                    relation(evolution.view, pred, [a, b], test.condition)
                 }
                 _ => format!(
                     "{name} {} {}",
@@ -110,7 +130,7 @@ impl Reasons<'_> {
                     test.value
                 ),
             };
-        let span = evolution.function[evolution.function.terminator(test.block)].body;
+        let span = evolution.function[branch].body;
         let own = Reason::at(span, prose!("the loop goes on only while `{}`", condition));
         [own].into_iter().chain(self.of_grounds(&exit.grounds)).collect()
     }

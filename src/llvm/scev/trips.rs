@@ -96,6 +96,14 @@ impl Evolution<'_> {
         })
     }
 
+    /// The place in whose names the count is written: the one test, or else the end of the header.
+    pub(super) fn place_of_count(&self, id: LoopId) -> ValueId {
+        self.function.terminator(match &self.trips(id).exits[..] {
+            [exit] => exit.test.block,
+            _ => self.header(id),
+        })
+    }
+
     /// A constant, of `MAX_WIDTH` bits, that the number of back edges taken never exceeds.
     pub(super) fn most_backedges(&self, id: LoopId) -> Option<Int> {
         self.memo.guarded(&self.most_backedges, id, None, || {

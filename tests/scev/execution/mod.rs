@@ -12,7 +12,7 @@ use serde_json::Value;
 use crate::support::LLVM;
 use claim::{Claim, State, number_in};
 use machine::{Word, execute, read};
-use program::{PARAMETERS, Program};
+use program::{Operand, PARAMETERS, Program};
 
 const PROGRAMS: u64 = 200;
 const RUNS: u32 = 40;
@@ -38,9 +38,11 @@ impl Claims {
     fn add(&mut self, fact: &Value) {
         let word = |key: &str| fact[key].as_str();
         let subject = number_in(word("value").or(word("header")).unwrap());
+        assert!(word("scev").is_none() || word("scev") != word("value"), "{fact} says nothing");
         self.values.extend(word("scev").map(|it| (subject, Claim::parse(it))));
         self.compares.extend(fact["result"].as_bool().map(|it| (subject, it)));
-        self.counts.extend(word("backedge_taken").map(|it| (subject, Claim::parse(it))));
+        let count = word("backedge_taken").filter(|it| !it.contains("(*%"));
+        self.counts.extend(count.map(|it| (subject, Claim::parse(it))));
         self.most.extend(word("max_backedge_taken").map(|it| (subject, it.parse().unwrap())));
     }
 
@@ -103,6 +105,12 @@ fn run(
                     patience -= 1;
                     continue;
                 }
+                "alloca" => continue,
+                "load" => read(instruction.operands[0], 8, &values),
+                "store" if let [stored, Operand::Value(variable)] = instruction.operands[..] => {
+                    values[variable] = read(stored, 8, &values);
+                    continue;
+                }
                 "phi" => read(instruction.operands[usize::from(from >= at)], 8, &before),
                 _ => execute(instruction, &values)?,
             };
@@ -122,12 +130,22 @@ fn run(
     None
 }
 
-/// `FOLDLENS_SEED` chooses other programs.
 #[test]
 fn no_run_refutes_a_claim() {
+    check_claims(Program::random);
+}
+
+/// A load keeps its value while the variable moves on, so a claim must name the right one.
+#[test]
+fn no_run_refutes_a_claim_about_variables_in_memory() {
+    check_claims(|seed| Program::random(seed).with_variables());
+}
+
+/// `FOLDLENS_SEED` chooses other programs.
+fn check_claims(program: fn(u64) -> Program) {
     let first =
         std::env::var("FOLDLENS_SEED").map_or(0, |seed| seed.parse::<u64>().unwrap() * PROGRAMS);
-    let programs: Vec<_> = (first..first + PROGRAMS).map(Program::random).collect();
+    let programs: Vec<_> = (first..first + PROGRAMS).map(program).collect();
     let texts: Vec<_> =
         programs.iter().enumerate().map(|(at, it)| it.text(&format!("@f{at}"))).collect();
     let mut claims: Vec<_> = programs.iter().map(|_| Claims::default()).collect();

@@ -15,7 +15,8 @@ pub enum Operand {
 }
 
 pub struct Instruction {
-    /// For `icmp`, its predicate. `leave` is a call that need not return.
+    /// For `icmp`, its predicate. `leave` is a call that need not return. `load` and `store` have
+    /// a variable as their last operand.
     pub op: &'static str,
     pub flags: &'static str,
     pub operands: Vec<Operand>,
@@ -206,6 +207,9 @@ impl Program {
             self.add(ops[at], flags, &[Operand::Value(phis[at]), steps[at]], (8, 8))
         });
         self.scope.extend(nexts);
+        if self.rng.u8(..3) == 0 {
+            nexts[0] = self.tally(phis[0], [Operand::Value(phis[1]), bound]);
+        }
         if let (0, Operand::Value(other)) = (self.rng.u8(..5), self.value()) {
             nexts[0] = other;
         }
@@ -231,6 +235,63 @@ impl Program {
             self.blocks[entry].targets.push(join);
             self.scope.truncate(outside);
         }
+    }
+
+    /// The next value of a phi that moves only if a compare holds. Both are compared with `limits`.
+    fn tally(&mut self, phi: usize, limits: [Operand; 2]) -> usize {
+        let (condition, own) = (Operand::Value(self.any_compare()), Operand::Value(phi));
+        let (op, flags) = (self.pick(&["add", "add", "add", "sub"]), self.flags());
+        let next = if self.rng.bool() {
+            let cast = self.pick(&["zext", "zext", "sext"]);
+            let step = Operand::Value(self.add(cast, "", &[condition], (1, 8)));
+            self.add(op, flags, &[own, step], (8, 8))
+        } else {
+            let step = Operand::Number(self.pick(&[1, 1, 2, 50]));
+            let moved = Operand::Value(self.add(op, flags, &[own, step], (8, 8)));
+            self.add("select", "", &[condition, moved, own], (8, 8))
+        };
+        for value in [phi, next] {
+            let number = Operand::Number(self.rng.i64(0..20));
+            for limit in limits.into_iter().chain([number]) {
+                let pred = self.pick(&ORDERS);
+                self.compare(pred, [Operand::Value(value), limit]);
+            }
+        }
+        self.scope.push(next);
+        next
+    }
+
+    /// In the style of `-O0`: each phi becomes a variable, which is loaded anew for each use.
+    pub fn with_variables(mut self) -> Self {
+        let phis: Vec<usize> =
+            (0..self.values.len()).filter(|&it| self.values[it].op == "phi").collect();
+        let mut blocks: Vec<_> =
+            self.blocks.iter_mut().map(|it| std::mem::take(&mut it.values)).collect();
+        for &phi in &phis {
+            self.values[phi].op = "alloca";
+            let (operands, sources) =
+                (self.values[phi].operands.clone(), self.values[phi].sources.clone());
+            for (operand, source) in operands.into_iter().zip(sources) {
+                blocks[source].push(self.add("store", "", &[operand, Operand::Value(phi)], (8, 8)));
+            }
+        }
+        for block in &mut blocks {
+            for value in std::mem::take(block).into_iter().filter(|it| !phis.contains(it)) {
+                let is_store = self.values[value].op == "store";
+                for at in 0..self.values[value].operands.len() - usize::from(is_store) {
+                    let operand = self.values[value].operands[at];
+                    if matches!(operand, Operand::Value(it) if phis.contains(&it)) {
+                        let load = self.add("load", "", &[operand], (8, 8));
+                        self.values[value].operands[at] = Operand::Value(load);
+                        block.push(load);
+                    }
+                }
+                block.push(value);
+            }
+        }
+        blocks[0].splice(..0, phis);
+        self.blocks.iter_mut().zip(blocks).for_each(|(block, values)| block.values = values);
+        self
     }
 
     pub fn text(&self, name: &str) -> String {
@@ -259,6 +320,9 @@ impl Program {
         };
         let body = match *op {
             "leave" => return "call void @leave()".into(),
+            "alloca" => "alloca i8".into(),
+            "load" => format!("load i8, ptr {}", word(0)),
+            "store" => return format!("store i8 {}, ptr {}", word(0), word(1)),
             "phi" => {
                 format!("phi i8 [{}, %b{}], [{}, %b{}]", word(0), sources[0], word(1), sources[1])
             }

@@ -41,7 +41,7 @@ use smallvec::{SmallVec, smallvec};
 
 pub(super) use pointer::end;
 pub use pointer::is_aligned;
-pub(super) use promises::{Promises, is_within};
+pub(super) use promises::{Promises, is_between, is_within};
 pub use promises::{promises, promises_of_attributes};
 
 use super::guards::Join;

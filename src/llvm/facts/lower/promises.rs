@@ -68,7 +68,7 @@ fn is_in(term: &Term, range: &WrappedRange) -> Term {
 }
 
 /// One compare for each end that says something.
-fn is_between(term: &Term, sign: Sign, first: Int, last: Int) -> impl Iterator<Item = Term> {
+pub fn is_between(term: &Term, sign: Sign, first: Int, last: Int) -> impl Iterator<Item = Term> {
     let (width, at_most) = (term.width(), Pred::at_most(sign));
     let ends = [
         (at_most.swapped(), first, Int::least(width, sign)),

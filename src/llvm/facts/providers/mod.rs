@@ -10,4 +10,4 @@ pub use guards::{GuardPremises, Reach};
 pub use memory::MemoryPremises;
 pub use promises::PromisePremises;
 pub use ranges::{OperandRanges, RangePremises};
-pub use supposed::{SupposedPremises, Supposition};
+pub use supposed::{Interval, SupposedPremises, Supposition};

@@ -15,7 +15,11 @@ impl PremiseProvider for RangePremises {
     fn premises(&mut self, lowering: &mut Lowering<'_, '_>) -> Vec<Premise> {
         let leaves = lowering.leaves.iter().filter(|leaf| leaf.promises.is_empty());
         let ranges = lowering.facts.ranges();
-        leaves.filter_map(|leaf| premise(&leaf.term, ranges.everywhere(leaf.value)?)).collect()
+        leaves
+            .filter_map(|leaf| {
+                premise(&leaf.term, ranges.everywhere(leaf.value, lowering.place())?)
+            })
+            .collect()
     }
 }
 

@@ -1,8 +1,9 @@
 //! What is supposed in order to say why a compare stays. The checker makes no fix from such facts.
 
+use crate::llvm::facts::lower::is_between;
 use crate::llvm::facts::{Lowering, Operator, Premise, PremiseProvider, Why};
 use crate::llvm::ir::ValueId;
-use crate::prove::bits::{Flags, Op, Pred, Sign, Term};
+use crate::prove::bits::{Flags, Int, Op, Pred, Sign, Term};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Supposition {
@@ -10,8 +11,17 @@ pub enum Supposition {
     Unchanged(ValueId),
     /// The sum, difference or product does not wrap.
     NoWrap(ValueId, Sign),
-    /// Of two values that are computed outside all loops.
     Related(ValueId, Pred, ValueId),
+    /// Both values, which may be the same, lie in the interval.
+    Within([ValueId; 2], Interval),
+}
+
+/// The numbers from `least` to `greatest`, in the order of `sign`.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Interval {
+    pub sign: Sign,
+    pub least: Int,
+    pub greatest: Int,
 }
 
 pub struct SupposedPremises;
@@ -38,5 +48,9 @@ fn condition(lowering: &mut Lowering<'_, '_>, supposition: Supposition) -> Optio
             Some(Term::new(Op::Overflows(op, sign), Flags::NONE, 1, &[&term(a)?, &term(b)?]).not())
         }
         Supposition::Related(left, pred, right) => Some(term(left)?.compare(pred, &term(right)?)),
+        Supposition::Within([a, b], Interval { sign, least, greatest }) => {
+            let terms = [term(a)?, term(b)?];
+            Some(Term::all_of(terms.iter().flat_map(|it| is_between(it, sign, least, greatest))))
+        }
     }
 }

@@ -45,7 +45,9 @@ pub type DeadEdge = Derived<(BlockId, BlockId), Propagation>;
 pub struct ValueRange {
     pub value: ValueId,
     pub bounds: Bounds,
-    /// They rest on the guards of the place that was asked about.
+    /// The place that was asked about.
+    pub at: ValueId,
+    /// They rest on the guards of that place.
     pub is_local: bool,
 }
 
@@ -126,8 +128,8 @@ impl Ranges {
         self.bounds[self.slot(value)?].as_ref()
     }
 
-    pub fn everywhere(&self, value: ValueId) -> Option<PropagatedRange> {
-        let range = ValueRange { value, bounds: *self.of(value)?, is_local: false };
+    pub fn everywhere(&self, value: ValueId, at: ValueId) -> Option<PropagatedRange> {
+        let range = ValueRange { value, bounds: *self.of(value)?, at, is_local: false };
         Some(Derived::new(range, Propagation(())))
     }
 
@@ -154,7 +156,7 @@ impl Facts<'_> {
     pub fn range(&self, value: ValueId, at: ValueId) -> Option<PropagatedRange> {
         let bounds = self.bounds(value, at)?;
         let is_local = self.ranges().base(self, value) != Some(bounds);
-        Some(Derived::new(ValueRange { value, bounds, is_local }, Propagation(())))
+        Some(Derived::new(ValueRange { value, bounds, at, is_local }, Propagation(())))
     }
 
     pub fn dead_block(&self, block: BlockId) -> Option<DeadBlock> {

@@ -2,10 +2,10 @@
 //!
 //! # Model
 //!
-//! A *variable* is an `alloca` of the entry block that is only loaded and stored whole. The promoted
-//! function has the same blocks and instructions, with two changes. Phis are added where the values
-//! of a variable meet. Each load of one becomes a copy of the value that reaches it, and its uses get
-//! that value itself.
+//! A *variable* is an `alloca` of the entry block that is only loaded and stored, always with one
+//! type. The promoted function has the same blocks and instructions, with two changes. Phis are added
+//! where the values of a variable meet. Each load of one becomes a copy of the value that reaches it,
+//! and its uses get that value itself.
 //!
 //! # Why it is sound
 //!
@@ -14,11 +14,14 @@
 //! every run. A call that returns twice adds paths that the blocks do not show, so a function with
 //! one is not promoted.
 
+mod names;
 mod rebuild;
 mod variables;
 
+use rustc_hash::FxHashMap;
+
 use super::{Subject, View};
-use crate::llvm::flow::{self, Flow, Lists};
+use crate::llvm::flow::{Flow, Lists};
 use crate::llvm::ir::{Function, ValueId};
 
 #[derive(Debug)]
@@ -27,14 +30,15 @@ pub struct Promotion {
     pub(super) users: Lists<ValueId>,
     /// For each parameter and instruction as written, its place in the promoted function.
     places: Vec<ValueId>,
+    /// For each added phi, the loads that read it, in the order of the text.
+    readers: FxHashMap<ValueId, Vec<ValueId>>,
 }
 
 impl Promotion {
     /// `None` if the function has no variable.
     pub(super) fn of(function: &Function, flow: &Flow, users: &Lists<ValueId>) -> Option<Self> {
         let values = variables::Values::of(function, flow, users)?;
-        let (function, places) = rebuild::promoted(function, flow, &values);
-        Some(Self { users: flow::users(&function), function, places })
+        Some(rebuild::promoted(function, flow, &values))
     }
 }
 

@@ -2,8 +2,9 @@
 
 use rustc_hash::FxHashMap;
 
+use super::Promotion;
 use super::variables::{Held, Values};
-use crate::llvm::flow::Flow;
+use crate::llvm::flow::{self, Flow};
 use crate::llvm::ir::{
     BlockId, Constant, ConstantKind, Detail, Flags, Function, Instruction, Name, Opcode,
     OperandPlace, Run, Type, Value, ValueId,
@@ -14,7 +15,7 @@ struct Builder<'a> {
     old: &'a Function,
     values: &'a Values,
     new: Function,
-    /// The old text, and after it the names of the phis that no load reads.
+    /// The old text, and after it the names of the phis.
     text: String,
     places: Vec<ValueId>,
     phi_places: FxHashMap<usize, ValueId>,
@@ -23,30 +24,32 @@ struct Builder<'a> {
     count: u32,
 }
 
-/// The function, and the place in it of each parameter and instruction.
-pub fn promoted(old: &Function, flow: &Flow, values: &Values) -> (Function, Vec<ValueId>) {
+pub fn promoted(old: &Function, flow: &Flow, values: &Values) -> Promotion {
     let mut phis_of = vec![Vec::new(); old.block_count()];
     for phi in (0..values.phis.len()).filter(|&it| values.is_kept(it)) {
         phis_of[values.phis[phi].block.index()].push(phi);
     }
     let mut builder = Builder::new(old, values, &phis_of);
-    let mut readers = FxHashMap::default();
+    let mut loads: FxHashMap<usize, Vec<ValueId>> = FxHashMap::default();
     for load in old.instructions().filter(|&it| values.is_load(it)) {
         if let Held::Phi(phi) = values.resolved(Held::Value(load)) {
-            readers.entry(phi).or_insert(load);
+            loads.entry(phi).or_default().push(load);
         }
     }
     for block in old.blocks() {
         let start = builder.new.values.len() as u32;
         for phi in &phis_of[block.index()] {
-            builder.add_phi(*phi, flow.predecessors(block), readers.get(phi).copied());
+            builder.add_phi(*phi, flow.predecessors(block), loads.get(phi).map(|it| it[0]));
         }
         old.instructions_in(block).for_each(|it| builder.add_instruction(it));
         builder.new.blocks[block.index()].instructions =
             Run { start, end: builder.new.values.len() as u32 };
     }
-    builder.new.text = builder.text.into();
-    (builder.new, builder.places)
+    let Builder { mut new, text, places, phi_places, .. } = builder;
+    new.text = text.into();
+    let placed = |loads: Vec<ValueId>| loads.iter().map(|load| places[load.index()]).collect();
+    let readers = loads.into_iter().map(|(phi, loads)| (phi_places[&phi], placed(loads))).collect();
+    Promotion { users: flow::users(&new), function: new, places, readers }
 }
 
 impl<'a> Builder<'a> {
@@ -72,19 +75,13 @@ impl<'a> Builder<'a> {
         Self { old, values, new, text, places, phi_places, constants: FxHashMap::default(), count }
     }
 
-    /// A phi is called after a load that reads it, which has its value, or else `(*%variable at %block)`.
+    /// What is said of a phi is shown at the first load that reads it.
     fn add_phi(&mut self, index: usize, sources: &[BlockId], reader: Option<ValueId>) {
         let (old, phi) = (self.old, &self.values.phis[index]);
-        let ty = old[phi.variable].element_type().cloned().unwrap_or(Type::Unknown);
-        let name = reader.map_or_else(
-            || {
-                let start = self.text.len();
-                self.text +=
-                    &format!("(*{} at {})", old.name(phi.variable), old.block_name(phi.block));
-                Name { span: Span::from(start..self.text.len()), number: None }
-            },
-            |load| old.values[load.index()].name,
-        );
+        let ty = phi.ty.clone();
+        let start = self.text.len();
+        self.text += &format!("(*{} at {})", old.name(phi.variable), old.block_name(phi.block));
+        let name = Name { span: Span::from(start..self.text.len()), number: None };
         let operands: Vec<ValueId> = phi.incoming.iter().map(|&it| self.value(it, &ty)).collect();
         let shown = &old[reader.unwrap_or(phi.variable)];
         let instruction = Instruction { block: phi.block, ..without_details(shown, Opcode::Phi) };

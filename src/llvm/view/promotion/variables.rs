@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::llvm::flow::{Flow, Lists};
-use crate::llvm::ir::{BlockId, Flags, Function, Opcode, ValueId};
+use crate::llvm::ir::{BlockId, Flags, Function, Opcode, Type, ValueId};
 use crate::prove::Cap;
 
 const WORK: Cap = Cap::new(4_000_000, "variables times blocks of a function that is promoted");
@@ -19,6 +19,7 @@ pub enum Held {
 
 pub struct Phi {
     pub variable: ValueId,
+    pub ty: Type,
     pub block: BlockId,
     /// One for each of the block's predecessors.
     pub incoming: Vec<Held>,
@@ -36,21 +37,27 @@ pub struct Values {
 impl Values {
     /// `None` if there is no variable.
     pub fn of(function: &Function, flow: &Flow, users: &Lists<ValueId>) -> Option<Self> {
-        let is_variable = |&it: &ValueId| is_variable(function, it, &users[it.index()]);
+        let with_type = |it: ValueId| Some((it, variable_type(function, it, &users[it.index()])?));
         let variables: Vec<_> =
-            function.instructions_in(BlockId::ENTRY).filter(is_variable).collect();
+            function.instructions_in(BlockId::ENTRY).filter_map(with_type).collect();
         WORK.check(variables.len() * function.block_count()).ok()?;
         let mut values = Self::default();
         for variable in variables {
             crate::prove::checkpoint();
-            values.add(function, flow, variable, &users[variable.index()]);
+            values.add(function, flow, variable, &users[variable.0.index()]);
         }
         values.merge_trivial_phis();
         (!values.loads.is_empty()).then_some(values)
     }
 
     /// Gives a phi to each join into which the variable is live. Most are merged afterwards.
-    fn add(&mut self, function: &Function, flow: &Flow, variable: ValueId, users: &[ValueId]) {
+    fn add(
+        &mut self,
+        function: &Function,
+        flow: &Flow,
+        (variable, ty): (ValueId, &Type),
+        users: &[ValueId],
+    ) {
         let (mut at_end, mut exposed) = (FxHashMap::default(), Vec::new());
         for &user in users.iter().filter(|&&it| flow.is_reachable(function[it].block)) {
             let block = function[user].block;
@@ -81,7 +88,8 @@ impl Values {
                 [] => Held::Undef,
                 [from] => leaving(&at_start, from),
                 _ => {
-                    self.phis.push(Phi { variable, block, incoming: Vec::new(), same_as: None });
+                    let (ty, incoming) = (ty.clone(), Vec::new());
+                    self.phis.push(Phi { variable, ty, block, incoming, same_as: None });
                     Held::Phi(self.phis.len() - 1)
                 }
             };
@@ -129,8 +137,16 @@ impl Values {
     }
 }
 
-fn is_variable(function: &Function, alloca: ValueId, users: &[ValueId]) -> bool {
-    let Some(ty) = function[alloca].element_type() else { return false };
+/// `None` unless it is a variable. Its accesses give the type, since rustc allocates arrays of bytes.
+fn variable_type<'a>(
+    function: &'a Function,
+    alloca: ValueId,
+    users: &[ValueId],
+) -> Option<&'a Type> {
+    let is_access =
+        |&&user: &&ValueId| matches!(function[user].opcode, Opcode::Load | Opcode::Store);
+    (function[alloca].opcode == Opcode::Alloca).then_some(())?;
+    let ty = function[*users.iter().find(is_access)?].element_type()?;
     let is_whole_access = |user: ValueId| {
         function[user].element_type() == Some(ty)
             && function[user].flags.among(Flags::VOLATILE | Flags::ATOMIC) == Flags::NONE
@@ -141,8 +157,8 @@ fn is_variable(function: &Function, alloca: ValueId, users: &[ValueId]) -> bool 
         Opcode::Call => function.callee(user).is_some_and(|it| it.starts_with("@llvm.lifetime.")),
         _ => false,
     };
-    function[alloca].opcode == Opcode::Alloca
-        && function.operands(alloca).iter().all(|&count| function.int(count) == Some(1))
+    let is_variable = function.operands(alloca).iter().all(|&count| function.int(count) == Some(1))
         && (ty.width().is_some() || ty.address_space().is_some())
-        && users.iter().all(keeps_it_private)
+        && users.iter().all(keeps_it_private);
+    is_variable.then_some(ty)
 }
