@@ -50,7 +50,13 @@ fn of_operation(tree: &Tree, id: OpId) -> Option<Range<At>> {
 }
 
 fn read(tree: &Tree, context: &Context<'_>, tokens: Range<At>) -> Option<Vec<Chain>> {
-    Reader { context, parts: 0 }.location(tree, tokens)
+    // Where the callee's place is unknown, the call stands for it.
+    let known_part = |chain: Chain| {
+        let is_known = |place: &SourcePlace| !place.is_unknown();
+        Some(chain[chain.iter().position(is_known)?..=chain.iter().rposition(is_known)?].to_vec())
+    };
+    let chains = Reader { context, parts: 0 }.location(tree, tokens)?;
+    Some(chains.into_iter().filter_map(known_part).collect())
 }
 
 struct Reader<'a> {
@@ -73,7 +79,7 @@ impl Reader<'_> {
                 let (body, id) = alias(name, self.context)?;
                 self.location(&body.tree, of_operation(&body.tree, id)?)
             }
-            (Kind::Word, "unknown") => Some(Vec::new()),
+            (Kind::Word, "unknown") => Some(vec![vec![SourcePlace::unknown()]]),
             (Kind::Word, "loc") => self.location(tree, inside(first + 1, b'(')?),
             (Kind::Word, "callsite") => self.call_site(tree, inside(first + 1, b'(')?),
             (Kind::Word, "fused") => {
@@ -88,8 +94,11 @@ impl Reader<'_> {
                 Some(vec![vec![SourcePlace { file, line, column, ..SourcePlace::default() }]])
             }
             (Kind::String, name) => {
-                let Some(child) = inside(first + 1, b'(') else { return Some(Vec::new()) };
-                let (name, mut chains) = (contents(name)?, self.location(tree, child)?);
+                let mut chains = match inside(first + 1, b'(') {
+                    Some(child) => self.location(tree, child)?,
+                    None => vec![vec![SourcePlace::unknown()]],
+                };
+                let name = contents(name)?;
                 for innermost in chains.iter_mut().filter_map(|chain| chain.first_mut()) {
                     innermost.name.get_or_insert_with(|| name.clone());
                 }
@@ -99,13 +108,14 @@ impl Reader<'_> {
         }
     }
 
-    /// `callee at caller`. Where the callee's place is unknown, the call stands for it.
+    /// `callee at caller`. A call whose place is unknown stays in the chain, which else would skip it.
     fn call_site(&mut self, tree: &Tree, tokens: Range<At>) -> Option<Vec<Chain>> {
         let word = tree.outermost(tokens.clone()).find(|&at| tree.is_word(at, "at"))?;
         let mut callees = self.location(tree, tokens.start..word)?;
         let callers = self.location(tree, word + 1..tokens.end)?;
+        let caller = callers.iter().find(|chain| !chain[0].is_unknown()).or(callers.first());
         for chain in &mut callees {
-            chain.extend(callers.first().into_iter().flatten().cloned());
+            chain.extend(caller.into_iter().flatten().cloned());
         }
         Some(if callees.is_empty() { callers } else { callees })
     }

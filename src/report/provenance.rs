@@ -4,6 +4,7 @@ use std::fmt;
 
 /// The generic arguments of a longer name are left out, since Rust's can fill a screen.
 const LONGEST_GENERIC_NAME: usize = 48;
+const UNKNOWN_FILE: &str = "<unknown>";
 
 /// What a finding says of its surroundings.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -28,6 +29,15 @@ pub struct SourcePlace {
 }
 
 impl SourcePlace {
+    /// Stands for a call in a chain whose place is not recorded.
+    pub fn unknown() -> Self {
+        Self { file: UNKNOWN_FILE.into(), ..Self::default() }
+    }
+
+    pub fn is_unknown(&self) -> bool {
+        self.file == UNKNOWN_FILE && self.line.is_none()
+    }
+
     /// `file` in its directory, with `/` between the parts. `None` if the source was no file.
     pub fn path(&self) -> Option<String> {
         let file = self.file.replace('\\', "/");
@@ -55,6 +65,7 @@ impl fmt::Display for SourcePlace {
         match (self.line, self.column) {
             (Some(line), Some(column)) => write!(f, ":{line}:{column}")?,
             (Some(line), None) => write!(f, ":{line}")?,
+            (None, _) if self.is_unknown() => {}
             (None, _) => f.write_str(" (no line)")?,
         }
         let Some(name) = &self.name else { return Ok(()) };

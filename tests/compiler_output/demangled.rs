@@ -3,7 +3,7 @@
 use crate::hover_at;
 use crate::support::LLVM;
 
-const CPP_FUNCTIONS: [&str; 17] = [
+const CPP_FUNCTIONS: [&str; 41] = [
     "square(int)",
     "start()",
     "half(double)",
@@ -21,6 +21,30 @@ const CPP_FUNCTIONS: [&str; 17] = [
     "run()::{lambda(int)#1}::operator()(int) const",
     "name[abi:cxx11](int)",
     "non-virtual thunk to Box::area()",
+    "run()::'lambda'(int)::operator()(int) const",
+    "auto run()::'lambda0'<typename $T>($T)::operator()<int>($T) const",
+    "run()::'lambda'(int) keep<run()::'lambda'(int)>(run()::'lambda'(int))",
+    "auto run()::{lambda(auto:1)#1}::operator()<int>(int) const",
+    "Box::'unnamed'::get()",
+    "decltype(fp + fp0) add<int, long>(int, long)",
+    "decltype (({parm#1}%(2))>(1)) odd<int>(int)",
+    "decltype(fp % 2) odd<int>(int)",
+    "decltype(auto) get<0ul>(Box&)",
+    "Tag<3 < 2> less<3>(Tag<3>)",
+    "Tag<(3)<(2)> less<3>(Tag<3>)",
+    "void keep<&Box::operator<(Box const&) const>()",
+    "void keep<&Box::operator>>(int)>()",
+    "int (*pick<int>(int))(char)",
+    "int (&row<int>(int)) [3]",
+    "Box::operator void (*)()() const",
+    "Box::operator/(int) const",
+    "Box::operator-() const",
+    "Box::get_typeof(int)",
+    "operator\"\" _km(unsigned long long)",
+    "bool same<int>(int) requires std::integral<T> && !small<T>",
+    "bool less<int>(int) requires requires { {fp < fp} -> ordered; }",
+    "Box::call(int) (.cold)",
+    "thread-local wrapper routine for name[abi:cxx11]",
 ];
 const RUST_FUNCTIONS: [&str; 4] = [
     "app::run::h0123456789abcdef",
@@ -56,6 +80,14 @@ fn a_variable_is_defined_and_used() {
         "typeinfo for unsigned int",
         "guard variable for next()::count",
         "std::cout",
+        "typeinfo for int (*)(int)",
+        "typeinfo for int Box::*",
+        "typeinfo for decltype(nullptr)",
+        "typeinfo for unsigned __int128",
+        "typeinfo name for run()::'lambda'()",
+        "reference temporary for limit",
+        "int (&row<int>(int)) [3]::cells",
+        "next()::count (.0)",
     ] {
         let text = format!(
             "@other = global i8 0
@@ -93,4 +125,18 @@ define void @f() personality ptr @operator{
 }"#;
     assert_eq!(LLVM.findings(text), "");
     assert_eq!(LLVM.codes(&text.replace("float 1.0) [", "flaot 1.0) [")), ["syntax"]);
+}
+
+#[test]
+fn a_comdat_need_not_be_demangled_like_its_function() {
+    let function = |name: &str| format!("define void @{name}() comdat {{\n  ret void\n}}\n");
+    let mangled = "$_Z3runv = comdat any\n";
+    assert_eq!(LLVM.findings(&[mangled, &function("run()")].concat()), "");
+    assert_eq!(LLVM.codes(&[mangled, &function("run")].concat()), ["undefined-name"]);
+    let bare =
+        |name: &str| format!("%t = type {{ i8 }}\n\n{name} = comdat any\n\n{}", function(name));
+    for name in ["run()", "Box::~Box()", "void keep<int>(int)"] {
+        assert_eq!(LLVM.findings(&bare(name)), "", "{name}");
+    }
+    assert!(LLVM.codes(&bare("run")).contains(&"syntax".into()));
 }

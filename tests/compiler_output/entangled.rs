@@ -26,7 +26,17 @@ fn a_block_address_beyond_the_comment_follows_its_block() {
     }
     let cut =
         [function, "@a = global [1 x ptr] [\n", BANNER, "ptr blockaddress(@f, %2)]\n"].concat();
-    assert_eq!(LLVM.fix(&cut), cut);
+    let fixed = LLVM.fix(&cut);
+    assert!(fixed.contains("\n1:") && fixed.contains("blockaddress(@f, %1)"), "{fixed}");
+}
+
+#[test]
+fn a_banner_inside_an_initializer_is_a_comment() {
+    let start = "@a = global [2 x i8] [i8 1,\n";
+    assert_eq!(LLVM.findings(&[start, BANNER, "i8 2]\n"].concat()), "");
+    // A dump that is cut short does not swallow the next.
+    let next = "define i1 @f(i8 %x) {\n  %c = icmp ule i8 %x, -1\n  ret i1 %c\n}\n";
+    assert_eq!(LLVM.codes(&[start, BANNER, next].concat()), ["syntax", "compare-always-true"]);
 }
 
 #[test]

@@ -26,6 +26,8 @@ fn is_changed(log: &str) -> bool {
 fn each_banner_gives_its_pass_and_unit() {
     for (banner, pass, unit) in [
         ("; *** IR Dump After SROAPass on f ***", "SROAPass", Some("f")),
+        ("; *** IR Dump After 12-SROAPass on f ***", "SROAPass", Some("f")),
+        ("*** IR Dump After Two-Address pass (two) ***", "Two-Address pass (two)", None),
         ("\u{feff}; *** IR Dump Before InlinerPass on (f, g) ***", "InlinerPass", Some("(f, g)")),
         ("*** IR Dump After GVNPass on f omitted because no change ***", "GVNPass", Some("f")),
         ("*** IR Dump After Work on loops (work) ***", "Work on loops (work)", None),

@@ -241,3 +241,35 @@ fn files_units_and_namespaces_are_decoded() {
     "#]]
     .assert_eq(&first_parts(LLVM, &[MODULE, nodes].concat(), &places));
 }
+
+#[test]
+fn a_chain_skips_no_call() {
+    let inlined = |outer: &str| {
+        let text = MODULE.replace("column: 3, scope: !4)", "column: 3, scope: !4, inlinedAt: !8)")
+            + &format!("!8 = !DILocation(line: 30, scope: !4{outer})\n")
+            + "!9 = !DILocation(line: 40, scope: !4)\n";
+        hover_at(LLVM, &text, "%small =").lines().last().unwrap().to_owned() + "\n"
+    };
+    let kernel = |location: &str| {
+        let text = format!("#a = loc(callsite(\"a.py\":1:1 at {location}))\n");
+        first_parts(MLIR, &text, &["callsite"])
+    };
+    let shown = [
+        inlined(""),
+        inlined(", inlinedAt: !9"),
+        kernel("callsite(\"helper\" at \"c.py\":3:3)"),
+        kernel("callsite(unknown at \"c.py\":3:3)"),
+        kernel("unknown"),
+    ];
+    expect![[r#"
+        It comes from `/include/pick.h:5:9 in pick`, inlined at `walk.c:22:3 in run`, and that at `walk.c:30 in run`.
+        It comes from `/include/pick.h:5:9 in pick`, inlined at `walk.c:22:3 in run`, and through 1 more call at `walk.c:40 in run`.
+        a.py:1:1
+            inlined at <unknown> in helper
+            inlined at c.py:3:3
+        a.py:1:1
+            inlined at <unknown>
+            inlined at c.py:3:3
+        a.py:1:1
+    "#]].assert_eq(&shown.concat());
+}

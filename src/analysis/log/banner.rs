@@ -101,6 +101,9 @@ impl<'a> Banner<'a> {
             Some((pass, unit)) if !pass.contains(' ') || pass.ends_with('>') => (pass, Some(unit)),
             _ => (rest, None),
         };
+        // Under `-print-after-pass-number` the name is such as `12-SROAPass`.
+        let numbered = pass.split_once('-').filter(|(number, _)| number.parse::<u32>().is_ok());
+        let pass = numbered.map_or(pass, |(_, name)| name);
         Some(Self { language: LanguageId::Llvm, span, moment, pass, unit, remark })
     }
 

@@ -57,7 +57,18 @@ pub fn sentence(function: &Function, at: &Instruction, module: &ModuleView<'_>) 
     let own = chain.first().filter(|place| place.line.is_some())?;
     Some(match &chain[1..] {
         [] => prose!("It comes from `{}`.", own),
-        [.., outermost] => prose!("It comes from `{}`, inlined at `{}`.", own, outermost),
+        [call] => prose!("It comes from `{}`, inlined at `{}`.", own, call),
+        [call, outer] => {
+            prose!("It comes from `{}`, inlined at `{}`, and that at `{}`.", own, call, outer)
+        }
+        [call, between @ .., outermost] => prose!(
+            "It comes from `{}`, inlined at `{}`, and through {} more {} at `{}`.",
+            own,
+            call,
+            between.len(),
+            if between.len() == 1 { "call" } else { "calls" },
+            outermost
+        ),
     })
 }
 

@@ -105,12 +105,22 @@ pub fn unescape(mut rest: &[u8]) -> Vec<u8> {
     }
 }
 
-/// Attribute groups and named metadata add up, and the symbols of one constructor or destructor are
-/// demangled alike.
+/// Whether a symbol, in its one spelling, is one that a demangler has put into the text.
+pub fn is_demangled(name: &str) -> bool {
+    match name.as_bytes() {
+        // LLVM quotes the symbol of what has no name in C++, since that holds a `$`.
+        [_, b'"', ..] => name.contains("$_") && name.contains("::"),
+        [_, bare @ ..] => any(bare, |&byte| !is_name_byte(byte)),
+        [] => false,
+    }
+}
+
+/// Attribute groups and named metadata add up. The symbols of one constructor or destructor are
+/// demangled alike, as are the temporaries of one variable.
 pub fn may_repeat(name: &str) -> bool {
     match name.as_bytes() {
         [b'!', first, ..] => !first.is_ascii_digit(),
-        [_, first, ..] if *first != b'"' && name.contains('(') => true,
-        _ => name.starts_with('#') || name == "@\"\"",
+        _ if name.contains('(') => is_demangled(name),
+        _ => name.starts_with('#') || name == "@\"\"" || name.starts_with("@reference temporary "),
     }
 }

@@ -30,6 +30,10 @@ pub fn analyse(item: &Item, context: &Context<'_, Llvm>, analysis: &mut Analysis
     }
     for &span in &item.references {
         let name = item.name_at(span);
+        // `llvm-cxxfilt` demangles a global, but not the definition of its own comdat.
+        if span.is_empty() && name::is_demangled(&name) {
+            continue;
+        }
         // Intrinsics need no declaration since LLVM 21, and a missing group is taken as empty.
         if !name.starts_with("@llvm.") && !name.starts_with('#') && context.is_undefined(&name) {
             analysis.report(undefined(span, &name));

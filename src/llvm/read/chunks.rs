@@ -6,6 +6,7 @@
 //! A line `;--- name.ll` begins a chunk too. Unless a `RUN:` line calls `split-file`, it may be a mere
 //! comment in one module, so the chunks on both sides of it are fragments.
 
+use super::demangled::is_bare_comdat;
 use super::lexer::{after_comment, after_line_break, after_trivia, after_white_space, line_end};
 use super::split::begins_item;
 use crate::text::after_colour_codes;
@@ -91,7 +92,8 @@ pub fn marker(text: &str, mode: Mode) -> Option<(Marker, usize)> {
     }
     let rest = Some(&bytes[at..]).filter(|rest| !rest.is_empty())?;
     let is_entity = || begins_item(rest) || rest.starts_with(b"uselistorder");
-    if !is_progress_message(rest) && !is_diagnostic(rest) && (mode != Mode::Log || is_entity()) {
+    let is_foreign = is_progress_message(rest) || is_diagnostic(rest) || begins_bare_comdat(rest);
+    if !is_foreign && (mode != Mode::Log || is_entity()) {
         return None;
     }
     let ends_foreign_text = |line: &[u8]| {
@@ -109,6 +111,12 @@ pub fn marker(text: &str, mode: Mode) -> Option<(Marker, usize)> {
     let mut lines = std::iter::successors(Some(next_line(at)), |&at| Some(next_line(at)));
     let is_blank = |at: usize| matches!(bytes.get(at), Some(b'\n' | b'\r'));
     Some((Marker::Foreign, lines.find(|&at| !is_blank(at) && ends_foreign_text(&bytes[at..]))?))
+}
+
+#[inline]
+pub fn begins_bare_comdat(rest: &[u8]) -> bool {
+    rest.first().is_some_and(|&first| first.is_ascii_alphabetic() || b"_(".contains(&first))
+        && is_bare_comdat(&rest[..line_end(rest, 0)])
 }
 
 /// Whether the item that begins a chunk means nothing to `llvm-as`, nor to a `split-file` before it.

@@ -3,32 +3,54 @@
 //!
 //! A name goes on past its first word only over text that LLVM refuses, so valid IR reads as ever.
 
-use memchr::{memchr_iter, memchr2, memrchr2};
+use memchr::{memchr_iter, memmem, memrchr2};
 
-use super::lexer::line_end;
 use crate::llvm::ir::name::is_name_byte;
 
-/// No demangled name is taken to be longer, and no more of its line is looked at.
-const LONGEST: usize = 4096;
+/// No demangled name is taken to be longer.
+const LONGEST: usize = 1 << 15;
+/// How much of a line before a name may tell that it is an operand.
+const LOOKBACK: usize = 4096;
 
 /// How the symbols begin that the compiler makes for a type, a variable or a function.
-const SPECIAL: [&str; 11] = [
+const SPECIAL: [&str; 16] = [
     "vtable for ",
     "VTT for ",
     "construction vtable for ",
     "typeinfo for ",
     "typeinfo name for ",
     "guard variable for ",
+    "reference temporary for ",
+    "reference temporary #",
+    "template parameter object for ",
     "TLS init function for ",
     "TLS wrapper function for ",
+    "thread-local initialization routine for ",
+    "thread-local wrapper routine for ",
     "virtual thunk to ",
     "non-virtual thunk to ",
     "covariant return thunk to ",
 ];
-/// The later words of a type such as `unsigned long const*`.
-const TYPE_WORDS: [&str; 7] =
-    [" int", " long", " short", " char", " double", " const", " volatile"];
-const QUALIFIERS: [&str; 4] = [" const", " volatile", " &&", " &"];
+/// The words of LLVM that may follow an operand.
+const FOLLOWERS: [&str; 11] = [
+    " to",
+    " catch",
+    " filter",
+    " unwind",
+    " syncscope",
+    " unordered",
+    " monotonic",
+    " acquire",
+    " release",
+    " acq_rel",
+    " seq_cst",
+];
+const QUALIFIERS: [&str; 5] = [" const", " volatile", " restrict", " &&", " &"];
+/// The words of a result type that have an operand in parentheses.
+const TYPE_OPERATORS: [&str; 5] = ["decltype", "decltype ", "__vector", "_BitInt", "typeof"];
+/// The operators that hold a sign with another meaning in a name. The longer come first.
+const OPERATORS: [&str; 15] =
+    ["<=>", "<<=", ">>=", "->*", "<<", ">>", "<=", ">=", "->", "%=", "\"\"", "()", "<", ">", "%"];
 const ANONYMOUS: &str = "(anonymous namespace)";
 
 /// The end of a demangled name after `sigil`, if there is one. `word_end` is where LLVM would end it.
@@ -39,62 +61,94 @@ pub fn demangled_end(bytes: &[u8], sigil: usize, word_end: usize) -> Option<usiz
         [b'(', b'p', b't', b'r', b' ' | b',' | b')', ..] | [b'(', b'i', b'0'..=b'9', ..] => None,
         [] | [b',' | b')' | b'\n', ..] | [b' ', b'=', ..] => None,
         _ => {
-            let near = &bytes[..bytes.len().min(sigil + LONGEST)];
-            let line = &near[..line_end(near, sigil)];
-            Name { line, sigil, at: sigil + 1 }.end().filter(|&end| end > word_end)
+            let text = &bytes[..bytes.len().min(sigil + LONGEST)];
+            Name { text, sigil, at: sigil + 1 }.end().filter(|&end| end > word_end)
         }
     }
 }
 
+/// Whether a line defines a demangled comdat that has lost its `$`, as under GNU's `c++filt`.
+pub fn is_bare_comdat(line: &[u8]) -> bool {
+    let holds = |name: &[u8], part: &str| memmem::find(name, part.as_bytes()).is_some();
+    line.trim_ascii_end().strip_suffix(b" = comdat any").is_some_and(|name| {
+        ["(", "<", "::", " for "].iter().any(|part| holds(name, part))
+            && !["$", ";", "/*"].iter().any(|part| holds(name, part))
+            && memchr_iter(b'"', name).count() % 2 == 0
+    })
+}
+
+#[derive(Clone, Copy)]
 struct Name<'a> {
-    /// The text up to the end of the name's line.
-    line: &'a [u8],
+    text: &'a [u8],
     sigil: usize,
     at: usize,
 }
 
 impl<'a> Name<'a> {
     fn end(mut self) -> Option<usize> {
+        let is_of_type = self.rest().starts_with(b"typeinfo ");
         let is_special = self.eat_any(&SPECIAL);
         // The name may end here, if nothing after it proves to be a part of it.
         let mut end = None;
         let (mut is_qualified, mut has_space) = (is_special, false);
         loop {
-            let start = self.at;
+            let (start, before) = (self.at, &self.text[..self.at]);
+            let begins_part = start == self.sigil + 1 || before.ends_with(b"::");
             match *self.rest() {
                 [b':', b':', ..] => (self.at, is_qualified) = (start + 2, true),
                 _ if self.eat_any(&[ANONYMOUS]) || self.eat_operator() => {}
+                [b'\'', ..] => (self.at, is_qualified) = (self.after_unnamed_type()?, true),
                 [b'[', b'a', b'b', b'i', b':', ..] => {
                     (self.at, is_qualified) = (self.closed()?, true)
                 }
+                _ if self.eat_array_bound() || self.eat_suffix() => is_qualified = true,
+                // The names of a structured binding.
+                [b'[', ..] if begins_part => (self.at, is_qualified) = (self.closed()?, true),
                 // A Rust crate with its hash.
                 [b'[', ..]
                     if let Some(closed) =
-                        self.closed().filter(|&it| self.line[it..].starts_with(b"::")) =>
+                        self.closed().filter(|&it| self.text[it..].starts_with(b"::")) =>
                 {
                     self.at = closed;
                 }
-                [b'{', ..] if self.line[..start].ends_with(b"::") => self.at = self.closed()?,
-                [b'<', ..] if self.line[start - 1] != b' ' => {
+                [b'{', ..] if begins_part || is_special => self.at = self.closed()?,
+                [b'<', ..] if !before.ends_with(b" ") => {
                     let Some(closed) = self.closed() else { return end };
                     (self.at, is_qualified) = (closed, true);
                 }
-                [b'(', ..] if self.line[start - 1] != b' ' => {
+                // Such as `decltype(x)`, or the parameters in `typeinfo for int (*)(char)`.
+                [b'(', ..]
+                    if TYPE_OPERATORS.iter().any(|word| is_last_word(before, word))
+                        || is_of_type && before.ends_with(b")") =>
+                {
                     let Some(closed) = self.closed() else { return end };
-                    // Only the symbol of a template has its return type, and so a space.
-                    if has_space && self.line[start - 1] != b'>' {
-                        return end;
-                    }
                     self.at = closed;
-                    while self.eat_any(&QUALIFIERS) || self.eat_remark() {}
-                    if !self.rest().starts_with(b"::") {
-                        return if self.are_parameters(is_special) { Some(self.at) } else { end };
+                }
+                [b'(', ..] => {
+                    let Some(closed) = self.closed() else { return end };
+                    self.at = closed;
+                    if before.ends_with(b" ") {
+                        if !is_special && !is_declarator(&self.text[start + 1..closed]) {
+                            return end;
+                        }
+                        is_qualified = true;
+                    } else {
+                        while self.eat_any(&QUALIFIERS) || self.eat_remark() {}
+                        self.eat_constraint();
+                        if !self.rest().starts_with(b"::") && !self.is_before_parameters() {
+                            // Only the symbol of a template has its return type, and so a space.
+                            let is_name = (!has_space || before.ends_with(b">"))
+                                && self.are_parameters(is_qualified);
+                            return if is_name { Some(self.at) } else { end };
+                        }
                     }
                     has_space = false;
                 }
-                _ if is_special && self.eat_any(&TYPE_WORDS) => {}
                 [b' ', next, ..] if next.is_ascii_alphabetic() || b"_(".contains(&next) => {
-                    (self.at, has_space) = (start + 1, true);
+                    if is_special && self.eat_any(&FOLLOWERS) {
+                        return end;
+                    }
+                    (self.at, has_space) = (start + 1, !is_special);
                 }
                 [b'*' | b'&' | b'~', ..] => self.at += 1,
                 [byte, ..] if is_name_byte(byte) => self.skip(is_name_byte),
@@ -107,7 +161,7 @@ impl<'a> Name<'a> {
     }
 
     fn rest(&self) -> &'a [u8] {
-        &self.line[self.at..]
+        &self.text[self.at..]
     }
 
     fn skip(&mut self, belongs: impl Fn(u8) -> bool) {
@@ -130,11 +184,13 @@ impl<'a> Name<'a> {
         if !self.eat_any(&["operator", "operator-", "operator--"]) {
             return false;
         }
-        if !(self.line[..start].ends_with(b"::") && self.eat_any(&["()"])) {
+        let may_be_call = self.text[..start].ends_with(b"::") && self.text[self.at - 1] != b'-';
+        if !(may_be_call && self.eat_any(&["()"])) {
+            self.eat_any(&["\"\""]);
             self.skip(|byte| b"+-*/%^&|~!=<>[],".contains(&byte));
             match *self.rest() {
                 // The last `<` has opened the arguments of a template.
-                [byte, ..] if is_name_byte(byte) && self.line[self.at - 1] == b'<' => self.at -= 1,
+                [byte, ..] if is_name_byte(byte) && self.text[self.at - 1] == b'<' => self.at -= 1,
                 [b' ', b'<', ..] => {
                     self.at += 1;
                     self.at = self.closed().unwrap_or(self.at);
@@ -146,67 +202,145 @@ impl<'a> Name<'a> {
         true
     }
 
-    /// Such as ` [base object destructor]` or ` (.cold)`.
-    fn eat_remark(&mut self) -> bool {
-        let close = match *self.rest() {
-            [b' ', b'[', b'a'..=b'z', ..] | [b' ', b'(', b'.', ..] => {
-                memchr2(b']', b')', self.rest())
+    /// Past `'unnamed'`, or `'lambda0'(int)` with the parameters that tell it from others.
+    fn after_unnamed_type(mut self) -> Option<usize> {
+        self.at += 1;
+        let is_lambda = self.rest().starts_with(b"lambda");
+        self.skip(is_name_byte);
+        self.eat_any(&["'"]).then_some(())?;
+        for open in [b'<', b'('] {
+            if is_lambda && self.rest().first() == Some(&open) {
+                self.at = self.closed()?;
             }
-            _ => None,
-        };
-        close.map(|length| self.at += length + 1).is_some()
+        }
+        Some(self.at)
+    }
+
+    /// Such as ` [3]`.
+    fn eat_array_bound(&mut self) -> bool {
+        let mut after = *self;
+        if !after.eat_any(&[" [", "["]) || !after.rest().first().is_some_and(u8::is_ascii_digit) {
+            return false;
+        }
+        after.skip(|byte| byte.is_ascii_digit());
+        after.eat_any(&["]"]).then(|| *self = after).is_some()
+    }
+
+    /// What a pass has added to a symbol, such as ` (.cold)` or ` [clone .1]`.
+    fn eat_suffix(&mut self) -> bool {
+        let is_suffix = matches!(*self.rest(), [b' ', b'(', b'.', next, ..] if next != b'.')
+            || self.rest().starts_with(b" [clone .");
+        is_suffix && self.eat_spaced_group()
+    }
+
+    /// Such as ` [base object destructor]`, or a suffix.
+    fn eat_remark(&mut self) -> bool {
+        matches!(self.rest(), [b' ', b'[', b'a'..=b'z', ..]) && self.eat_spaced_group()
+            || self.eat_suffix()
+    }
+
+    fn eat_spaced_group(&mut self) -> bool {
+        Self { at: self.at + 1, ..*self }.closed().map(|closed| self.at = closed).is_some()
+    }
+
+    /// Such as ` requires std::integral<T> && !small<T>`.
+    fn eat_constraint(&mut self) {
+        if !self.eat_any(&[" requires"]) {
+            return;
+        }
+        loop {
+            let follows_operand = !b" !".contains(&self.text[self.at - 1]);
+            let end = match *self.rest() {
+                [b' ', b'=', b' ', ..] | [b' ', b'}', ..] | [b' ', b't', b'o', b' ', ..] => None,
+                [b'(', ..] if follows_operand && !self.is_before_parameters() => None,
+                [b'<', ..] if !follows_operand => Some(self.at + 1),
+                [b'(' | b'[' | b'{' | b'<', ..] => self.closed(),
+                [] | [b',' | b')' | b']' | b'\n' | b'\r' | b'@', ..] => None,
+                _ => Some(self.at + 1),
+            };
+            let Some(end) = end else { return };
+            self.at = end;
+        }
     }
 
     /// Past the partner of the bracket that opens here.
     fn closed(&self) -> Option<usize> {
-        let counts_angles = self.line[self.at] == b'<';
-        let (mut angles, mut others) = (0_u32, 0_u32);
-        for at in self.at..self.line.len() {
-            match self.line[at] {
+        let counts_angles = self.text[self.at] == b'<';
+        let (mut angles, mut others, mut at) = (0_u32, 0_u32, self.at);
+        loop {
+            let sign = *self.text.get(at)?;
+            if at > self.at
+                && b"<>%\"(".contains(&sign)
+                && let Some(length) = operator_length(&self.text[..at], &self.text[at..])
+            {
+                at += length;
+                continue;
+            }
+            at += 1;
+            match sign {
                 b'(' | b'[' | b'{' => others += 1,
                 b')' | b']' | b'}' => others = others.checked_sub(1)?,
                 b'<' if counts_angles && others == 0 => angles += 1,
-                b'>' if counts_angles && others == 0 && self.line[at - 1] != b'-' => angles -= 1,
-                b'"' | b'%' | b'@' => return None,
+                b'>' if counts_angles && others == 0 && self.text[at - 2] != b'-' => angles -= 1,
+                // As a remainder, it has no name after it.
+                b'%' if matches!(self.text.get(at), Some(b' ' | b'(' | b'{')) => {}
+                b'"' | b'%' | b'@' | b'\n' | b'\r' => return None,
                 _ => {}
             }
             if angles == 0 && others == 0 {
-                return Some(at + 1);
+                return Some(at);
             }
         }
-        None
+    }
+
+    /// Whether parentheses open here that cannot be LLVM's arguments, since the name goes on.
+    fn is_before_parameters(&self) -> bool {
+        self.rest().starts_with(b"(")
+            && self.closed().is_some_and(|at| {
+                let mut after = Self { at, ..*self };
+                after.eat_any(&["(", "::"]) || after.eat_any(&QUALIFIERS)
+            })
     }
 
     /// Whether the parentheses just passed are the parameters in a C++ name, and not LLVM's arguments.
-    fn are_parameters(&self, is_special: bool) -> bool {
+    fn are_parameters(&self, is_qualified: bool) -> bool {
         match self.rest() {
             [b'(', ..] | [b' ', b'=', ..] => true,
-            [] | [b',' | b')' | b']', ..] | [b' ', b'}', ..] | [b' ', b't', b'o', b' ', ..] => {
-                is_special || self.is_operand()
-            }
+            // None of these follows a call.
+            [b')' | b']', ..] | [b',', b' ', b'a'..=b'z', ..] if is_qualified => true,
+            [] | [b',' | b')' | b']' | b'\n' | b'\r', ..] => self.is_operand(),
+            [b' ', b'}', ..] | [b' ', b't', b'o', b' ', ..] => self.is_operand(),
             _ => false,
         }
     }
 
     /// Whether the line shows that the name is neither called nor declared.
     fn is_operand(&self) -> bool {
-        let near = &self.line[self.sigil.saturating_sub(LONGEST)..self.sigil];
+        let near = &self.text[self.sigil.saturating_sub(LOOKBACK)..self.sigil];
         let before = &near[memrchr2(b'\n', b'\r', near).map_or(0, |end| end + 1)..];
         // A comment or a string may hide what the line says.
-        if before.contains(&b'/') || memchr_iter(b'"', before).count() % 2 == 1 {
+        if before.windows(2).any(|pair| pair == b"/*" || pair == b"*/")
+            || memchr_iter(b'"', before).count() % 2 == 1
+        {
             return false;
         }
-        let is_word = |byte: &u8| is_name_byte(*byte) || b"%@".contains(byte);
+        let is_word = |byte: &u8| is_name_byte(*byte) || b"%@:".contains(byte);
         let unquoted = before.split(|&byte| byte == b'"').step_by(2);
         let parts = unquoted.flat_map(|it| it.chunk_by(|a, b| is_word(a) && is_word(b)));
         let (mut depth, mut is_operand) = (0_i32, false);
         for (position, part) in parts.filter(|part| !part.trim_ascii().is_empty()).enumerate() {
-            match part {
+            // A label may stand directly before an opcode, but a C++ name such as `a::call` is none.
+            let word = match part.iter().rposition(|&byte| byte == b':') {
+                Some(colon) if !part[..colon].ends_with(b":") => &part[colon + 1..],
+                _ => part,
+            };
+            match word {
                 b"call" | b"invoke" | b"callbr" | b"define" | b"declare" => {
                     (depth, is_operand) = (0, false);
                 }
-                b"store" | b"ret" | b"select" | b"icmp" | b"alias" => is_operand = true,
-                [b'@', ..] if position == 0 => is_operand = true,
+                b"store" | b"ret" | b"select" | b"icmp" | b"alias" | b"catch" | b"ptrtoint"
+                | b"bitcast" | b"insertvalue" | b"insertelement" => is_operand = true,
+                _ if position == 0 && part.starts_with(b"@") => is_operand = true,
                 b"(" | b"[" | b"{" => depth += 1,
                 b")" | b"]" | b"}" => depth -= 1,
                 _ => {}
@@ -214,4 +348,28 @@ impl<'a> Name<'a> {
         }
         is_operand || depth > 0
     }
+}
+
+fn is_last_word(text: &[u8], word: &str) -> bool {
+    let before = text.strip_suffix(word.as_bytes());
+    before.is_some_and(|it| matches!(it, [.., b' ' | b'@' | b'$']))
+}
+
+/// Whether the text in parentheses makes a type a pointer or a reference, as in `int (*)(char)`.
+fn is_declarator(inside: &[u8]) -> bool {
+    matches!(inside, [b'*' | b'&', ..]) || memmem::find(inside, b"::*").is_some()
+}
+
+/// The length of the operator that begins `rest`, where its signs are no brackets.
+fn operator_length(before: &[u8], rest: &[u8]) -> Option<usize> {
+    let operator = OPERATORS.iter().find(|it| rest.starts_with(it.as_bytes()))?;
+    let next = *rest.get(operator.len())?;
+    if before.ends_with(b"operator") {
+        // In `operator<<int>`, the second sign opens the arguments of a template.
+        return Some(if *operator == "<<" && is_name_byte(next) { 1 } else { operator.len() });
+    }
+    // In an expression, LLVM's demangler puts spaces around it, and GNU's brackets around operands.
+    let is_infix = before.ends_with(b" ") && next == b' '
+        || before.ends_with(b")") && !before.ends_with(b"operator()") && next == b'(';
+    (is_infix && (operator.starts_with('<') || *operator == ">=")).then_some(operator.len())
 }

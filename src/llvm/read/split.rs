@@ -103,6 +103,11 @@ fn is_next_item(text: &str, token: Token) -> bool {
         Kind::Sign(b'*' | b'#') => chunks::is_banner(rest),
         Kind::Word | Kind::Label if chunks::is_progress_message(rest) => true,
         Kind::Label | Kind::Sign(_) if token.starts_line && chunks::is_diagnostic(rest) => true,
+        Kind::Word | Kind::Label | Kind::Sign(_)
+            if token.starts_line && chunks::begins_bare_comdat(rest) =>
+        {
+            true
+        }
         Kind::Word => begins_item(rest) || &text[token.span] == "uselistorder",
         Kind::Global | Kind::Comdat | Kind::Node | Kind::MetadataName | Kind::Summary => {
             next_token(&rest[token.span.len() as usize..]).starts_with(b"=")
@@ -117,10 +122,20 @@ fn entity_end(text: &str, mut lexer: Lexer<'_>, mut last: Token) -> usize {
     {
         return end;
     }
+    let mut depth = 0_u32;
     loop {
-        let token = token_or_banner(text, &mut lexer);
+        let mut token = token_or_banner(text, &mut lexer);
+        // No pass prints a banner in the middle of an entity that then goes on.
+        if token.kind == Kind::Comment && (depth > 0 || text[last.span].ends_with([',', '='])) {
+            token = lexer.token();
+        }
         if is_next_item(text, token) {
             return last.span.end as usize + usize::from(last.kind == Kind::Label);
+        }
+        match token.kind {
+            Kind::Sign(b'(' | b'[' | b'{' | b'<') => depth += 1,
+            Kind::Sign(b')' | b']' | b'}' | b'>') => depth = depth.saturating_sub(1),
+            _ => {}
         }
         last = token;
     }
