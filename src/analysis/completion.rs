@@ -52,8 +52,10 @@ fn completions<L: Language>(version: &Version<L>, offset: u32) -> Option<Complet
     let word = before.trim_end_matches(|c: char| c.is_ascii_alphanumeric() || "_.-".contains(c));
     let sigil = word.chars().next_back().filter(|last| SIGILS.contains(last));
     let typed = Span::from(word.len() - usize::from(sigil.is_some())..before.len());
+    let never = Cancel::default();
+    let view = View::new(version, &never);
     let Fitting { mut words, names: fits_place } =
-        L::fitting(tree, typed.start.saturating_sub(start));
+        L::fitting(tree, &Context::new(&view, item), typed.start.saturating_sub(start));
     let fits = |symbol: &Symbol| match sigil {
         _ if !fits_place(symbol) => false,
         Some(sigil) => symbol.name.starts_with(sigil),

@@ -78,7 +78,7 @@ pub trait Language: Sized + 'static {
     }
 
     /// What may be typed from `offset` on. By default, any name in scope.
-    fn fitting(_item: &Self::Item, _offset: u32) -> Fitting {
+    fn fitting(_item: &Self::Item, _context: &Context<'_, Self>, _offset: u32) -> Fitting {
         Fitting::default()
     }
 

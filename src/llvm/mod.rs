@@ -17,6 +17,7 @@ mod flow;
 mod graph;
 mod hover;
 mod icmp;
+mod intrinsics;
 mod ir;
 mod names;
 pub mod pairs;
@@ -113,7 +114,7 @@ impl Language for Llvm {
         names::renumber(module, index)
     }
 
-    fn fitting(unit: &Unit, offset: u32) -> Fitting {
+    fn fitting(unit: &Unit, _: &Context<'_, Self>, offset: u32) -> Fitting {
         typing::fitting(&unit.item, offset)
     }
 

@@ -87,8 +87,8 @@ impl Language for Mlir {
         fix.reach() == Reach::Chunk
     }
 
-    fn fitting(item: &Item, offset: u32) -> Fitting {
-        typing::fitting(&item.body, offset)
+    fn fitting(item: &Item, context: &Context<'_>, offset: u32) -> Fitting {
+        typing::fitting(&item.body, context, offset)
     }
 
     fn callee(item: &Item, context: &Context<'_>, offset: u32) -> Option<Callee> {
@@ -117,7 +117,7 @@ impl Language for Mlir {
     }
 
     fn rename(item: &Item, _: &Symbol, spans: &[Span], new_name: &str) -> Vec<Edit> {
-        names::rename(&item.body.tree.text, spans, new_name)
+        names::rename(&item.body.tree, spans, new_name)
     }
 
     fn outline(item: &Item) -> Vec<Outline> {

@@ -1,5 +1,6 @@
 //! What the analyses say, as plain data. Knows neither how it is found nor how it is sent.
 
+pub mod blocks;
 mod code;
 mod fact;
 mod finding;

@@ -3,7 +3,7 @@
 use expect_test::expect;
 
 use crate::hover_at;
-use crate::support::LLVM;
+use crate::support::{LLVM, MLIR};
 
 const FUNCTION: &str = "define void @f(i32 %x, i32 %y, i1 %c, ptr %p) {
 entry:
@@ -59,4 +59,62 @@ fn only_what_holds_on_every_way_in_is_known() {
     assert!(!hover_at(LLVM, FUNCTION, "yes:").contains("%y != 0"));
     let either = FUNCTION.replace("and i1", "or i1");
     assert!(!hover_at(LLVM, &either, "yes:").contains("%x <u 10"));
+}
+
+const KERNEL: &str = "func.func @f(%n: i32, %c: i1) {
+  %zero = arith.constant 0 : i32
+  %some = arith.cmpi sgt, %n, %zero : i32
+  %both = arith.andi %some, %c : i1
+  cf.cond_br %both, ^head(%zero : i32), ^end
+^head(%i: i32):
+  %done = arith.cmpi uge, %i, %n : i32
+  cf.cond_br %done, ^end, ^body
+^body:
+  %next = arith.addi %i, %n : i32 loc(unknown)
+  scf.if %c {
+    cf.assert %c, \"c\"
+  }
+  cf.br ^head(%next : i32)
+^end:
+  return
+^lost:
+  cf.br ^end
+}
+";
+
+#[test]
+fn an_mlir_block_has_its_place_and_its_conditions() {
+    let shown = ["^body\n", "^head(%i", "^end:", "^lost"].map(|at| hover_at(MLIR, KERNEL, at));
+    expect![[r#"
+            ^body:  // reached from ^head
+              %next = arith.addi %i, %n : i32
+              scf.if %c { ... }
+              cf.br ^head(%next : i32)
+
+        It is in the loop of `^head`, at depth 1. Known on entry:
+
+        - `%i <u %n`, by `cf.cond_br` (line 8)
+        - `%n >s %zero`, by `cf.cond_br` (line 5)
+        - `%c` is true, by `cf.cond_br` (line 5)
+        ---
+            ^head(%i: i32):  // reached from entry, ^body
+
+        Its immediate dominator is `entry`. It is the header of a loop at depth 1. Known on entry:
+
+        - `%n >s %zero`, by `cf.cond_br` (line 5)
+        - `%c` is true, by `cf.cond_br` (line 5)
+        ---
+            ^end:  // reached from entry, ^head
+
+        Its immediate dominator is `entry`.
+        ---
+            ^lost:
+
+        No path from the entry leads here.
+    "#]]
+    .assert_eq(&shown.join("---\n"));
+    let either = KERNEL.replace("andi", "ori");
+    assert!(!hover_at(MLIR, &either, "^body:").contains("%n >s"));
+    let twice = KERNEL.replace("%done, ^end, ^body", "%done, ^body, ^body");
+    assert!(!hover_at(MLIR, &twice, "^body:").contains("%i <u"));
 }

@@ -9,6 +9,7 @@ mod demangled;
 mod entangled;
 mod graph;
 mod passes;
+mod rare_tokens;
 mod sources;
 mod tokens;
 

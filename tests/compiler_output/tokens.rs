@@ -127,7 +127,7 @@ fn literals_are_decoded() {
         "é\"\n"
     "#]]
     .assert_eq(&answers(&["0x4009", "0xHC100", "0xH0001", "c\"\\C3"]));
-    assert!(hover_in(MODULE, "0xL").trim_start().starts_with("%wide = fadd"));
+    assert_eq!(hover_in(MODULE, "0xL").trim(), "fp128 2.0");
 }
 
 #[test]

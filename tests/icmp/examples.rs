@@ -38,7 +38,7 @@ fn an_example_takes_the_branches_that_lead_to_it() {
     let hover = varies("i8 %a, i8 %b, i8 %n", &guarded("%go = icmp eq i8 %n, 77"));
     assert_eq!(hover.matches("%n = 77").count(), 2, "{hover}");
     let hover = is_open("i8 %a, i8 %b, float %f", &guarded("%go = fcmp olt float %f, %f"));
-    assert!(hover.contains("within its budget") && hover.contains("(line 3)"), "{hover}");
+    assert!(!hover.contains("budget") && hover.contains("(line 3)"), "{hover}");
 }
 
 #[test]
@@ -92,7 +92,7 @@ fn a_loop_gives_no_example_that_its_iterations_never_reach() {
     assert!(LLVM.hover(&counting("%m")).contains("can be either"));
     let hover = LLVM.hover(&counting("%n"));
     assert!(!hover.contains("%r = false") && hover.contains("ever false is open"), "{hover}");
-    assert!(hover.contains("The budget ended the search."), "{hover}");
+    assert!(hover.contains("A larger budget may settle it."), "{hover}");
 }
 
 #[test]

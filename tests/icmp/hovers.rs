@@ -85,27 +85,21 @@ fn a_compare_that_stays_says_exactly_when_it_holds() {
         "i8 %x",
         "%a = add i8 %x, -3; %r = icmp ult i8 %a, 8",
         expect![[r#"
-            %x in [3, 10]
-
-        `%r` holds exactly when this does.
-    "#]],
+            `%r` holds exactly when `%x in [3, 10]`.
+        "#]],
     );
     check(
         "i8 %x",
         "%a = add i8 %x, 3; %r = icmp ugt i8 %a, 8",
         expect![[r#"
-            %x not in [-3, 5]
-
-        `%r` holds exactly when this does.
-    "#]],
+            `%r` holds exactly when `%x not in [-3, 5]`.
+        "#]],
     );
     check(
         "i32 %x",
         "%a = and i32 %x, 240; %r = icmp eq i32 %a, 48",
         expect![[r#"
-                (%x & 0xf0) == 0x30
-
-            `%r` holds exactly when this does.
+            `%r` holds exactly when `(%x & 0xf0) == 0x30`.
 
             `samesign` holds, and is not written.
         "#]],
@@ -114,19 +108,15 @@ fn a_compare_that_stays_says_exactly_when_it_holds() {
         "i8 %x",
         "%r = icmp sle i8 %x, 8",
         expect![[r#"
-            %x in [-128, 8]
-
-        `%r` holds exactly when this does.
-    "#]],
+            `%r` holds exactly when `%x in [-128, 8]`.
+        "#]],
     );
     check(
         "<2 x i8> %x -> <2 x i1>",
         "%r = icmp ult <2 x i8> %x, <i8 8, i8 9>",
         expect![[r#"
-            %x in [0, 7]
-
-        Lane 0 of `%r` holds exactly when this does.
-    "#]],
+            Lane 0 of `%r` holds exactly when `%x in [0, 7]`.
+        "#]],
     );
 }
 

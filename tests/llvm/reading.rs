@@ -94,7 +94,7 @@ fn errors_say_what_was_expected() {
     let lines = [
         "%a = add i8 %x,",
         "%a = add i8 %x 1",
-        "%a = icmp ul i8 %x, 1",
+        "%a = icmp i8 %x, 1",
         "%a = zext i8 %x to",
         "%a =",
         "%a",
@@ -114,12 +114,12 @@ fn errors_say_what_was_expected() {
     expect![[r#"
         2:17 syntax: expected a value after `,`
         2:18 syntax: expected `,`, found `1`
-        2:13 syntax: expected a predicate such as `eq` or `ult`, found `ul`; did you mean `ult`?
+        2:13 syntax: expected a predicate such as `eq` or `ult`, found `i8`
         2:19 syntax: expected a type after `to`
         2:3 syntax: expected an instruction with a result after `%a =`
         2:3 syntax: expected `=` after `%a`
         2:19 invalid: expected a value of type `i8`, found `null`
-        2:21 syntax: expected a value of type `<2 x i8>`, found `<i8 1>`
+        2:21 invalid: expected a value of type `<2 x i8>`, found `<i8 1>`
         2:19 syntax: expected `,` or `)` after `%x`
         2:16 syntax: expected a value after `i8`
         2:27 syntax: expected an alignment after `align`

@@ -2,7 +2,7 @@
 
 use expect_test::expect;
 
-use crate::support::LLVM;
+use crate::support::{LLVM, verifier};
 
 fn function(rest: &str) -> String {
     format!("define void @f(i8 %x, i1 %b) {{\nentry:\n  $0%c = icmp ule i8 %x, -1\n  {rest}\n}}")
@@ -198,13 +198,16 @@ fn calls_flags_and_attributes() {
         3:24 invalid: expected an argument of type `i8`, found `i16`
           line 3: the type of the call
         3:11 invalid: expected a pointer for `call`, found `i8`
-        3:14 invalid: expected `T (T, T)` for `llvm.umin`, found `i8 (i8, i16)`
-        3:14 invalid: expected `T (T, i1 immarg %is_int_min_poison)` for `llvm.abs`, found `i8 (i8, i1)`
-        3:14 invalid: expected `T (T, i1 immarg %is_zero_poison)` for `llvm.ctlz`, found `i8 (i1)`
-        3:32 invalid: expected an argument of type `float`, found `double`
-          line 8: the declaration
-        3:18 invalid: expected the result `float`, found `double`
-          line 8: the declaration
+        3:35 invalid: expected `i8` as argument 2 of `llvm.umin`, found `i16`
+          line 3: `llvm.umin` has the type `T (T, T)`
+        3:37 invalid: expected a constant number as argument 2 of `llvm.abs`, since it is `immarg`
+          line 3: `llvm.abs` has the type `T (T, i1 immarg %is_int_min_poison)`
+        3:28 invalid: expected `i8` as argument 1 of `llvm.ctlz`, found `i1`
+          line 3: `llvm.ctlz` has the type `T (T, i1 immarg %is_zero_poison)`
+        3:32 invalid: expected `float` as argument 1 of `llvm.fabs`, found `double`
+          line 3: `llvm.fabs` has the type `T (T)`
+        3:33 invalid: expected `double` as argument 1 of `llvm.fabs`, found `float`
+          line 3: `llvm.fabs` has the type `T (T)`
         3:10 invalid: `nsw` does not fit `and`, which takes no flags
         3:11 invalid: `nuw` does not fit `lshr`, which takes `exact`
         3:13 invalid: expected a floating-point result for a fast-math flag, found `i8`
@@ -212,7 +215,154 @@ fn calls_flags_and_attributes() {
         3:27 invalid: expected a pointer for `nonnull`, found `i8`
         3:34 invalid: expected an integer for `zeroext`, found `ptr`
         3:27 invalid: expected `i16` for `range`, found `i8`
-    "#]].assert_eq(&slips(&cases, in_body));
+    "#]]
+    .assert_eq(&slips(&cases, in_body));
+}
+
+/// Like `slips` in a body. Where LLVM is at hand, it must agree.
+fn judged_slips(cases: &[&str]) -> String {
+    for case in cases.iter().filter(|_| verifier::is_wanted()) {
+        let parts: Vec<_> = case.split(['«', '|', '»']).collect();
+        let [wrong, right] = [1, 2].map(|it| in_body(&[parts[0], parts[it], parts[3]].concat()));
+        assert_eq!(verifier::verify(LLVM, &right), Ok(()));
+        assert!(verifier::verify(LLVM, &wrong).is_err(), "LLVM accepts\n{wrong}");
+    }
+    slips(cases, in_body)
+}
+
+#[test]
+fn calls_of_intrinsics_fit_their_prototypes() {
+    let cases = [
+        "call void @llvm.memcpy.p0.p0.i8(ptr %p, ptr %p, i8 %x«|, i1 false»)",
+        "call void @llvm.memmove.p0.p0.i8(ptr %p, «i8 %x|ptr %p», i8 %x, i1 false)",
+        "call void @llvm.memset.p0.i64(ptr %p, «i32|i8» 0, i64 4, i1 false)",
+        "call void @llvm.memset.p0.i64(ptr %p, i8 0, i64 4, i1 «%b|true»)",
+        "%a = call «i8 @llvm.sqrt.i8(i8 %x|float @llvm.sqrt.f32(float %r»)",
+        "%a = call float @llvm.fma.f32(float %r, float %r«|, float %r»)",
+        "%a = call «i16|i8» @llvm.vector.reduce.add.v2i8(<2 x i8> %v)",
+        "%a = call i8 @llvm.vector.reduce.add.v2i8(«i8 %x|<2 x i8> %v»)",
+        "%a = call <2 x i8> @llvm.masked.load.v2i8.p0(ptr %p, <«4|2» x i1> poison, <2 x i8> %v)",
+        "%a = call i8 @llvm.«smxa|smax».i8(i8 %x, i8 1)",
+        "%a = call i8 @llvm.vector.«redcue.ad|reduce.add».v2i8(<2 x i8> %v)",
+    ];
+    expect![[r#"
+        3:11 invalid: expected 4 arguments for `llvm.memcpy`, found 3
+          line 3: `llvm.memcpy` has the type `void (ptr %to, ptr %from, T %length, i1 immarg %is_volatile)`
+        3:42 invalid: expected `ptr` as argument 2 of `llvm.memmove`, found `i8`
+          line 3: `llvm.memmove` has the type `void (ptr %to, ptr %from, T %length, i1 immarg %is_volatile)`
+        3:39 invalid: expected `i8` as argument 2 of `llvm.memset`, found `i32`
+          line 3: `llvm.memset` has the type `void (ptr %to, i8 %byte, T %length, i1 immarg %is_volatile)`
+        3:55 invalid: expected a constant number as argument 4 of `llvm.memset`, since it is `immarg`
+          line 3: `llvm.memset` has the type `void (ptr %to, i8 %byte, T %length, i1 immarg %is_volatile)`
+        3:14 invalid: expected a floating-point type as the result of `llvm.sqrt`, found `i8`
+          line 3: `llvm.sqrt` has the type `T (T)`
+        3:17 invalid: expected 3 arguments for `llvm.fma`, found 2
+          line 3: `llvm.fma` has the type `T (T, T, T)`
+        3:15 invalid: expected `i8` as the result of `llvm.vector.reduce.add`, found `i16`
+          line 3: `llvm.vector.reduce.add` has the type `lane(T) (T)`
+        3:43 invalid: expected a vector of integers as argument 1 of `llvm.vector.reduce.add`, found `i8`
+          line 3: `llvm.vector.reduce.add` has the type `lane(T) (T)`
+        3:54 invalid: expected `<2 x i1>` as argument 2 of `llvm.masked.load`, found `<4 x i1>`
+          line 3: `llvm.masked.load` has the type `T (ptr, <N x i1> %mask, T %passthru)`
+        3:20 unknown-word: `smxa` is not a known intrinsic; did you mean `smax`?
+        3:20 unknown-word: `vector.redcue.ad` is not a known intrinsic; did you mean `vector.reduce.add`?
+    "#]].assert_eq(&judged_slips(&cases));
+    let older_and_unlisted = "call void @llvm.lifetime.start.p0i8(i64 1, i8* %p)
+call void @llvm.memcpy.p0i8.p0i8.i64(i8* %p, i8* %p, i64 1, i32 1, i1 false)
+%a = call <2 x i8> @llvm.masked.load.v2i8.p0(ptr %p, i32 1, <2 x i1> poison, <2 x i8> %v)
+%c = call i64 @llvm.objectsize.i64.p0(ptr %p, i1 false)
+%d = call { float, i32 } @llvm.frexp.f32.i32(float %r)
+%e = call i8 @llvm.expect.with.probability.i8(i8 %x, i8 1, double 0.5)
+call void @llvm.memcpy.element.unordered.atomic.p0.p0.i8(ptr align 1 %p, ptr align 1 %p, i8 %x, i32 1)";
+    assert_eq!(complaints(&in_body(older_and_unlisted)), "");
+}
+
+#[test]
+fn a_float_literal_is_exact_in_its_type() {
+    let cases = [
+        "%a = fadd float %r, «0.1|0x3FB99999A0000000»",
+        "%a = fneg float «0x3690000000000000|0x36A0000000000000»",
+        "%a = fneg half «65536.0|65504.0»",
+        "%a = fneg <1 x bfloat> <bfloat «257.0|258.0»>",
+        "%a = fneg «float|double» 1.0e300",
+        "%a = fneg «float|half» 0xH3C00",
+        "%a = fneg x86_fp80 «1.0|0xK3FFF8000000000000000»",
+        "%a = fneg float «0.3|0x7FF0000000000000»",
+    ];
+    expect![[r#"
+        3:21 invalid: expected a value of type `float`, but `0.1` is not exact in it; the nearest is `0x3FB99999A0000000`
+        3:17 invalid: expected a value of type `float`, but `0x3690000000000000` is not exact in it; the nearest is `0x0000000000000000`
+        3:16 invalid: expected a value of type `half`, but `65536.0` is too large
+        3:32 invalid: expected a value of type `bfloat`, but `257.0` is not exact in it; the nearest is `0x4070000000000000`
+        3:17 invalid: expected a value of type `float`, but `1.0e300` is too large
+        3:17 invalid: expected a value of type `float`, but `0xH3C00` is `half`
+        3:20 invalid: expected a value of type `x86_fp80`, but `1.0` is a `double`; write the bits after `0xK`
+        3:17 invalid: expected a value of type `float`, but `0.3` is not exact in it; the nearest is `0x3FD3333340000000`
+    "#]].assert_eq(&judged_slips(&cases));
+}
+
+#[test]
+fn memory_and_atomics() {
+    let cases = [
+        "%a = alloca «void|i8»",
+        "%a = atomicrmw «fadd|add» ptr %p, i8 1 monotonic",
+        "%a = atomicrmw «add|xchg» ptr %p, float %r monotonic",
+        "%a = atomicrmw volatile or ptr %p, «i1 %b|i8 %x» monotonic",
+        "%a = atomicrmw add ptr %p, i8 1 «unordered|acq_rel»",
+        "%a = load atomic i8, ptr %p «release|acquire», align 1",
+        "%a = load atomic i8, ptr %p«| unordered», align 1",
+        "%a = load atomic i8, ptr %p «aquire|acquire», align 1",
+        "%a = load atomic i8, ptr %p acquire«|, align 1»",
+        "%a = load atomic «i24|i32», ptr %p syncscope(\"one\") seq_cst, align 4",
+        "%a = load «|atomic »i8, ptr %p acquire, align 1",
+        "store atomic i8 1, ptr %p «acquire|release», align 1",
+        "%a = cmpxchg ptr %p, i8 0, i8 1 monotonic «release|seq_cst»",
+        "%a = cmpxchg weak ptr %p, i8 0, i8 1 acq_rel«| acquire»",
+        "%a = cmpxchg ptr %p, «float %r, float %r|ptr %p, ptr %p» seq_cst seq_cst",
+        "fence «monotonic|acquire»",
+    ];
+    expect![[r#"
+        3:13 invalid: expected a type that has a size for `alloca`, found `void`
+        3:29 invalid: expected a floating-point type or a vector of one for `atomicrmw fadd`, found `i8`
+        3:28 invalid: expected an integer for `atomicrmw add`, found `float`
+        3:36 invalid: expected a type of 8, 16, 32 or a higher power of two bits for `atomicrmw`, found `i1`
+        3:33 invalid: expected `monotonic`, `acquire`, `release`, `acq_rel` or `seq_cst` for `atomicrmw`, found `unordered`
+        3:29 invalid: expected `unordered`, `monotonic`, `acquire` or `seq_cst` for an atomic `load`, found `release`
+        3:26 invalid: expected `unordered`, `monotonic`, `acquire` or `seq_cst` for an atomic `load`
+        3:29 unknown-word: `aquire` is not a known ordering; did you mean `acquire`?
+        3:29 not-analysed: `@f` is not analysed: it has an unknown ordering
+        3:6 invalid: expected an alignment such as `align 4` for an atomic `load`
+        3:18 invalid: expected an integer, a pointer or a floating-point type that can be atomic for `load`, found `i24`
+        3:22 invalid: expected `load atomic` with the ordering `acquire`
+        3:27 invalid: expected `unordered`, `monotonic`, `release` or `seq_cst` for an atomic `store`, found `acquire`
+        3:43 invalid: expected `monotonic`, `acquire` or `seq_cst` for the failure of `cmpxchg`, found `release`
+        3:38 invalid: expected `monotonic`, `acquire` or `seq_cst` for the failure of `cmpxchg`
+        3:22 invalid: expected an integer or a pointer for `cmpxchg`, found `float`
+        3:7 invalid: expected `acquire`, `release`, `acq_rel` or `seq_cst` for `fence`, found `monotonic`
+    "#]].assert_eq(&judged_slips(&cases));
+}
+
+#[test]
+fn a_slip_in_text_of_the_right_form_is_no_syntax_error() {
+    let cases = [
+        "«%a = |»store i8 1, ptr %p",
+        "store [2 x i8] [i8 1«|, i8 2»], ptr %p",
+        "store { i8 } { i8 «1.0|1» }, ptr %p",
+        "%a = icmp «lt|ult» i8 %x, 1",
+        "%a = icmp «samesgn|samesign» ult i8 %x, 1",
+        "%a = fcmp «eq|oeq» float %r, %r",
+        "%a = icmp «|eq »i8 %x, 1",
+    ];
+    expect![[r#"
+        3:1 invalid: expected an instruction with a result after `%a =`
+        3:16 invalid: expected a value of type `[2 x i8]`, found `[i8 1]`
+        3:19 invalid: expected a value of type `i8`, found `1.0`
+        3:11 unknown-word: `lt` is not a known predicate; did you mean `ult`?
+        3:11 unknown-word: `samesgn` is not a known predicate; did you mean `samesign`?
+        3:11 invalid: expected a predicate such as `oeq` or `ult`, found `eq`; did you mean `oeq`?
+        3:11 syntax: expected a predicate such as `eq` or `ult`, found `i8`
+    "#]]
+    .assert_eq(&judged_slips(&cases));
 }
 
 #[test]
@@ -316,7 +466,7 @@ fn an_unknown_word_names_the_nearest() {
         3:6 unknown-word: `fastc` is not a known attribute; did you mean `fastcc`?
         3:27 unknown-word: `nondef` is not a known attribute; did you mean `noundef`?
         3:11 syntax: expected a type, found `flaot`; did you mean `float`?
-        3:11 syntax: expected a predicate such as `eq` or `ult`, found `sgtt`; did you mean `sgt`?
+        3:11 unknown-word: `sgtt` is not a known predicate; did you mean `sgt`?
         3:23 syntax: expected `align`, found `aling`; did you mean `align`?
         5:6 unknown-word: `hpi` is not a known instruction; did you mean `phi`?
         5:18 not-analysed: `@f` is not analysed: it has an unknown instruction that names a block

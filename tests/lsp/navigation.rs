@@ -81,6 +81,23 @@ fn of_very_many_names_those_that_fit_are_offered() {
 }
 
 #[test]
+fn rename_keeps_mlir_lists_of_predecessors_true() {
+    let text = |name: &str| {
+        format!(
+            "func.func @f() {{\n  cf.br ^{name}\n^{name}:  // 2 preds: ^bb0, ^{name}\n  \"my.op\"() ({{
+    cf.br ^bb1\n  ^bb1:  // 2 preds: ^bb0, ^bb1\n    cf.br ^bb1\n  }}) : () -> ()
+  \"my.br\"()[^{name}, ^bb10] : () -> () // pred: ^bb1\n^bb10:  // pred: ^{name}\n  cf.br ^bb11
+^bb11:  // pred: ^bb10\n  return\n}}\n"
+        )
+    };
+    let mut client = Client::new();
+    let document = Document::open(&mut client, "a.mlir", &text("bb1"));
+    let edit =
+        client.request("textDocument/rename", document.at("^bb1", json!({"newName": "top"})));
+    assert_eq!(document.edited(&edit), text("top"));
+}
+
+#[test]
 fn rename_keeps_the_lists_of_predecessors_true() {
     let text = |[first, second]: [&str; 2]| {
         format!(

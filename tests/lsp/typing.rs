@@ -42,6 +42,9 @@ fn only_what_fits_the_place_is_offered() {
         "br i1 %b, label $0",
         "switch i8 %x, label %end [\n i8 1, label %$0\n ]",
         "call void @$0",
+        "ret $0",
+        "br $0",
+        "%r = load atomic i8, ptr %p $0",
         "%r = call { i8, i1 } @llvm.$0",
         "%r = add i8 %x, 1 ; see %$0",
         "call void asm \"mov %$0\", \"\"()",
@@ -65,7 +68,10 @@ fn only_what_fits_the_place_is_offered() {
         switch i8 %x, label %end [
          i8 1, label %$0
          ] => [%entry %end]
-        call void @$0 => [@"größe" @f @llvm.assume @llvm.experimental.guard]
+        call void @$0 => [@"größe" @f @llvm.masked.store @llvm.masked.scatter @llvm.masked.compressstore @llvm.memcpy @llvm.memmove @llvm.memset @llvm.memcpy.inline @llvm.memset.inline @llvm.lifetime.start @llvm.lifetime.end @llvm.prefetch @llvm.stackrestore @llvm.va_start @llvm.va_end @llvm.va_copy @llvm.assume @llvm.experimental.guard @llvm.trap @llvm.debugtrap @llvm.ubsantrap]
+        ret $0 => [i8]
+        br $0 => [label i1]
+        %r = load atomic i8, ptr %p $0 => [unordered monotonic acquire seq_cst]
         %r = call { i8, i1 } @llvm.$0 => [@"größe" @f @llvm.uadd.with.overflow.i8 @llvm.sadd.with.overflow.i8 @llvm.usub.with.overflow.i8 @llvm.ssub.with.overflow.i8 @llvm.umul.with.overflow.i8 @llvm.smul.with.overflow.i8]
         %r = add i8 %x, 1 ; see %$0 => []
         call void asm "mov %$0", ""() => []
@@ -84,6 +90,12 @@ fn opcodes_flags_types_and_intrinsics_come_with_a_line_of_documentation() {
         ("%r = add nsw $0", "i32", "%x"),
         ("%r = fcmp $0", "oeq", "slt"),
         ("%r = call <2 x i8> @$0", "@llvm.umin.v2i8", "@llvm.assume"),
+        ("%r = call float @llvm.$0", "@llvm.fabs.f32", "@llvm.umin"),
+        ("%r = call i8 @llvm.$0", "@llvm.vector.reduce.add", "@llvm.vector.reduce.fadd"),
+        ("call void @llvm.mem$0", "@llvm.memcpy", "@llvm.fabs"),
+        ("store $0", "i32", "void"),
+        ("call $0", "void", "metadata"),
+        ("%r = tail call $0", "ptr", "void"),
     ] {
         let found = ask(&mut client, "completion", line);
         let item = |label| list(&found["items"]).iter().find(|item| item["label"] == label);
@@ -102,6 +114,7 @@ fn signature_help_marks_the_argument_at_the_cursor() {
         ("call i8 (i8, %pair, ...) @größe(i8 1, %pair { i8 1, $0", "%pair"),
         ("call i8 @größe(i8 1,\n %pair poison, i8 1, i8 2$0)", "..."),
         ("%r = call i8 @llvm.abs.i8(i8 %x, $0", "i1 immarg %is_int_min_poison"),
+        ("call void @llvm.memset.p0.i64(ptr %p, $0", "i8 %byte"),
     ] {
         let help = ask(&mut client, "signatureHelp", line);
         let (signature, index) =

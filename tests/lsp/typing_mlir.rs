@@ -47,6 +47,8 @@ fn only_what_fits_the_place_is_offered() {
         "cf.br $0",
         "cf.cond_br %b, ^$0",
         "func.call @$0",
+        "func.call @g($0",
+        "call @g(%x, %$0) : (i8, f32) -> ()",
         "return %$0",
         "%r = my.own %$0",
         "%r = arith.addi %x, %x : i8 // see %$0",
@@ -74,6 +76,8 @@ fn only_what_fits_the_place_is_offered() {
         cf.br $0 => [^end]
         cf.cond_br %b, ^$0 => [^end]
         func.call @$0 => [@g @f]
+        func.call @g($0 => [%x]
+        call @g(%x, %$0) : (i8, f32) -> () => [%v]
         return %$0 => [%v]
         %r = my.own %$0 => [%x %n %b %v %A %wide %r %late]
         %r = arith.addi %x, %x : i8 // see %$0 => []

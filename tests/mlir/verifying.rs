@@ -89,7 +89,7 @@ fn the_generic_form_of_any_dialect_and_parameters() {
             "\"my.op\"() {a = 1[[|,]] b = 2} : () -> ()",
             "\"my.op\"() {a = 1, [[a|b]] = 2} : () -> ()",
             "\"my.op\"() {a = 1[[,|]]} : () -> ()",
-            "module {\nfunc.func private @g(%a: i8[[|, %b]]: i8)\n}",
+            "builtin.module {\nfunc.func private @g(%a: i8[[|, %b]]: i8)\n}",
         ],
         expect![[r#"
             (i32, i32) -> () => invalid: expected 1 type, one for each operand, found 2
@@ -131,6 +131,8 @@ fn unknown_words() {
         &[
             "%r = arith.[[adid|addi]] %x, %y : i32",
             "%r = \"arith.[[frobnicate|addi]]\"(%x, %y) : (i32, i32) -> i32",
+            "%r = [[artih|arith]].addi %x, %y : i32",
+            "[[sfc|scf]].for %i = %c0 to %n step %c1 {}",
             "vector.[[pritn|print]] %x : i32",
             "%r = arith.cmpi [[stl|slt]], %x, %y : i32",
             "%r = arith.addi %x, %y [[overflwo|overflow]]<nsw> : i32",
@@ -144,6 +146,8 @@ fn unknown_words() {
         expect![[r#"
             arith.adid => unknown-word: `arith.adid` is not a known operation; did you mean `arith.addi`?
             arith.frobnicate => unknown-word: `arith.frobnicate` is not a known operation
+            artih.addi => unknown-word: `artih.addi` is not a known operation; did you mean `arith.addi`?
+            sfc.for => unknown-word: `sfc.for` is not a known operation; did you mean `scf.for`?
             vector.pritn => unknown-word: `vector.pritn` is not a known operation; did you mean `vector.print`?
             stl => unknown-word: `stl` is not known as a predicate here; did you mean `slt`?
             overflwo => unknown-word: `overflwo` is not known in `arith.addi`; did you mean `overflow`?
@@ -160,7 +164,9 @@ fn unknown_words() {
 #[test]
 fn older_and_foreign_operations_are_no_slips() {
     let body = "%a = arith.constant 1.0 : f32\n%b = arith.maxf %a, %a : f32
-                %c = hwarith.addd %x, %n : i32\n%d = llvm.brand_new %x : i32";
+                %c = hwarith.addd %x, %n : i32\n%d = llvm.brand_new %x : i32
+                tpu.barrier\n%e = cmath.sqrt %a : f32\n%f = arith2.addi %x, %x : i32
+                %g = \"artih.addi\"(%x) : (i32) -> i32";
     assert_eq!(complaints(&function(body)), "");
 }
 

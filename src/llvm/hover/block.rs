@@ -3,12 +3,10 @@
 use crate::llvm::facts::{Facts, conditions_on_entry};
 use crate::llvm::ir::{BlockId, Function, ValueId, excerpt};
 use crate::llvm::view::View;
-use crate::report::{Block, Prose, Reason, prose};
+use crate::report::blocks::{self, MOST_CONDITIONS};
+use crate::report::{Block, Reason, prose};
 use crate::text::demangled;
 
-const MOST_PREDECESSORS: usize = 8;
-const MOST_CONDITIONS: usize = 6;
-const MOST_PREVIEWED: usize = 6;
 const LONGEST_PREVIEWED: usize = 160;
 
 /// The label with its predecessors. `is_elsewhere` where the cursor is on a use of the label, so
@@ -19,17 +17,11 @@ pub fn definition(
     block: BlockId,
     is_elsewhere: bool,
 ) -> Block {
-    let mut from = view.map_or(Vec::new(), |view| view.flow.predecessors(block).to_vec());
-    from.dedup();
-    let mut names: Vec<_> =
-        from.iter().take(MOST_PREDECESSORS).map(|&it| function.block_name(it)).collect();
-    let others = from.len() - names.len();
-    names.extend((others > 0).then(|| format!("and {others} more")));
-    let comment = match block {
-        BlockId::ENTRY => "  ; the entry".into(),
-        _ if names.is_empty() => String::new(),
-        _ => format!("  ; reached from {}", names.join(", ")),
+    let origin = match block {
+        BlockId::ENTRY => Some("the entry".into()),
+        _ => view.and_then(|view| blocks::origin(view.flow, block, |it| function.block_name(it))),
     };
+    let comment = origin.map(|origin| format!("  ; {origin}")).unwrap_or_default();
     let label = format!("{}:{comment}", &function.block_name(block)[1..]);
     let code = if is_elsewhere { preview(function, block) } else { Vec::new() };
     Block::Code([vec![label], code].concat().join("\n  "))
@@ -42,13 +34,8 @@ fn preview(function: &Function, block: BlockId) -> Vec<String> {
         let code = &function.text[instruction.span.start as usize..instruction.body.end as usize];
         excerpt(code, LONGEST_PREVIEWED)
     };
-    let all = function.instructions_in(block);
-    if all.len() <= MOST_PREVIEWED {
-        return all.map(line).collect();
-    }
-    let (first, left_out) = (MOST_PREVIEWED - 2, all.len() + 1 - MOST_PREVIEWED);
-    let rest = [format!("; {left_out} more instructions"), line(function.terminator(block))];
-    all.take(first).map(line).chain(rest).collect()
+    let all: Vec<_> = function.instructions_in(block).collect();
+    blocks::preview(&all, line, |count| format!("; {count} more instructions"))
 }
 
 /// Of a reachable block. A condition among `said` is not listed again.
@@ -63,30 +50,12 @@ pub fn surroundings(facts: &Facts<'_>, block: BlockId, said: &[Block]) -> Vec<Bl
             false => conditions.push(condition),
         }
     }
-    let mut sentences = place_in_flow(facts.view, block);
-    if !conditions.is_empty() {
-        sentences.push(prose!("{} on entry:", if is_any_said { "Also known" } else { "Known" }));
-    }
-    let paragraph = (!sentences.is_empty()).then(|| Block::Paragraph(Prose::join(sentences, " ")));
-    paragraph
-        .into_iter()
-        .chain((!conditions.is_empty()).then_some(Block::Reasons(conditions)))
-        .collect()
-}
-
-/// The block's dominator, unless that is its one predecessor, and its loop.
-fn place_in_flow(view: &View<'_>, block: BlockId) -> Vec<Prose> {
-    let (flow, name) = (view.flow, |block| view.function.block_name(block));
+    let name = |block| facts.view.function.block_name(block);
     let callee = inlined_callee(&name(block))
         .map(|it| prose!("By its name, an inlined call of `{}` has returned here.", it));
-    let is_telling = |above: &BlockId| flow.predecessors(block).iter().any(|from| from != above);
-    let dominator = flow.immediate_dominator(block).filter(is_telling);
-    let dominator = dominator.map(|it| prose!("Its immediate dominator is `{}`.", name(it)));
-    let nest = flow.loops.innermost(block).map(|id| match &flow.loops[id] {
-        it if it.header == block => prose!("It is the header of a loop at depth {}.", it.depth),
-        it => prose!("It is in the loop of `{}`, at depth {}.", name(it.header), it.depth),
-    });
-    [callee, dominator, nest].into_iter().flatten().collect()
+    let sentences = callee.into_iter().chain(blocks::place_in_flow(facts.view.flow, block, name));
+    let lead = if is_any_said { "Also known" } else { "Known" };
+    blocks::surroundings(sentences.collect(), lead, conditions)
 }
 
 /// The inliner names the block after a call by the callee's symbol and `.exit`.

@@ -90,6 +90,12 @@ impl<'a> Cursor<'a> {
         self.before.iter().chain(&own).rfind(|it| it.0 == kind).map(|it| it.1)
     }
 
+    /// Where the nearest token with this text begins: itself, or one before it.
+    pub fn start_of(&self, text: &str) -> Option<u32> {
+        let spans = self.before.iter().map(|it| it.1).chain([self.span]);
+        spans.rev().find(|&span| self.item.text[span] == *text).map(|span| span.start)
+    }
+
     /// The token after it.
     pub fn next(&self) -> (Kind, &'a str) {
         let token = Lexer::new(&self.item.text, self.span.end as usize).token();

@@ -1,7 +1,7 @@
 //! Hovers on numbers and strings.
 
 use super::cursor::Cursor;
-use super::layout;
+use super::{layout, wide_floats};
 use crate::llvm::constant::bytes;
 use crate::llvm::ir::{FloatType, Opcode, excerpt, name};
 use crate::llvm::read::Kind;
@@ -11,7 +11,7 @@ const LONGEST_STRING: usize = 1000;
 
 pub fn hover(cursor: &Cursor<'_>) -> Option<Vec<Block>> {
     match cursor.kind {
-        Kind::Float => float(cursor),
+        Kind::Float => wide_floats::hover(cursor.text()).or_else(|| float(cursor)),
         Kind::Bytes => string(cursor.text().strip_prefix("c\"")?.strip_suffix('"')?),
         _ if cursor.item.text[cursor.item.span].starts_with("target datalayout") => {
             let (_, written) = cursor.item.text[cursor.item.span].split_once('"')?;

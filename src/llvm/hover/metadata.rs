@@ -154,19 +154,25 @@ fn ranges(node: &Node<'_>) -> Option<Prose> {
     let range = |pair: &[&str]| {
         let &[start, end] = pair else { return None };
         let width: u32 = start.split_whitespace().next()?.strip_prefix('i')?.parse().ok()?;
-        let spare = 128_u32.checked_sub(width).filter(|&spare| spare < 128)?;
-        let [first, last] = [integer(start)?, integer(end)?.wrapping_sub(1)];
-        let signed = [first, last].map(|bits| bits << spare >> spare);
-        let unsigned = [first, last].map(|bits| (bits << spare) as u128 >> spare);
-        Some(match (signed, unsigned) {
-            ([first, last], _) if first <= last => prose!("in `[{}, {}]`", first, last),
-            (_, [first, last]) if first <= last => prose!("in `[{}, {}]` unsigned", first, last),
-            ([first, last], _) => prose!("outside `[{}, {}]`", last + 1, first - 1),
-        })
+        interval(width, integer(start)?, integer(end)?)
     };
     let ranges = node.entries.chunks(2).map(range).collect::<Option<Vec<_>>>()?;
     (!ranges.is_empty()).then(|| {
         prose!("The value is ").then(Prose::join(ranges, " or ")).then(prose!(", or else poison."))
+    })
+}
+
+/// The values from `start` up to but without `end`, which may wrap around.
+pub fn interval(width: u32, start: i128, end: i128) -> Option<Prose> {
+    let spare = 128_u32.checked_sub(width).filter(|&spare| spare < 128)?;
+    let bounds = [start, end.wrapping_sub(1)];
+    let signed = bounds.map(|bits| bits << spare >> spare);
+    let unsigned = bounds.map(|bits| (bits << spare) as u128 >> spare);
+    // Equal bounds hold no value.
+    (start.wrapping_sub(end) << spare != 0).then(|| match (signed, unsigned) {
+        ([first, last], _) if first <= last => prose!("in `[{}, {}]`", first, last),
+        (_, [first, last]) if first <= last => prose!("in `[{}, {}]` unsigned", first, last),
+        ([first, last], _) => prose!("outside `[{}, {}]`", last + 1, first - 1),
     })
 }
 

@@ -1,5 +1,6 @@
 //! Finds what is under the cursor, and puts together what each analysis says of it.
 
+mod assembly;
 mod block;
 mod cursor;
 mod debug_info;
@@ -14,6 +15,7 @@ mod node;
 mod records;
 mod reference;
 mod source;
+mod wide_floats;
 mod words;
 
 pub use source::{provenance, source_place};
@@ -37,6 +39,7 @@ pub fn hover(unit: &Unit, context: &Context<'_, Llvm>, offset: u32) -> Option<Ho
         Some(Hover { span: cursor.span, blocks: blocks(cursor)? })
     };
     on_token(&|cursor| name_or_metadata(unit, &module, cursor))
+        .or_else(|| on_token(&|cursor| assembly::hover(&module, cursor)))
         .or_else(|| on_token(&literal::hover))
         .or_else(|| constant::hover(&module, item, offset))
         .or_else(|| on_token(&|cursor| keyword(unit, context, cursor)))

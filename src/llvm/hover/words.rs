@@ -1,17 +1,20 @@
 //! Hovers on flags, predicates, attributes and other keywords.
 
 use super::cursor::Cursor;
-use super::memory_effects;
 use super::reference::{self, Meaning};
+use super::{memory_effects, metadata};
 use crate::llvm::ir::{Entity, Opcode};
-use crate::llvm::read::Kind;
-use crate::report::Block;
+use crate::llvm::read::{Kind, Lexer};
+use crate::report::{Block, prose};
 
 /// The attributes whose arguments are words.
 const WITH_WORDS: [&str; 4] = ["memory", "captures", "nofpclass", "uwtable"];
 
 pub fn hover(cursor: &Cursor<'_>) -> Option<Vec<Block>> {
     let enclosing = cursor.enclosing();
+    if cursor.text() == "range" || enclosing.first() == Some(&"range") {
+        return range(cursor);
+    }
     let (word, enclosing) = match enclosing.split_first() {
         Some((&head, outer)) if WITH_WORDS.contains(&head) => (head, outer),
         _ if cursor.kind == Kind::Word => (cursor.text(), &enclosing[..]),
@@ -26,9 +29,38 @@ pub fn hover(cursor: &Cursor<'_>) -> Option<Vec<Block>> {
     let meaning = meaning(cursor, word, !enclosing.is_empty());
     let is_outside = cursor.instruction.is_none() && enclosing.is_empty();
     let meaning = (meaning.or_else(|| reference::value_word(word)))
+        .or_else(|| connective(cursor, word))
         .or_else(|| reference::module_word(word).filter(|_| is_outside))?;
     let effects = (word == "memory").then(|| memory_effects::decoded(cursor)).flatten();
     Some(effects.into_iter().chain(meaning.of(word)).collect())
+}
+
+/// Of any token of the attribute `range(i32 0, 10)`.
+fn range(cursor: &Cursor<'_>) -> Option<Vec<Block>> {
+    let tokens = Lexer::new(&cursor.item.text, cursor.start_of("range")? as usize).all();
+    let words: Vec<_> = tokens.take(6).map(|token| &cursor.item.text[token.span]).collect();
+    let ["range", "(", ty, start, ",", end] = words[..] else { return None };
+    let interval = || {
+        metadata::interval(
+            ty.strip_prefix('i')?.parse().ok()?,
+            start.parse().ok()?,
+            end.parse().ok()?,
+        )
+    };
+    let decoded =
+        interval().map(|it| prose!("The value is ").then(it).then(prose!(", or else poison.")));
+    let meaning = reference::parameter_attribute("range")?.of("range");
+    Some(decoded.map(Block::Paragraph).into_iter().chain(meaning).collect())
+}
+
+/// A word between operands. The common types are left to the hover of their instruction.
+fn connective(cursor: &Cursor<'_>, word: &str) -> Option<Meaning> {
+    match word {
+        "label" | "i1" | "void" | "vscale" | "x86_fp80" | "fp128" | "ppc_fp128" | "token" => {
+            reference::type_word(word)
+        }
+        _ => reference::connective(cursor.opcode()?, word),
+    }
 }
 
 fn meaning(cursor: &Cursor<'_>, word: &str, is_in_parentheses: bool) -> Option<Meaning> {

@@ -29,16 +29,16 @@ pub fn blocks(cone: &RootCone<'_, '_>, subject: Prose) -> Vec<Block> {
         Some((outcome, run)) => subject
             .then(prose!(" is {} at `{}`", outcome, example(cone, run)))
             .then(proviso)
-            .then(prose!(". Whether it is ever {} is open: no proof rules that out, and no run was found that shows it.", !outcome)),
-        None => prose!("Whether `{}` varies is open: it is not proved constant, and no run was found that shows either result.", name),
+            .then(prose!(". Whether it is ever {} is open.", !outcome)),
+        None => prose!("Whether `{}` always has the same result is open.", name),
     };
     let ending = match why {
-        NotFound::OutOfBudget => prose!(" The budget ended the search."),
-        _ => prose!(" The search ended within its budget."),
+        NotFound::OutOfBudget => prose!(" A larger budget may settle it."),
+        _ => Prose::default(),
     };
     let mut blocks = vec![Block::Paragraph(text.then(ending))];
     if let NotFound::Unsupported(at) = why {
-        let text = prose!("the search could not follow a run past this");
+        let text = prose!("what happens here is not known");
         blocks.push(Block::Reasons(vec![Reason::at(function.definition_span(at), text)]));
     }
     blocks

@@ -124,9 +124,9 @@ fn unchanged(root_cone: &RootCone<'_, '_>, truth: &Truth) -> Vec<Block> {
     match truth {
         Truth::Exactly { value, set, needs_facts } => {
             let condition = set.describe(&function.name(root_cone.values[*value]));
-            let text =
-                prose!(" holds exactly when this does{}.", provisos(root_cone, *needs_facts));
-            vec![Block::Code(condition), Block::Paragraph(subject.then(text))]
+            let provisos = provisos(root_cone, *needs_facts);
+            let text = prose!(" holds exactly when `{}`{}.", condition, provisos);
+            vec![Block::Paragraph(subject.then(text))]
         }
         // The facts allow both results, which does not show that a run gives both.
         Truth::Varies { .. } => examples::blocks(root_cone, subject),

@@ -14,6 +14,7 @@ macro_rules! keywords {
         }
 
         impl $name {
+            #[allow(dead_code, reason = "only opcodes are ever listed")]
             pub const ALL: &[Self] = &[$(Self::$variant,)*];
 
             pub fn from_word(word: &str) -> Option<Self> {
@@ -228,24 +229,6 @@ impl Intrinsic {
             let is_type = suffix.starts_with(['i', 'v', 'n', 'p'])
                 && suffix.contains(|c: char| c.is_ascii_digit());
             rest = is_type.then_some(stem)?;
-        }
-    }
-
-    /// Its result and parameters, in which `T` and `U` are integers or vectors of them.
-    pub fn signature(self) -> (&'static str, &'static [&'static str]) {
-        use Intrinsic::*;
-        match self {
-            Abs => ("T", &["T", "i1 immarg %is_int_min_poison"]),
-            Ctlz | Cttz => ("T", &["T", "i1 immarg %is_zero_poison"]),
-            Ctpop | BitReverse | Bswap => ("T", &["T"]),
-            Fshl | Fshr => ("T", &["T", "T", "T"]),
-            SCmp | UCmp => ("U", &["T", "T"]),
-            PtrMask => ("ptr", &["ptr", "T"]),
-            VScale => ("T", &[]),
-            Assume => ("void", &["i1"]),
-            Guard => ("void", &["i1", "..."]),
-            _ if self.word().ends_with("overflow") => ("{ T, i1 }", &["T", "T"]),
-            _ => ("T", &["T", "T"]),
         }
     }
 

@@ -1,6 +1,6 @@
 use ethnum::U256;
 
-use super::keywords::FLOAT_PREDICATES;
+use super::keywords::predicates;
 use super::lexer::{Kind, Lexer, respaced};
 use super::parser::{Parsed, Parser};
 use super::wanted::Wanted;
@@ -83,7 +83,14 @@ impl Parser<'_> {
                 }
                 (_, bits) => (as_text(), bits.is_some() && ty.width().is_some()),
             },
-            (Kind::Float, _) => (as_text(), matches!(ty, Type::Float(_))),
+            (Kind::Float, _) => {
+                if let Type::Float(float) = *ty
+                    && let Some(message) = super::floats::misfit(written, float)
+                {
+                    self.remarks.push(Finding::new(Code::Invalid, self.token.span, message));
+                }
+                (as_text(), matches!(ty, Type::Float(_)))
+            }
             (Kind::Bytes, _) => {
                 self.check_string(ty);
                 (as_text(), matches!(ty, Type::Array(_)))
@@ -151,7 +158,12 @@ impl Parser<'_> {
                 let kind = ConstantKind::Other(self.respaced_since(start).into());
                 Ok(Constant { ty: ty.clone(), kind })
             }
-            _ => self.expected_at(self.since(start), &format!("a value of type `{ty}`")),
+            _ => {
+                let failure =
+                    self.expected_at(self.since(start), &format!("a value of type `{ty}`"));
+                self.recode_as_invalid(self.since(start));
+                failure
+            }
         }
     }
 
@@ -324,23 +336,24 @@ impl Parser<'_> {
 
     /// Reads the predicate of a compare, and gives that of `icmp`.
     pub fn predicate(&mut self, opcode: Opcode) -> Parsed<Option<Pred>> {
-        let word = self.word();
-        let predicate = match opcode {
-            Opcode::ICmp => match Pred::ALL.into_iter().find(|known| known.name() == word) {
-                None => {
-                    let known = Pred::ALL.map(Pred::name);
-                    return self.expected_among("a predicate such as `eq` or `ult`", known);
-                }
-                found => found,
-            },
-            Opcode::FCmp if FLOAT_PREDICATES.contains(&word) => None,
-            Opcode::FCmp => {
-                return self.expected_among("a predicate such as `oeq` or `ult`", FLOAT_PREDICATES);
-            }
+        let (example, other) = match opcode {
+            Opcode::ICmp => ("eq", Opcode::FCmp),
+            Opcode::FCmp => ("oeq", Opcode::ICmp),
             _ => return Ok(None),
         };
-        self.bump();
-        Ok(predicate)
+        let word = self.word();
+        if predicates(opcode).any(|known| known == word) {
+            self.bump();
+            return Ok(Pred::ALL
+                .into_iter()
+                .find(|it| opcode == Opcode::ICmp && it.name() == word));
+        }
+        let what = format!("a predicate such as `{example}` or `ult`");
+        let failure = self.expected_among(&what, predicates(opcode));
+        if predicates(other).any(|known| known == word) {
+            self.recode_as_invalid(self.token.span);
+        }
+        failure
     }
 }
 

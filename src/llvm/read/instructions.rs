@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::body::Body;
-use super::keywords::ATOMIC_OPERATIONS;
+use super::keywords::{ATOMIC_OPERATIONS, predicates};
 use super::lexer::Kind;
 use super::parser::{Parsed, Parser};
 use super::types::is_type_word;
@@ -146,6 +146,12 @@ impl Parser<'_> {
             self.names_in_rest_of_line(true);
             return Ok(());
         }
+        if self.is_at_unknown_predicate(opcode) {
+            let known = predicates(opcode).chain(opcode.flags().words());
+            self.unknown_word(self.token.span, "predicate", known);
+            self.names_in_rest_of_line(true);
+            return Ok(());
+        }
         it.opcode = opcode;
         self.needs_llvm_17 |= it.flags != Flags::NONE && has_recent_flag(opcode, it.flags);
         it.ty = match opcode {
@@ -194,6 +200,19 @@ impl Parser<'_> {
             && !is_type_word(self.word())
             && !self.token.starts_line
             && leads_to_type()
+    }
+
+    /// The predicate of the other compare is known, and an error.
+    fn is_at_unknown_predicate(&self, opcode: Opcode) -> bool {
+        let word = self.word();
+        let is_predicate = |opcode| predicates(opcode).any(|it| it == word);
+        matches!(opcode, Opcode::ICmp | Opcode::FCmp)
+            && !is_predicate(Opcode::ICmp)
+            && !is_predicate(Opcode::FCmp)
+            && self.token.kind == Kind::Word
+            && !is_type_word(word)
+            && !self.token.starts_line
+            && !self.peek().starts_line
     }
 
     fn computation(&mut self, it: &mut Reading) -> Parsed<Type> {
@@ -305,21 +324,8 @@ impl Parser<'_> {
             Opcode::Fence => Type::Void,
             _ => return self.pad(it.opcode),
         };
-        self.ordering()?;
+        self.orderings(it.opcode, it.flags)?;
         Ok(ty)
-    }
-
-    fn ordering(&mut self) -> Parsed<()> {
-        if self.eat_word("syncscope") {
-            self.skip_parentheses()?;
-        }
-        while matches!(
-            self.word(),
-            "unordered" | "monotonic" | "acquire" | "release" | "acq_rel" | "seq_cst"
-        ) {
-            self.bump();
-        }
-        Ok(())
     }
 
     /// `, align 4` and `, addrspace(1)`.

@@ -4,6 +4,9 @@ use std::sync::LazyLock;
 
 use rustc_hash::FxHashSet;
 
+use crate::llvm::ir::Opcode;
+use crate::prove::bits::Pred;
+
 const OF_FUNCTIONS: &str = "alignstack allockind allocsize alwaysinline argmemonly builtin cold
     convergent coro_elide_safe coro_only_destroy_when_complete disable_sanitizer_instrumentation
     fn_ret_thunk_extern hot hybrid_patchable inaccessiblemem_or_argmemonly inaccessiblememonly
@@ -61,7 +64,7 @@ pub const TYPES: [&str; 18] = [
     "token",
 ];
 
-pub const FLOAT_PREDICATES: [&str; 16] = [
+const FLOAT_PREDICATES: [&str; 16] = [
     "false", "oeq", "ogt", "oge", "olt", "ole", "one", "ord", "ueq", "ugt", "uge", "ult", "ule",
     "une", "uno", "true",
 ];
@@ -89,6 +92,12 @@ pub const ATOMIC_OPERATIONS: [&str; 21] = [
     "usub_cond",
     "usub_sat",
 ];
+
+/// Those of `icmp` or of `fcmp`.
+pub fn predicates(opcode: Opcode) -> impl Iterator<Item = &'static str> {
+    let of_integers = Pred::ALL.into_iter().filter(move |_| opcode == Opcode::ICmp).map(Pred::name);
+    of_integers.chain(FLOAT_PREDICATES.into_iter().filter(move |_| opcode == Opcode::FCmp))
+}
 
 fn attributes() -> impl Iterator<Item = &'static str> {
     [OF_FUNCTIONS, OF_VALUES, OF_GLOBALS].into_iter().flat_map(str::split_whitespace)

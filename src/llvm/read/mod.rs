@@ -6,11 +6,13 @@ mod calls;
 mod chunks;
 mod constants;
 mod demangled;
+mod floats;
 mod globals;
 mod instructions;
 mod keywords;
 mod lexer;
 mod metadata;
+mod orderings;
 mod parser;
 mod split;
 mod statements;
@@ -22,7 +24,7 @@ use std::sync::{Arc, LazyLock};
 use memchr::memmem::Finder;
 
 pub use chunks::Mode;
-pub use keywords::{TYPES, is_calling_convention};
+pub use keywords::{ATOMIC_OPERATIONS, TYPES, is_calling_convention};
 pub use lexer::{Kind, Lexer, after_line_break, line_end};
 pub use split::split;
 pub use types::is_type_word;
@@ -32,7 +34,7 @@ use super::ir::{
     DATA_LAYOUT, DataLayout, Entity, FRAGMENT, Flaw, INTERPOSITION, Item, TRIPLE, name,
 };
 use crate::language::{Definition, Nesting, Summary};
-use crate::report::Reason;
+use crate::report::{Code, Reason};
 use crate::text::Span;
 use attributes::Until;
 use chunks::Marker;
@@ -86,7 +88,9 @@ fn read_entity(text: Arc<str>, mode: Mode) -> (Item, Summary) {
         Entity::Global(_, Some(function)) => {
             function.text = Arc::clone(&text);
             if let Some(error) = parser.errors.first() {
-                function.flaws = vec![Flaw::doubt(error.span, "has a syntax error")];
+                let is_syntax = error.code != Code::Invalid;
+                let cause = if is_syntax { "has a syntax error" } else { "has an error" };
+                function.flaws = vec![Flaw::doubt(error.span, cause)];
             }
         }
         _ if is_cut_short => entity = Entity::Other,

@@ -260,6 +260,13 @@ impl<'a> Parser<'a> {
         self.fail(Code::Syntax, span, format!("expected {what}, found `{}`", self.excerpt(span)))
     }
 
+    /// Marks the error just made at `span` as one of meaning, in text that has a right form.
+    pub fn recode_as_invalid(&mut self, span: Span) {
+        if let Some(error) = self.errors.last_mut().filter(|error| error.span == span) {
+            error.code = Code::Invalid;
+        }
+    }
+
     pub fn excerpt(&self, span: Span) -> String {
         excerpt(self.source(span), 40)
     }

@@ -145,7 +145,10 @@ impl<'a> Parser<'a> {
         if reading.ty == Type::Void && !name.is_empty() {
             let message =
                 format!("expected an instruction with a result after `{} =`", self.source(name));
-            let _ = self.fail::<()>(Code::Syntax, name, message);
+            // On a line of its own, the name begins an instruction that is cut short.
+            let is_apart = self.source(Span::new(name.end, body.start)).contains(['\n', '\r']);
+            let code = if is_apart { Code::Syntax } else { Code::Invalid };
+            let _ = self.fail::<()>(code, name, message);
             reading.ty = Type::Unknown;
         }
         let (span, Reading { opcode, flags, ty, detail, first_operand, first_target, .. }) =

@@ -1,9 +1,9 @@
 //! The signature of the call around the cursor.
 
-use super::glossary;
 use crate::language::Context;
 use crate::llvm::Llvm;
-use crate::llvm::ir::{Intrinsic, Item, name};
+use crate::llvm::intrinsics;
+use crate::llvm::ir::{Item, name};
 use crate::llvm::read::{Kind, Lexer};
 use crate::report::Callee;
 
@@ -13,25 +13,23 @@ pub fn callee(item: &Item, context: &Context<'_, Llvm>, offset: u32) -> Option<C
     let (written, argument) =
         open_call(&item.text[instructions[current].span.start as usize..offset as usize])?;
     let name = name::canonical(written);
-    let intrinsic = Intrinsic::from_name(&name);
+    let intrinsic = intrinsics::find(&name);
     let declared = context.lookup(&name).and_then(|found| {
         let declaration = &found.item.item;
         let signature = declaration.global()?.signature()?;
         let fixed = signature.parameters.iter().map(|it| &declaration.text[it.span]);
         let all = fixed.chain(signature.is_variadic.then_some("..."));
-        Some((signature.result.ty.to_string(), all.collect()))
+        Some((signature.result.ty.to_string(), all.map(String::from).collect()))
     });
-    let (result, parameters): (String, Vec<&str>) = declared.or_else(|| {
-        intrinsic
-            .map(Intrinsic::signature)
-            .map(|(result, parameters)| (result.into(), parameters.into()))
+    let (result, parameters): (String, Vec<String>) = declared.or_else(|| {
+        intrinsic.map(|it| (it.prototype.result.to_string(), it.prototype.written_parameters()))
     })?;
-    let is_variadic = parameters.last() == Some(&"...");
+    let is_variadic = parameters.last().is_some_and(|last| last == "...");
     Some(Callee {
         head: format!("{result} {written}"),
         active: if is_variadic { argument.min(parameters.len() - 1) } else { argument },
-        parameters: parameters.into_iter().map(String::from).collect(),
-        about: intrinsic.map_or("", glossary::of_intrinsic),
+        parameters,
+        about: intrinsic.map_or("", |it| it.about),
     })
 }
 

@@ -1,6 +1,6 @@
 //! One line of plain text for each word that completion offers.
 
-use crate::llvm::ir::{Intrinsic, Opcode};
+use crate::llvm::ir::Opcode;
 
 pub fn of_opcode(opcode: Opcode) -> &'static str {
     use Opcode::*;
@@ -75,36 +75,6 @@ pub fn of_opcode(opcode: Opcode) -> &'static str {
     }
 }
 
-pub fn of_intrinsic(intrinsic: Intrinsic) -> &'static str {
-    use Intrinsic::*;
-    match intrinsic {
-        SMin => "The lesser of two signed integers.",
-        SMax => "The greater of two signed integers.",
-        UMin => "The lesser of two unsigned integers.",
-        UMax => "The greater of two unsigned integers.",
-        UAddSat | SAddSat => "Adds, and clamps the sum to the range of the type.",
-        USubSat | SSubSat => "Subtracts, and clamps the difference to the range of the type.",
-        UShlSat | SShlSat => "Shifts left, and clamps the result to the range of the type.",
-        Abs => "The absolute value; the flag makes the least integer give poison.",
-        Ctlz => "Counts leading zeros; the flag makes zero give poison.",
-        Cttz => "Counts trailing zeros; the flag makes zero give poison.",
-        Ctpop => "Counts the bits that are set.",
-        Bswap => "Reverses the order of the bytes.",
-        BitReverse => "Reverses the order of the bits.",
-        Fshl => "Joins two integers, shifts left, and gives the high half.",
-        Fshr => "Joins two integers, shifts right, and gives the low half.",
-        SCmp | UCmp => "Gives -1, 0 or 1 as the first integer is less, equal or greater.",
-        UAddWithOverflow | SAddWithOverflow => "The sum, and whether it overflows.",
-        USubWithOverflow | SSubWithOverflow => "The difference, and whether it overflows.",
-        UMulWithOverflow | SMulWithOverflow => "The product, and whether it overflows.",
-        Expect => "Gives the first value, which is likely to equal the second.",
-        PtrMask => "Clears bits of a pointer's address.",
-        VScale => "The factor by which scalable vectors are longer than their least length.",
-        Assume => "Promises that a condition is true.",
-        Guard => "Deoptimizes unless a condition is true.",
-    }
-}
-
 /// Of a flag, a predicate or a type. Empty for any other word.
 pub fn of_word(word: &str) -> &'static str {
     match word {
@@ -146,6 +116,7 @@ pub fn of_word(word: &str) -> &'static str {
         "une" => "Not equal, or either is a NaN.",
         "ord" => "Neither is a NaN.",
         "uno" => "Either is a NaN.",
+        "label" => "A block, as the target of a branch.",
         "ptr" => "A pointer.",
         "void" => "No value.",
         "half" => "A 16-bit IEEE floating-point number.",

@@ -3,9 +3,13 @@
 mod callee;
 mod glossary;
 
-pub use callee::callee;
+use std::collections::BTreeSet;
 
-use super::ir::{Flags, Intrinsic, Item, Opcode, Type, name};
+pub use callee::callee;
+use rustc_hash::FxHashSet;
+
+use super::intrinsics::{self, Described};
+use super::ir::{Flags, FloatType, Item, Opcode, Type, name};
 use super::read::{Kind, Lexer, TYPES, Wanted, wanted_after};
 use crate::report::{Fitting, Symbol, SymbolKind, Word};
 
@@ -23,14 +27,33 @@ pub fn fitting(item: &Item, offset: u32) -> Fitting {
     let wanted = if follows_label { Some(Wanted::Block) } else { wanted_after(line, is_in_body) };
     let Some(wanted) = wanted else { return Fitting::default() };
 
+    let result = item.global().and_then(|it| it.signature()).map(|it| &it.result.ty);
+    let only_type = match tokens.last() {
+        Some((Kind::Word, "ret")) if is_in_body => result.cloned(),
+        Some((Kind::Word, "br")) if is_in_body => Some(Type::BOOL),
+        _ => None,
+    };
+    if let (Wanted::Type, Some(ty)) = (&wanted, only_type) {
+        let text = ty.to_string();
+        let own = Word { about: glossary::of_word(&text), text };
+        let words = after_opcode(&tokens).into_iter().map(word).chain([own]).collect();
+        return Fitting { words, names: Box::new(|_| false) };
+    }
     let words = match &wanted {
         Wanted::Opcode => opcodes(tokens.iter().any(|token| token.0 == Kind::Assigned)),
-        Wanted::Type => after_opcode(&tokens).into_iter().chain(types()).map(word).collect(),
+        Wanted::Type => {
+            let usual = after_opcode(&tokens).into_iter().chain(types(&tokens, is_in_body));
+            let mut words: Vec<_> = usual.map(word).collect();
+            let is_new = |ty: &String| words.iter().all(|word| word.text != *ty);
+            let own: Vec<_> = types_of_values(item).into_iter().filter(is_new).collect();
+            words.extend(own.into_iter().map(|text| Word { text, about: "" }));
+            words
+        }
         Wanted::Words(words) => {
             words.iter().copied().chain(after_opcode(&tokens)).map(word).collect()
         }
         Wanted::Value(ty) => literals(ty).iter().copied().chain(["poison"]).map(word).collect(),
-        Wanted::Callee(result) => intrinsics(result),
+        Wanted::Callee(result) => intrinsics_giving(result),
         Wanted::Block => Vec::new(),
     };
     let own = match tokens[..] {
@@ -63,8 +86,28 @@ fn word(text: &'static str) -> Word {
     Word { text: text.into(), about: glossary::of_word(text) }
 }
 
-fn types() -> impl Iterator<Item = &'static str> {
-    TYPES.into_iter().filter(|&ty| ty != "label")
+/// Only a result can be `void`, and only a call's argument `metadata`.
+fn types(tokens: &[(Kind, &str)], is_in_body: bool) -> impl Iterator<Item = &'static str> {
+    let is_call = tokens.iter().any(|it| matches!(it.1, "call" | "invoke" | "callbr"));
+    let is_argument = tokens.iter().any(|it| it.0 == Kind::Global);
+    let is_named = tokens.first().is_some_and(|it| it.0 == Kind::Assigned);
+    TYPES.into_iter().filter(move |&ty| match ty {
+        "label" => false,
+        "void" => !is_argument && !is_named && (is_call || !is_in_body),
+        "metadata" => is_argument,
+        "token" => is_call || !is_in_body,
+        _ => true,
+    })
+}
+
+/// The types of the function's own values, but for named ones, which are offered as names.
+fn types_of_values(item: &Item) -> BTreeSet<String> {
+    let Some(function) = item.function() else { return BTreeSet::new() };
+    let values = function.parameters().chain(function.instructions());
+    let types: FxHashSet<&Type> = values.map(|value| function.ty(value)).collect();
+    let is_offered = |ty: &&Type| !matches!(ty, Type::Void | Type::Unknown | Type::Named(_));
+    let is_known = |text: &String| !text.contains('?');
+    types.into_iter().filter(is_offered).map(Type::to_string).filter(is_known).collect()
 }
 
 fn opcodes(needs_result: bool) -> Vec<Word> {
@@ -100,26 +143,24 @@ fn literals(ty: &Type) -> &'static [&'static str] {
 }
 
 /// Those that can have this result. Each has the suffix for its type, if the result decides that.
-fn intrinsics(result: &Type) -> Vec<Word> {
-    let suffix = |ty: &Type| {
-        let lanes = ty
-            .vector()
-            .map(|it| format!("{}v{}", if it.is_scalable { "nx" } else { "" }, it.lanes));
-        Some(format!(".{}i{}", lanes.unwrap_or_default(), ty.scalar().width()?))
+fn intrinsics_giving(result: &Type) -> Vec<Word> {
+    let offer = |it: Described| {
+        let suffix = it.prototype.suffix_type(result).and_then(suffix).unwrap_or_default();
+        Word { text: format!("@llvm.{}{suffix}", it.stem), about: it.about }
     };
-    let offer = |&intrinsic: &Intrinsic| {
-        let suffix = match intrinsic.signature().0 {
-            "T" => suffix(result)?,
-            "U" => suffix(result).map(|_| String::new())?,
-            "{ T, i1 }" => {
-                suffix(result.member(0).filter(|ty| ty.with_overflow_bit() == *result)?)?
-            }
-            exact => (exact == result.to_string()).then(String::new)?,
-        };
-        Some(Word {
-            text: format!("@llvm.{}{suffix}", intrinsic.word()),
-            about: glossary::of_intrinsic(intrinsic),
-        })
+    intrinsics::all().filter(|it| it.prototype.may_give(result)).map(offer).collect()
+}
+
+/// Such as `.v4f32`.
+fn suffix(ty: &Type) -> Option<String> {
+    let lanes =
+        ty.vector().map(|it| format!("{}v{}", if it.is_scalable { "nx" } else { "" }, it.lanes));
+    let (kind, bits) = match *ty.scalar() {
+        Type::Int(bits) => ("i", bits),
+        Type::Float(FloatType::BFloat) => ("bf", 16),
+        Type::Float(FloatType::PpcFp128) => ("ppcf", 128),
+        Type::Float(float) => ("f", float.bits()),
+        _ => return None,
     };
-    Intrinsic::ALL.iter().filter_map(offer).collect()
+    Some(format!(".{}{kind}{bits}", lanes.unwrap_or_default()))
 }

@@ -10,6 +10,7 @@
 //! 22 refuses it. The others are doubts, such as an unknown instruction that may end its block.
 
 mod flow;
+mod intrinsics;
 mod module;
 mod types;
 

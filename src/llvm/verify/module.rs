@@ -1,5 +1,6 @@
 //! The rules that need other items: members of named types, declared intrinsics and `!range`.
 
+use crate::llvm::intrinsics::misspelling;
 use crate::llvm::ir::{Detail, Entity, Function, Item, Opcode, Type, ValueId};
 use crate::llvm::view::ModuleView;
 use crate::report::{Code, Finding, Place, Reason, prose};
@@ -13,7 +14,10 @@ pub fn check(module: &ModuleView<'_>, function: &Function) -> Vec<Finding> {
         Detail::Source(source) => address(module, function, value, source),
         Detail::Indices(indices) => member(module, function, value, indices),
         Detail::Call(_) => {
-            intrinsic_call(module, function, value).or_else(|| range(module, function, value))
+            let callee = function.operand_places(value)[0].span;
+            misspelling(&function.text[callee], callee)
+                .or_else(|| intrinsic_call(module, function, value))
+                .or_else(|| range(module, function, value))
         }
         _ => range(module, function, value),
     };
@@ -144,6 +148,8 @@ fn intrinsic_call(module: &ModuleView<'_>, function: &Function, call: ValueId) -
     let reason = Reason { place: Place::Definition(name.into()), text: prose!("the declaration") };
     Some(invalid(span, message)?.because([reason]))
         .filter(|_| !has_type_synonyms(module, declaration))
+        // A call that does not fit the prototype has its error already.
+        .filter(|_| super::intrinsics::check(function, call).is_none())
 }
 
 fn range(module: &ModuleView<'_>, function: &Function, value: ValueId) -> Option<Finding> {

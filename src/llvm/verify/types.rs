@@ -1,12 +1,9 @@
 //! The types that each instruction asks of its operands, as far as one function shows them.
 
 use rustc_hash::FxHashMap;
-use smallvec::SmallVec;
 
-use crate::llvm::ir::{
-    Constant, Flags, Flaw, Function, Intrinsic, Opcode, Signature, Type, ValueId,
-};
-use crate::llvm::read::Lexer;
+use crate::llvm::ir::{Constant, Flags, Flaw, Function, Opcode, Signature, Type, ValueId};
+use crate::llvm::read::{ATOMIC_OPERATIONS, Lexer};
 use crate::report::{Reason, prose};
 use crate::text::Span;
 
@@ -15,6 +12,7 @@ type Checked = Result<(), Box<Flaw>>;
 const INTEGERS: &str = "an integer or a vector of integers";
 const FLOATS: &str = "a floating-point type or a vector of one";
 const POINTERS: &str = "a pointer or a vector of pointers";
+const ATOMIC_SIZES: &str = "a type of 8, 16, 32 or a higher power of two bits";
 
 fn is_int(ty: &Type) -> bool {
     ty.scalar().width().is_some()
@@ -26,6 +24,23 @@ fn is_float(ty: &Type) -> bool {
 
 fn is_pointer(ty: &Type) -> bool {
     ty.scalar().address_space().is_some()
+}
+
+fn has_size(ty: &Type) -> bool {
+    match ty {
+        Type::Void | Type::Label | Type::Metadata | Type::Function(_) => false,
+        Type::Other(word) => **word != "token",
+        _ => true,
+    }
+}
+
+/// False only for a scalar, whose size no data layout changes.
+fn is_atomic_size(ty: &Type) -> bool {
+    match *ty {
+        Type::Int(bits) => bits >= 8 && bits.is_power_of_two(),
+        Type::Float(float) => float.bits().is_power_of_two(),
+        _ => true,
+    }
 }
 
 /// Gives the first flaw of one instruction.
@@ -44,10 +59,15 @@ pub fn check(function: &Function, signature: &Signature, value: ValueId) -> Chec
         Opcode::InsertElement => it.exactly(1, it.vector(0)?).and_then(|()| it.integer(2)),
         Opcode::ShuffleVector => it.shuffle(),
         Opcode::GetElementPtr => it.address(),
-        Opcode::Alloca if count > 0 => it.integer(0),
-        Opcode::Load | Opcode::AtomicRmw | Opcode::IndirectBr => it.pointer(0),
-        Opcode::Store => it.pointer(1),
-        Opcode::CmpXchg => it.pointer(0).and_then(|()| it.same(2, 1)),
+        Opcode::Alloca => {
+            it.element("a type that has a size", has_size)?;
+            if count > 0 { it.integer(0) } else { Ok(()) }
+        }
+        Opcode::IndirectBr => it.pointer(0),
+        Opcode::Load => it.access(0),
+        Opcode::Store => it.access(1),
+        Opcode::CmpXchg => it.exchange(),
+        Opcode::AtomicRmw => it.update(),
         Opcode::Call | Opcode::Invoke => it.call(),
         Opcode::Ret => it.ret(signature),
         Opcode::Br if count > 0 => it.exactly(0, &Type::BOOL),
@@ -211,40 +231,68 @@ impl<'a> Site<'a> {
 
     fn call(self) -> Checked {
         self.expect(0, "a pointer", |ty| matches!(ty, Type::Pointer(_) | Type::Unknown))?;
-        let (function, result) = (self.function, self.function.ty(self.value));
-        if function[self.value].intrinsic().is_some() {
+        if self.function[self.value].intrinsic().is_some() {
             return Ok(());
         }
-        let Some(intrinsic) = function.callee(self.value).and_then(Intrinsic::from_name) else {
-            return Ok(());
-        };
-        let is_immediate = |it: &Constant| it.is_number() || it.as_compound().is_some();
-        let described =
-            |&it: &ValueId| (function.ty(it), function.constant(it).is_some_and(is_immediate));
-        let arguments: SmallVec<[_; 4]> =
-            function.arguments(self.value).iter().map(described).collect();
-        // LLVM upgrades these old forms as it reads them.
-        let is_old = matches!(intrinsic, Intrinsic::Ctlz | Intrinsic::Cttz)
-            && matches!(arguments[..], [(ty, _)] if ty == result)
-            || matches!(result, Type::Named(_))
-            || matches!(result, Type::Struct(record) if record.is_packed);
-        if is_old || intrinsic.accepts(result, &arguments) {
+        super::intrinsics::check(self.function, self.value).map_or(Ok(()), |flaw| Err(flaw.into()))
+    }
+
+    /// The type that an `alloca` makes or a `load` reads is no operand, and has no span of its own.
+    fn element(self, what: &str, fits: impl Fn(&Type) -> bool) -> Checked {
+        let instruction = &self.function[self.value];
+        let Some(ty) = instruction.element_type().filter(|ty| !fits(ty)) else { return Ok(()) };
+        let first = self.tokens().skip(1).find(|token| Flags::from_word(token.1).is_none());
+        let message = format!("expected {what} for `{}`, found `{ty}`", self.opcode.word());
+        Err(Flaw::mistyped(first.map_or(instruction.body, |it| it.0), message).into())
+    }
+
+    fn access(self, address: usize) -> Checked {
+        self.pointer(address)?;
+        let instruction = &self.function[self.value];
+        if !instruction.flags.has(Flags::ATOMIC) {
             return Ok(());
         }
-        let (wanted, parameters) = intrinsic.signature();
-        let given: Vec<_> = arguments.iter().map(|it| it.0.to_string()).collect();
-        let note = match intrinsic {
-            Intrinsic::Bswap => " on an even number of bytes",
-            Intrinsic::SCmp | Intrinsic::UCmp => " with a result of two bits or more",
-            _ => "",
-        };
+        let what = "an integer, a pointer or a floating-point type that can be atomic";
+        self.element(what, |ty| {
+            is_atomic_size(ty) && !matches!(ty, Type::Array(_) | Type::Struct(_))
+        })?;
+        if self.tokens().any(|token| token.1 == "align") {
+            return Ok(());
+        }
         let message = format!(
-            "expected `{wanted} ({})`{note} for `llvm.{}`, found `{result} ({})`",
-            parameters.join(", "),
-            intrinsic.word(),
-            given.join(", "),
+            "expected an alignment such as `align 4` for an atomic `{}`",
+            self.opcode.word()
         );
-        Err(Flaw::mistyped(self.span(0), message).into())
+        Err(Flaw::invalid(instruction.body, "has an atomic access without an alignment", message)
+            .into())
+    }
+
+    fn exchange(self) -> Checked {
+        self.pointer(0)?;
+        self.same(2, 1)?;
+        self.expect(1, "an integer or a pointer", |ty| {
+            matches!(ty, Type::Int(_) | Type::Pointer(_))
+        })?;
+        self.expect(1, ATOMIC_SIZES, is_atomic_size)
+    }
+
+    fn update(self) -> Checked {
+        self.pointer(0)?;
+        let mut words = self.tokens().map(|token| token.1);
+        let (operation, ty) = (words.find(|it| ATOMIC_OPERATIONS.contains(it)), self.ty(1));
+        let what = match operation {
+            Some("xchg") if !matches!(ty, Type::Int(_) | Type::Pointer(_) | Type::Float(_)) => {
+                "an integer, a pointer or a floating-point type"
+            }
+            Some(word) if word.starts_with('f') && !is_float(ty) => FLOATS,
+            Some(word) if word != "xchg" && !word.starts_with('f') && ty.width().is_none() => {
+                "an integer"
+            }
+            _ => return self.expect(1, ATOMIC_SIZES, is_atomic_size),
+        };
+        let operation = operation.unwrap_or_default();
+        let message = format!("expected {what} for `atomicrmw {operation}`, found `{ty}`");
+        Err(Flaw::mistyped(self.type_span(1), message).into())
     }
 
     fn ret(self, signature: &Signature) -> Checked {

@@ -52,6 +52,11 @@ pub(super) fn unknown_operation(tree: &Tree, id: OpId) -> Option<Finding> {
     });
     let name = tree.op_name(id);
     let meant = match name.split_once('.') {
+        Some((dialect, own)) if is_operation(name).is_none() => {
+            let mut dialects = UNDESCRIBED.iter().map(|entry| entry.0);
+            let known = dialects.find(|known| is_slip(dialect, known) && !tree.is_generic(id))?;
+            Some(&**CURRENT.get(&format!("{known}.{own}"))?)
+        }
         Some((dialect, own)) => {
             (is_operation(name) == Some(false) && !name.contains('\\')).then_some(())?;
             let own_name = |it: &'static String| it.strip_prefix(dialect)?.strip_prefix('.');
@@ -73,6 +78,18 @@ pub(super) fn unknown_operation(tree: &Tree, id: OpId) -> Option<Finding> {
     let span = word_span(tree, tree.op(id).name, name);
     let message = format!("`{name}` is not a known operation");
     Some(Finding::new(Code::UnknownWord, span, message).suggesting(name, meant))
+}
+
+/// Whether `typed` is the dialect `known` with one slip. Other dialects have short names such as
+/// `tpu`, or add a letter to a name as `cmath` does, so those are no slips.
+fn is_slip(typed: &str, known: &str) -> bool {
+    let (a, b) = (typed.as_bytes(), known.as_bytes());
+    let is_near = a.len().abs_diff(b.len()) <= 1
+        && (a.first() == b.first() || a.get(1) == b.first() && a.first() == b.get(1))
+        && strsim::osa_distance(typed, known) == 1;
+    let is_swap = || a.len() == b.len() && a.iter().zip(b).filter(|it| it.0 != it.1).count() == 2;
+    let is_extension = || a.starts_with(b) && a.last() != b.last();
+    is_near && if b.len() > 3 { !is_extension() } else { is_swap() }
 }
 
 /// The warning for the word at `at`, where the grammar has no place for it. Any other word than a

@@ -10,7 +10,7 @@ use crate::text::demangled;
 const MOST_TOKENS: At = 96;
 
 /// An operation up to its first region, on one line.
-fn header(tree: &Tree, id: OpId) -> String {
+pub(super) fn header(tree: &Tree, id: OpId) -> String {
     let (first, end) = (tree.op(id).first, tree.header(id).end);
     let shown = end.min(first + MOST_TOKENS);
     shorten(tree.one_line(first..shown), shown < end)
@@ -54,17 +54,5 @@ impl Hoverer<'_> {
         let (other, id) = definer(tree, self.context, at)?;
         let (name, text) = (symbol_spelling(tree.word(at)), header(other, id));
         Some(demangled(&name).into_iter().chain([text]).map(Block::Code).collect())
-    }
-
-    pub(super) fn block(&self, at: At) -> Option<Vec<Block>> {
-        let tree = &self.body.tree;
-        let region = tree.op(tree.op_at(at)?).region;
-        let mut labels = tree.labels.iter();
-        let label = labels.clone().find(|label| label.tokens.start == at).or_else(|| {
-            labels.find(|label| {
-                label.region == region && tree.word(label.tokens.start) == tree.word(at)
-            })
-        })?;
-        Some(vec![Block::Code(shorten(tree.one_line(label.tokens.clone()), false))])
     }
 }

@@ -1,6 +1,7 @@
 //! What is known about the place under the cursor.
 
 mod accesses;
+mod blocks;
 mod conditions;
 mod definitions;
 mod formulas;

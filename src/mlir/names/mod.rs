@@ -1,5 +1,6 @@
 //! Every name in an item, resolved; and what else an editor shows of its structure.
 
+mod rename;
 mod spelling;
 mod structure;
 
@@ -7,7 +8,8 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-pub use spelling::{new_name, rename, symbol_spelling};
+pub use rename::rename;
+pub use spelling::{new_name, symbol_spelling};
 pub use structure::{folds, outline, tokens};
 
 use super::Context;

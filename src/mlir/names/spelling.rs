@@ -5,7 +5,6 @@ use std::sync::Arc;
 
 use crate::mlir::syntax::{is_name_byte, is_word_byte};
 use crate::report::{Symbol, SymbolKind};
-use crate::text::{Edit, Span};
 
 fn is_word(name: &[u8]) -> bool {
     matches!(name.first(), Some(b'a'..=b'z' | b'A'..=b'Z' | b'_'))
@@ -76,13 +75,4 @@ pub fn new_name(symbol: &Symbol, typed: &str) -> Result<Arc<str>, String> {
         _ => return Ok(format!("{sigil}{name}").into()),
     };
     Err(format!("`{typed}` is not a valid name: {rule}"))
-}
-
-pub fn rename(text: &str, spans: &[Span], new_name: &str) -> Vec<Edit> {
-    let edit = |&span: &Span| match text[span].starts_with('"') {
-        // The generic form defines a symbol by a string.
-        true => Edit::replace(span, format!("\"{}\"", new_name[1..].trim_matches('"'))),
-        false => Edit::replace(span, new_name),
-    };
-    spans.iter().map(edit).collect()
 }

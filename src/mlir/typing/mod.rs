@@ -8,6 +8,7 @@ mod callee;
 pub use callee::callee;
 use rustc_hash::FxHashSet;
 
+use super::Context;
 use super::body::Body;
 use super::dialect::{
     FunctionType, Known, TYPES, Type, Wanted, operations, reads_past, wanted_operand,
@@ -20,7 +21,7 @@ use crate::report::{Fitting, Symbol, SymbolKind, Word};
 const OPERATION_BYTES: Cap = Cap::new(16_384, "bytes of an operation before the cursor");
 
 /// `offset` is the start of the word that is being typed. Where nothing tells, every name fits.
-pub fn fitting(body: &Body, offset: u32) -> Fitting {
+pub fn fitting(body: &Body, context: &Context<'_>, offset: u32) -> Fitting {
     let tree = &body.tree;
     let Some(last) = tree.first_token_from(offset).checked_sub(1) else {
         return Fitting { words: operation_words(false), names: Box::new(|_| false) };
@@ -30,6 +31,15 @@ pub fn fitting(body: &Body, offset: u32) -> Fitting {
         return Fitting { words: operation_words(true), names: Box::new(|_| false) };
     }
     let cursor = owner.map(|id| Cursor { body, id, last, offset });
+    if let Some(cursor) = &cursor
+        && matches!(tree.kind(last), Kind::Open(b'(') | Kind::Mark(b'(' | b','))
+        && let Some(ty) = callee::parameter_type(tree, context, offset)
+    {
+        let unfit = cursor.unfit_values(&Wanted::Type(ty));
+        let is_value = |it: &Symbol| matches!(it.kind, SymbolKind::Value | SymbolKind::Parameter);
+        let names = Box::new(move |it: &Symbol| is_value(it) && !unfit.contains(&*it.name));
+        return Fitting { words: Vec::new(), names };
+    }
     if !begins_operation(tree, last, offset) {
         return cursor.map(|cursor| cursor.fitting()).unwrap_or_default();
     }

@@ -129,6 +129,7 @@ const ATTACHMENTS: &[Entry] = &[
     ("!noalias", "noalias-and-alias-scope-metadata", "promises no overlap with an access whose `!alias.scope` entries in one domain are all listed here."),
     ("!unpredictable", "unpredictable-metadata", "hints that the processor cannot predict this condition."),
     ("!DIAssignID", "diassignid", "links this store or `alloca` to the `#dbg_assign` records with the same node, so that a debugger knows when the variable is in memory."),
+    ("!srcloc", "inline-asm-metadata", "gives numbers that the front end maps back to the source of this call, so that an error of the assembler or the code generator can name its line. They are no line numbers."),
     ("!fpmath", "fpmath-metadata", "allows the result an error of the given number of units in the last place."),
 ];
 
@@ -186,6 +187,13 @@ const TYPES: &[Entry] = &[
     ("bfloat", "t-floating", "is a floating-point number of 16 bits, with 8 bits of precision and the range of `float`."),
     ("float", "t-floating", "is a floating-point number of 32 bits, with 24 bits of precision."),
     ("double", "t-floating", "is a floating-point number of 64 bits, with 53 bits of precision."),
+    ("x86_fp80", "t-floating", "is the floating-point number of the x87, of 80 bits with 64 bits of precision."),
+    ("fp128", "t-floating", "is a floating-point number of 128 bits, with 113 bits of precision."),
+    ("ppc_fp128", "t-floating", "is a floating-point number that is the sum of two `double`s."),
+    ("i1", "t-integer", "is a truth value: `true` or `false`. Read as signed, `true` is -1."),
+    ("label", "t-label", "says that the name after it is a block of this function."),
+    ("token", "t-token", "is a value that ties instructions together. It cannot be stored, selected or passed through a `phi`."),
+    ("vscale", "t-vector", "makes the vector scalable: its lanes are the number that follows, times a positive factor that the hardware fixes while the program runs."),
     ("...", "t-function", "lets a call pass further arguments of any type."),
 ];
 
@@ -193,7 +201,7 @@ pub fn type_word(word: &str) -> Option<Meaning> {
     let is_integer = word.strip_prefix('i').is_some_and(|bits| bits.parse::<u32>().is_ok());
     let integer =
         "is an integer of that many bits. It has no sign: each operation says how it reads them.";
-    is_integer.then(|| Meaning::new("t-integer", integer)).or_else(|| find(TYPES, word))
+    find(TYPES, word).or_else(|| is_integer.then(|| Meaning::new("t-integer", integer)))
 }
 
 /// A word that begins a line of the module.

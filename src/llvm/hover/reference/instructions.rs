@@ -2,6 +2,7 @@
 
 use super::{Entry, Meaning, find};
 use crate::llvm::ir::Opcode;
+use crate::report::prose;
 
 #[rustfmt::skip]
 const OPCODES: &[Entry] = &[
@@ -208,4 +209,26 @@ pub fn predicate(opcode: Opcode, word: &str) -> Option<Meaning> {
         _ => return None,
     };
     Some(Meaning::new(&format!("i-{}", opcode.word()), &text))
+}
+
+#[rustfmt::skip]
+const OF_INVOKE: &[Entry] = &[
+    ("to", "i-invoke", "names the block where control goes on if the callee returns."),
+    ("unwind", "i-invoke", "names the block where control goes on if an exception leaves the callee."),
+];
+
+/// A word that joins the parts of an instruction, such as `to`.
+pub fn connective(opcode: Opcode, word: &str) -> Option<Meaning> {
+    match (opcode, word) {
+        (Opcode::Invoke, _) => find(OF_INVOKE, word),
+        (Opcode::CallBr, "to") => Some(Meaning::new(
+            "i-callbr",
+            "names the block where control goes on, unless the assembly jumps to one of those listed after it.",
+        )),
+        (_, "to") if opcode.is_cast() => {
+            let lead = prose!("names the type of the result. `{}` ", opcode.word());
+            self::opcode(opcode).map(|meaning| Meaning { text: lead.then(meaning.text), ..meaning })
+        }
+        _ => None,
+    }
 }

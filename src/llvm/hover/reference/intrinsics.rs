@@ -1,5 +1,7 @@
 //! The intrinsics that optimised code commonly calls.
 
+use std::iter::successors;
+
 use super::{Entry, Meaning, find};
 
 #[rustfmt::skip]
@@ -78,17 +80,50 @@ const INTRINSICS: &[Entry] = &[
     ("stackrestore", "int-stackrestore", "releases each `alloca` that has run since the `llvm.stacksave` that gave its argument."),
     ("prefetch", "llvm-prefetch-intrinsic", "hints that an address is to be brought into the cache. It does not change what the program does."),
     ("is.fpclass", "llvm-is-fpclass", "gives whether a number is in one of the floating-point classes whose bits the second argument sets."),
+    ("vp.load", "int-vp-load", "loads the lanes whose mask bit is set and whose index is below the last argument. The others are poison, and their memory is not accessed."),
+    ("vp.store", "int-vp-store", "stores the lanes whose mask bit is set and whose index is below the last argument."),
+    ("vp.gather", "int-vp-gather", "loads each lane whose mask bit is set and whose index is below the last argument from its own address. The others are poison."),
+    ("vp.scatter", "int-vp-scatter", "stores each lane whose mask bit is set and whose index is below the last argument to its own address."),
+    ("vp.select", "int-vp-select", "chooses each lane by its condition. The lanes from the last argument on have no defined value."),
+    ("vp.merge", "int-vp-merge", "takes a lane from its second argument where the condition is true and the index is below the last argument, and else from its third."),
+    ("experimental.get.vector.length", "llvm-experimental-get-vector-length-intrinsic", "gives how many of the remaining elements, which its first argument counts, the next iteration of a vector loop handles."),
+    ("coro.id", "", "identifies a coroutine, for the other `llvm.coro` calls in it."),
+    ("coro.alloc", "", "gives whether the coroutine's frame must be allocated. It is false where the frame can live in the caller."),
+    ("coro.size", "", "gives the bytes of the coroutine's frame, which are known once the coroutine is split."),
+    ("coro.align", "", "gives the alignment of the coroutine's frame."),
+    ("coro.begin", "", "sets up the coroutine's frame in the given memory, and gives its handle."),
+    ("coro.save", "", "marks the point from which the coroutine counts as suspended, so that it may be resumed."),
+    ("coro.suspend", "", "suspends the coroutine. It gives -1 on suspending, 0 when it is resumed and 1 when it is destroyed."),
+    ("coro.free", "", "gives the memory of the frame that is to be freed, or null if none was allocated."),
+    ("coro.end", "", "marks where the coroutine stops using its frame, and returns to its caller or resumer."),
+    ("coro.resume", "", "resumes the suspended coroutine with this handle."),
+    ("coro.destroy", "", "destroys the suspended coroutine with this handle."),
+    ("coro.done", "", "gives whether the suspended coroutine with this handle is at its final suspension."),
+    ("coro.promise", "", "gives the promise of a coroutine from its handle, or the handle from the promise if the last argument is `true`."),
+    ("coro.noop", "", "gives the handle of a coroutine that does nothing when it is resumed or destroyed."),
+    ("coro.await.suspend.void coro.await.suspend.bool coro.await.suspend.handle", "", "calls an awaiter's `await_suspend` through the wrapper in its last argument, which is not inlined until the coroutine is split."),
+];
+
+/// What holds of each intrinsic whose name begins in this way. The first that fits counts.
+#[rustfmt::skip]
+const FAMILIES: &[Entry] = &[
+    ("vp.reduce.", "int-vp", "combines its start value with the lanes whose mask bit is set and whose index is below the last argument."),
+    ("vp.", "int-vp", "is a vector-predicated operation: it acts only on the lanes whose mask bit is set and whose index is below its explicit vector length."),
+    ("coro.", "", "is a step in the life of a coroutine, which the coroutine passes turn into plain code."),
+    ("experimental.constrained.", "constrainedfp", "is a floating-point operation that respects the rounding mode and the exceptions that its metadata arguments name."),
 ];
 
 /// Of a name such as `@llvm.umin.i8`. Also gives the name without `@` and types.
 pub fn intrinsic(name: &str) -> Option<(&str, Meaning)> {
-    let mut stem = name.strip_prefix('@')?;
-    loop {
-        if let Some(meaning) = find(INTRINSICS, stem.strip_prefix("llvm.")?) {
-            return Some((stem, meaning));
-        }
+    let stems = successors(name.strip_prefix('@'), |stem| {
         let (shorter, suffix) = stem.rsplit_once('.')?;
-        let is_type = suffix.contains(|it: char| it.is_ascii_digit());
-        stem = is_type.then_some(shorter)?;
-    }
+        suffix.contains(|it: char| it.is_ascii_digit()).then_some(shorter)
+    });
+    let own = |stem| Some((stem, find(INTRINSICS, str::strip_prefix(stem, "llvm.")?)?));
+    let by_family = || {
+        let (stem, rest) = (stems.clone().last()?, name.strip_prefix("@llvm.")?);
+        let &(_, anchor, text) = FAMILIES.iter().find(|family| rest.starts_with(family.0))?;
+        Some((stem, Meaning::new(anchor, text)))
+    };
+    stems.clone().find_map(own).or_else(by_family)
 }

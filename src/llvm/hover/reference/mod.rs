@@ -1,14 +1,16 @@
 //! What the words of LLVM IR mean, as of LLVM 22, and where the Language Reference says so.
 
+mod assembly;
 mod attributes;
 mod instructions;
 mod intrinsics;
 
+pub use assembly::{assembly_word, constraint};
 pub use attributes::{
     attachment, debug_word, function_word, module_word, parameter_attribute, result_attribute,
     selection, string_attribute, type_word, value_word,
 };
-pub use instructions::{modifier, opcode, predicate};
+pub use instructions::{connective, modifier, opcode, predicate};
 pub use intrinsics::intrinsic;
 
 use crate::report::{Block, Prose};
