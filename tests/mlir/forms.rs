@@ -183,3 +183,15 @@ fn nothing_follows_in_an_item_that_defines_a_name_twice() {
         assert_eq!(codes(&format!("{compare}\n{twice}")), ["duplicate-name"], "with `{twice}`");
     }
 }
+
+#[test]
+fn a_form_that_the_checker_refuses_is_no_finding_in_the_generic_form() {
+    let codes = |divisor: i32| {
+        crate::MLIR.codes(&crate::function(&format!(
+            r#"%s = arith.constant {divisor} : index
+            %v = "affine.load"(%D, %s) <{{map = affine_map<()[s0] -> (((s0 floordiv 6 + s0) ceildiv s0 floordiv 4 + s0) floordiv 2, 0)>}}> : (memref<?x4xf32>, index) -> f32"#
+        )))
+    };
+    let is_reported = |divisor| codes(divisor).contains(&"map-simplifies-here".into());
+    assert_eq!([7, -1].map(is_reported), [true, false]);
+}

@@ -70,7 +70,12 @@ impl Entry<'_> {
         // form that cannot be written here is not worth one.
         let (at, fix) = match fixed {
             Some((at, fix)) => (at, Some(fix)),
-            None if view.tree.is_generic(self.site.op) && !candidates.is_empty() => (0, None),
+            None if view.tree.is_generic(self.site.op)
+                && let Some(at) =
+                    candidates.iter().position(|(_, through)| !through.is_empty()) =>
+            {
+                (at, None)
+            }
             None => return alone,
         };
         Some(self.offer(view, found, candidates.swap_remove(at), fix))
