@@ -87,11 +87,15 @@ fn mentions(tree: &Tree) -> Vec<Arc<str>> {
 fn announcements(body: &Body) -> Vec<Arc<str>> {
     let indexing = body.indexing_aliases.iter().map(|&at| indexing_name(body.tree.word(at)));
     let typed = body.typed_aliases.iter().map(|&at| typed_name(body.tree.word(at)));
-    let mut names: Vec<Arc<str>> = indexing.chain(typed).collect();
+    let keys = body.tree.text.contains("#dlti.").then(|| TYPES_AS_KEYS.into());
+    let mut names: Vec<Arc<str>> = indexing.chain(typed).chain(keys).collect();
     names.sort_unstable();
     names.dedup();
     names
 }
+
+/// Tells a chunk that it has a data layout, whose keys are types that must stay distinct.
+pub const TYPES_AS_KEYS: &str = "types as keys";
 
 /// Tells an alias that it may be an indexing map of `linalg`.
 pub fn indexing_name(alias: &str) -> Arc<str> {

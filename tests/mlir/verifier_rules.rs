@@ -168,3 +168,67 @@ fn an_alias_stays_while_a_later_dump_uses_it() {
     assert!(!is_fixed(&logged));
     assert!(is_fixed(&logged.replace("apply #b", "apply affine_map<(d0) -> (d0)>")));
 }
+
+#[test]
+fn an_operand_does_not_become_a_constant_that_the_verifier_refuses() {
+    let text = |user: &str| {
+        format!(
+            "func.func @f(%n: index, %t: tensor<8xf32>, %d: tensor<?x?xf32>) {{
+  %zero = arith.subi %n, %n : index
+  {user}
+  return
+}}\n"
+        )
+    };
+    let parallel = |[from, by]: [&str; 2]| {
+        text(&format!("scf.parallel (%i) = ({from}) to (%n) step ({by}) {{\n}}"))
+    };
+    let writes_constant = |text: String| MLIR.fix(&text).contains("arith.constant 0");
+    assert!(!writes_constant(parallel(["%n", "%zero"])));
+    assert!(writes_constant(
+        parallel(["%zero", "%n"]).replace("to (%n)", "to (%m)").replace("(%n:", "(%m: index, %n:")
+    ));
+    let pack = "%p = linalg.pack %t inner_dims_pos = [0] inner_tiles = [%zero] into %d \
+        : tensor<8xf32> -> tensor<?x?xf32>";
+    assert!(!writes_constant(text(pack)));
+}
+
+#[test]
+fn two_keys_of_a_data_layout_do_not_become_equal() {
+    let text = |attribute: &str| {
+        let ty = |result| format!("memref<8xf32, affine_map<(d0) -> ({result})>>");
+        let (long, short) = (ty("(d0 floordiv 4) * 4 + d0 mod 4 + 1"), ty("d0 + 1"));
+        let attribute = attribute.replace("LONG", &long).replace("SHORT", &short);
+        format!("module attributes {{a.b = {attribute}}} {{\n}}\n")
+    };
+    assert!(!is_fixed(&text("#dlti.map<LONG = 1 : i32, SHORT = 2 : i32>")));
+    assert!(is_fixed(&text("[LONG, SHORT]")));
+}
+
+#[test]
+fn a_region_whose_result_is_a_symbol_gets_no_new_division() {
+    let text = |bound: &str| {
+        format!(
+            "func.func @f(%n: index) {{
+  %c3 = arith.constant 3 : index
+  %c1023 = arith.constant 1023 : index
+  %x = arith.andi %n, %c1023 : index
+  affine.for %i = 0 to 8 {{
+    %s = affine.if affine_set<(d0) : (d0 >= 0)>(%n) -> index {{
+      %a = arith.divui %x, %c3 : index
+      %d = arith.muli %a, %c3 : index
+      %g = index.sub %x, %d
+      affine.yield %g : index
+    }} else {{
+      affine.yield %n : index
+    }}
+    affine.for %j = 0 to {bound} {{
+    }}
+  }}
+  return
+}}\n"
+        )
+    };
+    assert!(!MLIR.fix(&text("%s")).contains("index.remu"));
+    assert!(MLIR.fix(&text("%n")).contains("index.remu"));
+}

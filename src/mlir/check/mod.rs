@@ -24,6 +24,7 @@
 //! | names are unique, and blocks end with a terminator | [`regions`], [`computation`], [`results`] |
 //! | the text of an operation of the user's own dialect is not known | [`own`] |
 //! | an operand of an affine operation stays a dimension or a symbol | [`results`] |
+//! | some operands have rules only while they are constants | [`constants`] |
 //!
 //! Several fixes may be applied together. Each refines one value of the original program, and
 //! refinements compose. Where a proof rests on the rest of a list, the fix claims the whole list.
@@ -31,6 +32,7 @@
 mod accesses;
 mod chunk;
 mod computation;
+mod constants;
 mod everywhere;
 mod own;
 mod read_back;
@@ -125,7 +127,8 @@ fn logged(view: &mut View<'_>, rewrite: Rewrite) -> Option<(Option<Fix>, Option<
     };
     let patch = write(view, &rewrite).ok_or(UNWRITABLE).inspect_err(log).ok()?;
     let (reach, proofs) = check_patch(view, &rewrite, &patch).inspect_err(log).ok()?;
-    let is_writable = own::check(view.tree, &rewrite, &patch).inspect_err(log).is_ok();
+    let allowed = own::check(view.tree, &rewrite, &patch).and(constants::check(view, &rewrite));
+    let is_writable = allowed.inspect_err(log).is_ok();
     Some((is_writable.then_some(Proved { rewrite, patch, reach }), proofs))
 }
 

@@ -24,6 +24,8 @@ use crate::prove::bits::{BinOp, Flags, Sign};
 use crate::text::Span;
 
 const MAY_WRAP: Refusal = Refusal("an operand of a new division or cast might have wrapped");
+const MAY_LOSE_CLASS: Refusal =
+    Refusal("an operand of an affine operation might no longer be a dimension or a symbol");
 
 pub fn check(
     view: &mut View<'_>,
@@ -116,11 +118,18 @@ fn check_place(view: &View<'_>, id: OpId, new: &Body) -> Checked<()> {
     require(results.all(|at| is_free(new.tree.word(at))), MAY_CLASH)?;
     // An operation around it may become pure, and its results symbols.
     require(!tree.ancestors(id).any(|it| rule.pins(tree, it)), SYMBOL_RULE)?;
+    // Or it may stop being pure, since a division can be undefined.
+    let divides = |it| matches!(new.tree.op(it).known, Known::Binary(op) if op.is_division());
+    let is_needed_pure = |outer| rule.feeds_affine_operation(tree, outer);
+    require(
+        !new.tree.op_ids().any(divides) || !tree.ancestors(id).skip(1).any(is_needed_pure),
+        MAY_LOSE_CLASS,
+    )?;
     let keeps_class = |it| matches!(new.tree.op(it).known, Known::Constant | Known::Apply);
     let is_symbol = tree.parent(id).is_some_and(|it| tree.op_name(it) == "func.func");
     require(
         is_symbol || new.tree.op_ids().all(keeps_class) || !rule.feeds_affine_operation(tree, id),
-        Refusal("an operand of an affine operation might no longer be a dimension or a symbol"),
+        MAY_LOSE_CLASS,
     )
 }
 

@@ -8,7 +8,7 @@
 use super::{Checked, Refusal, require};
 use crate::affine::{Expr, Kind, Op, Var};
 use crate::mlir::body::{Source, Stands};
-use crate::mlir::item::{indexing_name, typed_name};
+use crate::mlir::item::{TYPES_AS_KEYS, indexing_name, typed_name};
 
 /// Tells whether an item announces a name.
 pub type Announced<'a> = &'a dyn Fn(&str) -> bool;
@@ -40,6 +40,10 @@ pub fn check(
         (false, false) => !may_be_bare(before),
         (before, after) => before == after,
     };
+    require(
+        !is_in_type(source, is_announced) || !is_announced(TYPES_AS_KEYS),
+        Refusal("two keys of a data layout might become equal"),
+    )?;
     let keeps_strides = is_linear_in_symbols(before) && is_linear_in_symbols(after);
     require(
         keeps_strides || !is_in_type(source, is_announced),

@@ -63,6 +63,14 @@ pub enum Arithmetic {
 pub struct Cast(pub Sign);
 
 impl Arithmetic {
+    pub fn is_division(self) -> bool {
+        match self {
+            Self::Basic(op) => op.is_division(),
+            Self::Extreme(..) => false,
+            Self::CeilDiv(_) | Self::FloorDiv => true,
+        }
+    }
+
     /// The operator's name in a dialect, after the dot.
     pub fn name_in(self, dialect: &str) -> Option<&'static str> {
         let mut same = table::all().filter(|entry| entry.known == Known::Binary(self));

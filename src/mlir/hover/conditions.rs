@@ -1,7 +1,7 @@
 //! What is said of a compare that is neither decided nor has a simpler form.
 
 use crate::compare::{self, Truth};
-use crate::mlir::dialect::{Arithmetic, Known, Semantics};
+use crate::mlir::dialect::{Known, Semantics};
 use crate::mlir::facts::Lowered;
 use crate::mlir::syntax::{At, Kind, OpId, Origin};
 use crate::mlir::view::View;
@@ -84,8 +84,7 @@ fn takes_any_input(view: &View<'_>, id: OpId, lowered: &Lowered) -> bool {
 
 fn is_speculatable(form: &Semantics) -> bool {
     match form {
-        Semantics::Binary { op: Arithmetic::Basic(op), .. } => !op.is_division(),
-        Semantics::Binary { op, .. } => matches!(op, Arithmetic::Extreme(..)),
+        Semantics::Binary { op, .. } => !op.is_division(),
         _ => matches!(
             form,
             Semantics::Compare { .. } | Semantics::Cast { .. } | Semantics::Select { .. }
