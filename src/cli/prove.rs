@@ -142,20 +142,30 @@ fn as_text((pair, verdict): (&Pair<'_>, &Refinement)) -> String {
     };
     let reason = reason.map(|reason| format!(": {reason}")).unwrap_or_default();
     let mut text = format!("{names}: {word}{reason}\n");
-    if let Refinement::Refuted(Counterexample { inputs, surroundings, values, .. }) = verdict {
-        let lists = [
-            ("input", inputs),
-            ("outside", surroundings),
-            ("source", &values[0]),
-            ("target", &values[1]),
-        ];
-        for (title, list) in lists {
-            for (index, (name, value)) in list.iter().enumerate() {
-                let sign = if name == "ret" { "" } else { " =" };
-                text +=
-                    &format!("  {:8}{name}{sign} {value}\n", if index == 0 { title } else { "" });
-            }
-        }
+    if let Refinement::Refuted(found) = verdict {
+        text += &counterexample_text(found);
     }
     text
+}
+
+fn counterexample_text(found: &Counterexample) -> String {
+    let lines = |list: &[(String, String)], is_cut: bool| -> Vec<String> {
+        let line = |(name, value): &(String, String)| match name.as_str() {
+            "ret" => format!("ret {value}"),
+            _ => format!("{name} = {value}"),
+        };
+        is_cut.then(|| "...".into()).into_iter().chain(list.iter().map(line)).collect()
+    };
+    let lists = [
+        ("input", lines(&found.inputs, false)),
+        ("outside", lines(&found.surroundings, false)),
+        ("parting", found.parting.iter().cloned().collect()),
+        ("source", lines(&found.values[0], found.are_cut[0])),
+        ("target", lines(&found.values[1], found.are_cut[1])),
+    ];
+    let titled = |(title, lines): (&'static str, Vec<String>)| {
+        let titles = std::iter::once(title).chain(std::iter::repeat(""));
+        titles.zip(lines).map(|(title, line)| format!("  {title:8}{line}\n"))
+    };
+    lists.into_iter().flat_map(titled).collect()
 }

@@ -49,7 +49,7 @@ fn an_edit_to_either_function_renews_the_verdict_and_the_values() {
     assert_eq!(hints(&mut client, &document), ["0 = true", "1 = -1", "4 = true", "5 = 1"]);
 
     document.replace(&mut client, "%y) {", "%y, i8 %more) {");
-    assert_eq!(hints(&mut client, &document), ["4 not known to refine @src"]);
+    assert_eq!(hints(&mut client, &document), ["4 its signature is not that of @src"]);
     assert!(document.hover(&mut client, "@tgt").contains("the signatures differ"));
 
     document.replace(&mut client, "@tgt", "@other");

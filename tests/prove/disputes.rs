@@ -85,3 +85,24 @@ fn a_load_from_a_dead_alloca_is_poison_or_undefined() {
     expect("unknown", &text("ret i8 1", load));
     expect("refuted", &text("ret i8 1", "store i8 0, ptr %a; ret i8 1"));
 }
+
+#[test]
+fn the_bytes_of_a_pointer_do_not_replace_those_of_its_address() {
+    let text = |source: &str, target: &str| {
+        let body =
+            |store| format!("%i = ptrtoint ptr %p to i64; {store}, ptr %q, align 8; ret void");
+        pair("void @f(ptr noundef %p, ptr %q)", &body(source), &body(target))
+    };
+    let bare = "%n = getelementptr i8, ptr null, i64 %i; store ptr %n";
+    expect("unknown", &text("store i64 %i", "store ptr %p"));
+    expect("unknown", &text("store i64 %i", bare));
+    expect("unknown", &text(bare, "store ptr %p"));
+    expect("proved", &text("store i64 0", "store ptr null"));
+}
+
+#[test]
+fn an_exposed_address_is_more_than_an_address() {
+    let cast = |opcode| format!("%r = {opcode} ptr %p to i64; ret i64 %r");
+    expect_unknown("ptrtoaddr", &pair("i64 @f(ptr %p)", &cast("ptrtoint"), &cast("ptrtoaddr")));
+    expect("proved", &pair("i64 @f(ptr %p)", &cast("ptrtoaddr"), &cast("ptrtoaddr")));
+}

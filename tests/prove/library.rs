@@ -58,3 +58,18 @@ fn a_search_needs_its_pointer_unless_its_count_is_zero() {
     expect("proved", &text(4));
     expect("unknown", &text(0));
 }
+
+#[test]
+fn an_allocator_that_says_what_is_not_so_is_any_call() {
+    let text = |attribute: &str| {
+        let body =
+            |attribute| format!("%p = call ptr @calloc(i64 2, i64 4) {attribute}; ret ptr %p");
+        pair(
+            "ptr @f()",
+            &format!("%a = alloca i8; %v = load i8, ptr %a; {}", body("")),
+            &body(attribute),
+        ) + "declare ptr @calloc(i64, i64)\n"
+    };
+    expect("proved", &text("allocsize(0, 1)"));
+    expect("unknown", &text("allocsize(0)"));
+}

@@ -81,3 +81,13 @@ fn a_counter_is_not_negative_only_if_it_cannot_wrap() {
     expect("refuted", &both("-1", "nsw"));
     expect("unknown", &both("0", ""));
 }
+
+#[test]
+fn a_counterexample_is_small_and_names_the_round_in_which_the_sides_part() {
+    let text = text(&counting("0", "urem i32 %i, 8"), &counting("0", "and i32 %i, 15"));
+    let bound: i64 = expect("refuted", &text)["inputs"]["%n"].as_str().unwrap().parse().unwrap();
+    assert!(bound.abs() <= 16, "{bound}");
+    let output = crate::support::run(&["prove", "--language", "llvm", "-"], &text).stdout;
+    let output = String::from_utf8(output).unwrap();
+    assert!(output.contains("in round 9, %v is 0 in the source and 8 in the target"), "{output}");
+}

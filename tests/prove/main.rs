@@ -8,6 +8,7 @@ mod calls;
 mod command;
 mod disputes;
 mod library;
+mod lifetimes;
 mod loops;
 mod memory;
 mod random;

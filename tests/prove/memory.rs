@@ -193,3 +193,24 @@ fn an_address_shows_that_an_index_is_a_number_only_if_all_its_bits_count() {
 fn a_store_of_one_bit_may_not_be_lost() {
     expect("refuted", &pair("void @f(ptr %p)", "store i1 true, ptr %p; ret void", "ret void"));
 }
+
+#[test]
+fn a_load_of_part_of_a_byte_reads_no_other_type() {
+    let text = |ty: &str| {
+        let source = format!("store i8 3, ptr %p; %r = load {ty}, ptr %p; ret {ty} %r");
+        pair(&format!("{ty} @f(ptr %p)"), &format!("store i8 3, ptr %p; ret {ty} 3"), &source)
+    };
+    expect("proved", &text("i8"));
+    expect("unknown", &text("i4"));
+}
+
+#[test]
+fn the_padding_after_a_zero_member_is_not_known() {
+    let text = |offset: u32| {
+        let load = format!("%r = load i8, ptr getelementptr (i8, ptr @c, i64 {offset}); ret i8 %r");
+        pair("i8 @f()", "ret i8 0", &load)
+            + "@c = constant { [1 x i8], i32 } { [1 x i8] zeroinitializer, i32 7 }\n"
+    };
+    expect("proved", &text(0));
+    expect("unknown", &text(1));
+}

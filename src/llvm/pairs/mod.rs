@@ -117,6 +117,11 @@ impl<'a> Pair<'a> {
         Some(Self { source, target, context, is_seen_from_target })
     }
 
+    fn signatures_differ(&self) -> bool {
+        let ty = |unit: &Unit| Some(unit.item.global()?.signature()?.ty());
+        ty(self.source) != ty(self.target)
+    }
+
     fn check(&self) -> Refinement {
         self.check_with(self.source, self.target)
     }
@@ -144,6 +149,9 @@ pub fn analyse(unit: &Unit, view: &View<'_>, analysis: &mut Analysis) {
         _ if !pair.is_seen_from_target => return,
         Refinement::Proved(None) => format!("refines {source}"),
         Refinement::Proved(Some(remark)) => format!("refines {source}: {remark}"),
+        Refinement::Unknown(_) if pair.signatures_differ() => {
+            format!("its signature is not that of {source}")
+        }
         Refinement::Unknown(_) => format!("not known to refine {source}"),
     };
     let offset = view.function.header.end;

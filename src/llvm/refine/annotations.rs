@@ -70,9 +70,13 @@ pub fn has(annotations: &[Annotation], position: usize, name: &str) -> bool {
     annotations.iter().any(|it| it.position == position && it.name() == name)
 }
 
+pub fn has_anywhere(annotations: &[Annotation], name: &str) -> bool {
+    annotations.iter().any(|it| it.name() == name)
+}
+
 /// Whether the pointer at `position` is promised not to be captured in any way.
 pub fn is_never_captured(annotations: &[Annotation], position: usize) -> bool {
-    let is_it = |it: &Annotation| it.text == "nocapture" || it.text == "captures ( none )";
+    let is_it = |it: &Annotation| it.is("nocapture") || it.is("captures ( none )");
     annotations.iter().any(|it| it.position == position && is_it(it))
 }
 
@@ -80,6 +84,11 @@ impl Annotation {
     /// Whether it is the same but for its position.
     pub fn says_as(&self, other: &Self) -> bool {
         self.text == other.text
+    }
+
+    /// `text` has a space between its tokens.
+    pub fn is(&self, text: &str) -> bool {
+        self.text == text
     }
 
     /// The words in its brackets, which commas part into groups.

@@ -75,6 +75,10 @@ pub struct Counterexample {
     pub surroundings: Vec<(String, String)>,
     /// What the source computed, and what the target did.
     pub values: [Vec<(String, String)>; 2],
+    /// Whether those lists leave out earlier values.
+    pub are_cut: [bool; 2],
+    /// Where the values of a loop first differ, in words.
+    pub parting: Option<String>,
 }
 
 /// A function with its module.
@@ -110,6 +114,10 @@ fn decide<'a>(sides: [&'a Side<'a>; 2]) -> Modelled<Refinement> {
     let [old, new] = sides.map(|side| &side.view.module);
     if old.layout() != new.layout() {
         return Err("the data layouts differ".into());
+    }
+    let [source, target] = sides.map(|side| &side.view.function.text);
+    if source.contains("ptrtoint") && target.contains("ptrtoaddr") {
+        return Err(unmodelled("that `ptrtoaddr` exposes less than `ptrtoint`"));
     }
     let shape = |ty| {
         let shape = value::shape(old, ty)?;
@@ -177,17 +185,24 @@ fn prove<'a>(
                 .as_ref()
                 .ok()
                 .map(|input| Suspect::new(input, &arguments, &world.taken));
-            Err((describe(&doubt, target, &world), suspect))
+            Err((describe(&doubt, sides, &world), suspect))
         }
     }
 }
 
-fn describe(doubt: &Doubt, target: &Side<'_>, world: &Symbolic<'_>) -> String {
+fn describe(doubt: &Doubt, [source, target]: [&Side<'_>; 2], world: &Symbolic<'_>) -> String {
     let function = target.view.function;
     let place = excerpt(&function.text[function.definition_span(doubt.at)], 60);
     let cause = match &doubt.suspect {
         Err(why) => format!("the prover gave up, as {why}"),
         Ok(_) if world.has_floats() => "floating-point operations are only matched".into(),
+        Ok(_) if source.annotations.iter().any(|it| it.position > 1 && it.name() == "noalias") => {
+            "no run confirms it, and the proof does not use `noalias` on parameters".into()
+        }
+        Ok(_) if source.has_loops() => {
+            "no run confirms it, and of a loop the proof knows only that paired phis are equal"
+                .into()
+        }
         Ok(_) => "no run confirms it".into(),
     };
     format!("at `{place}`, {}; {cause}", doubt.text)

@@ -111,6 +111,11 @@ impl Scalar {
         self.provenance.as_ref().map_or(Term::int(OBJECT_WIDTH, 0), |it| it.object.clone())
     }
 
+    /// The condition that it is an integer, or a pointer like null. That of unknown origin is neither.
+    pub fn has_no_object(&self) -> Term {
+        terms::on_each_case(&self.object(), &mut |it| Term::bool(terms::as_number(it) == Some(0)))
+    }
+
     /// Constant offsets add up, so that equal addresses are mostly equal terms.
     pub fn moved(&self, by: &Term) -> Self {
         let (base, offset) = match by.as_constant() {

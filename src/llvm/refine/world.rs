@@ -90,6 +90,8 @@ pub enum ObjectKind {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct GlobalTraits {
     pub is_constant: bool,
+    /// Whether only its own module can name it.
+    pub is_internal: bool,
     /// Whether its initializer says what it holds.
     pub has_fixed_contents: bool,
     pub may_be_larger: bool,
@@ -121,7 +123,7 @@ pub trait World {
     fn same_object(&mut self, a: &Scalar, b: &Scalar) -> Term;
     fn is_live(&mut self, provenance: &Provenance) -> Term;
     /// Starts or ends the lifetime of an `alloca`.
-    fn set_live(&mut self, pointer: &Scalar, is_live: bool) -> Modelled<()>;
+    fn set_live(&mut self, at: ValueId, pointer: &Scalar, is_live: bool) -> Modelled<()>;
     /// Gives `false` if that is left to a call of `free`.
     fn free(&mut self, at: ValueId, pointer: &Scalar) -> Modelled<bool>;
 

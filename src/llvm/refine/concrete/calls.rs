@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 use super::Concrete;
 use super::objects::Kind;
 use crate::llvm::ir::ValueId;
-use crate::llvm::refine::annotations::is_listed;
+use crate::llvm::refine::annotations::{self, is_listed};
 use crate::llvm::refine::call_site::CallSite;
 use crate::llvm::refine::effects::Effects;
 use crate::llvm::refine::value::Value;
@@ -141,10 +141,9 @@ impl Concrete<'_> {
         } else if scalars.clone().any(|it| it.bits.as_constant().is_none()) {
             return Err(unmodelled("what a callee makes of poison or `undef`"));
         }
-        let key = (
-            label,
-            scalars.filter(|it| !self.is_placed_freely(it)).map(|it| it.bits.clone()).collect(),
-        );
+        // A callee may be unable to tell a pointer from another one to the same bytes.
+        let numbers = call.arguments.iter().flatten().filter(|it| it.provenance.is_none());
+        let key = (label, numbers.chain(&call.address).map(|it| it.bits.clone()).collect());
         if !self.quiet_results.contains_key(&key) {
             let result = self.draw_result(at, &call.result);
             let name =
@@ -173,7 +172,7 @@ impl Concrete<'_> {
             call.arguments.iter().flatten().filter_map(|it| self.index_of(it)).find(|&index| {
                 self.objects[index].kind == Kind::Outside
                     && self.may_be_freed(index)
-                    && !site.has("nofree")
+                    && !annotations::has_anywhere(&site.annotations, "nofree")
             });
         let deed = match (self.happens(self.temper.meddling), self.random.u8(..4), freeable) {
             (false, ..) => Deed::Nothing,

@@ -261,7 +261,7 @@ impl World for Concrete<'_> {
         })
     }
 
-    fn set_live(&mut self, pointer: &Scalar, is_live: bool) -> Modelled<()> {
+    fn set_live(&mut self, _: ValueId, pointer: &Scalar, is_live: bool) -> Modelled<()> {
         self.mark_lifetime(pointer, is_live)
     }
 

@@ -7,7 +7,7 @@ use crate::llvm::refine::annotations;
 use crate::llvm::refine::effects::Rights;
 use crate::llvm::refine::value::{OBJECT_WIDTH, Provenance, Scalar, ScalarType};
 use crate::llvm::refine::world::{GlobalTraits, Object, ObjectKind, World};
-use crate::llvm::refine::{Modelled, Role, terms, unmodelled};
+use crate::llvm::refine::{Modelled, Role, Side, terms, unmodelled};
 use crate::prove::Cap;
 use crate::prove::bits::{Pred, Sign, Term};
 
@@ -225,6 +225,12 @@ impl Concrete<'_> {
         if self.surroundings.iter().any(|it| it.0 == name) {
             return Err(format!("`{name}` is not defined alike on the two sides"));
         }
+        let calls_leaf = |side: &&Side<'_>| {
+            side.calls().any(|id| side.call_site(id).is_ok_and(|it| it.has("nocallback")))
+        };
+        if global.is_internal && !global.is_constant && self.setting.sides.iter().any(calls_leaf) {
+            return Err(unmodelled("which globals a `nocallback` callee can reach"));
+        }
         // An object of no size may lie anywhere, and one that is only declared may have any size.
         let size = if size == 0 && global.may_be_larger { SPACING / 2 } else { size };
         let global =
@@ -295,7 +301,7 @@ impl Concrete<'_> {
         let is_kept =
             |it: &annotations::Promises| it.dereferenceable + it.dereferenceable_or_null > 0;
         !self.objects[index].is_constant
-            && !source.has("nofree")
+            && !annotations::has_anywhere(&source.annotations, "nofree")
             && !source.parameters.iter().any(is_kept)
     }
 }

@@ -98,7 +98,8 @@ impl<W: World> Machine<'_, W> {
             }
         };
         let members = &constant.as_compound().filter(|it| it.form == Form::Aggregate)?.operands;
-        let start = self.member_at(&constant.ty, index)?.0;
+        let (start, member) = self.member_at(&constant.ty, index)?;
+        (offset - start < module.size(&member)?.stored).then_some(())?;
         self.constant_byte(members.get(index as usize)?, offset - start)
     }
 

@@ -19,8 +19,16 @@ const OF_STRINGS: &str = "strlen strchr strrchr strcmp strcpy stpcpy strcat strs
 const OF_RANGES: &str = "memchr strncmp strnlen";
 
 /// What the header of a library function may say, and is true of it anyway.
-const INFERRED: &str = "memory argmemonly readonly readnone captures nocapture noundef allocptr \
-    allockind allocsize";
+const INFERRED: &str = "memory argmemonly readonly readnone captures nocapture noundef allocptr";
+
+/// What these say of themselves as allocators.
+const OF_ALLOCATORS: [(&str, &str); 5] = [
+    ("malloc", "allockind ( \"alloc,uninitialized\" )"),
+    ("malloc", "allocsize ( 0 )"),
+    ("calloc", "allockind ( \"alloc,zeroed\" )"),
+    ("calloc", "allocsize ( 0 , 1 )"),
+    ("free", "allockind ( \"free\" )"),
+];
 
 impl<W: World> Machine<'_, W> {
     /// `None` if it is left to be a call.
@@ -46,6 +54,10 @@ impl<W: World> Machine<'_, W> {
         let is_known = |it: &Annotation| match it.name() {
             "tail" => !has_pointers || name == "free",
             "noalias" => it.position == 1,
+            "nofree" => name != "free",
+            "allockind" | "allocsize" => {
+                OF_ALLOCATORS.iter().any(|row| row.0 == name && it.is(row.1))
+            }
             word => it.is_harmless() || is_listed(INFERRED, word),
         };
         let may_do_its_work = match name {
@@ -73,7 +85,11 @@ impl<W: World> Machine<'_, W> {
             {
                 Some(first_set_bit(&self.library_argument(number)).into())
             }
-            ("abs" | "labs" | "llabs", [number], &[ty]) if !has_pointers && ty == number.ty() => {
+            ("abs", [number], &[ty @ ScalarType { width: 32, is_pointer: false }])
+            | ("labs", [number], &[ty @ ScalarType { width: 32 | 64, is_pointer: false }])
+            | ("llabs", [number], &[ty @ ScalarType { width: 64, is_pointer: false }])
+                if ty == number.ty() =>
+            {
                 let number = self.library_argument(number);
                 Some(terms::apply(Op::Abs, Flags::MIN_POISON, ty.width, &[&number]).into())
             }

@@ -41,6 +41,7 @@ impl<W: World> Machine<'_, W> {
         let contents = global.constant_contents();
         let kind = ObjectKind::Global(GlobalTraits {
             is_constant: !matches!(global.kind, GlobalKind::Variable { is_constant: false }),
+            is_internal: global.linkage == Linkage::Local,
             has_fixed_contents: contents.is_some(),
             may_be_larger: size.is_none() || !global.is_definition || global.is_interposable(),
             may_share_address: global.is_interposable() || global.unnamed_addr != UnnamedAddr::No,
@@ -140,7 +141,7 @@ impl<W: World> Machine<'_, W> {
         if is_followed {
             let starts =
                 function.callee(id).is_some_and(|it| it.starts_with("@llvm.lifetime.start"));
-            self.world.set_live(pointer, starts)?;
+            self.world.set_live(id, pointer, starts)?;
         }
         Ok(is_followed)
     }

@@ -6,6 +6,7 @@
 mod differences;
 mod report;
 mod run;
+mod shrink;
 
 use rustc_hash::FxHashMap;
 
@@ -89,7 +90,7 @@ impl<'a> Refuter<'a> {
     /// Runs inputs that are like the suspected one, and less so with each try.
     pub fn confirm(&self, suspect: &Suspect) -> Option<Counterexample> {
         let steps = self.steps(STEPS / 3);
-        (0..SUSPECT_RUNS).take_while(|_| steps.left() > 0).find_map(|seed| {
+        let start = |seed: u64| {
             let mut world = Concrete::new(seed, &self.setting);
             let keeps = |world: &mut Concrete<'_>| world.random.u64(..2 * SUSPECT_RUNS) + 4 >= seed;
             let mut hints: Vec<_> = suspect.hints.iter().collect();
@@ -99,21 +100,25 @@ impl<'a> Refuter<'a> {
             let given = self.arguments(&mut world, |world, position, lane| {
                 keeps(world).then(|| suspect.arguments[position][lane])
             });
-            self.attempt(&mut world, &given?, &steps)
-        })
+            Some((world, given?))
+        };
+        let mut seeds = (0..SUSPECT_RUNS).take_while(|_| steps.left() > 0);
+        seeds.find_map(|seed| self.smallest(|| start(seed), &steps))
     }
 
     pub fn search(&self) -> Option<Counterexample> {
         let steps = self.steps(STEPS);
-        RUNS.take(0..).take_while(|_| steps.left() > 0).find_map(|seed: u64| {
+        let start = |seed: u64| {
             let mut world = Concrete::new(SUSPECT_RUNS + seed, &self.setting);
             let given = self.arguments(&mut world, |world, _, _| match world.random.u8(..16) {
                 0 if seed >= PLAIN_RUNS => Some(Suspected::Undef),
                 1 if seed >= PLAIN_RUNS => Some(Suspected::Poison),
                 _ => None,
             });
-            self.attempt(&mut world, &given?, &steps)
-        })
+            Some((world, given?))
+        };
+        let mut seeds = RUNS.take(0..).take_while(|_| steps.left() > 0);
+        seeds.find_map(|seed| self.smallest(|| start(seed), &steps))
     }
 
     /// Draws each scalar for which `wish` has nothing, given its parameter and its lane.

@@ -1,9 +1,11 @@
 //! Puts a difference between two runs into words.
 
+use rustc_hash::FxHashMap;
+
 use super::Arguments;
 use super::differences::{Difference, DifferenceKind, Holder};
 use super::run::{Run, Step};
-use crate::llvm::ir::{Opcode, Type, ValueId};
+use crate::llvm::ir::{Opcode, Type, ValueId, name};
 use crate::llvm::refine::concrete::Concrete;
 use crate::llvm::refine::value::{Scalar, Value};
 use crate::llvm::refine::{Counterexample, Side};
@@ -95,6 +97,29 @@ impl Report<'_> {
         values
     }
 
+    /// The first time that a named value of a loop is not what the source's of that name was.
+    fn parting(&self, steps: [&[Step]; 2]) -> Option<String> {
+        let [source, target] = self.sides.map(|side| side.view.function);
+        let mut rounds: FxHashMap<_, Vec<&Step>> = FxHashMap::default();
+        for step in steps[0].iter().filter(|it| !it.value.is_empty()) {
+            rounds.entry(source.name(step.id)).or_default().push(step);
+        }
+        let mut counts: FxHashMap<ValueId, usize> = FxHashMap::default();
+        steps[1].iter().filter(|it| !it.value.is_empty()).find_map(|new| {
+            let (name, count) = (target.name(new.id), counts.entry(new.id).or_default());
+            *count += 1;
+            let all = rounds.get(&name).filter(|all| all.len() > 1)?;
+            let (old, ty) = (all.get(*count - 1)?, target.ty(new.id));
+            let is_comparable = name::number(name.get(1..)?).is_none()
+                && source.ty(old.id) == ty
+                && old.value.iter().all(|it| it.provenance.is_none() && !self.is_poison(it));
+            let [old, new] = [old, new].map(|it| self.show_value(ty, &it.value));
+            (is_comparable && old != new).then(|| {
+                format!("in round {count}, {name} is {old} in the source and {new} in the target")
+            })
+        })
+    }
+
     /// The first instruction of the chain that hands poison on to `at`.
     fn origin_of_poison(&self, mut at: ValueId, steps: &[Step]) -> ValueId {
         let function = self.sides[1].view.function;
@@ -159,6 +184,9 @@ impl Report<'_> {
             reason,
             inputs: source.parameters().zip(given).map(argument).collect(),
             surroundings,
+            parting: self.parting(steps),
+            are_cut: steps
+                .map(|it| it.iter().filter(|it| !it.value.is_empty()).count() > SHOWN_VALUES),
             values: [0, 1].map(|side| self.values(side, steps[side], found)),
         }
     }

@@ -24,11 +24,14 @@ pub struct Probe {
     /// The local objects that `place` may be in, if its origin is not known.
     pub escaped: Locals,
     /// What it finds if nothing has been written there. `None` for a new sample.
-    pub blank: Option<Term>,
+    pub blank: Option<Scalar>,
 }
 
 impl Symbolic<'_> {
     pub(super) fn load_bytes(&mut self, access: &Access) -> Modelled<Value> {
+        if !bytes::are_whole_bytes(access.shape.iter().copied()) {
+            return Err(unmodelled("a load from a part of a byte"));
+        }
         let (role, escaped) = (self.role, self.state.escaped);
         let byte = |offset| {
             let probe = Probe { role, place: access.pointer.after(offset), escaped, blank: None };
@@ -42,9 +45,7 @@ impl Symbolic<'_> {
 
     /// A pointer that is loaded from the bytes of an integer is taken for an `inttoptr`.
     fn with_provenance(&mut self, lane: Scalar) -> Scalar {
-        let is_integer = terms::on_each_case(&lane.object(), &mut |object| {
-            Term::bool(terms::as_number(object) == Some(0))
-        });
+        let is_integer = lane.has_no_object();
         if lane.provenance.is_none() || terms::truth(&is_integer) == Some(false) {
             return lane;
         }
@@ -60,6 +61,15 @@ impl Symbolic<'_> {
     ) -> Modelled<()> {
         if !bytes::are_whole_bytes(access.shape.iter().copied()) {
             return Err(unmodelled("a store to a part of a byte"));
+        }
+        // Its bytes would pass for those of an integer.
+        let is_bare = |it: &Scalar| {
+            let is_elsewhere = terms::test_number(Pred::Ne, &it.bits, 0);
+            it.provenance.is_some()
+                && !self.is_evident(&it.has_no_object(), &terms::not(&is_elsewhere))
+        };
+        if value.iter().any(is_bare) {
+            return Err(unmodelled("a store of a pointer that is based on no object"));
         }
         self.note_access(at, access, Some(value));
         let size = Term::int(access.pointer.bits.width(), access.bytes.into());
@@ -168,7 +178,7 @@ impl Symbolic<'_> {
                 self.byte_in(self.versions[id.0].before, &earlier)?
             }
             Some(Data::Blank) => {
-                probe.blank.clone().unwrap_or_else(|| self.blank(probe.role, 8)).into()
+                probe.blank.clone().unwrap_or_else(|| self.blank(probe.role, 8).into())
             }
             // No event has a negative number.
             None => self.unknown_byte(&Term::int(EVENT_WIDTH, -2 - id.0 as i128), probe),

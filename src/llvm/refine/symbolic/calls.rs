@@ -52,6 +52,7 @@ impl Symbolic<'_> {
             self.role == Role::Source && site.callee.is_some() && in_target < in_source;
         let is_repeatable = is_surplus
             && rights != Rights::ALL
+            && site.stem().is_none()
             && !annotations::has(&site.annotations, 1, "noalias");
         let key = is_repeatable.then(|| {
             let callee = (site.callee.clone(), site.signature.clone(), site.annotations.clone());
@@ -115,8 +116,12 @@ impl Symbolic<'_> {
         };
         let (mut reads, writes) = (reach(|rights| rights.reads), reach(|rights| rights.writes));
         // If it unwinds, the caller sees what it would see after a return.
-        if site.may_unwind() && !reads.has_outside {
-            (reads.has_outside, reads.locals) = (true, self.escaped_heap());
+        if site.may_unwind() {
+            if !reads.has_outside {
+                (reads.has_outside, reads.locals) = (true, self.escaped_heap());
+            }
+            let thrown = pointers(call).filter(|it| site.may_capture(it.0));
+            reads.objects.extend(thrown.map(|it| it.1.object()));
         }
         Callee {
             name: site.callee.clone(),

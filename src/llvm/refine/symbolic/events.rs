@@ -25,6 +25,11 @@ pub enum Kind {
     /// The way into the header of the loop with this number, and the way back to it.
     Loop(usize),
     Iteration(usize),
+    /// The birth or the death of a local object.
+    Lifetime {
+        local: usize,
+        starts: bool,
+    },
 }
 
 /// An event, as either side makes it.
@@ -73,6 +78,8 @@ impl Kind {
             Self::Return => "return",
             Self::Loop(_) => "loop",
             Self::Iteration(_) => "iteration",
+            Self::Lifetime { starts: true, .. } => "start of a lifetime",
+            Self::Lifetime { starts: false, .. } => "end of a lifetime",
         }
     }
 }
@@ -93,11 +100,9 @@ impl Action {
     }
 }
 
-/// That `new` refines `old` where `premise` holds. Any provenance is as good as none.
-pub fn refinement(premise: &Term, old: &Scalar, new: &Scalar) -> Implication {
-    let has_none =
-        terms::on_each_case(&old.object(), &mut |it| Term::bool(terms::as_number(it) == Some(0)));
-    let keeps_object = terms::or(&has_none, &terms::equal(&old.object(), &new.object()));
+/// That `new` refines `old` where `premise` holds. Where `is_loose` does, it may have another object.
+pub fn refinement(premise: &Term, [old, new]: [&Scalar; 2], is_loose: &Term) -> Implication {
+    let keeps_object = terms::or(is_loose, &terms::equal(&old.object(), &new.object()));
     Implication {
         premise: terms::and(premise, &terms::is_value(&old.bits)),
         claim: terms::and(&terms::test(Pred::Eq, &old.bits, &new.bits), &keeps_object),
@@ -177,6 +182,7 @@ impl Symbolic<'_> {
                 action.arguments.iter().for_each(|scalar| self.escape(scalar));
                 (Reach { locals: self.escaped_heap(), ..Reach::everything() }, Reach::default())
             }
+            Kind::Lifetime { .. } => Default::default(),
             _ => (Reach::everything(), Reach::everything()),
         };
         Rc::new(Footprint { reads, writes, escaped: self.state.escaped })
@@ -294,7 +300,17 @@ impl Symbolic<'_> {
             return;
         }
         let pairs = || expected.iter().zip(&action.arguments);
-        let mut parts: Vec<_> = pairs().map(|(old, new)| refinement(premise, old, new)).collect();
+        // In the place of null or `undef`, any object is as good as none.
+        let refined = |(old, new): (&Scalar, &Scalar)| {
+            let is_loose = match self.has_free_choices(std::slice::from_ref(old)) {
+                true => old.has_no_object(),
+                false => {
+                    terms::and(&old.has_no_object(), &terms::test_number(Pred::Eq, &old.bits, 0))
+                }
+            };
+            refinement(premise, [old, new], &is_loose)
+        };
+        let mut parts: Vec<_> = pairs().map(refined).collect();
         self.goals.push(Goal { at, parts, doubt: format!("the values of this {word} may differ") });
         if must_be_same {
             let is_fixed = Term::bool(!self.has_free_choices(expected));

@@ -14,6 +14,7 @@ mod bytewise;
 mod calls;
 mod events;
 mod floats;
+mod lifetimes;
 mod objects;
 mod reads;
 mod state;
@@ -83,6 +84,7 @@ pub struct Symbolic<'a> {
     has_indirect_calls: bool,
     /// Whether the target's header may forbid an access or a value that the source does not have.
     has_opaque_promises: bool,
+    target_shows_lifetimes: bool,
     /// Where each claim of the source is required.
     required: FxHashMap<Canonical, Term>,
     summaries: FxHashMap<Canonical, Input>,
@@ -126,6 +128,8 @@ impl<'a> Symbolic<'a> {
             is_big_endian: module.layout().is_some_and(|layout| layout.is_big_endian),
             has_indirect_calls: sides.iter().any(is_indirect),
             has_opaque_promises: !sides[1].annotations.iter().all(|it| it.is_harmless()),
+            target_shows_lifetimes: insight == Insight::Lifetimes
+                && lifetimes::shows_lifetimes(sides[1]),
             required: FxHashMap::default(),
             summaries: FxHashMap::default(),
             readings: FxHashMap::default(),
@@ -331,12 +335,12 @@ impl World for Symbolic<'_> {
         self.liveness(&provenance.object)
     }
 
-    fn set_live(&mut self, pointer: &Scalar, is_live: bool) -> Modelled<()> {
-        self.mark_lifetime(pointer, is_live)
+    fn set_live(&mut self, at: ValueId, pointer: &Scalar, is_live: bool) -> Modelled<()> {
+        self.mark_lifetime(at, pointer, is_live)
     }
 
     fn free(&mut self, at: ValueId, pointer: &Scalar) -> Modelled<bool> {
-        Ok(self.free_local(at, pointer))
+        self.free_local(at, pointer)
     }
 
     fn load(&mut self, at: ValueId, access: Access) -> Modelled<Value> {

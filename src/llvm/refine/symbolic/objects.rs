@@ -25,6 +25,8 @@ pub struct Local {
     pub pointer: Scalar,
     /// Whether both sides have it.
     pub is_shared: bool,
+    /// For each side, whether its births and deaths are events.
+    pub is_ordered: [bool; 2],
     object: Object,
     role: Role,
     reached: Term,
@@ -163,6 +165,10 @@ impl Symbolic<'_> {
             Some(index) => self.share(at, index, &object),
             None => self.new_local(object)?,
         };
+        self.locals[index].is_ordered[self.role as usize] = self.is_ordered(at);
+        if self.is_on_heap(index) {
+            self.order_lifetime(at, index, true)?;
+        }
         let pointer = self.locals[index].pointer.clone();
         if self.insight >= Insight::Bytes {
             self.state
@@ -233,7 +239,14 @@ impl Symbolic<'_> {
             self.assume(terms::any(start));
         }
         let (role, reached) = (self.role, self.reached.clone());
-        self.locals.push(Local { pointer, is_shared: false, object, role, reached });
+        self.locals.push(Local {
+            pointer,
+            is_shared: false,
+            is_ordered: [false; 2],
+            object,
+            role,
+            reached,
+        });
         Ok(self.locals.len() - 1)
     }
 
@@ -246,7 +259,14 @@ impl Symbolic<'_> {
         let kind = ObjectKind::Heap { is_zeroed: false };
         let object = Object { name: String::new(), size, align: 1, kind };
         let (pointer, role, reached) = (pointer.clone(), self.role, self.reached.clone());
-        self.locals.push(Local { pointer, is_shared: true, object, role, reached });
+        self.locals.push(Local {
+            pointer,
+            is_shared: true,
+            is_ordered: [true; 2],
+            object,
+            role,
+            reached,
+        });
     }
 
     /// Which object an integer gives access to depends only on that integer, and on the last event.
@@ -322,28 +342,35 @@ impl Symbolic<'_> {
         }
     }
 
-    pub(super) fn mark_lifetime(&mut self, pointer: &Scalar, is_live: bool) -> Modelled<()> {
+    pub(super) fn mark_lifetime(
+        &mut self,
+        at: ValueId,
+        pointer: &Scalar,
+        is_live: bool,
+    ) -> Modelled<()> {
         let local = self.local_index(&pointer.object()).ok_or("a lifetime marker has no object")?;
+        self.order_lifetime(at, local, is_live)?;
         self.state.set_live(local, Term::bool(is_live));
         self.overwrite(pointer, None, Some(Data::Blank))
     }
 
     /// Frees null, or a heap object that nothing else knows of. Gives `false` for any other pointer.
-    pub(super) fn free_local(&mut self, at: ValueId, pointer: &Scalar) -> bool {
+    pub(super) fn free_local(&mut self, at: ValueId, pointer: &Scalar) -> Modelled<bool> {
         let is_null = terms::test_number(Pred::Eq, pointer.address(), 0);
         let local = self.local_index(&pointer.object()).filter(|&it| self.is_on_heap(it));
         let (Some(local), Some(object)) = (local, &pointer.provenance) else {
-            return terms::truth(&is_null) == Some(true);
+            return Ok(terms::truth(&is_null) == Some(true));
         };
         if self.state.escaped.has(local) {
-            return false;
+            return Ok(false);
         }
         let is_start = terms::test(Pred::Eq, pointer.address(), &object.start);
         let was_live = self.state.is_live(local);
         let may_free = terms::or(&is_null, &terms::and(&is_start, &was_live));
         self.require(at, may_free, "frees what is no live allocation");
+        self.order_lifetime(at, local, false)?;
         self.state.set_live(local, terms::and(&is_null, &was_live));
         self.repeatable.clear();
-        true
+        Ok(true)
     }
 }

@@ -161,10 +161,11 @@ impl Symbolic<'_> {
             let new = self.byte_in(self.state.memory, &probe)?;
             // Where the source has written nothing, it can hold what the target does.
             let copy = terms::apply(Op::Freeze, Flags::NONE, 8, &[&new.bits, &Term::int(8, 0)]);
-            let blank = Some(self.unless_blank_is_poison(&copy));
+            let blank = Some(new.with_bits(self.unless_blank_is_poison(&copy)));
             let old = self.byte_in(source.memory, &Probe { role: Role::Source, blank, ..probe })?;
             if old != new {
-                parts.push(refinement(&terms::and(premise, &matters), &old, &new));
+                let premise = terms::and(premise, &matters);
+                parts.push(refinement(&premise, [&old, &new], &Term::bool(false)));
             }
         }
         self.goals.push(Goal { at, parts, doubt: "the memory may differ".into() });
