@@ -204,9 +204,9 @@ fn constants_follow_edits_of_types_and_of_the_layout() {
         found.into_iter().flatten().filter_map(|it| it.fix).collect::<Vec<_>>()
     };
     assert_eq!(after("", ""), ["Replace with `2`"]);
-    assert_eq!(after("{ i8 }", "{ i64 }"), ["Replace with `12`"]);
-    assert_eq!(after("", "target datalayout = \"i64:64\"\n"), ["Replace with `16`"]);
-    assert_eq!(after("{ i64 }", "opaque"), [""; 0]);
+    assert_eq!(after("{ i8 }", "{ i32 }"), ["Replace with `8`"]);
+    assert_eq!(after("", "target datalayout = \"i32:64\"\n"), ["Replace with `16`"]);
+    assert_eq!(after("{ i32 }", "opaque"), [""; 0]);
     assert_eq!(after("extern_weak", "external"), ["Replace with `false`"]);
 }
 

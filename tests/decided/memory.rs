@@ -52,6 +52,10 @@ fn an_object_that_escapes_may_be_written_by_anything() {
         assert_eq!(reloaded("ptr %r", &local.replace("keeps_out", "any"), between), None);
         assert_eq!(reloaded("ptr noalias %p, ptr %r", "store ptr %p, ptr %r", between), None);
     }
+    // The call may wait for a thread that was given the pointer.
+    let (apart, handed_on) = ("ptr noalias %p, ptr %r", "call void @any(ptr %p)");
+    assert_eq!(reloaded(apart, handed_on, "call void @fills(ptr %r)"), None);
+    assert_eq!(reloaded(apart, handed_on, "call void @fills(ptr %r) nosync"), Some(true));
 }
 
 #[test]

@@ -97,6 +97,7 @@ fn allocas_differ_within_their_bounds() {
             ("i64 3", "i64 4"),
             ("i64 3", "i64 -4"),
             ("alloca i32", "alloca {}"),
+            ("alloca i32", "alloca inalloca i32"),
             ("%in, %b", "%in, %p"),
         ],
     );

@@ -199,3 +199,15 @@ fn integer_literals_wrap_and_may_be_hexadecimal() {
         assert_eq!(LLVM.codes(&text), ["compare-always-true"], "{a}");
     }
 }
+
+#[test]
+fn a_call_through_a_named_function_type_may_take_no_number() {
+    let text = |ty: &str| {
+        format!(
+            "%F = type void ()\ndeclare void @g()\ndefine i1 @f(i32 %x) {{\n  call {ty} @g()
+  and i32 %x, 1\n  or i32 %x, 8\n  %c = icmp ult i32 %2, 2\n  ret i1 %c\n}}\n"
+        )
+    };
+    assert_eq!(LLVM.fix(&text("%F")), text("%F"));
+    assert!(LLVM.fix(&text("void")).contains("ret i1 false"));
+}

@@ -23,7 +23,8 @@ use std::sync::Arc;
 
 use super::Facts;
 use crate::llvm::ir::{
-    Attribute, BlockId, Detail, Global, GlobalKind, Linkage, Opcode, Type, UnnamedAddr, ValueId,
+    Attribute, BlockId, Detail, Flags, Global, GlobalKind, Linkage, Opcode, Type, UnnamedAddr,
+    ValueId,
 };
 use crate::prove::Cap;
 
@@ -85,6 +86,9 @@ impl Facts<'_> {
                 else {
                     return None;
                 };
+                if instruction.flags.has(Flags::INALLOCA) {
+                    return None;
+                }
                 let count =
                     function.operands(value).first().map_or(Some(1), |&it| function.int(it));
                 let bytes =

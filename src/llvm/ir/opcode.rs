@@ -290,6 +290,8 @@ impl Flags {
     pub const NOUNDEF: Self = Self(1 << 12);
     /// `!invariant.load` is attached.
     pub const INVARIANT_LOAD: Self = Self(1 << 13);
+    /// The `alloca` holds the arguments of a call, which frees it.
+    pub const INALLOCA: Self = Self(1 << 14);
 
     const WORDS: [&str; 8] =
         ["inbounds", "nusw", "nuw", "nsw", "exact", "disjoint", "nneg", "samesign"];

@@ -282,7 +282,10 @@ impl Parser<'_> {
     fn effect(&mut self, it: &mut Reading) -> Parsed<Type> {
         let ty = match it.opcode {
             Opcode::Alloca => {
-                while self.eat_word("inalloca") || self.eat_word("swifterror") {}
+                if self.eat_word("inalloca") {
+                    it.flags |= Flags::INALLOCA;
+                }
+                self.eat_word("swifterror");
                 it.detail = Detail::Memory { ty: self.ty()?, align: 0 };
                 if self.has_more() {
                     self.typed_operand()?;

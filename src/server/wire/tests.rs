@@ -130,13 +130,19 @@ async fn many_slow_requests_can_be_cancelled_and_their_workers_stop() {
     let mut editor = Editor::start().await;
     for id in 1..=10 {
         editor.send(json!({"id": id, "method": "forever"})).await;
+    }
+    // So many have a thread on any machine. The others may still wait for their turn.
+    let mut running = 5;
+    for _ in 0..running {
         assert_eq!(editor.events.recv().await, Some("began"));
     }
     for id in 1..=10 {
         editor.send(json!({"method": "$/cancelRequest", "params": {"id": id}})).await;
         let answer = editor.receive().await;
         assert_eq!((&answer["id"], &answer["error"]["code"]), (&json!(id), &json!(-32800)));
-        assert_eq!(editor.events.recv().await, Some("stopped"));
+    }
+    while running > 0 {
+        running += if editor.events.recv().await.unwrap() == "began" { 1 } else { -1 };
     }
 }
 

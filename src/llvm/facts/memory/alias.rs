@@ -54,8 +54,7 @@ impl Facts<'_> {
             return false;
         }
         // A call that waits for another thread lets that one's writes be seen.
-        let is_alone = attributes.has(Attribute::NoAcquire) || self.is_noalias(root);
-        if attributes.has(Attribute::WritesOnlyArguments) && is_alone {
+        if attributes.has(Attribute::WritesOnlyArguments) && attributes.has(Attribute::NoAcquire) {
             // A named type may stand for a pointer.
             let is_number = |it| matches!(function.ty(it).scalar(), Type::Int(_) | Type::Float(_));
             let mut pointers = function.arguments(call).iter().filter(|&&it| !is_number(it));

@@ -12,6 +12,7 @@ macro_rules! named {
     };
     ($inputs:literal inputs, $payload:expr) => {
         Grammar {
+            syntax: &[Unless(Kind::Open(b'(')), Dictionary, INS, OUTS, Dictionary, RESULTS],
             attributes: &[CAST],
             meaning: |record| linalg::elementwise(record, $inputs, $payload),
             ..NAMED
