@@ -54,8 +54,11 @@ fn an_object_that_escapes_may_be_written_by_anything() {
     }
     // The call may wait for a thread that was given the pointer.
     let (apart, handed_on) = ("ptr noalias %p, ptr %r", "call void @any(ptr %p)");
-    assert_eq!(reloaded(apart, handed_on, "call void @fills(ptr %r)"), None);
-    assert_eq!(reloaded(apart, handed_on, "call void @fills(ptr %r) nosync"), Some(true));
+    assert_eq!(
+        reloaded(apart, handed_on, "call void @any(ptr %r) memory(argmem: readwrite)"),
+        None
+    );
+    assert_eq!(reloaded(apart, handed_on, "call void @fills(ptr %r)"), Some(true));
 }
 
 #[test]

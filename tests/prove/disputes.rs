@@ -106,3 +106,14 @@ fn an_exposed_address_is_more_than_an_address() {
     expect_unknown("ptrtoaddr", &pair("i64 @f(ptr %p)", &cast("ptrtoint"), &cast("ptrtoaddr")));
     expect("proved", &pair("i64 @f(ptr %p)", &cast("ptrtoaddr"), &cast("ptrtoaddr")));
 }
+
+#[test]
+fn a_fixed_point_product_that_does_not_fit_is_undefined_or_poison() {
+    let text = |factor: u32| {
+        let product = format!("%m = call i8 @llvm.smul.fix.i8(i8 {factor}, i8 {factor}, i32 0)");
+        pair("i8 @f()", "ret i8 0", &format!("{product}; ret i8 0"))
+            + "declare i8 @llvm.smul.fix.i8(i8, i8, i32)\n"
+    };
+    expect("proved", &text(11));
+    expect("unknown", &text(12));
+}

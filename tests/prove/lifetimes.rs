@@ -19,6 +19,10 @@ fn a_free_may_pass_an_allocation_only_if_no_address_is_seen() {
     };
     expect("unknown", &text("%a"));
     expect("proved", &text("null"));
+    let moved = "%c = getelementptr i8, ptr %a, i64 4096; %d = getelementptr i8, ptr %b, i64 4096;
+        %s = icmp eq ptr null, %c; %t = icmp eq ptr null, %d; %r = and i1 %s, %t";
+    let text = text("null").replace("%r = icmp eq ptr null, %b", &moved.replace(';', "\n"));
+    expect("unknown", &text);
 }
 
 #[test]
@@ -36,4 +40,23 @@ fn lifetimes_that_overlap_stay_so_where_a_callee_sees_the_addresses() {
     let text = |middle| pair("void @f()", &source, &body(middle, "store i8 2, ptr %b")) + DECLARED;
     expect("proved", &text([start, end]));
     expect_unknown("lifetime", &text([end, start]));
+}
+
+#[test]
+fn an_alloca_may_not_move_past_the_end_of_another_whose_address_is_seen() {
+    let text = |place: usize| {
+        let body = |place: usize| {
+            let mut lines = vec![
+                "%a = alloca i8",
+                "call void @llvm.lifetime.start.p0(ptr %a); call void @llvm.lifetime.end.p0(ptr %a)",
+                "%x = ptrtoint ptr %a to i64; %y = ptrtoint ptr %b to i64; %r = icmp eq i64 %x, %y",
+                "ret i1 %r",
+            ];
+            lines.insert(place, "%b = alloca i16");
+            lines.join(";")
+        };
+        pair("i1 @f()", &body(1), &body(place)) + DECLARED
+    };
+    expect("proved", &text(0));
+    expect("unknown", &text(2));
 }

@@ -91,3 +91,33 @@ fn a_counterexample_is_small_and_names_the_round_in_which_the_sides_part() {
     let output = String::from_utf8(output).unwrap();
     assert!(output.contains("in round 9, %v is 0 in the source and 8 in the target"), "{output}");
 }
+
+#[test]
+fn a_counter_that_is_not_negative_in_the_target_may_be_in_the_source() {
+    let body = |start: i32| {
+        format!(
+            "entry: br label %loop; loop: %i = phi i32 [{start}, %entry], [%next, %loop];
+            %next = add nsw i32 %i, 1; %more = icmp samesign ult i32 %i, -1;
+            br i1 %more, label %loop, label %done; done: ret i32 %i"
+        )
+    };
+    expect("refuted", &text(&body(-3), &body(0).replace("samesign ult", "slt")));
+}
+
+#[test]
+fn the_lanes_of_a_phi_may_share_one_undef() {
+    let text = |start: &str| {
+        let body = |result: &str| {
+            format!(
+                "entry: %u = zext i8 undef to i16; %w = mul i16 %u, 257; %v = {start};
+                br label %loop; loop: %p = phi <2 x i8> [%v, %entry], [%p, %loop];
+                %c = call i1 @more(); br i1 %c, label %loop, label %done;
+                done: %s = shufflevector <2 x i8> %p, <2 x i8> %p, <2 x i32> <i32 0, i32 3>;
+                ret <2 x i8> {result}"
+            )
+        };
+        pair("<2 x i8> @f()", &body("%p"), &body("%s")) + "declare i1 @more()\n"
+    };
+    expect("proved", &text("add <2 x i8> undef, splat (i8 1)"));
+    assert_ne!(crate::verdicts(&text("bitcast i16 %w to <2 x i8>"))[0]["verdict"], "proved");
+}

@@ -214,3 +214,19 @@ fn the_padding_after_a_zero_member_is_not_known() {
     expect("proved", &text(0));
     expect("unknown", &text(1));
 }
+
+#[test]
+fn what_is_frozen_cannot_follow_what_is_then_read_with_it() {
+    let text = |read: &str| {
+        let source = format!(
+            "%f = freeze i1 poison; %z = zext i1 %f to i64; %q = getelementptr i8, ptr %p, i64 %z;
+            %v = {read}; %t = trunc i8 %v to i1; %r = xor i1 %f, %t; ret i1 %r"
+        );
+        pair("i1 @f(ptr noundef %p)", &source, "ret i1 false")
+            + "declare noundef i8 @pure(i1) memory(none) nounwind willreturn\n!0 = !{}\n"
+    };
+    expect("proved", &text("load i8, ptr %p, !noundef !0"));
+    for read in ["load i8, ptr %q, !noundef !0", "call i8 @pure(i1 %f)"] {
+        assert_ne!(verdicts(&text(read))[0]["verdict"], "proved", "{read}");
+    }
+}

@@ -158,6 +158,14 @@ impl Choices {
         replaced
     }
 
+    /// Whether two of its scalars hold one sample, so that its set is no product of theirs.
+    pub fn has_linked_scalars(&self, role: Role, value: &[Scalar]) -> bool {
+        let mut seen = FxHashSet::default();
+        let mut made = value.iter().flat_map(|scalar| self.among(role, scalar.terms()));
+        value.len() > 1
+            && made.any(|var| self.made[&var].frozen_after.is_none() && !seen.insert(var))
+    }
+
     fn note_second_look(&mut self, choice: &Choice) {
         self.target_sees_undef |= choice.role == Role::Target && choice.origin.is_some();
     }

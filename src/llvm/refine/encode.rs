@@ -122,12 +122,14 @@ impl<'a> Encoder<'a, '_> {
     }
 
     /// The hypothesis takes a phi that is never `undef` for one number, so the source picks one.
-    fn passed_on(&mut self, value: Value, may_be_undef: bool) -> Value {
+    fn passed_on(&mut self, value: Value, may_be_undef: bool) -> Modelled<Value> {
+        let choices = &mut self.machine.world.choices;
         match self.machine.role {
-            Role::Source if !may_be_undef => {
-                self.machine.world.choices.member(Role::Source, &value)
+            Role::Source if !may_be_undef => Ok(choices.member(Role::Source, &value)),
+            Role::Target if may_be_undef && choices.has_linked_scalars(Role::Target, &value) => {
+                Err("the lanes of a phi may share one `undef`".into())
             }
-            _ => value,
+            _ => Ok(value),
         }
     }
 
@@ -144,7 +146,7 @@ impl<'a> Encoder<'a, '_> {
             let first = phis.remove(&it.phis[role as usize]).ok_or("a phi has no value")?;
             paired.push((it.phis[role as usize], first.len()));
             action.results.extend(first.iter().map(|scalar| (scalar.ty(), it.may_be_undef)));
-            action.arguments.extend(self.passed_on(first, it.may_be_undef));
+            action.arguments.extend(self.passed_on(first, it.may_be_undef)?);
         }
         // Of a phi without a counterpart, nothing is known.
         let world = &mut *self.machine.world;
@@ -172,7 +174,7 @@ impl<'a> Encoder<'a, '_> {
         action.annotations = self.machine.side.attachments(branch)?;
         for it in &pair.phis {
             let next = self.machine.incoming(it.phis[self.machine.role as usize], latch)?;
-            action.arguments.extend(self.passed_on(next, it.may_be_undef));
+            action.arguments.extend(self.passed_on(next, it.may_be_undef)?);
         }
         self.machine.world.act(branch, action).map(drop)
     }

@@ -13,7 +13,8 @@ pub struct PhiPair {
     pub phis: [ValueId; 2],
     /// Of the source's. The target's must refine that, so it is `undef` at most in place of poison.
     pub may_be_undef: bool,
-    /// Whether the target's is poison or not negative. Unlike the rest, this is no guess.
+    /// Whether the target's is poison or not negative. Unlike the rest, this is no guess. The source's
+    /// starts so too, or else what is assumed of both could hide that they start apart.
     pub counts_up: bool,
 }
 
@@ -61,7 +62,7 @@ pub fn correspond(source: &Side<'_>, target: &Side<'_>) -> Modelled<Vec<LoopPair
         let with_undef = |phis: [ValueId; 2]| PhiPair {
             phis,
             may_be_undef: may_be_undef(source, phis[0]),
-            counts_up: counts_up(target.view.function, phis[1]),
+            counts_up: counts_up(target.view.function, phis[1]) && starts_natural(source, phis[0]),
         };
         LoopPair { headers, phis: phis.into_iter().map(with_undef).collect() }
     };
@@ -100,12 +101,19 @@ fn may_be_undef(side: &Side<'_>, value: ValueId) -> bool {
     false
 }
 
+fn is_natural(function: &Function, value: ValueId) -> bool {
+    function.constant(value).and_then(|it| it.to_bits()).is_some_and(|it| !it.is_negative())
+}
+
+fn starts_natural(side: &Side<'_>, phi: ValueId) -> bool {
+    let function = side.view.function;
+    let is_latch = |block| side.view.flow.dominates(function[phi].block, block);
+    function.incoming(phi).all(|(value, from)| is_latch(from) || is_natural(function, value))
+}
+
 /// Whether a phi only takes numbers that are not negative, and adds such to itself under `nsw`.
 fn counts_up(function: &Function, phi: ValueId) -> bool {
-    let is_natural = |value| {
-        let number = function.constant(value).and_then(|it| it.to_bits());
-        number.is_some_and(|it| !it.is_negative())
-    };
+    let is_natural = |value| is_natural(function, value);
     let is_step = |value| {
         function
             .instruction(value)

@@ -33,6 +33,8 @@ pub enum Dispute {
     PunningIsPoison,
     /// A fixed-point product is rounded either way, or always down.
     RoundsEitherWay,
+    /// A fixed-point product that does not fit is undefined behaviour, or poison.
+    OverflowIsUndefined,
 }
 
 /// A load or a store of a scalar or a vector, whose address is well defined.

@@ -123,10 +123,14 @@ impl<W: World> Machine<'_, W> {
         let step = terms::all([is_inexact, may_rise, self.unspecified(1)]);
         let rounded =
             terms::binary(BinOp::Add, &down, &terms::resize(&step, Sign::Unsigned, 2 * width));
-        Some(match saturates {
-            true => terms::saturate(&rounded, sign, sign, width).into(),
-            false => terms::apply(Op::Trunc, Flags::no_wrap(sign), width, &[&rounded]).into(),
-        })
+        if saturates {
+            return Some(terms::saturate(&rounded, sign, sign, width).into());
+        }
+        let result = terms::apply(Op::Trunc, Flags::no_wrap(sign), width, &[&rounded]);
+        let must_fit = self.world.reads_loosely(Dispute::OverflowIsUndefined);
+        let must_fit = terms::and(&must_fit, &terms::is_value(&rounded));
+        self.require(terms::implies(&must_fit, &terms::is_value(&result)), "overflows a product");
+        Some(result.into())
     }
 
     /// A number that the implementation chooses, once for all its uses.

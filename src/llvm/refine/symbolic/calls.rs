@@ -71,6 +71,7 @@ impl Symbolic<'_> {
         action.results = call.result.iter().map(|&ty| (ty, true)).collect();
         let results =
             if is_surplus && (in_target == 0 || !site.is_result_used) && self.is_unnoticed(call) {
+                self.has_unnoticed_calls = true;
                 for (_, pointer) in pointers(call).filter(|it| site.rights_on(it.0).writes) {
                     self.overwrite(pointer, None, None)?;
                 }

@@ -17,7 +17,12 @@ fn hides_address(side: &Side<'_>, user: ValueId, pointer: ValueId) -> bool {
     match function[user].opcode {
         Opcode::Load => true,
         Opcode::Store => function.operands(user)[0] != pointer,
-        Opcode::ICmp => function.operands(user).iter().any(is_null),
+        // A pointer that has moved is null for one address of its object.
+        Opcode::ICmp => {
+            matches!(function.opcode(pointer), Some(Opcode::Alloca | Opcode::Call))
+                && function[user].predicate().is_some_and(|it| it.sign().is_none())
+                && function.operands(user).iter().any(is_null)
+        }
         Opcode::Call => side.call_site(user).is_ok_and(|site| {
             let mut uses =
                 function.arguments(user).iter().enumerate().filter(|it| *it.1 == pointer);

@@ -82,6 +82,7 @@ pub struct Symbolic<'a> {
     steps: Steps,
     is_big_endian: bool,
     has_indirect_calls: bool,
+    has_unnoticed_calls: bool,
     /// Whether the target's header may forbid an access or a value that the source does not have.
     has_opaque_promises: bool,
     target_shows_lifetimes: bool,
@@ -127,9 +128,9 @@ impl<'a> Symbolic<'a> {
             steps: Steps::new("following the bytes of a pair", module.context.budget(), BYTE_STEPS),
             is_big_endian: module.layout().is_some_and(|layout| layout.is_big_endian),
             has_indirect_calls: sides.iter().any(is_indirect),
+            has_unnoticed_calls: false,
             has_opaque_promises: !sides[1].annotations.iter().all(|it| it.is_harmless()),
-            target_shows_lifetimes: insight == Insight::Lifetimes
-                && lifetimes::shows_lifetimes(sides[1]),
+            target_shows_lifetimes: lifetimes::shows_lifetimes(sides[1]),
             required: FxHashMap::default(),
             summaries: FxHashMap::default(),
             readings: FxHashMap::default(),
@@ -162,9 +163,14 @@ impl<'a> Symbolic<'a> {
         !self.floats.is_empty()
     }
 
-    /// Whether all that comes from outside is there from the start.
+    /// Whether all that comes from outside is there from the start, whatever the source chooses.
     pub fn is_closed(&self) -> bool {
-        self.floats.is_empty() && self.events.iter().all(|event| event.action.kind == Kind::Return)
+        let places = self.reads.values().flatten().flat_map(|read| read.place.terms());
+        let asked = places.chain(self.locals.iter().map(|local| &local.object.size));
+        self.floats.is_empty()
+            && !self.has_unnoticed_calls
+            && self.events.iter().all(|event| event.action.kind == Kind::Return)
+            && self.choices.among(Role::Source, asked).is_empty()
     }
 
     /// The values that the source returns, each with the condition that it does.

@@ -27,7 +27,7 @@ pub struct Local {
     pub is_shared: bool,
     /// For each side, whether its births and deaths are events.
     pub is_ordered: [bool; 2],
-    object: Object,
+    pub object: Object,
     role: Role,
     reached: Term,
 }
@@ -166,7 +166,9 @@ impl Symbolic<'_> {
             None => self.new_local(object)?,
         };
         self.locals[index].is_ordered[self.role as usize] = self.is_ordered(at);
-        if self.is_on_heap(index) {
+        // The `alloca`s that come before all events are born together.
+        let is_late = !starts_dead && terms::as_number(&self.state.last_event) != Some(0);
+        if self.is_on_heap(index) || is_late {
             self.order_lifetime(at, index, true)?;
         }
         let pointer = self.locals[index].pointer.clone();

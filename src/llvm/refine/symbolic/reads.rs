@@ -26,7 +26,7 @@ pub enum Subject {
 pub struct Read {
     role: Role,
     after: Term,
-    place: Scalar,
+    pub place: Scalar,
     /// Its value is that of the first case whose condition holds. The last case is its own.
     cases: Vec<(Term, Vec<Input>)>,
 }
