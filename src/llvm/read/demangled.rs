@@ -73,7 +73,7 @@ pub fn is_bare_comdat(line: &[u8]) -> bool {
     line.trim_ascii_end().strip_suffix(b" = comdat any").is_some_and(|name| {
         ["(", "<", "::", " for "].iter().any(|part| holds(name, part))
             && !["$", ";", "/*"].iter().any(|part| holds(name, part))
-            && memchr_iter(b'"', name).count() % 2 == 0
+            && memchr_iter(b'"', name).count().is_multiple_of(2)
     })
 }
 
