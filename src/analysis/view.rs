@@ -1,5 +1,6 @@
 //! A version as one job sees it, and the rule for when an item's analysis still holds.
 
+use std::cmp::Reverse;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::ops::Range;
 use std::sync::Arc;
@@ -17,6 +18,9 @@ use crate::prove::{Budget, Cancel};
 use crate::query::Memo;
 use crate::report::{Place, TokenKind};
 use crate::text::Span;
+
+/// Items of fewer bytes are analysed in the order of the text.
+const SMALL_ITEM_BYTES: usize = 4096;
 
 pub struct View<'a, L: Language> {
     pub version: &'a Version<L>,
@@ -59,14 +63,18 @@ impl<'a, L: Language> View<'a, L> {
     ) -> Vec<Analysed<L>> {
         let known: Vec<_> = items.clone().map(|index| self.known_analysis(index)).collect();
         let stale = items.zip(&known).filter(|(_, known)| known.is_none());
-        let stale: Vec<usize> = stale.map(|(index, _)| index).collect();
+        let mut stale: Vec<_> = stale.map(|(index, _)| index).enumerate().collect();
+        // A large item that began last would leave the other cores idle.
+        let size = |index: usize| self.version.items[index].text.len() / SMALL_ITEM_BYTES;
+        stale.sort_by_key(|&(_, index)| Reverse(size(index)));
         let done = AtomicUsize::new(0);
-        let mut fresh = parallel::map(&stale, |&index| {
+        let mut fresh = parallel::map(&stale, |&(position, index)| {
             let analysis = self.analyse(index);
             progress(done.fetch_add(1, Ordering::Relaxed) + 1, stale.len());
-            analysis
-        })
-        .into_iter();
+            (position, analysis)
+        });
+        fresh.sort_by_key(|&(position, _)| position);
+        let mut fresh = fresh.into_iter().map(|(_, analysis)| analysis);
         known.into_iter().filter_map(|analysis| analysis.or_else(|| fresh.next())).collect()
     }
 

@@ -43,6 +43,18 @@ fn a_search_stays_between_its_ends() {
 }
 
 #[test]
+fn a_check_that_returns_early_is_decided_like_one_that_panics() {
+    let body = checked_loop(
+        "%lo = phi i64 [0, %entry], [%lo.next, %body] | %hi = phi i64 [%len, %entry], [%hi.next, %body]",
+        "br label %check | check: | %q = icmp ult i64 %lo, %len",
+        "%up = add i64 %lo, 1 | %down = add i64 %hi, -1 | %lo.next = select i1 %t, i64 %up, i64 %lo
+        %hi.next = select i1 %t, i64 %hi, i64 %down | %more = icmp ult i64 %lo.next, %hi.next",
+    );
+    let body = body.replace("unreachable", "br label %end");
+    decides(PARAMETERS, &body, true, &[("[%len,", "[%other,")]);
+}
+
+#[test]
 fn one_counter_is_the_sum_of_two() {
     let body = checked_loop(
         "%i = phi i64 [0, %entry], [%i.next, %body] | %j = phi i64 [0, %entry], [%j.next, %body]

@@ -4,7 +4,7 @@
 use smallvec::{SmallVec, smallvec};
 
 use super::induction::{Induction, Invariants};
-use super::invariants::Houdini;
+use super::invariants::{Effort, Houdini};
 use super::roles;
 use super::samples::Samples;
 use crate::llvm::checker::{self, Hints, Proved};
@@ -102,15 +102,18 @@ fn by_joint_invariants(
 ) -> Option<Outcome> {
     let (facts, compare) = (question.lowering.facts, question.lowering.place());
     let is_promising = samples.is_none_or(|samples| samples.is_steady(compare));
-    let results = match roles::check(facts.view, compare) {
-        Some(check) => &[check.passing][..],
-        None if roles::leaves_loop_early(facts.view, compare) && is_promising => &[true, false],
+    let (results, effort) = match roles::check(facts.view, compare) {
+        Some(check) => (&[check.passing][..], Effort::Thorough),
+        None if roles::leaves_loop_early(facts.view, compare) && is_promising => {
+            (&[true, false][..], Effort::Brief)
+        }
         None => return None,
     };
     if reads_in_its_loop(&question) {
         return None;
     }
-    let invariants = Some(houdini.invariants(&question.lowering)).filter(|it| !it.is_empty())?;
+    let invariants =
+        Some(houdini.invariants(&question.lowering, effort)).filter(|it| !it.is_empty())?;
     question.gather(Reach::Thorough, &mut [&mut Invariants(invariants)]);
     let goals =
         results.iter().map(|&result| if result { lanes[0].clone() } else { lanes[0].not() });

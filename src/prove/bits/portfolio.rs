@@ -32,6 +32,11 @@ pub enum Tactic {
 /// The gates of a circuit under the default budget.
 const GATES: u64 = 60_000;
 
+/// What it costs to begin an attempt, in its own steps. Each begins anew, so one that would spend
+/// less than this gives way to a larger one.
+const LINEAR_STEPS_PER_NODE: u64 = 10;
+const SAT_STEPS_PER_GATE: u64 = 6;
+
 const FOR_ARITHMETIC: &[Tactic] = &[
     Tactic::Exhaust(4_000),
     Tactic::Linear(8_000),
@@ -124,20 +129,19 @@ impl Portfolio<'_> {
             return Verdict::Unknown(GaveUp::OutOfBudget.log("a goal that ranges leave open"));
         }
         let mut blasted = None;
-        let mut is_beyond_linear = false;
-        for &tactic in schedule {
+        let mut linear_tried = 0;
+        for (position, &tactic) in schedule.iter().enumerate() {
             let outcome = match tactic {
                 Tactic::Samples(rounds) => {
                     let found = (self.hunt)(self.budget.scale(rounds) as u32);
                     found.filter(self.confirms).map_or(GAVE_UP, Verdict::Refuted)
                 }
-                Tactic::Linear(_) if is_beyond_linear => continue,
-                Tactic::Linear(steps) => linear::decide(
-                    self.graph,
-                    ranges,
-                    self.steps("linear reasoning", steps),
-                    self.confirms,
-                ),
+                Tactic::Linear(steps) if steps <= linear_tried => continue,
+                Tactic::Linear(_) => {
+                    linear_tried = self.linear_steps(ranges, &schedule[position..]);
+                    let steps = self.steps("linear reasoning", linear_tried);
+                    linear::decide(self.graph, ranges, steps, self.confirms)
+                }
                 Tactic::SplitOnAmount(cases) => {
                     self.split_on_amount(ranges, self.budget.scale(cases))
                 }
@@ -150,13 +154,20 @@ impl Portfolio<'_> {
                     let steps = self.steps("a decision diagram", steps);
                     self.on_circuit(ranges, &mut blasted, diagram::decide, &steps)
                 }
+                Tactic::Sat(steps)
+                    if let Some(Some(blasted)) = &blasted
+                        && self.is_sat_futile(blasted, steps, &schedule[position + 1..]) =>
+                {
+                    continue;
+                }
                 Tactic::Sat(steps) => {
                     let steps = self.steps("the SAT solver", steps);
                     self.on_circuit(ranges, &mut blasted, sat::decide, &steps)
                 }
             };
             match outcome {
-                Verdict::Unknown(why) => is_beyond_linear |= why == GaveUp::Unsupported,
+                Verdict::Unknown(GaveUp::Unsupported) => linear_tried = u64::MAX,
+                Verdict::Unknown(_) => {}
                 decided => return decided,
             }
         }
@@ -165,6 +176,23 @@ impl Portfolio<'_> {
 
     fn steps(&self, work: &'static str, default: u64) -> Steps {
         Steps::new(work, self.budget, default)
+    }
+
+    /// Those of the first attempt in `schedule` that is worth its translation, or else of the last.
+    fn linear_steps(&self, ranges: &Ranges, schedule: &[Tactic]) -> u64 {
+        let translation = LINEAR_STEPS_PER_NODE * ranges.cone().len() as u64;
+        let attempts = schedule.iter().filter_map(|&tactic| match tactic {
+            Tactic::Linear(steps) => Some(steps),
+            _ => None,
+        });
+        let is_worthwhile = |&steps: &u64| self.budget.scale(steps) >= translation;
+        attempts.clone().find(is_worthwhile).or(attempts.max()).unwrap_or(0)
+    }
+
+    /// Whether its clauses would cost more than its search, and a `later` attempt does all it would.
+    fn is_sat_futile(&self, blasted: &Blasted, steps: u64, later: &[Tactic]) -> bool {
+        self.budget.scale(steps) < SAT_STEPS_PER_GATE * blasted.circuit.gates.len() as u64
+            && later.iter().any(|it| matches!(it, Tactic::Sat(_)))
     }
 
     /// Spares building a circuit that has too many inputs.

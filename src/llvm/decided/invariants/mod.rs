@@ -27,14 +27,29 @@ use crate::prove::{Cap, Verdict};
 const BLOCKS: Cap = Cap::new(3, "blocks whose invariants serve one question");
 const EDGES: Cap = Cap::new(8, "edges into a block whose invariants are sought");
 const DEPTH: Cap = Cap::new(3, "blocks whose invariants rest on each other");
+const UNKNOWNS: Cap = Cap::new(1, "candidates that a brief search for invariants leaves unknown");
 
-/// The invariants of each block that has been asked about.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub enum Effort {
+    #[default]
+    Thorough,
+    /// It drops the remaining candidates once the prover keeps giving up, which is the dearest answer.
+    Brief,
+}
+
 #[derive(Default)]
-pub struct Houdini(FxHashMap<BlockId, Rc<[Invariant]>>);
+pub struct Houdini {
+    /// The invariants of each block that has been asked about.
+    known: FxHashMap<(BlockId, Effort), Rc<[Invariant]>>,
+    /// These two are of the present search.
+    effort: Effort,
+    unknowns: usize,
+}
 
 impl Houdini {
     /// Those of the blocks above the lowering's place whose phis it holds.
-    pub fn invariants(&mut self, lowering: &Lowering<'_, '_>) -> Vec<Invariant> {
+    pub fn invariants(&mut self, lowering: &Lowering<'_, '_>, effort: Effort) -> Vec<Invariant> {
+        (self.effort, self.unknowns) = (effort, 0);
         self.above(lowering, u32::MAX, 0)
     }
 
@@ -69,7 +84,8 @@ impl Houdini {
     }
 
     fn of_block(&mut self, facts: &Facts<'_>, block: BlockId, depth: usize) -> Rc<[Invariant]> {
-        if let Some(known) = self.0.get(&block) {
+        let known = |effort| self.known.get(&(block, effort));
+        if let Some(known) = known(Effort::Thorough).or_else(|| known(self.effort)) {
             return Rc::clone(known);
         }
         let flow = facts.view.flow;
@@ -93,7 +109,8 @@ impl Houdini {
                 break;
             }
         }
-        Rc::clone(self.0.entry(block).or_insert(candidates::strongest(&alive).into()))
+        let found = candidates::strongest(&alive).into();
+        Rc::clone(self.known.entry((block, self.effort)).or_insert(found))
     }
 
     /// Drops the candidates that are not proved of the values which arrive along an edge.
@@ -126,7 +143,12 @@ impl Houdini {
             match facts.queries().prove_or_refute(question.facts(), &goal) {
                 Verdict::Proved(_) => alive.push(candidate),
                 Verdict::Refuted(input) => goals.retain(|it| input.evaluate(&it.1).holds()),
-                Verdict::Unknown(_) => {}
+                Verdict::Unknown(_) => {
+                    self.unknowns += 1;
+                    if self.effort == Effort::Brief && !UNKNOWNS.admits(self.unknowns) {
+                        goals.clear();
+                    }
+                }
             }
         }
         alive.reverse();
