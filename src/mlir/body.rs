@@ -31,6 +31,7 @@ pub struct Body {
     /// What is wrong with the text that parses, as far as the item alone tells.
     pub flaws: Vec<Finding>,
     types: ValueTypes,
+    is_decoded: Vec<bool>,
 }
 
 /// A map, a set or a list of subscripts.
@@ -79,12 +80,18 @@ impl Body {
         Self::read_with(text, nesting, &OwnOperations::default())
     }
 
+    /// Whether the operation surely ends where it seems to. Otherwise it may have swallowed the next
+    /// one, if that is written without its dialect.
+    pub fn is_delimited(&self, id: OpId) -> bool {
+        self.is_decoded[id as usize] || self.tree.is_generic(id)
+    }
+
     pub fn read_with(text: Arc<str>, nesting: Nesting, own: &OwnOperations) -> Self {
         let (tree, mut errors) = parse(text, nesting, own);
         if let Some(first) = errors.first_mut().filter(|_| !tree.is_balanced) {
             first.reasons.extend(verify::not_analysed(&tree));
         }
-        let (semantics, flaws, types) = read_operations(&tree, &mut errors);
+        let (semantics, flaws, types, is_decoded) = read_operations(&tree, &mut errors);
         let lists = semantics.iter().flat_map(Semantics::expressions).filter_map(|it| match it {
             Expressions::Named(list) => Some((list.start, tree.span_of(list.clone()))),
             _ => None,
@@ -100,6 +107,7 @@ impl Body {
             errors,
             flaws,
             types,
+            is_decoded,
         };
         for (first, span) in lists {
             body.read_affine(first, span, affine::Notation::Subscripts, Stands::InOperation, false);
@@ -248,11 +256,12 @@ impl Body {
     }
 }
 
-/// The semantics of each operation, their flaws, and the types. Syntax errors join `errors`.
+/// The semantics of each operation, their flaws, the types, and which of them are decoded. Syntax
+/// errors join `errors`.
 fn read_operations(
     tree: &Tree,
     errors: &mut Vec<Finding>,
-) -> (Vec<Semantics>, Vec<Finding>, ValueTypes) {
+) -> (Vec<Semantics>, Vec<Finding>, ValueTypes, Vec<bool>) {
     let mut reported: Vec<u32> = errors.iter().map(|error| error.span.start).collect();
     reported.sort_unstable();
     // A use of a name with two definitions could mean either.
@@ -275,6 +284,7 @@ fn read_operations(
         }
     };
     let mut semantics: Vec<Semantics> = tree.op_ids().map(read).collect();
+    let is_decoded = std::mem::take(&mut reader.is_decoded);
     let (mut types, unknown_types) = reader.finish();
     if !is_ambiguous {
         pass_operands_through(tree, &mut semantics, &mut types);
@@ -285,7 +295,7 @@ fn read_operations(
             flaws.extend(verify::within_item(tree, &mut semantics));
         }
     }
-    (semantics, flaws, types)
+    (semantics, flaws, types, is_decoded)
 }
 
 /// The definition of an alias.

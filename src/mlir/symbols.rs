@@ -97,12 +97,17 @@ impl SymbolRule {
 /// For each definition, whether one of these uses is computed from it.
 fn behind(tree: &Tree, mut uses: Vec<At>) -> Vec<bool> {
     let mut is_behind = vec![false; tree.definitions.len()];
+    let mut is_followed = vec![false; tree.ops.len()];
     while let Some(at) = uses.pop() {
         let defined = tree.definition_of(at);
-        if !std::mem::replace(&mut is_behind[definition(tree, at)], true)
-            && matches!(defined.origin, Origin::Result(_))
+        is_behind[definition(tree, at)] = true;
+        if matches!(defined.origin, Origin::Result(_))
+            && !std::mem::replace(&mut is_followed[defined.op as usize], true)
         {
-            uses.extend(operands(tree, defined.op));
+            // What its regions take from outside decides whether they can be speculated.
+            let op = tree.op(defined.op);
+            let is_outer = |at: At| !(op.name..op.end).contains(&tree.definition_of(at).at);
+            uses.extend((op.name..op.end).filter(|&at| tree.is_use(at) && is_outer(at)));
         }
     }
     is_behind

@@ -110,3 +110,17 @@ fn rename_keeps_the_lists_of_predecessors_true() {
     let edit = client.request("textDocument/rename", document.at("%1", json!({"newName": "top"})));
     assert_eq!(document.edited(&edit), text(["top", "1"]));
 }
+
+#[test]
+fn a_number_that_becomes_a_name_does_not_run_into_a_minus_sign() {
+    let text = |name: &str, subscript: &str| {
+        format!(
+            "func.func @f({name}: index, %A: memref<?xf32>) {{
+  %v = affine.load %A[{subscript}] : memref<?xf32>\n  return\n}}\n"
+        )
+    };
+    let mut client = Client::new();
+    let document = Document::open(&mut client, "a.mlir", &text("%1", "%1-1"));
+    let edit = client.request("textDocument/rename", document.at("%1", json!({"newName": "n"})));
+    assert_eq!(document.edited(&edit), text("%n", "%n -1"));
+}

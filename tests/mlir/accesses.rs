@@ -509,3 +509,10 @@ fn a_skipped_read_stays_where_its_stand_in_is_a_symbol() {
     let unrelated = body.replace("(%s, %j)", "(%n, %m)");
     assert!(!unmasked("%c0", &unrelated).contains("vector.maskedload"));
 }
+
+#[test]
+fn a_transfer_under_two_masks_keeps_both() {
+    let body = "%l = vector.constant_mask [2] : vector<4xi1>\n%v = vector.mask %k { vector.transfer_read %A[%c0], %p, %l {in_bounds = [true]} : memref<8xf32>, vector<4xf32> } : vector<4xi1> -> vector<4xf32>\n\"a.use\"(%v, %l) : (vector<4xf32>, vector<4xi1>) -> ()";
+    assert_eq!(unmasked("%c4", body), body);
+    assert!(!unmasked("%c4", &body.replace("%p, %l", "%p")).contains("vector.mask"));
+}

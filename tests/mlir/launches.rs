@@ -65,3 +65,15 @@ fn a_launch_has_strides_across_threads_and_blocks() {
     assert_eq!([of("%D"), of("%H")], [shared; 2]);
     assert!(of("%P").contains(&"threads (`%tx`): each has its own buffer".into()));
 }
+
+#[test]
+fn a_block_of_known_size_need_not_fill_its_subgroup() {
+    let codes = |attributes: &str| {
+        MLIR.codes(&format!(
+            "func.func @f(%A: memref<4xf32>) attributes {{{attributes}}} {{
+%l = gpu.lane_id upper_bound 32\n%v = memref.load %A[%l] : memref<4xf32>\nreturn\n}}"
+        ))
+    };
+    assert_eq!(codes("a.b"), ["out-of-bounds"]);
+    assert_eq!(codes("gpu.known_block_size = array<i32: 4, 1, 1>"), [""; 0]);
+}

@@ -248,3 +248,36 @@ func.func private @f(memref<8x8xf32, #l>)\n"
     stays(&view("d0 * s1 + d1 + (s0 floordiv 4) * s1"));
     gives(&view("d0 * 4 + d0 * 4 + d1 + s0"), "d0 * 8 + d1 + s0");
 }
+
+#[test]
+fn an_unused_operation_does_not_take_the_next_one_with_it() {
+    let text = |next: &str| {
+        format!(
+            "emitc.func @f(%a: index, %b: index) -> index {{\n%t = index.mul %b, %b\n{next}
+%x = arith.addi %a, %t : index\n%y = arith.subi %x, %t : index\nreturn %y : index\n}}\n"
+        )
+    };
+    gives(&text("verbatim \"f();\""), "verbatim \"f();\"\nreturn %a");
+    gives(&text("emitc.verbatim \"f();\""), "{\nemitc.verbatim \"f();\"\nreturn %a");
+}
+
+/// A load with these subscripts, in which `%1` is `%n`.
+fn load_at(subscripts: &str) -> String {
+    format!(
+        "func.func @f(%k: index, %A: memref<?x?xf32>) -> f32 {{\n%n = arith.muli %k, %k : index
+%0 = arith.addi %n, %k : index\n%1 = arith.subi %0, %k : index
+%v = affine.load %A[{subscripts}] : memref<?x?xf32>\nreturn %v : f32\n}}\n"
+    )
+}
+
+#[test]
+fn a_new_name_does_not_run_into_a_minus_sign() {
+    stays(&load_at("%1-1, 0"));
+    gives(&load_at("%1 - 1, 0"), "[%n - 1, 0]");
+}
+
+#[test]
+fn a_new_name_does_not_meet_its_numbered_spelling() {
+    stays(&load_at("%1, %n#0"));
+    gives(&load_at("%1, %n"), "[%n, %n]");
+}

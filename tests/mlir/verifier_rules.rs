@@ -232,3 +232,28 @@ fn a_region_whose_result_is_a_symbol_gets_no_new_division() {
     assert!(!MLIR.fix(&text("%s")).contains("index.remu"));
     assert!(MLIR.fix(&text("%n")).contains("index.remu"));
 }
+
+#[test]
+fn a_divisor_does_not_become_a_constant_that_makes_a_loop_a_symbol() {
+    let text = |operands: &str| {
+        format!(
+            "func.func @f(%n: index, %m: index) {{
+  %c4 = arith.constant 4 : index
+  %sum = arith.addi %m, %c4 : index
+  %four = arith.subi %sum, %m : index
+  affine.for %i = 0 to 8 {{
+    %k = affine.for %j = 0 to 2 iter_args(%a = %n) -> index {{
+      %q = arith.divui %a, %four : index
+      affine.yield %q : index
+    }}
+    %u = affine.apply affine_map<(d0, d1) -> (d0 + d1)>(%i, %k)
+    %w = affine.apply affine_map<{operands}
+    vector.print %w : index
+  }}
+  return
+}}\n"
+        )
+    };
+    assert!(MLIR.fix(&text("()[s0] -> (s0 * 3)>()[%u]")).contains("arith.subi"));
+    assert!(!MLIR.fix(&text("(d0) -> (d0 * 3)>(%n)")).contains("arith.subi"));
+}

@@ -191,12 +191,12 @@ fn check_packing(view: &View<'_>, id: OpId) -> Checked<()> {
     )
 }
 
-/// Whether it is a `vector.mask` around a gather, or the gather in one.
+/// Whether it is a `vector.mask` around an access with a mask of its own, or that access.
 fn is_masked_twice(view: &View<'_>, id: OpId) -> bool {
-    let is_gather = |it| matches!(view.tree.op_name(it), "vector.gather" | "vector.scatter");
     let is_wrapper = |it| view.tree.op_name(it) == "vector.mask";
-    is_wrapper(id) && masked(view.tree, id).is_some_and(is_gather)
-        || is_gather(id) && view.tree.parent(id).is_some_and(is_wrapper)
+    let has_own_mask = |it| !is_wrapper(it) && view.body.semantics(it).mask().is_some();
+    is_wrapper(id) && masked(view.tree, id).is_some_and(has_own_mask)
+        || has_own_mask(id) && view.tree.parent(id).is_some_and(is_wrapper)
 }
 
 fn has_mask(view: &mut View<'_>, id: OpId, is_full: bool) -> Checked<()> {

@@ -68,11 +68,14 @@ pub struct Reader<'a> {
     tree: &'a Tree,
     typing: Typing<'a>,
     expectations: Expectations<'a>,
+    /// For each operation, whether its grammar accounts for all of its tokens.
+    pub is_decoded: Vec<bool>,
 }
 
 impl<'a> Reader<'a> {
     pub fn new(tree: &'a Tree) -> Self {
-        Self { tree, typing: Typing::new(tree), expectations: Expectations::default() }
+        let is_decoded = vec![false; tree.ops.len()];
+        Self { tree, typing: Typing::new(tree), expectations: Expectations::default(), is_decoded }
     }
 
     /// What the operation says, or what is wrong with it. Only MLIR's core dialects have flaws.
@@ -129,6 +132,7 @@ impl<'a> Reader<'a> {
             true => generic::decode(&mut record, &mut self.typing)?,
             false => custom::decode(&mut record, &mut self.typing)?,
         }
+        self.is_decoded[record.id as usize] = true;
         verify::verify(&mut record, &mut self.typing)?;
         require(record.is_modelled)?;
         let semantics = (record.grammar.meaning)(&record)?;

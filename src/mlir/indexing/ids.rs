@@ -119,7 +119,12 @@ impl Formulas<'_> {
             let (is_known_size, range) =
                 (range.at != first, Interval::new(range.least, range.greatest));
             // Where a launch has sizes, an `upper_bound` tells nothing of how many run.
-            let sure = if axes.is_empty() { range } else { Interval::only(range.low) };
+            let has_block_size = || {
+                let names = ["known_block_size", "gpu.known_block_size"];
+                names.into_iter().any(|name| tree.attribute(kernel, name).is_some())
+            };
+            let has_sizes = !axes.is_empty() || kind == IdKind::Lane && has_block_size();
+            let sure = if has_sizes { Interval::only(range.low) } else { range };
             let launched = launched(kind, sure, is_known_size);
             let all = by_name.entry(key).or_insert(Id { first, kind, range, launched, size: None });
             if all.size.is_none() {

@@ -7,6 +7,9 @@ pub fn rename(tree: &Tree, spans: &[Span], new_name: &str) -> Vec<Edit> {
     let edit = |span: Span| match tree.text[span].starts_with('"') {
         // The generic form defines a symbol by a string.
         true => Edit::replace(span, format!("\"{}\"", new_name[1..].trim_matches('"'))),
+        false if new_name.starts_with('%') && tree.is_followed_by_name_byte(span) => {
+            Edit::replace(span, format!("{new_name} "))
+        }
         false => Edit::replace(span, new_name),
     };
     let is_renamed = |label: &&Label| spans.contains(&tree.span(label.tokens.start));

@@ -48,7 +48,7 @@ pub fn edits(module: &dyn Module<Mlir>, fixes: &[(usize, &Fix)]) -> Vec<Edit> {
     let of_item = |fixes: &[(usize, &Fix)]| {
         checkpoint();
         let placed = module.item(fixes[0].0);
-        let edits = unused::with_removals(&placed.item.body.tree, &compatible(fixes));
+        let edits = unused::with_removals(&placed.item.body, &compatible(fixes));
         edits.into_iter().map(move |edit| edit.shifted(placed.start))
     };
     fixes.chunk_by(|a, b| a.0 == b.0).flat_map(of_item).collect()

@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::mlir::body::Body;
 use crate::mlir::dialect::Known;
 use crate::mlir::symbols::SymbolRule;
 use crate::mlir::syntax::{At, OpId, Origin, Tree};
@@ -12,8 +13,8 @@ use crate::mlir::write::{Patch, erase};
 use crate::text::{Edit, Span};
 
 /// The edits of `fixes`, which do not overlap, and those that remove what they leave unused.
-pub fn with_removals(tree: &Tree, fixes: &[&Patch]) -> Vec<Edit> {
-    let mut uses = Uses::new(tree);
+pub fn with_removals(body: &Body, fixes: &[&Patch]) -> Vec<Edit> {
+    let (tree, mut uses) = (&body.tree, Uses::new(&body.tree));
     let mut inside: FxHashMap<OpId, Vec<usize>> = FxHashMap::default();
     let mut is_void = vec![false; fixes.len()];
     for (index, fix) in fixes.iter().enumerate() {
@@ -34,7 +35,9 @@ pub fn with_removals(tree: &Tree, fixes: &[&Patch]) -> Vec<Edit> {
     let mut removed = FxHashSet::default();
     let mut edits = Vec::new();
     while let Some(definition) = uses.emptied.pop() {
-        let Some(id) = uses.unused_op(definition).filter(|&id| removed.insert(id)) else {
+        let Some(id) =
+            uses.unused_op(definition).filter(|&id| body.is_delimited(id) && removed.insert(id))
+        else {
             continue;
         };
         for &index in inside.get(&id).into_iter().flatten() {
