@@ -122,7 +122,8 @@ impl Symbolic<'_> {
                 (reads.has_outside, reads.locals) = (true, self.escaped_heap());
             }
             let thrown = pointers(call).filter(|it| site.may_capture(it.0));
-            reads.objects.extend(thrown.map(|it| it.1.object()));
+            let outlasts = |it: &Term| self.local_index(it).is_none_or(|it| self.is_on_heap(it));
+            reads.objects.extend(thrown.map(|it| it.1.object()).filter(outlasts));
         }
         Callee {
             name: site.callee.clone(),

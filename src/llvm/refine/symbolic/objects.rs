@@ -46,7 +46,7 @@ impl Symbolic<'_> {
         usize::try_from(terms::as_number(object)?.checked_sub(FIRST_LOCAL)?).ok()
     }
 
-    fn is_on_heap(&self, local: usize) -> bool {
+    pub(super) fn is_on_heap(&self, local: usize) -> bool {
         matches!(self.locals[local].object.kind, ObjectKind::Heap { .. })
     }
 
