@@ -1,6 +1,6 @@
 //! The forms of a number that is built on compares, such as a `select` that is a minimum.
 
-use super::pool::{Part, Pool};
+use super::pool::{Part, Pool, Use};
 use super::search::Search;
 use crate::prove::bits::{BinOp, Int, Op, Pred, Sign};
 
@@ -35,6 +35,16 @@ impl Numbers<'_, '_> {
         }
     }
 
+    fn attempt_operator<const N: usize>(&mut self, op: Op, operands: [&Part; N]) {
+        let (search, uses) = (&mut *self.search, Use::of(&operands));
+        if search.suffices(uses)
+            && search.goes_on()
+            && search.table().would_agree(op, self.width, &operands.map(|it| &it.form))
+        {
+            search.attempt(&[], &Part::apply(op, self.width, operands).form, None, uses);
+        }
+    }
+
     fn one_step(&mut self) {
         let (values, width) = (self.values, self.width);
         for (index, a) in values.iter().enumerate() {
@@ -43,8 +53,8 @@ impl Numbers<'_, '_> {
         let arms = values.iter().filter(|arm| arm.width == width);
         for c in values.iter().filter(|c| c.width == 1) {
             for (a, b) in arms.clone().flat_map(|a| arms.clone().map(move |b| (a, b))) {
-                if a.form != b.form && self.search.suffices(c.uses | a.uses | b.uses) {
-                    self.attempt(&Part::apply(Op::Select, width, [c, a, b]));
+                if a.form != b.form {
+                    self.attempt_operator(Op::Select, [c, a, b]);
                 }
             }
         }
@@ -53,6 +63,8 @@ impl Numbers<'_, '_> {
     /// A cast or negation of a minimum, maximum or magnitude, a clamp, or an extended compare.
     fn two_steps(&mut self) {
         let (values, pool) = (self.values, self.pool);
+        let may_be_compare = self.search.table().has_only_truth_values();
+        let zero = Part::constant(&[Int::zero(self.width)].into());
         for a in values.iter().filter(|a| a.width > 1) {
             if !self.search.affords(a.uses) {
                 continue;
@@ -63,15 +75,15 @@ impl Numbers<'_, '_> {
             let mut inner: Vec<Part> = pool.measures(a).collect();
             for b in others.chain(&constants).filter(|b| self.search.suffices(a.uses | b.uses)) {
                 inner.extend(pool.extremes().map(|op| Part::apply(op, a.width, [a, b])));
-                let compares = Pred::ALL.map(|pred| Part::apply(Op::Compare(pred), 1, [a, b]));
-                inner.extend(compares);
+                if may_be_compare {
+                    inner.extend(Pred::ALL.map(|pred| Part::apply(Op::Compare(pred), 1, [a, b])));
+                }
             }
             for first in inner.iter().filter(|it| self.search.suffices(it.uses)).collect::<Vec<_>>()
             {
                 first.casts(self.width).for_each(|cast| self.attempt(&cast));
                 if first.width == self.width {
-                    let zero = Part::constant(&[Int::zero(a.width)].into());
-                    self.attempt(&Part::apply(Op::Binary(BinOp::Sub), a.width, [&zero, first]));
+                    self.attempt_operator(Op::Binary(BinOp::Sub), [&zero, first]);
                 }
             }
         }
@@ -119,7 +131,7 @@ impl Numbers<'_, '_> {
         });
         for op in self.pool.extremes().chain(others) {
             if vocabulary.has(op) && op.accepts(width, &[a.width; 2]) {
-                self.attempt(&Part::apply(op, width, [a, b]));
+                self.attempt_operator(op, [a, b]);
             }
         }
     }

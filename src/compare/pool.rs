@@ -38,6 +38,12 @@ pub struct Pool<'a> {
     constants: Vec<(u32, OnceCell<Constants>)>,
 }
 
+impl Use {
+    pub fn of(parts: &[&Part]) -> Self {
+        parts.iter().fold(Self::default(), |uses, part| uses | part.uses)
+    }
+}
+
 impl BitOr for Use {
     type Output = Self;
 
@@ -65,7 +71,7 @@ impl Part {
     }
 
     pub fn apply<const N: usize>(op: Op, width: u32, operands: [&Self; N]) -> Self {
-        let uses = operands.iter().fold(Use::default(), |uses, operand| uses | operand.uses);
+        let uses = Use::of(&operands);
         let form = Form::apply(op, width, operands.map(|operand| operand.form.clone()));
         Self { form, width, address_space: None, uses }
     }

@@ -1,5 +1,7 @@
 //! The sample points that a form must agree with, in one lane.
 
+use std::borrow::Borrow;
+
 use fastrand::Rng;
 use smallvec::SmallVec;
 
@@ -141,12 +143,15 @@ impl<'a> SampleTable<'a> {
 
     /// `None` is poison.
     pub fn evaluate(&self, form: &Form, row: Row) -> Option<Int> {
-        let (op, width, operands) = match form {
-            Form::Value(index) => return self.value(*index, row),
-            Form::Constant(lanes) => return Some(in_lane(lanes, self.lane)),
-            Form::Apply { op, width, operands } => (*op, *width, operands),
-        };
-        let operand = |index: usize| self.evaluate(&operands[index], row);
+        match form {
+            Form::Value(index) => self.value(*index, row),
+            Form::Constant(lanes) => Some(in_lane(lanes, self.lane)),
+            Form::Apply { op, width, operands } => self.apply(*op, *width, operands, row),
+        }
+    }
+
+    fn apply(&self, op: Op, width: u32, operands: &[impl Borrow<Form>], row: Row) -> Option<Int> {
+        let operand = |index: usize| self.evaluate(operands[index].borrow(), row);
         match op {
             Op::Binary(op) if !op.is_shift() => Some(operand(0)?.binary(op, operand(1)?)),
             Op::Compare(pred) => Some(Int::from_bool(operand(0)?.compare(pred, operand(1)?))),
@@ -166,6 +171,17 @@ impl<'a> SampleTable<'a> {
 
     fn agrees_at(&self, form: &Form, row: Row) -> bool {
         self.evaluate(form, row) == Some(self.outcome(row))
+    }
+
+    /// Like `agrees`, for a form that need not be built, since most do not.
+    pub fn would_agree(&self, op: Op, width: u32, operands: &[&Form]) -> bool {
+        self.rows.iter().all(|&row| self.apply(op, width, operands, row) == Some(self.outcome(row)))
+    }
+
+    /// Whether each outcome is one that an extended condition can have.
+    pub fn has_only_truth_values(&self) -> bool {
+        let mut outcomes = self.rows.iter().map(|&row| self.outcome(row));
+        outcomes.all(|it| it.is_zero() || it.is_one() || it.is_all_ones())
     }
 
     pub fn agrees(&self, form: &Form) -> bool {
