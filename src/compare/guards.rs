@@ -27,15 +27,14 @@ pub fn likeliest(
     numbers: &[&Part],
     most: usize,
 ) -> Vec<(BinOp, Part)> {
-    let column = |part: &Part| -> Vec<Option<Int>> {
-        goal.iter().map(|&(row, _)| table.evaluate(&part.form, row)).collect()
-    };
     let mut ranking = Ranking { goal, found: [Vec::new(), Vec::new()] };
     for &[a, b] in pairs {
-        ranking.add([a, b], column(a).into_iter().zip(column(b)), ANY);
+        let at =
+            |&(row, _): &(Row, bool)| (table.evaluate(&a.form, row), table.evaluate(&b.form, row));
+        ranking.add([a, b], goal.iter().map(at), ANY);
     }
     for &a in numbers {
-        let values = column(a);
+        let values: Vec<_> = goal.iter().map(|&(row, _)| table.evaluate(&a.form, row)).collect();
         for constant in pool.constants(a.width).near.iter().map(Part::constant) {
             let number = table.evaluate(&constant.form, goal[0].0);
             ranking.add([a, &constant], values.iter().map(|&value| (value, number)), STRICT);
@@ -61,14 +60,21 @@ struct Ranking<'a> {
 impl Ranking<'_> {
     fn add(&mut self, operands: [&Part; 2], values: impl Iterator<Item = Operands>, allowed: u64) {
         // For each row, the predicates that give the wanted outcome there.
-        let right = |((a, b), row): (Operands, &(Row, bool))| {
-            (a.zip(b).map_or(0, |(a, b)| predicates(a, b, row.1)), row.1)
-        };
-        let rows: SmallVec<[(u64, bool); ROWS]> = values.zip(self.goal).map(right).collect();
+        let mut rows: SmallVec<[(u64, bool); ROWS]> = SmallVec::new();
+        // Those that do so in all rows that want true, and in all that want false.
+        let mut always_right = [allowed; 2];
+        for ((a, b), &(_, wanted)) in values.zip(self.goal) {
+            let right = a.zip(b).map_or(0, |(a, b)| predicates(a, b, wanted));
+            always_right[usize::from(!wanted)] &= right;
+            if always_right == [0; 2] {
+                return;
+            }
+            rows.push((right, wanted));
+        }
         for (found, passing) in self.found.iter_mut().zip([true, false]) {
-            let with = |outcome| rows.iter().filter(move |row| row.1 == outcome).map(|row| row.0);
-            for pred in members(with(passing).fold(allowed, |set, right| set & right)) {
-                let decided = with(!passing).filter(|right| right >> pred & 1 == 1).count();
+            for pred in members(always_right[usize::from(!passing)]) {
+                let is_decided = |row: &&(u64, bool)| row.1 != passing && row.0 >> pred & 1 == 1;
+                let decided = rows.iter().filter(is_decided).count();
                 if decided > 0 {
                     found.push((decided, Part::apply(Op::Compare(Pred::ALL[pred]), 1, operands)));
                 }
