@@ -173,18 +173,27 @@ impl Expr {
     }
 
     /// Sorted, each once.
-    pub fn vars(&self) -> Vec<Var> {
-        let mut vars = Vec::new();
-        self.walk(&mut |part| vars.extend(part.as_var()));
+    pub fn vars(&self) -> SmallVec<[Var; 4]> {
+        let mut vars = SmallVec::new();
+        self.walk(&mut |part| {
+            if let Some(var) = part.as_var() {
+                vars.push(var);
+            }
+        });
         vars.sort_unstable();
         vars.dedup();
         vars
     }
 
+    pub fn mentions(&self, var: Var) -> bool {
+        self.as_var() == Some(var) || self.operands().iter().any(|operand| operand.mentions(var))
+    }
+
     /// The same operator on other operands.
-    pub fn map_operands(&self, map: impl FnMut(&Self) -> Self) -> Self {
+    pub fn map_operands(&self, mut map: impl FnMut(&Self) -> Self) -> Self {
         let Self::Compound(compound) = self else { return self.clone() };
-        let operands: SmallVec<[Self; 2]> = compound.operands.iter().map(map).collect();
+        let mut operands: SmallVec<[Self; 2]> = SmallVec::with_capacity(compound.operands.len());
+        compound.operands.iter().for_each(|operand| operands.push(map(operand)));
         match &operands[..] {
             same if same == &compound.operands[..] => self.clone(),
             [negated] => -negated.clone(),
@@ -252,8 +261,10 @@ impl<T: Into<Self>> Add<T> for Expr {
 
     fn add(self, term: T) -> Self {
         match self.kind() {
-            Kind::Sum(terms) if terms.len() < 64 => Self::sum([terms, &[term.into()]].concat()),
-            _ => Self::sum([self, term.into()]),
+            Kind::Sum(terms) if terms.len() < 64 => {
+                Self::compound(None, [terms, &[term.into()]].concat().into())
+            }
+            _ => Self::compound(None, [self, term.into()].into()),
         }
     }
 }

@@ -79,6 +79,7 @@ impl Facts {
         else {
             return losers;
         };
+        let mut has_point = false;
         for (index, result) in results.iter().enumerate().rev() {
             let stays =
                 |other: &usize| *other != index && losers.iter().all(|loser| loser.0 != *other);
@@ -87,12 +88,14 @@ impl Facts {
             let wins = Premise::all(
                 rivals.iter().flat_map(|rival| extremum.prefers(rival, result).denials()),
             );
-            if let Some(grounds) = prover.refute(&wins).proof() {
+            let verdict = prover.refute(&wins);
+            has_point |= matches!(verdict, Verdict::Refuted(_));
+            if let Some(grounds) = verdict.proof() {
                 let statement = Statement::NeverWins { extremum, loser: result.clone(), rivals };
                 losers.push((index, Proof::new(&self.premises, statement, grounds)));
             }
         }
-        if !losers.is_empty() && prover.theory.is_contradictory() {
+        if !losers.is_empty() && !has_point && prover.theory.is_contradictory() {
             losers.clear();
         }
         losers.reverse();

@@ -109,7 +109,13 @@ impl Poly {
     pub fn cofactor(&self, atom: Atom) -> Self {
         let atom = Monomial::of(atom);
         // Dividing by one atom keeps the order.
-        Self(self.0.iter().filter_map(|(m, by)| Some((m.over(&atom)?, by.clone()))).collect())
+        let mut terms = Terms::new();
+        for (monomial, factor) in self.varying() {
+            if let Some(rest) = monomial.over(&atom) {
+                terms.push((rest, factor.clone()));
+            }
+        }
+        Self(terms)
     }
 
     /// Gives each term a new coefficient.

@@ -1,4 +1,4 @@
-use smallvec::{SmallVec, smallvec};
+use std::sync::Arc;
 
 use super::{Constraint, Expr, Var};
 use crate::prove::integer::Int;
@@ -7,12 +7,12 @@ use crate::prove::integer::Int;
 /// taken to be positive.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Premise {
-    pub(super) cases: SmallVec<[Vec<Constraint>; 1]>,
+    pub(super) cases: Arc<[Vec<Constraint>]>,
 }
 
 impl Premise {
     pub fn all(constraints: impl IntoIterator<Item = Constraint>) -> Self {
-        Self { cases: smallvec![constraints.into_iter().collect()] }
+        Self { cases: Arc::new([constraints.into_iter().collect()]) }
     }
 
     pub fn any(constraints: impl IntoIterator<Item = Constraint>) -> Self {
@@ -41,9 +41,12 @@ impl Premise {
         self.cases.iter().flatten()
     }
 
-    pub(super) fn holds(&self, value: &impl Fn(Var) -> Int) -> bool {
-        let is_met = |constraint: &Constraint| constraint.holds(value) == Some(true);
-        self.cases.iter().any(|case| case.iter().all(is_met))
+    /// Whether one case holds at a point, and the divisors of all are positive there.
+    pub fn holds(&self, value: &impl Fn(Var) -> Int) -> bool {
+        let is_met = |case: &[Constraint]| {
+            case.iter().try_fold(true, |all, constraint| Some(all & constraint.holds(value)?))
+        };
+        self.cases.iter().try_fold(false, |any, case| Some(any | is_met(case)?)) == Some(true)
     }
 }
 

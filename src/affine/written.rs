@@ -97,7 +97,7 @@ impl Parsed {
         let mut result: Option<Derivation> = None;
         for (call, extremum, operands) in self.calls.iter().rev() {
             let current = result.as_ref().map_or(expr, |step| &step.expr);
-            if !current.vars().contains(call) {
+            if !current.mentions(*call) {
                 continue;
             }
             let Some((loser, proof)) = facts.never_winning(*extremum, operands).pop() else {

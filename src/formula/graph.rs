@@ -1,14 +1,19 @@
 //! Builds formulas. Equal structure is one node, and sums are kept flat, so that terms cancel.
 
-use rustc_hash::FxHashMap;
+use std::hash::BuildHasher;
+
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::{SmallVec, smallvec};
 
+use super::interval::product;
 use super::{Bits, Interval, Op};
 use crate::prove::Cap;
 
 /// Walks over a formula recurse about this deep.
 const HEIGHT: Cap = Cap::new(64, "operators on one path through a formula");
 const VARIABLES: Cap = Cap::new(24, "variables in one formula");
+/// A small loop nest has about this many.
+const USUAL_NODES: usize = 48;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Node(u32);
@@ -16,25 +21,23 @@ pub struct Node(u32);
 /// A constant, and nodes with their factors.
 type Linear = (i128, SmallVec<[(Node, i128); 4]>);
 
-#[derive(Clone, PartialEq, Eq, Hash)]
-struct Application {
-    op: Op,
-    operands: SmallVec<[Node; 3]>,
-}
-
 struct Entry {
-    application: Application,
+    op: Op,
+    operands: SmallVec<[Node; 4]>,
     range: Interval,
     /// In order, each once. They include those that choose a variable's lane.
     variables: SmallVec<[Node; 4]>,
     height: usize,
     is_total: bool,
+    /// The last node before it that has the same hash.
+    collision: Option<Node>,
 }
 
 #[derive(Default)]
 pub struct Graph {
     entries: Vec<Entry>,
-    known: FxHashMap<Application, Node>,
+    /// The last node with each hash of an operator and its operands.
+    by_hash: FxHashMap<u64, Node>,
 }
 
 impl Graph {
@@ -43,11 +46,11 @@ impl Graph {
     }
 
     pub fn op(&self, node: Node) -> &Op {
-        &self.entry(node).application.op
+        &self.entry(node).op
     }
 
     pub fn operands(&self, node: Node) -> &[Node] {
-        &self.entry(node).application.operands
+        &self.entry(node).operands
     }
 
     /// It holds every value of the formula, under no condition.
@@ -65,10 +68,14 @@ impl Graph {
 
     /// In order, each once.
     pub fn variables_of(&self, nodes: impl IntoIterator<Item = Node>) -> SmallVec<[Node; 4]> {
-        let mut all: SmallVec<[Node; 4]> =
-            nodes.into_iter().flat_map(|it| self.variables(it)).copied().collect();
-        all.sort_unstable();
-        all.dedup();
+        let mut all = SmallVec::new();
+        for node in nodes {
+            for &variable in self.variables(node) {
+                if let Err(place) = all.binary_search(&variable) {
+                    all.insert(place, variable);
+                }
+            }
+        }
         all
     }
 
@@ -101,11 +108,14 @@ impl Graph {
 
     /// What has one value becomes a constant.
     fn insert(&mut self, op: Op, operands: &[Node]) -> Node {
-        let application = Application { op, operands: operands.into() };
-        if let Some(&node) = self.known.get(&application) {
+        let hash = FxBuildHasher.hash_one((&op, operands));
+        let collision = self.by_hash.get(&hash).copied();
+        let mut candidates = std::iter::successors(collision, |&it| self.entry(it).collision);
+        if let Some(node) =
+            candidates.find(|&it| *self.op(it) == op && self.operands(it) == operands)
+        {
             return node;
         }
-        let op = &application.op;
         let range = op.evaluate(operands.len(), |index| Some(self.range(operands[index])));
         if let Some(number) = range.and_then(Interval::as_number)
             && !matches!(op, Op::Constant(_))
@@ -114,20 +124,28 @@ impl Graph {
         }
         let node = Node(self.entries.len() as u32);
         let mut variables = self.variables_of(operands.iter().copied());
-        variables.extend(matches!(op, Op::Variable { .. }).then_some(node));
+        if matches!(op, Op::Variable { .. }) {
+            variables.push(node);
+        }
         let is_defined = match op {
             Op::FloorDiv | Op::Mod => self.range(operands[1]).low > 0,
             Op::Pick | Op::Fits(_) | Op::Within(_) => false,
             _ => true,
         };
+        if self.entries.is_empty() {
+            self.entries.reserve(USUAL_NODES);
+            self.by_hash.reserve(USUAL_NODES);
+        }
         self.entries.push(Entry {
-            application: application.clone(),
+            op,
+            operands: SmallVec::from_slice(operands),
+            collision,
             range: range.unwrap_or(Interval::ALL),
             variables,
             height: operands.iter().map(|&it| self.entry(it).height + 1).max().unwrap_or(0),
             is_total: is_defined && operands.iter().all(|&it| self.is_total(it)),
         });
-        self.known.insert(application, node);
+        self.by_hash.insert(hash, node);
         node
     }
 
@@ -200,29 +218,40 @@ impl Graph {
     }
 
     pub fn sum(&mut self, constant: i128, terms: impl IntoIterator<Item = (Node, i128)>) -> Node {
-        let given: Linear = (constant, terms.into_iter().collect());
-        let (constant, terms) = self.flattened(&given).unwrap_or(given);
+        let mut given: Linear = (constant, SmallVec::new());
+        terms.into_iter().for_each(|term| given.1.push(term));
+        let flat = self.flattened(&given);
+        let (constant, terms) = flat.as_ref().unwrap_or(&given);
         match terms[..] {
-            [] => self.constant(constant),
-            [(node, 1)] if constant == 0 => node,
+            [] => self.constant(*constant),
+            [(node, 1)] if *constant == 0 => node,
             _ => {
-                let (operands, factors): (SmallVec<[Node; 3]>, _) = terms.into_iter().unzip();
-                self.insert(Op::Sum(constant, factors), &operands)
+                let (mut operands, mut factors) = (SmallVec::<[Node; 4]>::new(), SmallVec::new());
+                for &(node, factor) in terms {
+                    operands.push(node);
+                    factors.push(factor);
+                }
+                self.insert(Op::Sum(*constant, factors), &operands)
             }
         }
     }
 
     /// `None` if a number would grow past any that a machine word times another gives.
     fn flattened(&self, (constant, terms): &Linear) -> Option<Linear> {
-        let product = |a: i128, b| a.checked_mul(b).filter(|it| it.unsigned_abs() < 1 << 96);
+        let product = |a, b| product(a, b).filter(|it| it.unsigned_abs() < 1 << 96);
         let mut flat: Linear = (*constant, SmallVec::new());
-        for &(node, factor) in terms {
-            let (constant, inner) = self.linear(node);
-            flat.0 = flat.0.checked_add(product(constant, factor)?)?;
-            for (node, own) in inner {
+        for (node, factor) in terms {
+            let (constant, nodes, factors) = match self.op(*node) {
+                Op::Constant(number) => (*number, &[][..], &[][..]),
+                Op::Sum(constant, factors) => (*constant, self.operands(*node), &factors[..]),
+                _ => (0, std::slice::from_ref(node), &[1][..]),
+            };
+            flat.0 = flat.0.checked_add(product(constant, *factor)?)?;
+            for (&node, &own) in nodes.iter().zip(factors) {
+                let scaled = product(own, *factor)?;
                 match flat.1.binary_search_by_key(&node, |term| term.0) {
-                    Ok(index) => flat.1[index].1 += product(own, factor)?,
-                    Err(index) => flat.1.insert(index, (node, product(own, factor)?)),
+                    Ok(index) => flat.1[index].1 += scaled,
+                    Err(index) => flat.1.insert(index, (node, scaled)),
                 }
             }
         }
@@ -302,8 +331,8 @@ impl Graph {
         if let Some(&new) = done.get(&node) {
             return new;
         }
-        let Application { op, operands: old } = self.entry(node).application.clone();
-        let operands: SmallVec<[Node; 3]> =
+        let (op, old) = (self.op(node).clone(), self.entry(node).operands.clone());
+        let operands: SmallVec<[Node; 4]> =
             old.iter().map(|&operand| self.rebuild(operand, done, is_skipped)).collect();
         let new = match () {
             _ if is_skipped(&op) => operands[0],

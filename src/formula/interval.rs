@@ -89,7 +89,7 @@ impl Interval {
     }
 
     pub(super) fn times(self, other: Self) -> Self {
-        if other == Self::only(1) { self } else { self.corners(other, i128::checked_mul) }
+        if other == Self::only(1) { self } else { self.corners(other, product) }
     }
 
     /// `divisor` is positive.
@@ -161,6 +161,14 @@ fn quotient(a: i128, positive: i128) -> i128 {
     match (i64::try_from(a), i64::try_from(positive)) {
         (Ok(a), Ok(positive)) => a.div_euclid(positive).into(),
         _ => a.div_euclid(positive),
+    }
+}
+
+/// Most numbers fit a machine word, and their product then needs no check.
+pub(super) fn product(a: i128, b: i128) -> Option<i128> {
+    match (i64::try_from(a), i64::try_from(b)) {
+        (Ok(a), Ok(b)) => Some(i128::from(a) * i128::from(b)),
+        _ => a.checked_mul(b),
     }
 }
 

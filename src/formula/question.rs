@@ -1,6 +1,6 @@
 //! A question as a list of steps, apart from the graph that it came from.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
 use super::{Graph, Interval, Node, Op};
@@ -9,6 +9,8 @@ use crate::prove::Cap;
 const STEPS: Cap = Cap::new(2048, "operators in one question on formulas");
 /// A set of variables is one machine word.
 const VARIABLES: Cap = Cap::new(64, "variables in one question on formulas");
+/// Few questions have more.
+const USUAL_STEPS: usize = 24;
 
 /// The greatest value of a subject where some conditions hold. Variables are numbered by first use,
 /// so that a shape that recurs is one question.
@@ -39,7 +41,9 @@ struct Listing<'g> {
 impl Question {
     /// The question, and its variables in the order of a point's numbers.
     pub fn new(graph: &Graph, subject: Node, conditions: &[Node]) -> Option<(Self, Vec<Node>)> {
-        let (question, positions, variables) = Default::default();
+        let question = Self { steps: Vec::with_capacity(USUAL_STEPS), ..Self::default() };
+        let positions = FxHashMap::with_capacity_and_hasher(USUAL_STEPS, FxBuildHasher);
+        let variables = Vec::new();
         let mut listing = Listing { graph, question, positions, variables };
         listing.question.subject = listing.step(subject)?;
         conditions.iter().try_for_each(|&condition| listing.condition(condition))?;
@@ -118,8 +122,11 @@ impl Listing<'_> {
                 Step { op: Op::Variable { name, range, bits }, operands: SmallVec::new() }
             }
             ref op => {
-                let operands = self.graph.operands(node).iter().map(|&it| self.step(it));
-                Step { op: op.clone(), operands: operands.collect::<Option<_>>()? }
+                let mut operands = SmallVec::new();
+                for &operand in self.graph.operands(node) {
+                    operands.push(self.step(operand)?);
+                }
+                Step { op: op.clone(), operands }
             }
         };
         let position = self.question.steps.len();

@@ -38,15 +38,20 @@ pub fn by_linear_reasoning(view: &mut View<'_>, id: OpId) -> Linear {
     if left != right && (is_free(left) || is_free(right)) {
         return Linear::Open;
     }
-    let mut is_reachable = false;
+    let samples = knowledge.samples(&question);
+    let mut is_reachable = !samples.is_empty();
     for (result, denial) in [(true, pred.inverse()), (false, pred)] {
-        let claim = [holds(left, denial, right)];
-        match knowledge.refute(&question, &claim) {
-            Verdict::Proved(_) => {
-                let proof = knowledge.rules_out(&question, &claim);
-                return proof
-                    .map_or(Linear::Unreachable, |it| Linear::Always(result, question, it));
+        let claim = holds(left, denial, right);
+        if samples.iter().any(|sample| sample.meets(&claim)) {
+            continue;
+        }
+        match knowledge.refute(&question, &[claim]) {
+            Verdict::Proved(proof)
+                if is_reachable || !knowledge.refute(&question, &[]).is_proved() =>
+            {
+                return Linear::Always(result, question, proof);
             }
+            Verdict::Proved(_) => return Linear::Unreachable,
             Verdict::Refuted(_) => is_reachable = true,
             Verdict::Unknown(_) => {}
         }

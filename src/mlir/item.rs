@@ -6,7 +6,7 @@ use super::body::{Body, Stands, Written};
 use super::dialect::Known;
 use super::names::{defined_symbol, referenced_symbol, symbol_spelling};
 use super::split::{State, nesting_of};
-use super::syntax::{At, Kind, Origin, Tree};
+use super::syntax::{Kind, Origin, Tree};
 use crate::affine::Notation;
 use crate::language::{Definition, Nesting, OwnOperations, Summary};
 use crate::text::Span;
@@ -65,7 +65,8 @@ fn has_aliased_symbol_name(tree: &Tree) -> bool {
 
 /// The aliases and outer values that the item names, and the symbols that its calls refer to.
 fn needs(tree: &Tree) -> Vec<Arc<str>> {
-    let aliases = (0..tree.tokens.len() as At).filter(|&at| tree.is_alias_name(at));
+    let sigils = tree.tokens_of(|kind| matches!(kind, Kind::Attribute | Kind::Type));
+    let aliases = sigils.filter(|&at| tree.is_alias_name(at));
     let free = tree.definitions.iter().filter(|it| it.origin == Origin::Free).map(|it| it.at);
     let mut names: Vec<&str> = aliases.chain(free).map(|at| tree.bare_name(at)).collect();
     names.sort_unstable();
@@ -77,7 +78,7 @@ fn needs(tree: &Tree) -> Vec<Arc<str>> {
 
 /// Any symbol may be a reference whose type must match that of its definition.
 fn mentions(tree: &Tree) -> Vec<Arc<str>> {
-    let symbols = (0..tree.tokens.len() as At).filter(|&at| tree.kind(at) == Kind::Symbol);
+    let symbols = tree.tokens_of(|kind| kind == Kind::Symbol);
     let mut words: Vec<&str> = symbols.map(|at| tree.word(at)).collect();
     words.sort_unstable();
     words.dedup();

@@ -8,7 +8,7 @@
 use smallvec::SmallVec;
 
 use super::dialect::Known;
-use super::syntax::gap::{Gap, Start, count, is_dialect_text, next_banner, past_line};
+use super::syntax::gap::{Gap, Start, is_dialect_text, next_banner, past_line};
 use super::syntax::{At, Kind, parse, string_end};
 use crate::language::Nesting;
 use crate::text::limits;
@@ -106,7 +106,7 @@ impl Scanner<'_> {
         let (first, mut last_gap) = (at, at..at);
         loop {
             if self.braces > 0 {
-                at += count(text, at, |byte| !MATTERS_IN_BRACES[usize::from(byte)]);
+                at += plain_length(&text[at..]);
             }
             let Some(&byte) = text.get(at) else { return (text.len(), Nesting::Same) };
             match byte {
@@ -205,12 +205,16 @@ fn may_hold(code: &str, start: Start) -> bool {
     })
 }
 
-const MATTERS_IN_BRACES: [bool; 256] = {
-    let mut table = [false; 256];
-    let mut byte = 0;
-    while byte < 256 {
-        table[byte] = matches!(byte as u8, b'"' | b'/' | b'\n' | b'\r' | b'{' | b'}');
-        byte += 1;
+/// How many bytes come before the first that matters in braces. Most of a file is passed here, in
+/// chunks that the compiler tests with vector instructions.
+fn plain_length(text: &[u8]) -> usize {
+    let matters = |byte: u8| b"\"/\n\r{}".iter().fold(false, |is_one, &it| is_one | (it == byte));
+    let (chunks, tail) = text.as_chunks::<16>();
+    for (index, chunk) in chunks.iter().enumerate() {
+        let marks = u128::from_le_bytes(chunk.map(|byte| if matters(byte) { 0xff } else { 0 }));
+        if marks != 0 {
+            return 16 * index + marks.trailing_zeros() as usize / 8;
+        }
     }
-    table
-};
+    16 * chunks.len() + tail.iter().take_while(|&&byte| !matters(byte)).count()
+}

@@ -72,7 +72,7 @@ fn solved(map: &Map) -> Option<Vec<Expr>> {
 
 fn from_one_result(map: &Map, dim: Var, known: &[Option<Expr>]) -> Option<Expr> {
     (0..).zip(&map.results).find_map(|(position, result)| {
-        let is_divided = result.divisions().iter().any(|d| d.numerator.vars().contains(&dim));
+        let is_divided = result.divisions().iter().any(|d| d.numerator.mentions(dim));
         let at = |value: i64| result.evaluate(&|var| Int::from(if var == dim { value } else { 3 }));
         let slope = (at(1)? - at(0)?).to_i64().filter(|slope| *slope != 0 && !is_divided)?;
         let mut is_known = true;

@@ -107,9 +107,13 @@ impl Theory {
             self.multiply(&mut linearized, Scope::All);
         }
         let objective = linearized.linear(poly);
-        [System::minimum, System::maximum].map(|extreme| {
+        let system = &linearized.system;
+        let Verdict::Refuted(model) = self.steps.share(SHARES, |steps| system.refute(steps)) else {
+            return [None, None];
+        };
+        [System::minimum_from, System::maximum_from].map(|extreme| {
             let bound =
-                self.steps.share(SHARES, |steps| extreme(&linearized.system, &objective, steps))?;
+                self.steps.share(SHARES, |steps| extreme(system, &model, &objective, steps))?;
             Some((bound.value, linearized.support(&bound.tags)))
         })
     }

@@ -20,6 +20,8 @@ pub(super) struct Linearized {
     pub system: System,
     /// By tag.
     supports: Vec<Support>,
+    /// Without a product anywhere, `inequalities` would never be read, and stays empty.
+    may_multiply: bool,
     /// The inequalities that hold in any case.
     inequalities: Vec<(Poly, Support)>,
     /// An atom is the variable of its own number; these products follow.
@@ -31,15 +33,24 @@ pub(super) struct Linearized {
 impl Linearized {
     /// `claims`, and what the theory knows of them and of `subject`.
     pub fn new(theory: &Theory, claims: &[Claim], subject: &Poly, scope: Scope) -> Self {
+        let premises = if scope == Scope::All { &theory.premises[..] } else { &[] };
+        let mut polys = claims.iter().chain(premises).flat_map(Claim::polys).chain([subject]);
+        let is_linear = |atom| {
+            let quotient = theory.definition(atom as Atom);
+            quotient.is_none_or(|it| it.numerator.degree() <= 1 && it.divisor.degree() == 0)
+        };
+        let may_multiply = polys.any(|poly| poly.degree() > 1)
+            || !theory.positives.is_empty()
+            || !(0..theory.atoms.len()).all(is_linear);
         let mut this = Self {
             system: System::default(),
-            supports: Vec::new(),
+            supports: Vec::with_capacity(claims.len() + premises.len()),
+            may_multiply,
             inequalities: Vec::new(),
             products: Vec::new(),
             product_variables: FxHashMap::default(),
             atom_count: theory.atoms.len() as Variable,
         };
-        let premises = if scope == Scope::All { &theory.premises[..] } else { &[] };
         let mut pending: Vec<Atom> = subject.atoms().collect();
         for claim in claims.iter().chain(premises) {
             pending.extend(claim.polys().flat_map(Poly::atoms));
@@ -107,15 +118,20 @@ impl Linearized {
         for row in only {
             let constraint = self.constraint(row);
             self.system.require(constraint, tag);
-            let sides = [row.poly.clone()].into_iter().chain(row.is_equality.then(|| -&row.poly));
-            self.inequalities.extend(sides.map(|side| (side, claim.support.clone())));
+            if self.may_multiply {
+                let sides =
+                    [row.poly.clone()].into_iter().chain(row.is_equality.then(|| -&row.poly));
+                self.inequalities.extend(sides.map(|side| (side, claim.support.clone())));
+            }
         }
     }
 
     fn add_inequality(&mut self, poly: Poly, support: Support) {
         let (linear, tag) = (self.linear(&poly), self.tag(&support));
         self.system.require(Constraint::AtLeastZero(linear), tag);
-        self.inequalities.push((poly, support));
+        if self.may_multiply {
+            self.inequalities.push((poly, support));
+        }
     }
 
     pub fn is_exact(&self) -> bool {

@@ -269,7 +269,7 @@ impl<G: Guide> Prover<G> {
 
     fn claim(&mut self, premise: &Premise, support: Support) -> Option<Claim> {
         let mut cases = Vec::with_capacity(premise.cases.len());
-        for constraints in &premise.cases {
+        for constraints in premise.cases.iter() {
             let rows = constraints.iter().map(|constraint| {
                 let poly = Rc::unwrap_or_clone(self.flatten(&constraint.expr)?);
                 Some(Row { poly, is_equality: constraint.is_equality })

@@ -11,8 +11,15 @@ use crate::prove::integer::Int;
 use crate::prove::{Cap, Steps};
 
 /// What a claim rests on: sorted numbers of premises and, after those, of assumptions.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Debug, Default, PartialEq, Eq)]
 pub struct Support(pub(super) SmallVec<[u32; 4]>);
+
+/// Quicker than the derived one, which goes through an iterator.
+impl Clone for Support {
+    fn clone(&self) -> Self {
+        Self(SmallVec::from_slice(&self.0))
+    }
+}
 
 impl Support {
     pub(super) fn of(number: usize) -> Self {

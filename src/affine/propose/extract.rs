@@ -84,7 +84,7 @@ impl<'a> Extractor<'a> {
         operands: Operands,
         budget: Budget,
     ) -> Self {
-        let mut allowed = [&source.vars(), usable].concat();
+        let mut allowed = [&source.vars()[..], usable].concat();
         allowed.sort_unstable();
         let mut this = Self {
             algebra,

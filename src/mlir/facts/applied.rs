@@ -195,6 +195,6 @@ fn cancels(var: Var, exprs: &[&Expr]) -> bool {
         let first = at(1_000_003);
         [-1, 2, 720_720, 1_000_000_007, 5].into_iter().map(at).any(|it| it.is_some() && it != first)
     };
-    let mut naming = exprs.iter().copied().filter(|expr| expr.vars().contains(&var)).peekable();
+    let mut naming = exprs.iter().copied().filter(|expr| expr.mentions(var)).peekable();
     naming.peek().is_some() && !naming.any(|expr| changes(&expr))
 }

@@ -164,7 +164,7 @@ impl Knowledge<'_> {
     }
 
     pub(super) fn state(&mut self, number: u32, premise: Premise, at: At, wording: Wording) {
-        self.numbers[number as usize].facts.push(Fact { premise, at, wording });
+        self.numbers[number as usize].facts.push(Fact::new(premise, at, wording));
     }
 
     pub(super) fn narrow(&mut self, number: u32, limits: Limits) {

@@ -80,11 +80,8 @@ impl Knowledge<'_> {
         let (constraints, at) =
             (self.application(id, condition)?.constraints(), self.tree.op(id).name);
         if is_met {
-            let fact = |constraint: Constraint| Fact {
-                premise: constraint.into(),
-                at,
-                wording: Wording::Stated(""),
-            };
+            let fact =
+                |constraint: Constraint| Fact::new(constraint.into(), at, Wording::Stated(""));
             path.facts.extend(constraints.into_iter().map(fact));
             return Some(());
         }
@@ -93,7 +90,7 @@ impl Knowledge<'_> {
             && !constraints.iter().any(|constraint| constraint.expr.has_symbolic_divisor());
         let premise =
             is_total.then(|| Premise::any(constraints.iter().flat_map(Constraint::denials)))?;
-        path.facts.push(Fact { premise, at, wording: Wording::Stated("or") });
+        path.facts.push(Fact::new(premise, at, Wording::Stated("or")));
         Some(())
     }
 
@@ -117,11 +114,12 @@ impl Knowledge<'_> {
                 {
                     let [left, right] = operands.map(|operand| self.read(id, operand, ty.width));
                     let pred = if outcome { pred } else { pred.inverse() };
-                    path.facts.push(Fact {
-                        premise: holds(&left, pred, &right),
+                    let premise = holds(&left, pred, &right);
+                    path.facts.push(Fact::new(
+                        premise,
                         at,
-                        wording: Wording::Compared { left, pred, right },
-                    });
+                        Wording::Compared { left, pred, right },
+                    ));
                 }
                 Some((
                     id,

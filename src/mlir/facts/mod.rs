@@ -1,7 +1,8 @@
 //! The premises that hold at an operation: what definitions, loops and guards say of its values.
 //!
 //! `definitions` and `arithmetic`, `loops`, `guards` and `found` provide facts, and `premises` gathers those
-//! that bear on a question. Nothing here runs a prover: all questions go to the query service.
+//! that bear on a question. `samples` finds points at which they hold.
+//! Nothing here runs a prover: all questions go to the query service.
 //!
 //! # Model
 //!
@@ -29,11 +30,14 @@ mod interval;
 mod loops;
 mod premises;
 mod reasons;
+mod samples;
 
+use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
+use smallvec::{SmallVec, smallvec};
 
 pub use applied::{Applied, MapOperand, applied_source};
 pub use bits::Lowered;
@@ -50,6 +54,10 @@ use super::paths::{Gate, Paths};
 use super::syntax::{At, OpId, Tree, Value};
 use crate::affine::{Expr, Premise, Var};
 use crate::prove::bits::Pred;
+use crate::report::Prose;
+
+/// How many forms of one fact are kept. They are searched one by one.
+const MOST_RENAMINGS: usize = 32;
 
 pub struct Knowledge<'a> {
     pub body: &'a Arc<Body>,
@@ -72,20 +80,59 @@ pub struct ValueFacts {
     pub width: Width,
     pub limits: Limits,
     /// They hold wherever the value is visible and not poison.
-    facts: Vec<Fact>,
+    facts: Vec<Rc<Fact>>,
     /// What an affine operation computes.
     formula: Option<Expr>,
 }
 
-#[derive(Clone)]
+/// Many questions share one fact, so it keeps what they make of it.
 pub struct Fact {
     premise: Premise,
     /// The token that it is shown at.
     at: At,
     wording: Wording,
+    vars: OnceCell<Vars>,
+    /// The premise over each list of variables that a question has put in the place of `vars`.
+    renamed: RefCell<Vec<(Vars, Premise)>>,
+    words: OnceCell<Prose>,
 }
 
+type Vars = SmallVec<[Var; 4]>;
+
 impl Fact {
+    fn new(premise: Premise, at: At, wording: Wording) -> Rc<Self> {
+        let (vars, renamed, words) = Default::default();
+        Rc::new(Self { premise, at, wording, vars, renamed, words })
+    }
+
+    /// In the order of their first use.
+    fn vars(&self) -> &[Var] {
+        self.vars.get_or_init(|| {
+            let mut vars = Vars::new();
+            for expr in self.exprs() {
+                expr.walk(&mut |part| match part.as_var() {
+                    Some(var) if !vars.contains(&var) => vars.push(var),
+                    _ => {}
+                });
+            }
+            vars
+        })
+    }
+
+    fn renamed(&self, name: impl Fn(Var) -> Var) -> Premise {
+        let names: Vars = self.vars().iter().map(|&var| name(var)).collect();
+        let mut renamed = self.renamed.borrow_mut();
+        if let Some((_, premise)) = renamed.iter().find(|known| known.0 == names) {
+            return premise.clone();
+        }
+        let premise = self.premise.substitute(&mut |var| name(var).into());
+        if renamed.len() == MOST_RENAMINGS {
+            renamed.remove(0);
+        }
+        renamed.push((names, premise.clone()));
+        premise
+    }
+
     fn exprs(&self) -> impl Iterator<Item = &Expr> {
         self.premise.constraints().map(|constraint| &constraint.expr)
     }
@@ -129,7 +176,7 @@ enum Wording {
 /// What holds because a run has passed a gate.
 #[derive(Default)]
 struct PathCondition {
-    facts: Vec<Fact>,
+    facts: Vec<Rc<Fact>>,
     /// Loop variables, whose facts say that the loop runs.
     counters: Vec<Expr>,
 }
@@ -213,7 +260,7 @@ impl<'a> Knowledge<'a> {
         if is_hidden {
             return self.add(value, true, width);
         }
-        let mut waiting = vec![(value, width)];
+        let mut waiting: SmallVec<[_; 8]> = smallvec![(value, width)];
         while let Some(&(next, width)) = waiting.last() {
             crate::prove::checkpoint();
             let before = waiting.len();

@@ -5,6 +5,10 @@
 //! facts are in the set is an operand of a subject or of a guard, and is not poison unless a subject
 //! is. To leave a premise out is always sound.
 
+use std::rc::Rc;
+
+use smallvec::SmallVec;
+
 use super::arithmetic::literal;
 use super::{Fact, Knowledge, Wording};
 use crate::affine::{Constraint, Expr, Point, Premise, Proof, Var, stays_irreducible};
@@ -19,8 +23,8 @@ const DIVIDING_DEFINITIONS: Cap = Cap::new(4, "definitions with a division in on
 /// A set of facts. Variables are numbered by first use, so that a shape that recurs is proved once.
 #[derive(Clone, Default)]
 pub struct PremiseSet {
-    pub(super) facts: Vec<Fact>,
-    vars: Vec<Var>,
+    pub(super) facts: SmallVec<[Rc<Fact>; 16]>,
+    vars: SmallVec<[Var; 8]>,
     /// Those of `vars` that a result must treat as symbols.
     pub symbols: Vec<Var>,
     /// How many of `vars` have had their own facts added.
@@ -30,21 +34,25 @@ pub struct PremiseSet {
 
 impl PremiseSet {
     pub fn mention(&mut self, expr: &Expr) {
-        expr.walk(&mut |part| {
-            self.vars.extend(part.as_var().filter(|var| !self.vars.contains(var)))
-        });
+        expr.walk(&mut |part| part.as_var().into_iter().for_each(|var| self.add(var)));
     }
 
-    fn push(&mut self, fact: &Fact) {
-        let divides = |fact: &&Fact| matches!(&fact.wording, Wording::Equals { formula, .. } if formula.has_division());
+    fn add(&mut self, var: Var) {
+        if !self.vars.contains(&var) {
+            self.vars.push(var);
+        }
+    }
+
+    fn push(&mut self, fact: &Rc<Fact>) {
+        let divides = |fact: &&Rc<Fact>| matches!(&fact.wording, Wording::Equals { formula, .. } if formula.has_division());
         let is_too_hard = divides(&fact)
             && !DIVIDING_DEFINITIONS.admits(self.facts.iter().filter(divides).count() + 1);
         if is_too_hard || !FACTS.admits(self.facts.len() + 1) {
             return;
         }
-        fact.exprs().for_each(|expr| self.mention(expr));
+        fact.vars().iter().for_each(|&var| self.add(var));
         self.has_path_facts |= matches!(fact.wording, Wording::Counts { .. });
-        self.facts.push(fact.clone());
+        self.facts.push(Rc::clone(fact));
     }
 
     pub fn fact_count(&self) -> usize {
@@ -52,7 +60,7 @@ impl PremiseSet {
     }
 
     pub fn constrains(&self, var: Var) -> bool {
-        self.facts.iter().flat_map(Fact::exprs).any(|expr| expr.vars().contains(&var))
+        self.facts.iter().any(|fact| fact.vars().contains(&var))
     }
 
     pub fn vars(&self) -> &[Var] {
@@ -106,7 +114,7 @@ impl Knowledge<'_> {
         let mut question = PremiseSet::default();
         subjects.into_iter().for_each(|subject| question.mention(subject));
         self.expand(&mut question);
-        let mut others: Vec<(Gate, Vec<Var>)> = Vec::new();
+        let mut others: Vec<(Gate, SmallVec<[Var; 8]>)> = Vec::new();
         for gate in self.paths.gates(id).0 {
             let mut alone = PremiseSet::default();
             self.enter(&mut alone, gate);
@@ -136,8 +144,9 @@ impl Knowledge<'_> {
 
     /// The facts of `question`, and after them `more`.
     pub fn premises(&self, question: &PremiseSet, more: &[Premise]) -> Vec<Premise> {
-        let all = question.facts.iter().map(|fact| &fact.premise).chain(more);
-        all.map(|premise| premise.substitute(&mut |var| question.local(var).into())).collect()
+        let facts = question.facts.iter().map(|fact| fact.renamed(|var| question.local(var)));
+        let local = |premise: &Premise| premise.substitute(&mut |var| question.local(var).into());
+        facts.chain(more.iter().map(local)).collect()
     }
 
     /// Proves that the facts and `more` cannot all hold, or gives a point where they do.

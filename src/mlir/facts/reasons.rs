@@ -1,5 +1,7 @@
 //! Puts the facts that a proof used into words.
 
+use std::rc::Rc;
+
 use super::{Bounds, Fact, Knowledge, PremiseSet, Wording};
 use crate::affine::{Constraint, Expr, Kind, Op};
 use crate::compare::relation;
@@ -12,8 +14,11 @@ const MOST_REASONS: usize = 6;
 impl Knowledge<'_> {
     /// The facts at these indices in words, in the order of the text.
     pub fn reasons(&self, question: &PremiseSet, premises: &[usize]) -> Vec<Reason> {
-        let mut facts: Vec<&Fact> =
-            premises.iter().filter_map(|&index| question.facts.get(index)).collect();
+        let mut facts: Vec<&Fact> = premises
+            .iter()
+            .filter_map(|&index| question.facts.get(index))
+            .map(Rc::as_ref)
+            .collect();
         // A long chain of definitions would bury the facts that decide.
         if facts.len() > MOST_REASONS {
             facts.retain(|fact| {
@@ -22,15 +27,11 @@ impl Knowledge<'_> {
             });
         }
         facts.sort_by_key(|fact| fact.at);
-        let mut reasons: Vec<Reason> = facts
-            .iter()
-            .map(|fact| {
-                Reason::at(
-                    self.tree.span(fact.at),
-                    self.words(fact).then(self.provisos(fact.exprs())),
-                )
-            })
-            .collect();
+        let reason = |fact: &Fact| {
+            let words = || self.words(fact).then(self.provisos(fact.exprs()));
+            Reason::at(self.tree.span(fact.at), fact.words.get_or_init(words).clone())
+        };
+        let mut reasons: Vec<Reason> = facts.into_iter().map(reason).collect();
         reasons.dedup();
         reasons
     }

@@ -109,8 +109,8 @@ impl NameCheck<'_, '_> {
         let tree = self.view.tree;
         // A dialect reads what is between its own angle brackets as it likes.
         let mut foreign_end = 0;
-        for at in 0..tree.tokens.len() as At {
-            if !matches!(tree.kind(at), Kind::Attribute | Kind::Type) || at < foreign_end {
+        for at in tree.tokens_of(|kind| matches!(kind, Kind::Attribute | Kind::Type)) {
+            if at < foreign_end {
                 continue;
             }
             if tree.kind(at + 1) == Kind::Open(b'<') {

@@ -9,7 +9,7 @@ use super::witness::Point;
 use super::{Formulas, Source};
 use crate::affine::{Notation, Part, Var};
 use crate::formula::{Effort, Node, Op};
-use crate::mlir::dialect::{Access, Extent, Operand, Semantics, Type};
+use crate::mlir::dialect::{Access, Extent, Layout, Operand, Semantics, Type};
 use crate::mlir::syntax::{At, OpId};
 use crate::prove::Cap;
 use crate::report::{Prose, prose};
@@ -141,8 +141,12 @@ impl Formulas<'_> {
     /// Whether the memory is, or behind an alias may be, a buffer of AMD's that checks addresses.
     fn is_checked_by_target(&self, base: At) -> bool {
         let words = ["fat_raw_buffer", "buffer_rsrc", "fat_structured_buffer"];
-        let text = self.body.type_at(base).and_then(|ty| self.without_aliases(ty));
-        text.is_none_or(|text| words.iter().any(|it| text.contains(it)))
+        let Some(shaped) = self.body.type_at(base).and_then(Type::shaped) else { return true };
+        // An alias in the place of the layout may be the memory space.
+        let layout = if let Layout::Other(text) = &shaped.layout { Some(text) } else { None };
+        shaped.space.iter().chain(layout).any(|text| {
+            self.without_aliases(text).is_none_or(|text| words.iter().any(|it| text.contains(it)))
+        })
     }
 
     /// Lays the vector along the axes. Its mask has the dimensions that it spans, in the base's order.
@@ -292,7 +296,11 @@ impl Formulas<'_> {
     /// The index nearest to the shape makes the clearest witness.
     fn escape(&mut self, footprint: &Footprint, dimension: usize) -> Option<Escape> {
         let (id, axis) = (footprint.id, &footprint.axes[dimension]);
-        let ([is_past, is_before], size) = (self.escapes(axis)?, axis.size?);
+        let (size, indices) = (axis.size?, self.graph.range(axis.index));
+        if indices.low >= 0 && indices.high < self.graph.range(size).low {
+            return None;
+        }
+        let escapes @ [is_past, is_before] = self.escapes(axis)?;
         let nearness = [(is_past, self.graph.sub(size, axis.index)), (is_before, axis.index)];
         // A lane that is padded in another dimension touches nothing.
         let mut active = footprint.active.clone();
@@ -306,7 +314,7 @@ impl Formulas<'_> {
         let point = nearness
             .into_iter()
             .find_map(|(escape, near)| self.witness(id, near, &[&[escape], &active[..]].concat()))
-            .or_else(|| self.escape_for_all_values(id, axis, &active))?;
+            .or_else(|| self.escape_for_all_values(id, axis, escapes, &active))?;
         let is_negative = self.number_at(is_before, &point) != Some(0);
         let (index, size) =
             (self.words_at(id, axis.index, &point), self.words_at(id, size, &point));
@@ -320,8 +328,14 @@ impl Formulas<'_> {
     }
 
     /// A run in which an index that depends on unknown values is outside, whatever those are.
-    fn escape_for_all_values(&mut self, id: OpId, axis: &Axis, active: &[Node]) -> Option<Point> {
-        let (escapes, size) = (self.escapes(axis)?, axis.size?);
+    fn escape_for_all_values(
+        &mut self,
+        id: OpId,
+        axis: &Axis,
+        escapes: [Node; 2],
+        active: &[Node],
+    ) -> Option<Point> {
+        let size = axis.size?;
         let is_shared = |it: &Node| !self.is_swept(*it) && self.graph.variables(size).contains(it);
         let is_likely = self.graph.variables(axis.index).iter().any(is_shared)
             || escapes.iter().any(|&it| self.graph.as_constant(it) == Some(-1));

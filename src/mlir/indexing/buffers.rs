@@ -212,7 +212,7 @@ impl Formulas<'_> {
 
     /// The numbers are those of both NVPTX and AMDGPU.
     fn space(&self, ty: &Type) -> Option<Space> {
-        let text = self.without_aliases(ty)?.to_ascii_lowercase();
+        let text = self.without_aliases(&ty.to_string())?.to_ascii_lowercase();
         let number = ty.shaped().and_then(|it| it.space.as_deref()?.split([' ', ':']).next());
         let says = |words: [&str; 2]| words.iter().any(|it| text.contains(it));
         Some(if number == Some("5") || says(["<private>", "storage_class<function>"]) {
@@ -224,12 +224,11 @@ impl Formulas<'_> {
         })
     }
 
-    /// The text of a type and of the aliases in it; `None` if one of those is not defined.
-    pub(super) fn without_aliases(&self, ty: &Type) -> Option<String> {
-        let text = ty.to_string();
+    /// Part of a type, followed by the aliases in it; `None` if one of those is not defined.
+    pub(super) fn without_aliases(&self, text: &str) -> Option<String> {
         let names =
             text.split([' ', ',', '<', '>']).filter(|it| it.starts_with('#') && !it.contains('.'));
-        let mut whole = text.clone();
+        let mut whole = text.to_owned();
         for name in names {
             let (body, id) = alias(name, self.context)?;
             whole += &body.tree.text[body.tree.op_span(id)];

@@ -163,7 +163,7 @@ impl Formulas<'_> {
 fn declared_interval(parsed: &Parsed, var: Var) -> Option<Interval> {
     let own = parsed.constraints.iter().map(|it| &it.0);
     let mut range = Interval::ALL;
-    for constraint in own.filter(|it| it.expr.vars() == [var] && it.expr.cost() <= 1) {
+    for constraint in own.filter(|it| it.expr.vars()[..] == [var] && it.expr.cost() <= 1) {
         let at =
             |number: i64| constraint.expr.evaluate(&|_| number.into())?.to_i64().map(i128::from);
         let (constant, factor) = (at(0)?, at(1)? - at(0)?);

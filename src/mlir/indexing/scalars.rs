@@ -277,8 +277,10 @@ impl Formulas<'_> {
         operand: &dyn Fn(Var) -> Option<Node>,
     ) -> Option<Node> {
         EXPRESSION_DEPTH.check(expr.depth() as usize).ok()?;
-        let parts = expr.operands().iter().map(|part| self.expression(part, operand));
-        let parts: SmallVec<[Node; 4]> = parts.collect::<Option<_>>()?;
+        let mut parts = SmallVec::<[Node; 4]>::new();
+        for part in expr.operands() {
+            parts.push(self.expression(part, operand)?);
+        }
         Some(match expr.kind() {
             Kind::Constant(number) => self.graph.constant(number.into()),
             Kind::Var(var) => operand(var)?,

@@ -16,6 +16,7 @@ pub fn symbol_spelling(written: &str) -> Arc<str> {
     let name = written.strip_prefix('@').unwrap_or(written);
     match name.strip_prefix('"') {
         Some(quoted) => spell(&unescape(quoted.strip_suffix('"').unwrap_or(quoted))),
+        None if written.starts_with('@') && is_word(name.as_bytes()) => written.into(),
         None => spell(name.as_bytes()),
     }
 }

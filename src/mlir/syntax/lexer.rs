@@ -41,6 +41,8 @@ pub struct Lexeme {
     pub link: u32,
     pub kind: Kind,
     pub starts_line: bool,
+    /// Whether it is a value with a `#1`.
+    pub is_numbered: bool,
 }
 
 #[derive(Default)]
@@ -116,7 +118,7 @@ impl Lexer<'_> {
         while let Some(&byte) = bytes.get(self.at) {
             let start = self.at;
             self.at += 1;
-            let mut link = NONE;
+            let (mut link, mut is_numbered) = (NONE, false);
             let kind = match byte {
                 b' ' | b'\t' | 0 => {
                     self.skip(|byte| byte == b' ');
@@ -138,7 +140,11 @@ impl Lexer<'_> {
                 }
                 b'0'..=b'9' => self.number(byte),
                 b'"' => self.string(start),
-                b'%' | b'^' | b'#' | b'!' | b'@' => self.name(byte),
+                b'%' | b'^' | b'#' | b'!' | b'@' => {
+                    let kind = self.name(byte);
+                    is_numbered = kind == Kind::Value && self.result_number();
+                    kind
+                }
                 b'-' if self.peek() == b'>' => {
                     self.at += 1;
                     Kind::Arrow
@@ -168,8 +174,11 @@ impl Lexer<'_> {
                 link,
                 kind,
                 starts_line,
+                is_numbered,
             });
             starts_line = false;
+            // One blank follows most tokens, and needs no round of its own.
+            self.at += usize::from(self.peek() == b' ');
         }
         Some(())
     }
@@ -245,10 +254,7 @@ impl Lexer<'_> {
             return Kind::Mark(sigil);
         }
         match sigil {
-            b'%' => {
-                self.result_number();
-                Kind::Value
-            }
+            b'%' => Kind::Value,
             b'^' => Kind::Label,
             b'#' => Kind::Attribute,
             b'!' => Kind::Type,
@@ -256,21 +262,21 @@ impl Lexer<'_> {
         }
     }
 
-    /// Takes the `#1` of a value. To MLIR it is a token of its own, so any gap may come before it.
-    fn result_number(&mut self) {
+    /// Takes a value's `#1`, if any. To MLIR it is a token of its own, so any gap may come before it.
+    fn result_number(&mut self) -> bool {
         let bytes = self.text.as_bytes();
         let next = match bytes[self.at..] {
             [b'#', ..] => self.at,
-            [b',' | b']' | b')', ..] | [b' ', b':' | b'=', ..] => return,
+            [b',' | b']' | b')', ..] | [b' ', b':' | b'=', ..] => return false,
             _ => Gap::at(bytes, self.at, false).end,
         };
-        if let [b'#', b'0'..=b'9', ..] = bytes[next..] {
-            if next > self.at {
-                self.lexed.comments.extend(lex(&self.text[..next], self.at, false).comments);
-            }
-            self.at = next + 1;
-            self.skip(|byte| byte.is_ascii_digit());
+        let [b'#', b'0'..=b'9', ..] = bytes[next..] else { return false };
+        if next > self.at {
+            self.lexed.comments.extend(lex(&self.text[..next], self.at, false).comments);
         }
+        self.at = next + 1;
+        self.skip(|byte| byte.is_ascii_digit());
+        true
     }
 
     fn resources(&mut self, start: usize) -> Kind {
@@ -356,7 +362,13 @@ impl Lexer<'_> {
             }
         }
         let span = Span::at(self.text.trim_end().len() as u32);
-        self.lexed.tokens.push(Lexeme { span, link: NONE, kind: Kind::End, starts_line: true });
+        self.lexed.tokens.push(Lexeme {
+            span,
+            link: NONE,
+            kind: Kind::End,
+            starts_line: true,
+            is_numbered: false,
+        });
         self.lexed.tokens.shrink_to_fit();
         self.lexed
     }

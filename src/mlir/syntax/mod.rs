@@ -106,11 +106,17 @@ pub struct Value {
 impl Tree {
     /// Past the last token, the end.
     pub fn token(&self, at: At) -> &Lexeme {
-        &self.tokens[(at as usize).min(self.tokens.len() - 1)]
+        self.tokens.get(at as usize).unwrap_or_else(|| &self.tokens[self.tokens.len() - 1])
     }
 
     pub fn kind(&self, at: At) -> Kind {
-        self.token(at).kind
+        self.tokens.get(at as usize).map_or(Kind::End, |token| token.kind)
+    }
+
+    /// The tokens whose kind is wanted, in order.
+    pub fn tokens_of(&self, is_wanted: impl Fn(Kind) -> bool) -> impl Iterator<Item = At> {
+        let tokens = self.tokens.iter().enumerate();
+        tokens.filter(move |(_, token)| is_wanted(token.kind)).map(|(at, _)| at as At)
     }
 
     pub fn span(&self, at: At) -> Span {
@@ -279,7 +285,7 @@ impl Tree {
     /// For each definition, the tokens that use it.
     pub fn uses(&self) -> Vec<Vec<At>> {
         let mut uses = vec![Vec::new(); self.definitions.len()];
-        for at in (0..self.tokens.len() as At).filter(|&at| self.is_use(at)) {
+        for at in self.tokens_of(|kind| kind == Kind::Value).filter(|&at| self.is_use(at)) {
             uses[self.token(at).link as usize].push(at);
         }
         uses
@@ -356,10 +362,9 @@ impl Tree {
 
     /// The value that a `Kind::Value` token names.
     pub fn value(&self, at: At) -> Value {
-        let word = self.word(at);
-        let hash = word.bytes().rposition(|byte| byte == b'#');
-        let number = hash.map_or(0, |hash| word[hash + 1..].parse().unwrap_or(NONE));
-        Value { definition: self.token(at).link, number }
+        let Lexeme { link: definition, is_numbered, .. } = *self.token(at);
+        let digits = is_numbered.then(|| self.word(at).rsplit_once('#')).flatten();
+        Value { definition, number: digits.map_or(0, |(_, it)| it.parse().unwrap_or(NONE)) }
     }
 
     pub fn definition(&self, value: Value) -> &Definition {
@@ -380,6 +385,9 @@ impl Tree {
     /// A value token without its `#1`.
     pub fn bare_name(&self, at: At) -> &str {
         let word = self.word(at);
+        if self.kind(at) == Kind::Value && !self.token(at).is_numbered {
+            return word;
+        }
         let mut name = word.bytes().skip(1);
         name.position(|byte| !is_name_byte(byte)).map_or(word, |length| &word[..=length])
     }

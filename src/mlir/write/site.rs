@@ -22,8 +22,11 @@ pub fn everywhere(source: &Source, change: &Change) -> Option<Patch> {
                 Notation::Set => entry_text(parsed, index, by, &|var| parsed.name(&tree.text, var)),
                 _ => parsed.show(&tree.text, by),
             };
-            let named =
-                if parsed.notation == Notation::Subscripts { by.vars() } else { Vec::new() };
+            let named = if parsed.notation == Notation::Subscripts {
+                by.vars().into_vec()
+            } else {
+                Vec::new()
+            };
             let value = |var| tree.value(tree.first_token_from(parsed.declaration(var).start));
             let uses = named.into_iter().map(value).collect();
             Patch { edits: vec![replace(tree, spans[index], text)], uses }

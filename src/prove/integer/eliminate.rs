@@ -16,14 +16,14 @@ pub(super) enum Outcome {
 
 /// How to find the value of a variable once those that outlived it have theirs.
 enum Eliminated {
-    /// The expression may hold the variable itself, which then stands for its successor.
-    Replaced(Variable, Linear),
+    /// The variable was replaced by itself plus this expression.
+    Shifted(Variable, Linear),
     Between(Bounds),
 }
 
 pub(super) fn solve(mut rows: Vec<Row>, steps: &Steps, depth: usize) -> Result<Outcome, GaveUp> {
     SPLITS.check(depth)?;
-    let mut trail = Vec::new();
+    let mut trail = Vec::with_capacity(rows.len());
     let mut model = loop {
         if let Some(origins) = remove_equalities(&mut rows, &mut trail, steps)? {
             return Ok(Outcome::Infeasible(origins));
@@ -43,7 +43,9 @@ pub(super) fn solve(mut rows: Vec<Row>, steps: &Steps, depth: usize) -> Result<O
     };
     for eliminated in trail.iter().rev() {
         match eliminated {
-            Eliminated::Replaced(variable, value) => model.set(*variable, model.evaluate(value)),
+            Eliminated::Shifted(variable, change) => {
+                model.set(*variable, model.value(*variable) + model.evaluate(change));
+            }
             Eliminated::Between(bounds) => {
                 let fits = bounds.extend(&mut model);
                 debug_assert!(fits, "an exact elimination leaves room for an integer");
@@ -87,26 +89,15 @@ fn remove_equalities(
         if let Err(origins) = tidied {
             return Ok(Some(origins));
         }
-        let equalities = rows.iter().filter(|row| row.is_equality);
-        let terms = equalities.flat_map(|row| row.linear.terms.iter().map(move |term| (row, term)));
-        let Some((row, (variable, factor))) = terms.min_by_key(|(_, term)| term.1.abs()) else {
-            return Ok(None);
-        };
+        let Some((row, variable, factor)) = pivot(rows) else { return Ok(None) };
         // With a factor of 1 or -1 this solves the equality. With another it is a change of
         // variable, true without any premise, that leaves smaller factors as in Euclid's algorithm.
-        let others = row.linear.terms.iter().filter(|term| term.0 != *variable);
-        let mut value = Linear::new(
-            others.map(|(other, coefficient)| (*other, -coefficient.round_div(factor))),
+        let terms = row.linear.terms.iter().filter(|term| term.0 != variable || factor.is_unit());
+        let change = Linear::new(
+            terms.map(|(other, coefficient)| (*other, -coefficient.round_div(factor))),
             -row.linear.constant.round_div(factor),
         );
-        let origins = if factor.is_unit() {
-            row.origins.clone()
-        } else {
-            value = value + Linear::variable(*variable);
-            Origins::default()
-        };
-        let variable = *variable;
-        let change = &value - &Linear::variable(variable);
+        let origins = if factor.is_unit() { row.origins.clone() } else { Origins::default() };
         for row in rows.iter_mut() {
             if let Some(coefficient) = row.linear.coefficient(variable) {
                 row.linear = row.linear.combine(&Int::ONE, &change, coefficient);
@@ -114,8 +105,24 @@ fn remove_equalities(
                 steps.spend(row.linear.size())?;
             }
         }
-        trail.push(Eliminated::Replaced(variable, value));
+        trail.push(Eliminated::Shifted(variable, change));
     }
+}
+
+/// The first term with the smallest factor in any equality.
+fn pivot(rows: &[Row]) -> Option<(&Row, Variable, &Int)> {
+    let mut best: Option<(&Row, Variable, &Int)> = None;
+    for row in rows.iter().filter(|row| row.is_equality) {
+        for (variable, factor) in &row.linear.terms {
+            if factor.is_unit() {
+                return Some((row, *variable, factor));
+            }
+            if best.is_none_or(|(.., least)| factor.abs() < least.abs()) {
+                best = Some((row, *variable, factor));
+            }
+        }
+    }
+    best
 }
 
 /// The variable to eliminate next, and whether that loses nothing.

@@ -9,11 +9,26 @@ use dashu_int::ops::{BitTest, DivEuclid, Gcd};
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Int(Repr);
 
-#[derive(Clone, PartialEq, Eq, Hash)]
+#[derive(PartialEq, Eq, Hash)]
 enum Repr {
     Small(i64),
     /// Never a value that `Small` can hold.
     Big(Box<IBig>),
+}
+
+/// The derived one is too large to be inlined.
+impl Clone for Repr {
+    #[inline(always)]
+    fn clone(&self) -> Self {
+        #[cold]
+        fn big(value: &IBig) -> Repr {
+            Repr::Big(Box::new(value.clone()))
+        }
+        match self {
+            Self::Small(value) => Self::Small(*value),
+            Self::Big(value) => big(value),
+        }
+    }
 }
 
 impl Int {
@@ -81,10 +96,17 @@ impl Int {
     #[inline]
     pub fn floor_div(&self, divisor: &Self) -> Self {
         match (&self.0, &divisor.0) {
-            (_, Repr::Small(1)) => self.clone(),
+            (Repr::Small(a), Repr::Small(1)) => Self(Repr::Small(*a)),
             (Repr::Small(a), Repr::Small(b @ 2..)) => Self(Repr::Small(a.div_euclid(*b))),
-            _ if divisor.is_negative() => (-self).floor_div(&-divisor),
-            _ => self.combine_big(divisor, |a, b| a.div_euclid(b)),
+            _ => self.floor_div_by_any(divisor),
+        }
+    }
+
+    #[inline(never)]
+    fn floor_div_by_any(&self, divisor: &Self) -> Self {
+        match divisor.is_negative() {
+            true => (-self).floor_div(&-divisor),
+            false => self.combine_big(divisor, |a, b| a.div_euclid(b)),
         }
     }
 
@@ -94,11 +116,14 @@ impl Int {
 
     /// The quotient, rounded to the nearest; of two that are as near, the lower.
     pub fn round_div(&self, divisor: &Self) -> Self {
-        if let (Repr::Small(a), Repr::Small(b @ 1..)) = (&self.0, &divisor.0) {
-            let rest = a.rem_euclid(*b);
-            return Self(Repr::Small(a.div_euclid(*b) + i64::from(rest > b - rest)));
+        match (&self.0, &divisor.0) {
+            (Repr::Small(a), Repr::Small(b @ 1..)) => {
+                let rest = a.rem_euclid(*b);
+                Self(Repr::Small(a.div_euclid(*b) + i64::from(rest > b - rest)))
+            }
+            (_, Repr::Small(-1)) => -self,
+            _ => (self + self - divisor).ceil_div(&(divisor + divisor)),
         }
-        (self + self - divisor).ceil_div(&(divisor + divisor))
     }
 
     /// What `floor_div` leaves: in `[0, divisor)` for a positive divisor.
@@ -144,6 +169,11 @@ impl Int {
     }
 
     #[cold]
+    fn compare_big(&self, other: &Self) -> Ordering {
+        self.to_big().cmp(&other.to_big())
+    }
+
+    #[cold]
     fn combine_big(&self, other: &Self, big: fn(IBig, IBig) -> IBig) -> Self {
         big(self.to_big(), other.to_big()).into()
     }
@@ -182,7 +212,7 @@ macro_rules! operator {
         impl $name<$right> for $left {
             type Output = Int;
 
-            #[inline]
+            #[inline(always)]
             fn $method(self, other: $right) -> Int {
                 self.combine(&other, i64::$checked, |a, b| a.$method(b))
             }
@@ -223,7 +253,7 @@ impl Ord for Int {
     fn cmp(&self, other: &Self) -> Ordering {
         match (&self.0, &other.0) {
             (Repr::Small(a), Repr::Small(b)) => a.cmp(b),
-            _ => self.to_big().cmp(&other.to_big()),
+            _ => self.compare_big(other),
         }
     }
 }

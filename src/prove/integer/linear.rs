@@ -1,3 +1,4 @@
+use std::cmp::Ordering;
 use std::ops::{Add, Neg, Sub};
 
 use smallvec::SmallVec;
@@ -8,17 +9,29 @@ use super::Int;
 pub type Variable = u32;
 
 /// A constant plus multiples of variables.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Debug, Default, PartialEq, Eq, Hash)]
 pub struct Linear {
     /// Sorted by variable, and no coefficient is 0.
     pub(super) terms: SmallVec<[(Variable, Int); 3]>,
     pub(super) constant: Int,
 }
 
+/// Quicker than the derived one, which goes through an iterator.
+impl Clone for Linear {
+    fn clone(&self) -> Self {
+        let mut terms = SmallVec::with_capacity(self.terms.len());
+        self.terms.iter().for_each(|term| terms.push(term.clone()));
+        Self { terms, constant: self.constant.clone() }
+    }
+}
+
 impl Linear {
     /// The terms may come in any order, and may repeat a variable.
     pub fn new(terms: impl IntoIterator<Item = (Variable, Int)>, constant: Int) -> Self {
         let mut terms: SmallVec<[(Variable, Int); 3]> = terms.into_iter().collect();
+        if terms.is_sorted_by(|a, b| a.0 < b.0) && terms.iter().all(|term| !term.1.is_zero()) {
+            return Self { terms, constant };
+        }
         terms.sort_unstable_by_key(|term| term.0);
         terms.dedup_by(|next, kept| {
             let is_same = next.0 == kept.0;
@@ -66,23 +79,25 @@ impl Linear {
 
     /// `self * factor + other * other_factor`.
     pub fn combine(&self, factor: &Int, other: &Self, other_factor: &Int) -> Self {
-        let mut terms = SmallVec::new();
-        let (mut left, mut right) = (&self.terms[..], &other.terms[..]);
-        while let Some(variable) = left.first().into_iter().chain(right.first()).map(|t| t.0).min()
-        {
-            let mut sum = Int::ZERO;
-            for (side, factor) in [(&mut left, factor), (&mut right, other_factor)] {
-                if let Some((first, rest)) = side.split_first()
-                    && first.0 == variable
-                {
-                    sum += &(&first.1 * factor);
-                    *side = rest;
+        let (mut terms, mut own) = (SmallVec::new(), &self.terms[..]);
+        let mut push = |variable, coefficient: Int| {
+            if !coefficient.is_zero() {
+                terms.push((variable, coefficient));
+            }
+        };
+        for (variable, coefficient) in &other.terms {
+            let mut sum = coefficient * other_factor;
+            while let [(first, coefficient), rest @ ..] = own {
+                match first.cmp(variable) {
+                    Ordering::Less => push(*first, coefficient * factor),
+                    Ordering::Equal => sum += &(coefficient * factor),
+                    Ordering::Greater => break,
                 }
+                own = rest;
             }
-            if !sum.is_zero() {
-                terms.push((variable, sum));
-            }
+            push(*variable, sum);
         }
+        own.iter().for_each(|(variable, coefficient)| push(*variable, coefficient * factor));
         Self { terms, constant: &self.constant * factor + &other.constant * other_factor }
     }
 

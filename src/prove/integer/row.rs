@@ -1,27 +1,39 @@
 //! Constraints as the solver holds them, and what follows from one or two at a glance.
 
 use std::cmp::Ordering;
-
-use smallvec::SmallVec;
+use std::iter::{once, repeat_n};
 
 use super::{Int, Linear};
 
 /// The set of tagged constraints that something was derived from, by their order in the system.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Origins(SmallVec<[u64; 2]>);
+pub(super) struct Origins {
+    /// The first 64, which are all that most systems have.
+    first: u64,
+    later: Option<Box<[u64]>>,
+}
 
 impl Origins {
     pub fn of(index: usize) -> Self {
-        let mut words = SmallVec::from_elem(0, index / 64 + 1);
-        words[index / 64] = 1 << (index % 64);
-        Self(words)
+        let bit = 1 << (index % 64);
+        match index / 64 {
+            0 => Self { first: bit, later: None },
+            word => Self { first: 0, later: Some(repeat_n(0, word - 1).chain([bit]).collect()) },
+        }
+    }
+
+    fn later(&self) -> &[u64] {
+        self.later.as_deref().unwrap_or_default()
     }
 
     pub fn add(&mut self, other: &Self) {
-        if self.0.len() < other.0.len() {
-            self.0.resize(other.0.len(), 0);
+        self.first |= other.first;
+        if let Some(more) = &other.later {
+            let mut words = self.later.take().unwrap_or_default().into_vec();
+            words.resize(words.len().max(more.len()), 0);
+            words.iter_mut().zip(more).for_each(|(word, more)| *word |= more);
+            self.later = Some(words.into());
         }
-        self.0.iter_mut().zip(&other.0).for_each(|(word, more)| *word |= more);
     }
 
     pub fn with(&self, other: &Self) -> Self {
@@ -31,11 +43,12 @@ impl Origins {
     }
 
     pub fn contains(&self, index: usize) -> bool {
-        self.0.get(index / 64).is_some_and(|word| word >> (index % 64) & 1 == 1)
+        let word = once(&self.first).chain(self.later()).nth(index / 64);
+        word.is_some_and(|word| word >> (index % 64) & 1 == 1)
     }
 
     fn count(&self) -> u32 {
-        self.0.iter().map(|word| word.count_ones()).sum()
+        once(&self.first).chain(self.later()).map(|word| word.count_ones()).sum()
     }
 }
 
@@ -80,7 +93,13 @@ impl Row {
     }
 
     /// An order in which parallel and opposite rows are equal.
+    #[inline(always)]
     fn compare_direction(&self, other: &Self) -> Ordering {
+        let first = |row: &Self| row.linear.terms[0].0;
+        first(self).cmp(&first(other)).then_with(|| self.compare_terms(other))
+    }
+
+    fn compare_terms(&self, other: &Self) -> Ordering {
         let (ours, theirs) = (&self.linear.terms, &other.linear.terms);
         let flips = (self.is_downward(), other.is_downward());
         for (a, b) in ours.iter().zip(theirs) {
@@ -98,6 +117,7 @@ impl Row {
     }
 
     /// For two opposite inequalities, the greatest value that they leave to either.
+    #[inline]
     pub fn width_to(&self, other: &Self) -> Option<Int> {
         (self.is_downward() != other.is_downward() && self.compare_direction(other).is_eq())
             .then(|| &self.linear.constant + &other.linear.constant)
@@ -106,12 +126,16 @@ impl Row {
 
 /// Tightens each row and drops those without variables; or finds one that cannot hold.
 pub(super) fn tighten_all(rows: &mut Vec<Row>) -> Result<(), Origins> {
+    let mut has_constant_row = false;
     for row in rows.iter_mut() {
         if !row.tighten() {
             return Err(row.origins.clone());
         }
+        has_constant_row |= row.linear.terms.is_empty();
     }
-    rows.retain(|row| !row.linear.terms.is_empty());
+    if has_constant_row {
+        rows.retain(|row| !row.linear.terms.is_empty());
+    }
     Ok(())
 }
 

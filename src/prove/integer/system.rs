@@ -23,7 +23,7 @@ impl Conflict {
     }
 }
 
-/// A proved bound. That of `minimum` or `maximum` is the best one, unless the steps ran out.
+/// A proved bound. That of a minimum or a maximum is the best one, unless the steps ran out.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Bound {
     pub value: Int,
@@ -73,9 +73,12 @@ impl System {
     /// The least value of `objective`. `None` if it has none, if there is no solution at all, or if
     /// no bound was found in time.
     pub fn minimum(&self, objective: &Linear, steps: &Steps) -> Option<Bound> {
-        let Ok(Outcome::Feasible(model)) = self.solve(self.rows.clone(), steps, 0) else {
-            return None;
-        };
+        let Verdict::Refuted(model) = self.refute(steps) else { return None };
+        self.minimum_from(&model, objective, steps)
+    }
+
+    /// Like `minimum`, where `model` is known to be a solution.
+    pub fn minimum_from(&self, model: &Model, objective: &Linear, steps: &Steps) -> Option<Bound> {
         let (low, mut origins) = self.relaxed_minimum(self.rows.clone(), 0, objective, steps)?;
         let (mut low, mut reached) = (low?, model.evaluate(objective));
         // The relaxed bound is nearly always reached, so it is tried before any halving.
@@ -99,8 +102,9 @@ impl System {
         Some(Bound { value: low?, tags: self.tags_of(&origins) })
     }
 
-    pub fn maximum(&self, objective: &Linear, steps: &Steps) -> Option<Bound> {
-        self.minimum(&-objective, steps).map(|bound| Bound { value: -bound.value, ..bound })
+    pub fn maximum_from(&self, model: &Model, objective: &Linear, steps: &Steps) -> Option<Bound> {
+        let bound = self.minimum_from(model, &-objective, steps)?;
+        Some(Bound { value: -bound.value, ..bound })
     }
 
     /// Splits only on a choice that the solution so far breaks.

@@ -155,7 +155,8 @@ fn an_unbounded_objective_has_no_bound() {
     let half_line = system([AtLeastZero(linear(&[3], -4))]);
     let x = Linear::variable(0);
     assert_eq!(half_line.minimum(&x, &steps()), Some(Bound { value: 2.into(), tags: vec![0] }));
-    assert_eq!(half_line.maximum(&x, &steps()), None);
+    let Verdict::Refuted(model) = half_line.refute(&steps()) else { panic!("no solution") };
+    assert_eq!(half_line.maximum_from(&model, &x, &steps()), None);
 }
 
 #[test]
