@@ -1,5 +1,7 @@
 //! Turns a formula back into operations, in the manner of the chain that it came from.
 
+use std::cell::OnceCell;
+
 use fastrand::Rng;
 use rustc_hash::FxHashMap;
 
@@ -19,26 +21,32 @@ pub struct Speller<'s, 'a> {
     chain: &'s Chain,
     width: Width,
     constants: Vec<Literal>,
-    /// Each holds a number for every value of the chain.
-    points: Vec<FxHashMap<Var, integer::Int>>,
+    /// Most formulas are constants, and need none.
+    points: OnceCell<Vec<Point>>,
 }
+
+/// A number for every value of the chain.
+type Point = FxHashMap<Var, integer::Int>;
 
 impl<'s, 'a> Speller<'s, 'a> {
     pub fn new(view: &'s View<'a>, chain: &'s Chain, width: Width) -> Self {
-        let mut random = Rng::with_seed(1);
+        Self { view, chain, width, constants: chain.constants(view), points: OnceCell::new() }
+    }
+
+    fn points(&self) -> &[Point] {
+        let (chain, mut random) = (self.chain, Rng::with_seed(1));
         let point = |_| {
             let mut draw = |var| {
                 let bits = random.u32(2..24);
                 (var, random.i64(1..1 << bits).into())
             };
-            let mut point: FxHashMap<Var, integer::Int> = chain.operands().map(&mut draw).collect();
+            let mut point: Point = chain.operands().map(&mut draw).collect();
             for link in chain.links.iter().rev() {
                 point.insert(link.var, link.formula.evaluate(&|var| point[&var].clone())?);
             }
             Some(point)
         };
-        let points = (0..POINTS).filter_map(point).collect();
-        Self { view, chain, width, constants: chain.constants(view), points }
+        self.points.get_or_init(|| (0..POINTS).filter_map(point).collect())
     }
 
     /// As one `affine.apply`, unless a constant or a value that exists will do.
@@ -65,12 +73,12 @@ impl<'s, 'a> Speller<'s, 'a> {
     /// Puts the chain's values in the place of the parts that they compute.
     fn with_values(&self, expr: &Expr) -> Expr {
         let computes = |var: &Var| {
-            let agrees = |point: &FxHashMap<Var, integer::Int>| {
+            let agrees = |point: &Point| {
                 expr.evaluate(&|var| point[&var].clone()).as_ref() == Some(&point[var])
             };
-            self.view.knowledge.number(*var).width == self.width && self.points.iter().all(agrees)
+            self.view.knowledge.number(*var).width == self.width && self.points().iter().all(agrees)
         };
-        let is_sampled = expr.as_constant().is_none() && !self.points.is_empty();
+        let is_sampled = expr.as_constant().is_none() && !self.points().is_empty();
         match is_sampled.then(|| self.chain.operands().find(computes)).flatten() {
             Some(var) => var.into(),
             None => expr.map_operands(|operand| self.with_values(operand)),
