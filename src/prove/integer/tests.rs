@@ -135,6 +135,17 @@ fn a_conflict_names_only_what_it_used() {
 }
 
 #[test]
+fn a_conflict_names_constraints_past_the_first_word_of_a_set() {
+    let bounded = |tag: Tag| match tag {
+        3 => Linear::variable(1) - Linear::variable(0),
+        70 => Linear::variable(2) - Linear::variable(1),
+        140 => (Linear::variable(0) - Linear::variable(2)).plus(-1),
+        _ => Linear::variable(tag + 3),
+    };
+    assert_eq!(conflict(&system((0..150).map(bounded).map(AtLeastZero))), Some(vec![3, 70, 140]));
+}
+
+#[test]
 fn coefficients_past_128_bits_are_exact() {
     // `factor * x` wraps to 0 for some x in (0, 2^128) only if the factor is even.
     let wraps_to_zero = |factor: i64| {
