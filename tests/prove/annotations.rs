@@ -106,3 +106,40 @@ fn a_target_without_calls_may_gain_what_its_opcodes_show() {
     expect_unknown("nounwind", &gains("nounwind", "call void %p(); ret void"));
     expect("refuted", &gains("noreturn", "ret void"));
 }
+
+#[test]
+fn a_returned_argument_may_come_back_as_poison() {
+    let text = |ty: &str, promise: &str| {
+        let body = |result| format!("%r = call {promise} {ty} @same({ty} %x); ret {ty} {result}");
+        pair(&format!("{ty} @f({ty} noundef %x)"), &body("%x"), &body("%r"))
+            + &format!("declare {ty} @same({ty} returned)\n")
+    };
+    expect("proved", &text("i32", ""));
+    expect("unknown", &text("float", "nofpclass(nan)"));
+}
+
+#[test]
+fn a_run_does_not_change_what_a_tag_calls_constant() {
+    let text = |flag: u32| {
+        let first = "%a = load i8, ptr %p, !tbaa !0; store i8 1, ptr %q";
+        let source = format!("{first}; %b = load i8, ptr %p, !tbaa !0; ret i8 %b");
+        pair("i8 @f(ptr %p, ptr %q)", &source, &format!("{first}; ret i8 %a"))
+            + &format!(
+                "!0 = !{{!1, !1, i64 0, i64 {flag}}}\n!1 = !{{!\"char\", !2}}\n!2 = !{{!\"root\"}}\n"
+            )
+    };
+    expect("refuted", &text(0));
+    expect("unknown", &text(1));
+}
+
+#[test]
+fn a_speculatable_callee_keeps_the_promises_of_its_header() {
+    let text = |attribute: &str| {
+        pair("void @f()", "ret void", "%r = call i8 @pure(); ret void")
+            + &format!(
+                "declare noundef range(i8 0, 2) i8 @pure() memory(none) nounwind willreturn {attribute}\n"
+            )
+    };
+    expect("refuted", &text(""));
+    expect("unknown", &text("speculatable"));
+}

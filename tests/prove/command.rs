@@ -66,6 +66,27 @@ fn two_files_must_agree_on_what_surrounds_a_function() {
 }
 
 #[test]
+fn a_callee_that_the_target_declares_otherwise_is_not_run() {
+    let folder = tempfile::tempdir().unwrap();
+    let verdict = |declared: &str, called: &str| {
+        let paths =
+            [("a.ll", "", ""), ("b.ll", declared, called)].map(|(name, declared, called)| {
+                let body = function(
+                    "void @f(i8 %x)",
+                    "@f",
+                    &format!("call void @h(i8 {called} %x); ret void"),
+                );
+                let path = folder.path().join(name);
+                std::fs::write(&path, format!("declare void @h(i8 {declared})\n{body}")).unwrap();
+                path.to_str().unwrap().to_owned()
+            });
+        String::from_utf8(run(&["prove", &paths[0], &paths[1]], "").stdout).unwrap()
+    };
+    assert!(verdict("noundef", "").starts_with("@f: unknown"));
+    assert!(verdict("", "noundef").starts_with("@f: refuted"));
+}
+
+#[test]
 fn the_manual_shows_what_the_sample_prints() {
     let output = run(&["prove", "--language", "llvm", "-"], SAMPLE);
     assert_eq!(output.status.code(), Some(1));

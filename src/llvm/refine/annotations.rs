@@ -102,6 +102,11 @@ impl Annotation {
         is_listed(OF_CONTROL, self.name()) || is_listed(PROMISES, self.name())
     }
 
+    /// Whether it may say that the memory never changes. A `!tbaa` tag does so by a last operand of 1.
+    pub fn may_mean_constant(&self) -> bool {
+        self.name() == "!invariant.load" || self.name() == "!tbaa" && self.text.ends_with(" 1 }")
+    }
+
     pub fn name(&self) -> &str {
         self.text.split(' ').next().unwrap_or_default()
     }

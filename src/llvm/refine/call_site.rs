@@ -148,9 +148,13 @@ impl CallSite {
         !self.is_brief && !annotations::is_never_captured(&self.annotations, argument + 2)
     }
 
-    /// The argument that is promised to be the result.
+    /// The argument that is promised to be the result, unless a word that is not modelled, such as
+    /// `nofpclass`, may make that poison.
     pub fn returned(&self) -> Option<usize> {
-        (0..self.arguments.len()).find(|it| annotations::has(&self.annotations, it + 2, "returned"))
+        let is_known = |it: &Annotation| it.is_promise() || it.is_harmless();
+        (0..self.arguments.len())
+            .find(|it| annotations::has(&self.annotations, it + 2, "returned"))
+            .filter(|_| !self.has_floats && self.annotations.iter().all(is_known))
     }
 }
 

@@ -65,17 +65,32 @@ pub fn quiet_callees(sides: [&Side<'_>; 2]) -> FxHashSet<String> {
     quiet.map(|site| callee_name(&site).into()).collect()
 }
 
+/// Those whose headers differ between the two modules. LLVM may know more of them than is known here.
+pub fn redeclared_callees([source, target]: [&Side<'_>; 2]) -> FxHashSet<String> {
+    let header = |side: &Side<'_>, name: &str| {
+        let module = &side.view.module;
+        annotations::of_header(module, annotations::definition(module, name).ok()?).ok()
+    };
+    let called: FxHashSet<_> =
+        target.calls().filter_map(|id| target.view.function.callee(id)).collect();
+    let differs =
+        |name: &&str| header(source, name).is_some_and(|old| Some(old) != header(target, name));
+    called.into_iter().filter(differs).map(String::from).collect()
+}
+
 impl Concrete<'_> {
     fn refuse_unreal(&self, call: &Call<'_>) -> Modelled<()> {
         let (site, name) = (call.site, callee_name(call.site));
         self.refuse_unkept(&site.annotations)?;
 
         // The functions of the mathematics library have no stem in common.
-        let is_known = site.callee.is_some() && (site.has_floats || is_of_library(&name[1..]));
+        let is_known = site.has_floats || site.callee.is_some() && is_of_library(&name[1..]);
         let is_pointed_to = |index: usize| self.objects[index].kind == Kind::Outside;
         let is_ours =
             call.address.as_ref().is_some_and(|it| !self.index_of(it).is_some_and(is_pointed_to));
-        if site.is_defined || is_ours || is_known && !site.never_returns {
+        // No `speculatable` callee breaks the promises of its own header.
+        let is_bound = site.has("speculatable") || self.setting.redeclared_callees.contains(name);
+        if site.is_defined || is_ours || is_bound || is_known && !site.never_returns {
             return Err(unmodelled(format_args!("what `{name}` does")));
         }
         for (index, argument) in call.arguments.iter().enumerate() {

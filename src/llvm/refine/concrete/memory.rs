@@ -90,9 +90,7 @@ impl Concrete<'_> {
                     && earlier.len() == metadata.len()
                     && earlier.iter().zip(metadata).all(|(a, b)| a.says_as(b))
             };
-            if !earlier.is_none_or(is_same)
-                || metadata.iter().any(|it| it.name() == "!invariant.load")
-            {
+            if !earlier.is_none_or(is_same) || metadata.iter().any(Annotation::may_mean_constant) {
                 return Err(unmodelled(format_args!("`{}`", metadata[0].name())));
             }
         }

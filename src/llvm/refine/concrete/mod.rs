@@ -13,7 +13,7 @@ use std::collections::BTreeMap;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-pub use calls::quiet_callees;
+pub use calls::{quiet_callees, redeclared_callees};
 pub use memory::Cell;
 
 use super::annotations::{Annotation, is_listed};
@@ -67,6 +67,7 @@ pub struct Setting<'a> {
     /// The constants of the two functions, near which they are likely to part.
     pub constants: Vec<Int>,
     pub quiet_callees: FxHashSet<String>,
+    pub redeclared_callees: FxHashSet<String>,
 }
 
 /// For a load or a call of the source, the numbers that it should give where it is free to.

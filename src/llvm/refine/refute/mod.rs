@@ -12,7 +12,7 @@ use rustc_hash::FxHashMap;
 
 use super::annotations;
 use super::choices::Input as Argument;
-use super::concrete::{Concrete, Hints, Setting, quiet_callees};
+use super::concrete::{Concrete, Hints, Setting, quiet_callees, redeclared_callees};
 use super::value::{Scalar, ScalarType, Value};
 use super::{Counterexample, Role, Side, terms};
 use crate::llvm::ir::ValueId;
@@ -80,7 +80,8 @@ impl<'a> Refuter<'a> {
             operands.filter_map(move |&id| function.constant(id)?.lane(0)?.to_bits())
         };
         let constants = sides.into_iter().flat_map(constants_of).collect();
-        Self { setting: Setting { sides, constants, quiet_callees: quiet_callees(sides) }, shapes }
+        let (quiet_callees, redeclared_callees) = (quiet_callees(sides), redeclared_callees(sides));
+        Self { setting: Setting { sides, constants, quiet_callees, redeclared_callees }, shapes }
     }
 
     fn steps(&self, default: u64) -> Steps {
