@@ -77,3 +77,11 @@ fn a_block_of_known_size_need_not_fill_its_subgroup() {
     assert_eq!(codes("a.b"), ["out-of-bounds"]);
     assert_eq!(codes("gpu.known_block_size = array<i32: 4, 1, 1>"), [""; 0]);
 }
+
+#[test]
+fn a_static_bound_past_32_bits_may_wrap() {
+    let never = "scf.forall (%i) = (@@) to (3) step (1) {\n\"a.use\"(%i) : (index) -> ()\n}";
+    fires("loop-never-runs", never, "2147483647", "4294967296");
+    let past = "scf.forall (%i) in (@@) {\n%v = memref.load %A[%i] : memref<8xf32>\n}";
+    fires("out-of-bounds", past, "9", "4294967298");
+}

@@ -299,6 +299,18 @@ pub struct Counter {
     pub shared: Option<[Range<usize>; 2]>,
 }
 
+impl Counter {
+    /// Whether a bare bound or the step is a number that wraps in an `index` of so many bits.
+    pub fn has_literal_past(&self, bits: u32) -> bool {
+        let bare = [&self.lower, &self.upper].into_iter().flat_map(|side| match side {
+            Expressions::Bare(operands) => &operands[..],
+            _ => &[],
+        });
+        let mut literals = bare.chain([&self.step]).filter_map(|it| it.literal());
+        literals.any(|number| !matches!(number >> (bits - 1), 0 | -1))
+    }
+}
+
 impl Operand {
     pub fn literal(self) -> Option<i64> {
         if let Self::Literal(number) = self { Some(number) } else { None }

@@ -30,6 +30,7 @@ pub struct Bounds {
 
 impl Knowledge<'_> {
     pub fn bounds(&mut self, id: OpId, nest: &Loop, counter: &Counter) -> Option<Bounds> {
+        (!counter.has_literal_past(self.index_widths[0])).then_some(())?;
         let [lower, upper] = match (&counter.shared, &counter.lower, &counter.upper) {
             (Some(results), Expressions::Applied(lower), Expressions::Applied(upper)) => {
                 let sides = shared_bounds(self.body, self.context, [lower, upper])?;

@@ -47,6 +47,7 @@ impl Formulas<'_> {
         let (mut counted, bits) = (Counted::default(), self.bits(nest.width)?);
         let sign = if nest.is_unsigned { Sign::Unsigned } else { Sign::Signed };
         for counter in &nest.counters {
+            (!counter.has_literal_past(self.context.index_widths()[0])).then_some(())?;
             let [lower, upper] = self.sides(id, counter)?;
             let (first, end) =
                 (self.extremum(Extremum::Max, &lower)?, self.extremum(Extremum::Min, &upper)?);
