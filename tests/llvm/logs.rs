@@ -98,3 +98,26 @@ fn what_is_no_ir_is_skipped() {
     let cut_short = format!("{FRAGMENT}define void @f() {{\n{}\n{function}", BANNERS[2]);
     assert_eq!(LLVM.codes(&cut_short), ["syntax", "compare-always-true"]);
 }
+
+#[test]
+fn no_block_is_renumbered_while_unread_text_may_name_it() {
+    let text = |global: &str| {
+        format!(
+            "declare void @h()\n{FRAGMENT}nounwind\n  @g = global ptr {global}
+define i8 @f(i8 %x) {{\n  %1 = and i8 %x, 3\n  %2 = icmp ult i8 %1, 9
+  br i1 %2, label %3, label %4\n3:\n  ret i8 1\n4:\n  ret i8 2\n}}\n"
+        )
+    };
+    let named = text("blockaddress(@f, %3)");
+    assert_eq!(LLVM.fix(&named), named);
+    assert!(LLVM.fix(&text("null")).contains("br i1 true"));
+}
+
+#[test]
+fn a_callee_that_a_dump_leaves_out_may_return_twice() {
+    let function = "define i1 @f() {\n  %x = alloca i8\n  store i8 0, ptr %x\n  call void @g()
+  %v = load i8, ptr %x\n  %c = icmp eq i8 %v, 0\n  store i8 1, ptr %x\n  ret i1 %c\n}\n";
+    assert_eq!(LLVM.codes(&format!("{FRAGMENT}{function}")), [""; 0]);
+    let whole = format!("{WHOLE}declare void @g()\n{function}");
+    assert_eq!(LLVM.codes(&whole), ["compare-always-true"]);
+}

@@ -211,3 +211,14 @@ fn a_call_through_a_named_function_type_may_take_no_number() {
     assert_eq!(LLVM.fix(&text("%F")), text("%F"));
     assert!(LLVM.fix(&text("void")).contains("ret i1 false"));
 }
+
+#[test]
+fn valid_text_is_not_taken_for_a_demangled_name() {
+    let texts = [
+        "@operator=global i8 0\n@p = global ptr addrspace(1) addrspacecast (ptr @operator to ptr addrspace(1))\n",
+        "declare void @g (ptr /* a::*/)\n@p = global ptr @g\n",
+    ];
+    for text in texts {
+        assert_eq!(LLVM.findings(text), "", "{text}");
+    }
+}

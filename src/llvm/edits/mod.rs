@@ -72,6 +72,9 @@ impl Proved<Rewrite> {
 }
 
 fn extent_edits(module: &dyn Module<Llvm>, fixes: &[(usize, &Fix)]) -> Vec<Edit> {
+    if module.extent(fixes[0].0).any(|index| module.item(index).item.item.hides_dependents) {
+        return Vec::new();
+    }
     let (mut edits, mut effects) = (Vec::new(), Effects::default());
     for of_item in fixes.chunk_by(|a, b| a.0 == b.0) {
         crate::prove::checkpoint();

@@ -34,6 +34,9 @@ pub struct Item {
     pub use_orders: Box<[UseOrder]>,
     pub has_typed_pointers: bool,
     pub has_errors: bool,
+    /// Whether text that is not read may hold a `blockaddress` or a `uselistorder`, which a fix would
+    /// leave stale.
+    pub hides_dependents: bool,
     /// Its unknown words, and the errors that leave it readable, such as an odd alignment.
     pub remarks: Box<[Finding]>,
 }
@@ -148,6 +151,7 @@ impl Item {
             use_orders: Box::default(),
             has_typed_pointers: false,
             has_errors: false,
+            hides_dependents: false,
             remarks: Box::default(),
         }
     }

@@ -180,10 +180,11 @@ impl<'a> Body<'a> {
             self.is_numbering_unsure |= is_opaque;
             Name { span, number: None }
         } else {
-            // The name may be that of a function type, whose result may be `void`.
+            let name = self.define(span, Local::Value(id));
+            // A named type may be that of a function, whose result may be `void`.
             self.is_numbering_unsure |=
                 span.is_empty() && instruction.call().is_some() && matches!(ty, Type::Named(_));
-            self.define(span, Local::Value(id))
+            name
         };
         let block = &mut self.function.blocks[instruction.block.index()];
         (block.instructions.end, block.span.end) = (id.0 + 1, instruction.span.end);

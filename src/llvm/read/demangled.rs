@@ -187,7 +187,15 @@ impl<'a> Name<'a> {
         let may_be_call = self.text[..start].ends_with(b"::") && self.text[self.at - 1] != b'-';
         if !(may_be_call && self.eat_any(&["()"])) {
             self.eat_any(&["\"\""]);
+            let word_end = self.at;
             self.skip(|byte| b"+-*/%^&|~!=<>[],".contains(&byte));
+            // A global may be called `operator`, and then its definition or its cast goes on.
+            let is_defined =
+                self.text[word_end..self.at] == *b"=" && !matches!(self.rest(), [b'(', ..]);
+            if is_defined || self.eat_any(&FOLLOWERS) {
+                self.at = start;
+                return false;
+            }
             match *self.rest() {
                 // The last `<` has opened the arguments of a template.
                 [byte, ..] if is_name_byte(byte) && self.text[self.at - 1] == b'<' => self.at -= 1,
@@ -285,6 +293,7 @@ impl<'a> Name<'a> {
                 // As a remainder, it has no name after it.
                 b'%' if matches!(self.text.get(at), Some(b' ' | b'(' | b'{')) => {}
                 b'"' | b'%' | b'@' | b'\n' | b'\r' => return None,
+                b'/' if self.text.get(at) == Some(&b'*') => return None,
                 _ => {}
             }
             if angles == 0 && others == 0 {

@@ -51,7 +51,10 @@ struct Heading {
 pub fn read(text: Arc<str>, mode: Mode) -> (Item, Summary) {
     let marker = chunks::marker(&text, mode).map(|(marker, _)| marker);
     let (item, mut summary) = match marker {
-        Some(_) => (Item::without_entity(text), Summary::default()),
+        Some(marker) => {
+            let hides_dependents = marker == Marker::Foreign && has_dependents(&text);
+            (Item { hides_dependents, ..Item::without_entity(text) }, Summary::default())
+        }
         None => read_entity(text, mode),
     };
     let begins_fragment = mode == Mode::AfterFragment || marker == Some(Marker::BeginsFragment);
@@ -139,10 +142,15 @@ fn read_entity(text: Arc<str>, mode: Mode) -> (Item, Summary) {
         use_orders: use_orders.into(),
         has_typed_pointers,
         has_errors: !summary.errors.is_empty(),
+        hides_dependents: (has_rest || !summary.errors.is_empty()) && has_dependents(&text[span]),
         remarks: remarks.into(),
         text,
     };
     (item, summary)
+}
+
+fn has_dependents(code: &str) -> bool {
+    code.contains("blockaddress") || code.contains("uselistorder")
 }
 
 /// Whether a node, even one that cannot be read, may set the module flag `SemanticInterposition`.

@@ -193,7 +193,11 @@ impl<'a> View<'a> {
         let says_so = |written| self.module.with_groups(written).has(Attribute::ReturnsTwice);
         let is_declared_so = |name: &str| {
             let callee = self.module.global(name).and_then(|global| global.signature());
-            name == "@llvm.eh.sjlj.setjmp" || callee.is_some_and(|it| says_so(&it.attributes))
+            let may_lack_words =
+                || self.module.is_entangled() || callee.is_none() && self.module.is_fragment();
+            name == "@llvm.eh.sjlj.setjmp"
+                || callee.is_some_and(|it| says_so(&it.attributes))
+                || !name.starts_with("@llvm.") && may_lack_words()
         };
         says_so(&site.attributes) || self.function.callee(call).is_some_and(is_declared_so)
     }

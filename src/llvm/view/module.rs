@@ -45,12 +45,12 @@ impl<'a> ModuleView<'a> {
     }
 
     /// Whether the item is in a chunk that may leave out the rest of its module.
-    fn is_fragment(&self) -> bool {
+    pub(super) fn is_fragment(&self) -> bool {
         self.entity(FRAGMENT).is_some() || self.is_entangled()
     }
 
     /// Whether another chunk may add to the attribute groups, or overrule the `target` lines.
-    fn is_entangled(&self) -> bool {
+    pub(super) fn is_entangled(&self) -> bool {
         self.entity(ENTANGLED).is_some()
     }
 
