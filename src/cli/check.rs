@@ -91,7 +91,11 @@ impl Check {
     }
 
     fn print(&self, findings: &[Located], files: usize) -> Result<(), Failure> {
-        let mut out = BufWriter::new(anstream::stdout().lock());
+        // Only text has colours to strip.
+        let mut out: BufWriter<Box<dyn Write>> = BufWriter::new(match self.format {
+            Format::Text => Box::new(anstream::stdout().lock()),
+            Format::Json | Format::Sarif => Box::new(std::io::stdout().lock()),
+        });
         match self.format {
             Format::Text if self.summary => format::summary::write_text(&mut out, findings, files)?,
             Format::Json if self.summary => format::summary::write_rows(&mut out, findings)?,
