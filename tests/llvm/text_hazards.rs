@@ -185,3 +185,31 @@ define <4 x float> @f(ptr %p, i64 %x) {{
     assert!(fixed("load").contains("ptr %p, i64 1,"));
     assert!(fixed("llvm.matrix.column.major.load.v4f32.i64").contains("ptr %p, i64 %stride,"));
 }
+
+#[test]
+fn no_part_of_a_constant_folds_where_the_whole_may_not() {
+    let zero = "i64 sub (i64 1, i64 1)";
+    let moved = format!("getelementptr (i8, ptr @y, {zero})");
+    let stays = |text: String| assert_eq!(LLVM.fix(&text), text);
+    stays(format!("@y = global i32 0, !associated !{{ptr {moved}}}\n"));
+    stays(format!("define void @y() {{\n  call void {moved}()\n  ret void\n}}\n"));
+    assert_eq!(LLVM.fix(&format!("@y = global ptr {moved}\n")), "@y = global ptr @y\n");
+}
+
+#[test]
+fn a_stride_of_any_width_does_not_become_a_number() {
+    let fixed = |callee: &str, ty: &str, stride: &str| {
+        LLVM.fix(&format!(
+            "declare <4 x float> @{callee}.{ty}(ptr, {ty}, i1, i32, i32)
+define <4 x float> @f(ptr %p, i8 %x) {{\n  %c = icmp ule i8 %x, 255
+  %m = call <4 x float> @{callee}.{ty}(ptr %p, {ty} {stride}, i1 false, i32 2, i32 2)
+  ret <4 x float> %m\n}}\n"
+        ))
+    };
+    let one = "ptrtoint (ptr getelementptr (i8, ptr null, i64 1) to i64)";
+    for (ty, stride) in [("i1", "%c"), ("i64", one)] {
+        let kept = format!("{ty} {stride},");
+        assert!(fixed("llvm.matrix.column.major.load.v4f32", ty, stride).contains(&kept));
+        assert!(!fixed("load", ty, stride).contains(&kept));
+    }
+}

@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use crate::llvm::ir::{Constant, Flags, Function, Intrinsic, Opcode, Type, ValueId};
 use crate::llvm::rewrite::{Operation, Rewrite, Source, Step, intrinsic_name};
-use crate::llvm::view::{View, is_pure, is_unlisted_intrinsic};
+use crate::llvm::view::{View, calls_unknown_intrinsic, is_pure};
 
 /// The error says what is wrong with the rewrite.
 pub fn verify(view: &View<'_>, rewrite: &Rewrite) -> Result<(), &'static str> {
@@ -48,12 +48,12 @@ pub fn verify(view: &View<'_>, rewrite: &Rewrite) -> Result<(), &'static str> {
 /// matrix's stride. Any substitute may itself become a constant in the same round.
 fn admits_constants(view: &View<'_>, target: ValueId) -> bool {
     let function = view.function;
-    let is_unknown_intrinsic = |&user: &ValueId| {
-        function.callee(user).is_some_and(is_unlisted_intrinsic)
-            && function[user].intrinsic().is_none()
+    let is_condition = function.ty(target).scalar().width() == Some(1);
+    let may_refuse = |&user: &ValueId| match is_condition {
+        true => function.callee(user).is_some_and(|it| it.starts_with("@llvm.matrix.")),
+        false => calls_unknown_intrinsic(function, user),
     };
-    function.ty(target).scalar().width() == Some(1)
-        || !view.users(target).iter().any(is_unknown_intrinsic)
+    !view.users(target).iter().any(may_refuse)
 }
 
 /// The flags of a step that can be written. One that came after LLVM 14 is kept only if the

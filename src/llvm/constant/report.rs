@@ -8,7 +8,7 @@ use crate::llvm::ir::{
     Constant, ConstantKind, ConstantSite, Function, GlobalKind, Item, Opcode, Type, excerpt,
 };
 use crate::llvm::read::{Kind, Lexer};
-use crate::llvm::view::ModuleView;
+use crate::llvm::view::{ModuleView, calls_unknown_intrinsic};
 use crate::prove::bits::Sign;
 use crate::report::{Block, Code, Finding, Hover, Prose, prose};
 use crate::text::Span;
@@ -26,9 +26,9 @@ pub fn analyse(module: &ModuleView<'_>, item: &Item, analysis: &mut Analysis) {
         return;
     }
     let has_splats = item.constants.iter().any(ConstantSite::is_splat);
-    let mut folds: Vec<Fold> = Vec::new();
+    let (mut folds, mut settled): (Vec<Fold>, Option<Span>) = (Vec::new(), None);
     for site in item.constants.iter().rev().filter(|site| site.node.form.is_expression()) {
-        let is_covered = folds.last().is_some_and(|outer| outer.span.encloses(site.span));
+        let is_covered = settled.is_some_and(|outer| outer.encloses(site.span));
         if is_covered || item.use_orders.iter().any(|it| it.span.encloses(site.span)) {
             continue;
         }
@@ -39,18 +39,20 @@ pub fn analyse(module: &ModuleView<'_>, item: &Item, analysis: &mut Analysis) {
             to.is_printable(item.has_typed_pointers)
                 && !to.any(&|it| matches!(it.ty, Type::Named(_)))
                 && !has_symbolic_space(&to)
-                && !is_callee(item, site.span)
-                && !may_associate_itself(item, site.span, &to)
         };
-        if to.expression_count() < from.expression_count() && is_writable() {
+        // LLVM's reader would finish what a fold of their parts begins.
+        if is_callee(item, site.span) || may_associate_itself(item, site.span, &to) {
+            settled = Some(site.span);
+        } else if to.expression_count() < from.expression_count() && is_writable() {
+            settled = Some(site.span);
             folds.push(Fold { span: site.span, from, to });
         }
     }
     if let Some(function) = item.function().filter(|_| !folds.is_empty()) {
-        let phis = repeating_phis(function);
+        let pinned = pinned_instructions(function);
         folds.retain(|fold| {
-            let next = phis.partition_point(|phi| phi.end < fold.span.end);
-            !phis.get(next).is_some_and(|phi| phi.encloses(fold.span))
+            let next = pinned.partition_point(|it| it.end < fold.span.end);
+            !pinned.get(next).is_some_and(|it| it.encloses(fold.span))
         });
     }
     for fold in folds.into_iter().rev() {
@@ -80,15 +82,19 @@ fn is_callee(item: &Item, span: Span) -> bool {
         && Lexer::new(&item.text, span.end as usize).token().kind == Kind::Sign(b'(')
 }
 
-/// The phis that list a block twice. Its values must stay equal, so none can be folded alone.
-fn repeating_phis(function: &Function) -> Vec<Span> {
-    let repeats = |&phi: &_| {
+/// Those in which nothing is folded. The values of a block that a phi lists twice must stay equal,
+/// and the verifier may check an argument of an intrinsic once it is a number.
+fn pinned_instructions(function: &Function) -> Vec<Span> {
+    let repeats = |phi| {
         let mut sources = function.targets(phi).to_vec();
         sources.sort_unstable();
         sources.windows(2).any(|pair| pair[0] == pair[1])
     };
-    let phis = function.instructions().filter(|&it| function[it].opcode == Opcode::Phi);
-    phis.filter(repeats).map(|phi| function[phi].span).collect()
+    let is_pinned = |&it: &_| match function.opcode(it) {
+        Some(Opcode::Phi) => repeats(it),
+        _ => calls_unknown_intrinsic(function, it),
+    };
+    function.instructions().filter(is_pinned).map(|it| function[it].span).collect()
 }
 
 /// Of the innermost compound constant at `offset`. In a function, a vector literal is left to its

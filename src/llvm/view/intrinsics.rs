@@ -3,6 +3,7 @@
 use crate::llvm::ir::Attribute::{
     self, NoAcquire, NoUnwind, ReadNone, ReadOnly, WillReturn, WritesOnlyArguments,
 };
+use crate::llvm::ir::{Function, ValueId};
 
 /// These only compute a value.
 const PURE: [&str; 32] = [
@@ -55,8 +56,9 @@ fn is_among(stems: &[&str], callee: &str) -> bool {
     stems.iter().any(is_named) && !name.contains(".element.")
 }
 
-pub fn is_unlisted_intrinsic(callee: &str) -> bool {
-    callee.starts_with("@llvm.") && attributes(callee).is_empty()
+pub fn calls_unknown_intrinsic(function: &Function, call: ValueId) -> bool {
+    let is_unlisted = |callee: &str| callee.starts_with("@llvm.") && attributes(callee).is_empty();
+    function.callee(call).is_some_and(is_unlisted) && function[call].intrinsic().is_none()
 }
 
 pub fn captures_nothing(callee: &str) -> bool {

@@ -25,7 +25,7 @@ mod sizes;
 
 use std::sync::OnceLock;
 
-pub use intrinsics::is_unlisted_intrinsic;
+pub use intrinsics::calls_unknown_intrinsic;
 pub use module::ModuleView;
 pub use sizes::{GepStep, GepSteps};
 
