@@ -15,7 +15,7 @@ use crate::report::{Prose, Reason};
 /// What linear reasoning says of a compare.
 pub enum Linear {
     /// The proof's premises are those of the question.
-    Always(bool, PremiseSet, Proof),
+    Always(bool, Box<PremiseSet>, Proof),
     /// The premises contradict each other.
     Unreachable,
     Open,
@@ -49,7 +49,7 @@ pub fn by_linear_reasoning(view: &mut View<'_>, id: OpId) -> Linear {
             Verdict::Proved(proof)
                 if is_reachable || !knowledge.refute(&question, &[]).is_proved() =>
             {
-                return Linear::Always(result, question, proof);
+                return Linear::Always(result, Box::new(question), proof);
             }
             Verdict::Proved(_) => return Linear::Unreachable,
             Verdict::Refuted(_) => is_reachable = true,

@@ -272,7 +272,7 @@ fn load_at(subscripts: &str) -> String {
 
 #[test]
 fn a_new_name_does_not_run_into_a_minus_sign() {
-    stays(&load_at("%1-1, 0"));
+    gives(&load_at("%1-1, 0"), "[%n -1, 0]");
     gives(&load_at("%1 - 1, 0"), "[%n - 1, 0]");
 }
 
@@ -280,4 +280,16 @@ fn a_new_name_does_not_run_into_a_minus_sign() {
 fn a_new_name_does_not_meet_its_numbered_spelling() {
     stays(&load_at("%1, %n#0"));
     gives(&load_at("%1, %n"), "[%n, %n]");
+}
+
+#[test]
+fn tokens_that_only_a_bracket_parted_stay_apart() {
+    let text = |body: &str| {
+        format!(
+            "func.func @f(%x: index, %p: i8) {{\naffine.for %i = 0 to 4 {{\n{body}\n}}\nreturn\n}}\n"
+        )
+    };
+    let branch = "affine.if affine_set<(d) : (d >= 0)>(%i) {vector.print %p : i8} gpu.barrier";
+    gives(&text(branch), "i8 gpu.barrier");
+    gives(&text("%c = index.cmp ule(%x, %x)vector.print %c : i1"), "true vector.print");
 }

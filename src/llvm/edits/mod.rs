@@ -17,7 +17,6 @@
 pub mod layout;
 pub mod numbering;
 mod plan;
-mod spacing;
 mod writer;
 
 use std::cell::OnceCell;
@@ -32,7 +31,8 @@ use super::ir::{Constant, ConstantKind, FRAGMENT, Function, Item, Local};
 use super::rewrite::Rewrite;
 use super::view::View;
 use crate::language::{ENTANGLED, Module};
-use crate::text::Edit;
+use crate::llvm::ir::name::is_name_byte;
+use crate::text::{Edit, keep_tokens_apart};
 use layout::Layout;
 use numbering::Renamed;
 use plan::Plan;
@@ -103,7 +103,7 @@ fn extent_edits(module: &dyn Module<Llvm>, fixes: &[(usize, &Fix)]) -> Vec<Edit>
         edits
             .extend(stale.chain(effects.blocks.edits(item)).map(|edit| edit.shifted(placed.start)));
     }
-    spacing::keep_tokens_apart(module.text(), without_enclosed(edits))
+    keep_tokens_apart(module.text(), without_enclosed(edits), is_name_byte)
 }
 
 fn function_edits(

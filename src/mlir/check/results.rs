@@ -91,9 +91,6 @@ fn check_renaming(view: &View<'_>, result: Value, new: &str) -> Checked<()> {
     let tree = view.tree;
     let names = [tree.bare_name(tree.definition(result).at), new.split('#').next().unwrap_or(new)];
     require(names.into_iter().all(|name| view.resolves_surely(name)), MAY_CLASH)?;
-    // `%1-1` is a difference, but `%n-1` is one name.
-    let may_fuse = |at| tree.is_followed_by_name_byte(tree.span(at));
-    require(!view.uses_of_result(result).any(may_fuse), MAY_CLASH)?;
     // In subscripts a name's first use gives it its role, and MLIR takes `%r#1` there for `%r`.
     let sets_role =
         |at| tree.is_word(at, "symbol") || tree.is_use(at) && tree.word(at).contains('#');

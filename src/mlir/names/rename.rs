@@ -1,15 +1,12 @@
 //! The edits that give something a new name.
 
-use crate::mlir::syntax::{Label, Tree};
-use crate::text::{Edit, Span};
+use crate::mlir::syntax::{Label, Tree, is_name_byte};
+use crate::text::{Edit, Span, keep_tokens_apart};
 
 pub fn rename(tree: &Tree, spans: &[Span], new_name: &str) -> Vec<Edit> {
     let edit = |span: Span| match tree.text[span].starts_with('"') {
         // The generic form defines a symbol by a string.
         true => Edit::replace(span, format!("\"{}\"", new_name[1..].trim_matches('"'))),
-        false if new_name.starts_with('%') && tree.is_followed_by_name_byte(span) => {
-            Edit::replace(span, format!("{new_name} "))
-        }
         false => Edit::replace(span, new_name),
     };
     let is_renamed = |label: &&Label| spans.contains(&tree.span(label.tokens.start));
@@ -18,7 +15,9 @@ pub fn rename(tree: &Tree, spans: &[Span], new_name: &str) -> Vec<Edit> {
         let listed = tree.labels_of(label.region).flat_map(|peer| listed_predecessors(tree, peer));
         listed.filter(|&span| tree.text[span] == *tree.word(label.tokens.start))
     });
-    spans.iter().copied().chain(in_comments).map(edit).collect()
+    let mut edits: Vec<Edit> = spans.iter().copied().chain(in_comments).map(edit).collect();
+    edits.sort_by_key(|edit| edit.span);
+    keep_tokens_apart(&tree.text, edits, is_name_byte)
 }
 
 /// The names in the comment that MLIR prints after a label: `// pred: ^a` or `// 2 preds: ^a, ^b`.

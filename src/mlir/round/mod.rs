@@ -6,10 +6,11 @@ use std::collections::BTreeMap;
 
 use super::Mlir;
 use super::check::{Chunks, Fix, Reach};
+use super::syntax::is_name_byte;
 use super::write::Patch;
 use crate::language::Module;
 use crate::prove::checkpoint;
-use crate::text::{Edit, Span};
+use crate::text::{Edit, Span, keep_tokens_apart};
 
 /// The parts of the document that this round's fixes have taken: each start with its end.
 #[derive(Default)]
@@ -27,9 +28,15 @@ impl Claims {
     }
 }
 
+pub fn edits(module: &dyn Module<Mlir>, fixes: &[(usize, &Fix)]) -> Vec<Edit> {
+    let mut edits = of_one_turn(module, fixes);
+    edits.sort_by_key(|edit| edit.span);
+    keep_tokens_apart(module.text(), edits, is_name_byte)
+}
+
 /// Changes to types, merges of aliases and all other fixes take turns. A merge gives an alias new
 /// uses, which the other checks have not seen, and a local fix may remove text that the others edit.
-pub fn edits(module: &dyn Module<Mlir>, fixes: &[(usize, &Fix)]) -> Vec<Edit> {
+fn of_one_turn(module: &dyn Module<Mlir>, fixes: &[(usize, &Fix)]) -> Vec<Edit> {
     let mut chunks = Chunks::new(module);
     for is_merge in [false, true] {
         let is_due = |fix: &Fix| fix.reach() == Reach::Chunk && fix.is_merge() == is_merge;

@@ -221,11 +221,6 @@ impl Tree {
         std::iter::successors(Some(id), |&inner| self.parent(inner))
     }
 
-    /// Whether a name in the place of `span` would go on into what follows, as a number does not.
-    pub fn is_followed_by_name_byte(&self, span: Span) -> bool {
-        self.text.as_bytes().get(span.end as usize).is_some_and(|&it| lexer::is_name_byte(it))
-    }
-
     /// The operations directly in a region.
     pub fn children(&self, region: RegionId) -> impl Iterator<Item = OpId> {
         let ops = self.region(region).ops.clone();

@@ -1,11 +1,14 @@
 //! Keeps tokens apart that only a sigil or a bracket parted before an edit, as in `i1%c`.
 
-use crate::llvm::ir::name::is_name_byte;
-use crate::text::Edit;
+use super::Edit;
 
 /// Adds a space wherever one of `edits`, which are in order and do not overlap, would join two
 /// tokens of `document`.
-pub fn keep_tokens_apart(document: &str, mut edits: Vec<Edit>) -> Vec<Edit> {
+pub fn keep_tokens_apart(
+    document: &str,
+    mut edits: Vec<Edit>,
+    is_name_byte: fn(u8) -> bool,
+) -> Vec<Edit> {
     let is_in_word = |byte: Option<&u8>| byte.copied().is_some_and(is_name_byte);
     let (bytes, mut end, mut follows_word) = (document.as_bytes(), 0, false);
     for index in 0..edits.len() {
