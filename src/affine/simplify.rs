@@ -112,31 +112,62 @@ impl Facts {
         kept: Kept,
         step: impl Fn(&Expr) -> Option<Derivation>,
     ) -> Option<Derivation> {
-        let first = step(expr)?;
-        let Some(second) = step(&first.expr) else { return Some(first) };
-        let mut result = second.after(Some(first));
-        while let Some(next) = step(&result.expr) {
-            result = next.after(Some(result));
+        let mut steps = vec![step(expr)?];
+        while let Some(next) = step(&steps[steps.len() - 1].expr) {
+            steps.push(next);
         }
-        self.if_safe(expr, result, kept)
+        if steps.len() == 1 {
+            return steps.pop();
+        }
+        let (count, safety) = self.last_stop(expr, &steps, kept)?;
+        let taken = steps.into_iter().take(count);
+        let result = taken.reduce(|earlier, next| next.after(Some(earlier)))?;
+        Some(Derivation { grounds: result.grounds.and(safety), ..result })
     }
 
     /// Two steps may each use up the spare bits, so their end is checked against their start. If it
-    /// fails, no form on the way will do either: the next `fix` would go on from there.
+    /// fails, a form on the way will do only if the next `fix` would not go on from there.
+    /// Gives how many of the steps to take.
+    fn last_stop(
+        &self,
+        start: &Expr,
+        steps: &[Derivation],
+        kept: Kept,
+    ) -> Option<(usize, Grounds)> {
+        let safety = |from: &Expr, stop: usize| self.logged_safety(from, &steps[stop].expr, kept);
+        let mut stop = steps.len() - 1;
+        let mut stops = vec![stop];
+        loop {
+            if let Some(grounds) = safety(start, stop) {
+                return Some((stop + 1, grounds));
+            }
+            let is_stop = |&form: &usize| {
+                let from = &steps[form].expr;
+                stops.iter().all(|&later| later > form + 1 && safety(from, later).is_none())
+            };
+            stop = (0..stop).rfind(is_stop)?;
+            stops.push(stop);
+        }
+    }
+
+    fn logged_safety(&self, original: &Expr, form: &Expr, kept: Kept) -> Option<Grounds> {
+        let safety = self.safety(original, form, kept);
+        if safety.is_none() {
+            let what = format_args!(
+                "a proof that `{form:?}` brings overflow no nearer than `{original:?}`"
+            );
+            GaveUp::Unsupported.log(what);
+        }
+        safety
+    }
+
     pub(super) fn if_safe(
         &self,
         original: &Expr,
         result: Derivation,
         kept: Kept,
     ) -> Option<Derivation> {
-        let Some(safety) = self.safety(original, &result.expr, kept) else {
-            let what = format_args!(
-                "a proof that `{:?}` brings overflow no nearer than `{original:?}`",
-                result.expr
-            );
-            GaveUp::Unsupported.log(what);
-            return None;
-        };
+        let safety = self.logged_safety(original, &result.expr, kept)?;
         Some(Derivation { grounds: result.grounds.and(safety), ..result })
     }
 

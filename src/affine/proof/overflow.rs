@@ -154,7 +154,8 @@ impl<'a> Obligations<'a> {
 
     /// `prover` must flatten each expression to a polynomial with its value.
     pub(super) fn discharge(&self, prover: &mut impl Flatten, budget: Budget) -> Option<Support> {
-        let headroom = Headroom::of(self.originals, prover, budget);
+        let headroom =
+            Headroom { is_thorough: true, ..Headroom::of(self.originals, prover, budget) };
         let mut support = Support::default();
         for terms in &self.operands {
             let terms: Vec<_> =
@@ -203,6 +204,8 @@ pub struct Headroom {
     values: Vec<Rc<Poly>>,
     widths: &'static [u32],
     steps: Steps,
+    /// Whether it is worth a larger elimination, as it is for a result and not for each candidate.
+    is_thorough: bool,
 }
 
 impl Headroom {
@@ -231,7 +234,7 @@ impl Headroom {
         let widest = Int::from(widest_literal(originals));
         let narrowest = WIDTHS.partition_point(|&width| widest > greatest_with_spare_bits(width));
         let steps = Steps::new("a proof against overflow", budget, STEPS);
-        Self { values, widths: &WIDTHS[narrowest..], steps }
+        Self { values, widths: &WIDTHS[narrowest..], steps, is_thorough: false }
     }
 
     pub fn values(&self) -> &[Rc<Poly>] {
@@ -254,7 +257,18 @@ impl Headroom {
         let bounds: Vec<_> =
             terms.iter().map(|term| self.bound_by_combination(theory, term, width)).collect();
         let total = bounds.iter().try_fold(Int::ZERO, |total, bound| Some(total + bound.as_ref()?));
-        if total.is_some_and(|total| total <= *limit) {
+        // The terms of one sign add up to at most half of all magnitudes and that of the whole sum.
+        let mostly_cancel = |total: Int| {
+            let whole = terms.iter().fold(Poly::default(), |sum, term| &sum + term);
+            let whole = self.bound_by_combination(theory, &whole, width);
+            whole.is_some_and(|whole| total + whole <= limit.clone() + limit.clone())
+        };
+        if total.is_some_and(|total| total <= *limit || terms.len() > 1 && mostly_cancel(total)) {
+            return Some(Support::default());
+        }
+        let apart =
+            terms.iter().try_fold(Int::ZERO, |sum, it| Some(sum + self.bound_apart(it, width)?));
+        if apart.is_some_and(|total| total <= *limit) {
             return Some(Support::default());
         }
         let (mut left, mut support) = (limit.clone(), Support::default());
@@ -264,6 +278,16 @@ impl Headroom {
             support.add(&more);
         }
         Some(support)
+    }
+
+    /// Bounds each term of `poly` by an intermediate value that is a multiple of it.
+    fn bound_apart(&self, poly: &Poly, width: u32) -> Option<Int> {
+        let most = greatest_with_spare_bits(width);
+        poly.varying().iter().try_fold(poly.constant_term().abs(), |sum, (monomial, factor)| {
+            let multiples = self.values.iter().filter(|value| value.terms().len() == 1);
+            let largest = multiples.filter_map(|it| Some(it.coefficient(monomial)?.abs())).max()?;
+            Some(sum + most.floor_div(&largest) * factor.abs())
+        })
     }
 
     /// Takes multiples of intermediate values and of remainders off `poly`, until a constant is left.
@@ -309,7 +333,7 @@ impl Headroom {
                 (linearized.linear(poly), linearized)
             })
         });
-        let systems = &systems[..1 + usize::from(theory.has_premises())];
+        let systems = &systems[..1 + usize::from(self.is_thorough || theory.has_premises())];
         let side = |sign: Int| {
             systems.iter().find_map(|system| {
                 let (objective, linearized) = &**system;

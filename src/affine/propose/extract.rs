@@ -15,7 +15,7 @@ use crate::affine::expr::DIVISION_COST;
 use crate::affine::flatten::{Division, Flatten};
 use crate::affine::polynomial::{Atom, Poly};
 use crate::affine::proof::Meaning;
-use crate::affine::{Expr, Op, Var};
+use crate::affine::{Expr, Kind, Op, Var};
 use crate::prove::integer::Int;
 use crate::prove::{Budget, Cap, Share, Steps};
 
@@ -134,6 +134,13 @@ impl<'a> Extractor<'a> {
     fn rebuild(&mut self, expr: &Expr, searches: bool) -> Expr {
         if expr.operands().is_empty() {
             return expr.clone();
+        }
+        // Multiples leave a remainder first, or else they merge with terms that have to stay.
+        if matches!(expr.kind(), Kind::Binary(Op::Mod, ..)) {
+            let lean = tidy(expr.clone(), expr);
+            if lean.cost() < expr.cost() && self.admits_tidied(&lean, expr) {
+                return self.rebuild(&lean, searches);
+            }
         }
         let untidy = expr.map_operands(|operand| self.rebuild(operand, searches));
         let tidied = tidy(untidy.clone(), expr);

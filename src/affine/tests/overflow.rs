@@ -72,6 +72,13 @@ fn a_numerator_that_mlir_splits_must_fit_term_by_term() {
 }
 
 #[test]
+fn terms_whose_sum_is_small_cannot_all_pull_one_way() {
+    let original = "(d0 + d1 + d2 + s0 * 3 + 44 + 1) floordiv 3";
+    assert!(refines("", original, "(s0 * 3 + d0 + d1 + d2 + 45) floordiv 3"));
+    assert!(!refines("", "((d0 - d1) * 5 + d2) floordiv 5", "(d0 * 5 - d1 * 5 + d2) floordiv 5"));
+}
+
+#[test]
 fn a_variable_that_the_original_lacks_may_be_any_index() {
     let far = "d1 - s0 * 3 == d0";
     assert!(refines(far, "d0 mod 3", "d1 mod 3"));
@@ -109,6 +116,31 @@ fn the_search_finds_the_cheapest_safe_form() {
     let nested = expr("(d0 floordiv 16 + d1) floordiv 3");
     let merged = facts("d1 >= 0, d1 <= 99").simplify(&nested, &[]).unwrap();
     assert_eq!(format!("{:?}", merged.expr()), "(d0 + d1 * 16) floordiv 48");
+}
+
+#[test]
+fn a_multiple_leaves_a_remainder_before_it_merges_with_another_term() {
+    let kept = "((d2 * 2 + d0) floordiv 4) * 8 + (s0 * 9 + d2 + d0 * 16)";
+    let lean = |factor: u32| simplest(&format!("({kept} + (d1 * 16 + d0 * 3) * {factor}) mod 6"));
+    assert!(!lean(384).contains("d1"), "{}", lean(384));
+    assert!(lean(385).contains("d1"), "{}", lean(385));
+}
+
+#[test]
+fn an_operand_may_be_bounded_by_a_value_with_other_quotients() {
+    let original = "(((s0 mod 2) * 64 + d1 * 7 + ((d0 * 2) mod 3) floordiv 192) * 8) floordiv 64";
+    assert!(refines("", original, "((s0 mod 2) * 512 + d1 * 56) floordiv 64"));
+    assert!(!refines("", original, "((s0 mod 2) * 4096 + d1 * 448) floordiv 512"));
+}
+
+#[test]
+fn a_variable_is_as_small_as_its_largest_multiple_shows() {
+    let spread = |factor: u32| {
+        let original = format!("(d0 * {factor}) floordiv 7 + (d0 + d1) mod 3");
+        refines("", &original, &format!("(d0 * {factor}) floordiv 7 + (d0 * 31 + d1) mod 3"))
+    };
+    assert!(spread(16));
+    assert!(!spread(8));
 }
 
 /// The value with wrapping, by the operations that `--lower-affine` emits.
