@@ -143,6 +143,15 @@ fn a_variable_is_as_small_as_its_largest_multiple_shows() {
     assert!(!spread(8));
 }
 
+#[test]
+fn a_search_whose_end_is_not_safe_stops_on_the_way() {
+    let sum = "((d0 * 9 + d1 * 7 + d2 + 2) ceildiv 5) * 12 + (d1 * 16 + d0)";
+    let scaled = |part: &str| format!("((({part}) * 4) floordiv 2) floordiv 4");
+    let stop = simplest(&scaled(&format!("(({sum}) floordiv s0) * s0 + ({sum}) mod s0")));
+    assert_eq!(stop, scaled(sum));
+    assert_eq!(simplest(&stop), stop);
+}
+
 /// The value with wrapping, by the operations that `--lower-affine` emits.
 fn on_machine(expr: &Expr, point: &impl Fn(Var) -> Int, width: u32) -> Option<i128> {
     let wrap = |value: i128| value << (128 - width) >> (128 - width);
