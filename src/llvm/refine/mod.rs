@@ -31,6 +31,7 @@ mod terms;
 mod value;
 mod world;
 
+use std::cell::LazyCell;
 use std::fmt::Display;
 
 use super::Llvm;
@@ -129,7 +130,8 @@ fn decide<'a>(sides: [&'a Side<'a>; 2]) -> Modelled<Refinement> {
     shape(&signature.result.ty)?;
     let shapes: Vec<_> =
         signature.parameters.iter().map(|it| shape(&it.ty)).collect::<Modelled<_>>()?;
-    let (refuter, mut reasons) = (Refuter::new(sides, &shapes), Vec::new());
+    // A pair that is proved at once needs no runs.
+    let (refuter, mut reasons) = (LazyCell::new(|| Refuter::new(sides, &shapes)), Vec::new());
     for insight in insights(sides) {
         let (reason, suspect) = match prove(sides, &shapes, insight) {
             Ok(remark) => return Ok(Refinement::Proved(remark)),

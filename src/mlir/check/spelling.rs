@@ -35,22 +35,20 @@ pub fn check(
     after: &Expr,
     is_announced: Announced<'_>,
 ) -> Checked<()> {
+    let is_typed = is_in_type(source, is_announced);
     let is_alike = match (is_surely_bare(before), is_surely_bare(after)) {
         // MLIR's parser folds more than is known here, but only to an equal expression.
         (false, false) => !may_be_bare(before),
         (before, after) => before == after,
     };
     require(
-        !is_in_type(source, is_announced) || !is_announced(TYPES_AS_KEYS),
+        !is_typed || !is_announced(TYPES_AS_KEYS),
         Refusal("two keys of a data layout might become equal"),
     )?;
     let keeps_strides = is_linear_in_symbols(before) && is_linear_in_symbols(after);
+    require(keeps_strides || !is_typed, Refusal("a layout might get other strides"))?;
     require(
-        keeps_strides || !is_in_type(source, is_announced),
-        Refusal("a layout might get other strides"),
-    )?;
-    require(
-        is_alike || !is_in_type(source, is_announced) && !may_size_loops(source, is_announced),
+        is_alike || !is_typed && !may_size_loops(source, is_announced),
         Refusal("a result might become a bare dimension, or stop being one"),
     )
 }
