@@ -177,7 +177,11 @@ impl Graph {
                 let mut arms = op.arms(operands.len(), range(0));
                 arms.next().filter(|&first| arms.all(|other| operands[other] == operands[first]))
             }
-            Op::Wrap(bits) | Op::Fits(bits) => range(0).is_within(bits.narrowest()).then_some(0),
+            Op::Wrap(bits) | Op::Fits(bits) if range(0).is_within(bits.narrowest()) => Some(0),
+            Op::Wrap(bits) => match self.as_remainder(operands[0], bits) {
+                Some(remainder) => return self.apply(op, &[remainder]),
+                None => None,
+            },
             Op::Unsigned(bits) => {
                 range(0).is_within(Interval::new(0, (1 << bits.0[0]) - 1)).then_some(0)
             }

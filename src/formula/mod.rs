@@ -25,6 +25,7 @@ mod linear;
 mod op;
 mod print;
 mod question;
+mod remainder;
 mod search;
 #[cfg(test)]
 mod tests;

@@ -243,10 +243,20 @@ impl Body {
 
     /// The affine text that begins at a token, or that the alias there stands for.
     pub fn source(self: &Arc<Self>, at: At, context: &Context<'_>) -> Option<Source> {
+        let (body, at) = self.without_alias(at, context)?;
+        body.inline(at)
+    }
+
+    /// The token itself, or the first of those that the alias there stands for, with its item.
+    pub fn without_alias(
+        self: &Arc<Self>,
+        at: At,
+        context: &Context<'_>,
+    ) -> Option<(Arc<Self>, At)> {
         let (mut body, mut at) = (Arc::clone(self), at);
         for _ in ALIAS_CHAIN.take(0..) {
             if !body.tree.is_alias_name(at) {
-                return body.inline(at);
+                return Some((body, at));
             }
             let (definer, id) = alias(body.tree.word(at), context)?;
             at = definer.tree.op(id).name + 2;

@@ -345,12 +345,10 @@ fn a_triton_mask_is_a_formula_in_its_lanes() {
             %pointers : tensor<8x16x!tt.ptr<f32>>
             %pointers[i, j] = i * 16 + j + %base
         --
-            %pointers[i, j] = i * 16 + j + %base
-
-        `%in[?]`.
+        `%in[%skipped..%skipped + 127]`, under a mask.
 
         - across lanes: contiguous
-        - across blocks (`%id`): strided by 128 elements
+        - across blocks (`%id`): contiguous
 
         - `%id` is in `[0, 2147483646]` (line 11)
 
@@ -377,13 +375,13 @@ fn an_access_shows_its_elements_and_strides() {
 ";
     let hover = |at: &str| MLIR.hover(&text.replacen(at, &format!("$0{at}"), 1));
     expect![[r#"
-            index[0] = %t floordiv 16 + %k
-            index[1] = (%t mod 16) * 4
-
         `%A[0..79, 0..63]` of `127x255`: in bounds; 4 contiguous `f32` a thread.
 
         - across threads (`%t`): contiguous within each group of 16
         - across iterations (`%k`): strided by 4080 elements
+
+            index[0] = %t floordiv 16 + %k
+            index[1] = (%t mod 16) * 4
 
         - `%t` is in `[0, 255]` (line 2)
         - `0 <= %k < 80`, in steps of 16 (line 5)

@@ -205,9 +205,9 @@ fn a_split_undoes_a_join_by_what_disjoint_promises() {
     findings(
         JOIN_AND_SPLIT,
         expect![[r#"
-        3:14 index-simplifies: these results are `%a, %b, %c * 4 + %d`
-          line 2: `%b >= 0` and `6 - 1 - %b >= 0` and `%c >= 0` and `2 - 1 - %c >= 0` and `%d >= 0` and `4 - 1 - %d >= 0`
-    "#]],
+            3:14 index-simplifies: these results are `%a, %b, %c * 4 + %d`
+              line 2: `%b >= 0` and `%b <= 5` and `%c >= 0` and `%c <= 1` and `%d >= 0` and `%d <= 3`
+        "#]],
     );
     fixed(
         JOIN_AND_SPLIT,

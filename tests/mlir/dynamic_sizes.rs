@@ -43,7 +43,7 @@ fn a_hover_says_what_would_keep_an_access_in_bounds() {
         `%B[%j..%j + 3]` of `?`: in bounds if `0 <= %j` and `%j + 3 < dim(%B, 0)`; 4 contiguous `f32`.
         `%B[2..%n + 1]` of `?`: in bounds if `%n + 1 < dim(%B, 0)`.
         `%B[%a]` of `?`: in bounds if `%a < dim(%B, 0)`.
-        `%B[%n..%n + 3]` of `?`: in bounds if `0 <= %n` and `%n + 3 < dim(%B, 0)`; 4 contiguous `f32`, under a mask.
+        `%B[%n..%n + min(%m, 4) - 1]` of `?`: in bounds if `0 <= %n` and `%n + min(%m, 4) <= dim(%B, 0)`; 4 contiguous `f32`, under a mask.
         `%B[%d..%d + 3]` of `?`: out of bounds whenever it runs; 4 contiguous `f32`.
     "#]].assert_eq(&bodies.map(|it| elements(&it)).concat());
 }

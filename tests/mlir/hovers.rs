@@ -108,13 +108,12 @@ fn a_subscript() {
     hover(
         "affine.load",
         expect![[r#"
-                index[0] = %j
-                         = (%i * 32 + %j) mod 32
-
             `%A[0..24]` of `?`: in bounds if `25 <= dim(%A, 0)`.
 
             - across iterations (`%j`): strided by 8 elements
             - across iterations (`%i`): the same for all
+
+                index[0] = %j
 
             - `0 <= %j < 32`, in steps of 8 (line 5)
 

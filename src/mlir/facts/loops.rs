@@ -12,7 +12,7 @@ use super::{Knowledge, Limits, Wording, holds};
 use crate::affine::{Constraint, Expr, Op};
 use crate::mlir::Context;
 use crate::mlir::body::Body;
-use crate::mlir::dialect::{Application, Counter, Expressions, Loop, Semantics};
+use crate::mlir::dialect::{Application, Counter, Expressions, Loop, Semantics, Width};
 use crate::mlir::syntax::{At, OpId};
 use crate::prove::Cap;
 use crate::prove::bits::{Pred, Sign};
@@ -26,6 +26,7 @@ pub struct Bounds {
     pub step: Expr,
     /// Signed also where an unsigned loop has no negative bound.
     pub sign: Sign,
+    pub width: Width,
 }
 
 impl Knowledge<'_> {
@@ -51,7 +52,7 @@ impl Knowledge<'_> {
             || [&lower[0], &upper[0], &step].iter().all(|part| self.limits(part).low() >= 0);
         let sign = if is_signed { Sign::Signed } else { Sign::Unsigned };
         let steps_up = self.limits(&step).0.iter().all(|step| step.high > 0);
-        let bounds = Bounds { lower, upper, step, sign };
+        let bounds = Bounds { lower, upper, step, sign, width: nest.width };
         let bits = nest.width.bits(self.index_widths[1]);
         let is_modelled = steps_up && bits <= 64 && !surely_wraps(&bounds, nest, bits);
         is_modelled.then_some(bounds)

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use super::{Bounds, Fact, Knowledge, PremiseSet, Wording};
 use crate::affine::{Constraint, Expr, Kind, Op};
 use crate::compare::relation;
+use crate::mlir::dialect::{Semantics, Width};
 use crate::prove::bits::Sign;
 use crate::report::{Prose, Reason, prose};
 
@@ -44,9 +45,52 @@ impl Knowledge<'_> {
     /// Such as `0 <= %i < %n`.
     pub fn show_bounds(&self, name: &str, bounds: &Bounds) -> String {
         let sign = if bounds.sign == Sign::Unsigned { "u" } else { "" };
-        let (lower, upper) =
-            (self.show_extreme("max", &bounds.lower), self.show_extreme("min", &bounds.upper));
+        let side = |word, all: &[Expr]| match all {
+            [only] => self.show_reading(only, bounds.sign, bounds.width),
+            _ => self.show_extreme(word, all),
+        };
+        let (lower, upper) = (side("max", &bounds.lower), side("min", &bounds.upper));
         format!("{lower} <={sign} {name} <{sign} {upper}")
+    }
+
+    /// An operand, with a constant as the number that an operation of this sign reads.
+    pub fn show_reading(&self, operand: &Expr, sign: Sign, width: Width) -> String {
+        let number = operand.as_constant().filter(|_| sign == Sign::Unsigned);
+        let unsigned = number.and_then(|number| self.unsigned(number, width));
+        unsigned.map_or_else(|| self.show(operand), |number| number.to_string())
+    }
+
+    /// The unsigned reading of a constant. `None` if that depends on the width of `index`.
+    pub fn unsigned(&self, number: i64, width: Width) -> Option<i128> {
+        let [narrow, wide] = self.index_widths.map(|index| width.bits(index));
+        (number >= 0 || narrow == wide && wide <= 64)
+            .then(|| i128::from(number).rem_euclid(1 << wide.min(64)))
+    }
+
+    /// A constraint that the text does not spell, with one constant and each term where it is added.
+    fn show_derived(&self, constraint: &Constraint) -> String {
+        let (mut sides, mut constant) = ([Vec::new(), Vec::new()], 0_i128);
+        let mut waiting = vec![(&constraint.expr, false)];
+        while let Some((expr, is_negated)) = waiting.pop() {
+            match expr.kind() {
+                Kind::Constant(number) if is_negated => constant -= i128::from(number),
+                Kind::Constant(number) => constant += i128::from(number),
+                Kind::Sum(terms) => waiting.extend(terms.iter().rev().map(|it| (it, is_negated))),
+                Kind::Negation(operand) => waiting.push((operand, !is_negated)),
+                _ => sides[usize::from(is_negated)].push(self.show(expr)),
+            }
+        }
+        let [added, subtracted] = sides.map(|side| side.join(" + "));
+        match (added.is_empty(), subtracted.is_empty(), constant) {
+            _ if constraint.is_equality => constraint.show(&|var| self.name(var)),
+            (true, true, _) => format!("{constant} >= 0"),
+            (false, true, _) => format!("{added} >= {}", -constant),
+            (true, false, _) => format!("{subtracted} <= {constant}"),
+            (.., 0) => format!("{subtracted} <= {added}"),
+            (.., -1) => format!("{subtracted} < {added}"),
+            (.., 1..) => format!("{subtracted} <= {added} + {constant}"),
+            _ => format!("{subtracted} + {} <= {added}", -constant),
+        }
     }
 
     pub(super) fn has_proviso(&self, fact: &Fact) -> bool {
@@ -87,7 +131,17 @@ impl Knowledge<'_> {
                 show(&bounds.lower[0])
             ),
             Wording::Compared { left, pred, right } => {
-                prose!("`{} {} {}` in this branch", show(left), relation(*pred), show(right))
+                let variable = left.as_var().or(right.as_var());
+                let [left, right] = [left, right].map(|operand| match pred.sign().zip(variable) {
+                    Some((sign, var)) => self.show_reading(operand, sign, self.number(var).width),
+                    None => self.show(operand),
+                });
+                let source = match self.tree.op_at(fact.at).map(|id| self.semantics(id)) {
+                    Some(Semantics::If { .. } | Semantics::Branch { .. }) => " in this branch",
+                    Some(Semantics::Launch(_)) => "",
+                    _ => " is assumed",
+                };
+                prose!("`{} {} {}`{}", left, relation(*pred), right, source)
             }
             Wording::Equals { variable, formula, by_flag: false } => {
                 prose!("`{} = {}`", show(variable), show(formula))
@@ -108,8 +162,9 @@ impl Knowledge<'_> {
                 )
             }
             Wording::Stated(word) => {
-                let stated = |constraint: &Constraint| {
-                    prose!("`{}`", constraint.show(&|var| self.name(var)))
+                let stated = |constraint: &Constraint| match word.is_empty() {
+                    true => prose!("`{}`", constraint.show(&|var| self.name(var))),
+                    false => prose!("`{}`", self.show_derived(constraint)),
                 };
                 Prose::join(fact.premise.constraints().map(stated), &format!(" {word} "))
             }

@@ -10,12 +10,19 @@ pub enum Trips {
     AtMost(i128),
     /// Where that is positive, and else none.
     Formula(Expr),
+    /// Likewise, with each value read as unsigned.
+    Unsigned {
+        count: Expr,
+        may_be_negative: bool,
+    },
 }
 
 impl Trips {
     pub fn of(view: &mut View<'_>, bounds: &Bounds) -> Option<Self> {
         let (queries, knowledge) = (view.queries(), &mut view.knowledge);
-        (bounds.sign == Sign::Signed).then_some(())?;
+        if bounds.sign == Sign::Unsigned {
+            return Self::unsigned(knowledge, bounds);
+        }
         let mut distances = Vec::new();
         for (lower, upper) in bounds
             .lower
@@ -52,12 +59,40 @@ impl Trips {
         }
     }
 
+    /// Each bound of an unsigned loop is one value or one constant.
+    fn unsigned(knowledge: &Knowledge<'_>, bounds: &Bounds) -> Option<Self> {
+        let parts = [&bounds.lower[0], &bounds.upper[0], &bounds.step];
+        let number = |part: &Expr| knowledge.unsigned(part.as_constant()?, bounds.width);
+        if let [Some(first), Some(end), Some(step @ 1..)] = parts.map(number) {
+            return Some(Self::Exactly(((end - first).max(0) + step - 1) / step));
+        }
+        let [first, end, step] = parts.map(|part| match part.as_constant() {
+            Some(_) => i64::try_from(number(part)?).ok().map(Expr::from),
+            None => Some(part.clone()),
+        });
+        let (first, end, step) = (first?, end?, step?);
+        let may_be_negative = first != Expr::ZERO;
+        let distance = if may_be_negative { Constraint::at_least(end, first).expr } else { end };
+        let count = match step.as_constant() {
+            Some(1) => distance,
+            _ => Expr::binary(Op::CeilDiv, distance, step),
+        };
+        Some(Self::Unsigned { count, may_be_negative })
+    }
+
     pub fn show(&self, knowledge: &Knowledge<'_>) -> String {
         match self {
             Self::Exactly(count) => count.to_string(),
             Self::AtMost(count) => format!("at most {count}"),
             Self::Formula(count) if knowledge.limits(count).low() >= 0 => knowledge.show(count),
             Self::Formula(count) => format!("max(0, {})", knowledge.show(count)),
+            Self::Unsigned { count, may_be_negative } => {
+                let text = count.show(&|var| match knowledge.number(var).limits.low() {
+                    0.. => knowledge.name(var),
+                    _ => format!("unsigned({})", knowledge.name(var)),
+                });
+                if *may_be_negative { format!("max(0, {text})") } else { text }
+            }
         }
     }
 }

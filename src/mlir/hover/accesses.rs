@@ -6,30 +6,53 @@ use super::values::Answer;
 use crate::formula::Effort;
 use crate::mlir::decide::{decided_mask, mask_reasons};
 use crate::mlir::dialect::Semantics;
-use crate::mlir::indexing::{Across, Axis, Escape, Footprint, Reach, Stride};
+use crate::mlir::indexing::{
+    Across, Axis, Escape, Footprint, Offsets, Reach, Requirements, Stride,
+};
 use crate::mlir::syntax::OpId;
 use crate::report::{Prose, prose};
 
 impl Hoverer<'_> {
     pub(super) fn access(&mut self, id: OpId, answer: &mut Answer) -> Option<()> {
         let footprint = self.view.knowledge.formulas.footprint(id)?;
-        let (elements, strides) =
-            (self.elements(&footprint)?, self.view.knowledge.formulas.strides(&footprint));
-        let is_per_thread = strides.iter().any(|it| it.noun == "threads");
-        let parts = [self.verdict(&footprint), self.run(&footprint, is_per_thread)];
-        let parts: Vec<Prose> = parts.into_iter().flatten().collect();
+        let formulas = &mut self.view.knowledge.formulas;
+        let indices: Vec<_> = footprint.axes.iter().map(|axis| axis.index).collect();
+        let Some(ends) = (0..indices.len())
+            .map(|dimension| formulas.show_ends(&footprint, dimension))
+            .collect::<Option<Vec<_>>>()
+        else {
+            answer.notes.push(prose!("It touches no element."));
+            self.mask(id, answer);
+            return Some(());
+        };
+        let (offsets, has_mask) = (formulas.offsets(&footprint), formulas.mask_of(id).is_some());
+        let elements = match &offsets {
+            Some(offsets) => self.behind_pointer(&footprint, offsets)?,
+            None => self.elements(&footprint, &ends)?,
+        };
+        let mut mask = Answer::default();
+        let is_masked = has_mask && self.mask(id, &mut mask).is_none();
+        let strides = self.view.knowledge.formulas.strides(&footprint);
+        let run = self.run(&footprint, strides.iter().any(|it| it.noun == "threads"));
+        let parts: Vec<Prose> = self.verdict(&footprint).into_iter().chain(run).collect();
         let colon = if parts.is_empty() { Prose::default() } else { prose!(": ") };
-        answer.notes.push(elements.then(colon).then(Prose::join(parts, "; ")).then(prose!(".")));
-        self.mask(id, answer);
-        if let Semantics::PointerAccess { pointer, .. } = *self.body.semantics(id) {
-            let formulas = &mut self.view.knowledge.formulas;
-            answer.code.extend(formulas.lane_formula(self.body.tree.value(pointer)));
+        let end = if is_masked { prose!(", under a mask.") } else { prose!(".") };
+        answer.notes.push(elements.then(colon).then(Prose::join(parts, "; ")).then(end));
+        answer.notes.extend(mask.notes);
+        answer.because(mask.reasons);
+        match *self.body.semantics(id) {
+            Semantics::Access(ref access) => self.indices(id, access, answer),
+            Semantics::PointerAccess { pointer, .. } if offsets.is_none() => {
+                let formulas = &mut self.view.knowledge.formulas;
+                answer.details.extend(formulas.lane_formula(self.body.tree.value(pointer)));
+            }
+            _ => {}
         }
-        let length = run_length(&footprint).unwrap_or(1);
+        let formulas = &mut self.view.knowledge.formulas;
+        let length = formulas.contiguous_lanes(&footprint).or(run_length(&footprint)).unwrap_or(1);
         let alike = strides.chunk_by(|a, b| (a.noun, a.stride) == (b.noun, b.stride));
         answer.list.extend(alike.map(|alike| stride(alike, length)));
-        let indices: Vec<_> = footprint.axes.iter().map(|axis| axis.index).collect();
-        answer.because(self.view.knowledge.formulas.reasons(id, &indices));
+        answer.because(formulas.reasons(id, &indices));
         Some(())
     }
 
@@ -42,20 +65,26 @@ impl Hoverer<'_> {
         Some(())
     }
 
+    /// Such as "`%x[%first..%first + 1023]`".
+    fn behind_pointer(&self, footprint: &Footprint, offsets: &Offsets) -> Option<Prose> {
+        let base = self.view.knowledge.formulas.show(footprint.pointer?)?;
+        let mut words = prose!("`{}[{}]`", base, from_to(&offsets.ends));
+        if !offsets.lanes.is_empty() {
+            words = words.then(prose!(" in each lane `{}`", offsets.lanes.join(", ")));
+        }
+        Some(if offsets.may_wrap { words.then(prose!(", if no offset wraps")) } else { words })
+    }
+
     /// Such as "`%A[0..79, 0..63]` of `127x255`".
-    fn elements(&mut self, footprint: &Footprint) -> Option<Prose> {
+    fn elements(&mut self, footprint: &Footprint, ends: &[[String; 2]]) -> Option<Prose> {
         let (id, tree, formulas) =
             (footprint.id, &self.body.tree, &mut self.view.knowledge.formulas);
-        let (mut indices, mut sizes) = (Vec::new(), Vec::new());
-        for (dimension, &Axis { size, .. }) in footprint.axes.iter().enumerate() {
-            let Some([low, high]) = formulas.show_ends(footprint, dimension) else {
-                return Some(prose!("It touches no element"));
-            };
-            let size = size
-                .and_then(|size| formulas.range(id, size, &[], Effort::Full)?.interval.as_number());
-            indices.push(if low == high { low } else { format!("{low}..{high}") });
-            sizes.push(size.map_or("?".into(), |it| it.to_string()));
-        }
+        let indices: Vec<String> = ends.iter().map(from_to).collect();
+        let size = |axis: &Axis| {
+            let range = axis.size.and_then(|size| formulas.range(id, size, &[], Effort::Full));
+            range.and_then(|it| it.interval.as_number()).map_or("?".into(), |it| it.to_string())
+        };
+        let sizes: Vec<String> = footprint.axes.iter().map(size).collect();
         Some(match self.body.semantics(id) {
             Semantics::Access(access) if sizes.is_empty() => {
                 prose!("`{}[]`", tree.word(access.base))
@@ -93,8 +122,7 @@ impl Hoverer<'_> {
             }
             None if footprint.pointer.is_some() => return None,
             None if formulas.never_fits(footprint) => prose!("out of bounds whenever it runs"),
-            None if let Some(all) = formulas.requirements(footprint) => prose!("in bounds if ")
-                .then(listed(all.iter().map(|it| prose!("`{}`", it)).collect())),
+            None if let Some(all) = formulas.requirements(footprint) => in_bounds_if(&all),
             None => prose!("not proved to be in bounds"),
         })
     }
@@ -112,15 +140,25 @@ impl Hoverer<'_> {
             (_, 1) => format!("{all} separate"),
             (runs, _) => format!("{runs} runs of {length} contiguous"),
         };
-        let is_masked = self.view.knowledge.formulas.mask_of(footprint.id).is_some();
-        Some(prose!(
-            "{} `{}`{}{}",
-            count,
-            element,
-            each,
-            if is_masked { ", under a mask" } else { "" }
-        ))
+        Some(prose!("{} `{}`{}", count, element, each))
     }
+}
+
+fn from_to([first, last]: &[String; 2]) -> String {
+    if first == last { first.clone() } else { format!("{first}..{last}") }
+}
+
+fn in_bounds_if(all: &Requirements) -> Prose {
+    if all.conditions.is_empty() {
+        return prose!("in bounds");
+    }
+    let scope = match (all.are_for_kept_lanes, all.lanes.is_empty()) {
+        (false, _) => Prose::default(),
+        (true, true) => prose!(", or if the mask is empty"),
+        (true, false) => prose!(" in each lane `{}` that is kept", all.lanes.join(", ")),
+    };
+    let conditions = all.conditions.iter().map(|it| prose!("`{}`", it)).collect();
+    prose!("in bounds if ").then(listed(conditions)).then(scope)
 }
 
 /// How many elements that are neighbours in memory one run of the operation touches in a row.
@@ -149,7 +187,7 @@ fn stride(alike: &[Across], length: i128) -> Prose {
             let kind = match by {
                 0 if group.is_none() => "the same for all".into(),
                 0 => "the same".into(),
-                _ if by == length => "contiguous".into(),
+                _ if by == (if across.noun == "lanes" { 1 } else { length }) => "contiguous".into(),
                 1 | -1 => format!("strided by {by} element"),
                 _ => format!("strided by {by} elements"),
             };

@@ -1,11 +1,11 @@
 //! What is said of a compare that is neither decided nor has a simpler form.
 
-use crate::compare::{self, Truth};
+use crate::compare::{self, Set, Truth};
 use crate::mlir::dialect::{Known, Semantics};
 use crate::mlir::facts::Lowered;
 use crate::mlir::syntax::{At, Kind, OpId, Origin};
 use crate::mlir::view::View;
-use crate::prove::bits::{Input, Sign, Term};
+use crate::prove::bits::{Input, Int, Sign, Term};
 use crate::report::{Prose, prose};
 
 /// The condition as a formula, and a sentence on when it holds.
@@ -30,7 +30,7 @@ pub fn describe(view: &mut View<'_>, id: OpId) -> Option<(String, Prose)> {
     let at_width = |claim: Prose| claim.then(Prose::fill(width, &[])).then(prose!("."));
     let note = match view.queries().truth(cone.clone()) {
         Truth::Exactly { value, set, .. } => {
-            at_width(prose!("True exactly when `{}`", set.describe(&name_of(value))))
+            at_width(prose!("True exactly when `{}`", membership(set, &name_of(value))))
         }
         Truth::Varies { when_true, when_false } if takes_any_input(view, id, &lowered) => at_width(
             prose!("True for `{}`, and false for `{}`", example(&when_true), example(&when_false)),
@@ -44,6 +44,22 @@ pub fn describe(view: &mut View<'_>, id: OpId) -> Option<(String, Prose)> {
         }
     };
     Some((formula.unwrap_or_else(|| tree.one_line(tree.without_location(id))), note))
+}
+
+/// A range that reaches an end of its type is a compare, unless that end is 0.
+fn membership(set: Set, name: &str) -> String {
+    let Set::Range { sign, first, last, is_inside } = set else { return set.describe(name) };
+    let (suffix, width) = (if sign == Sign::Signed { "" } else { "u" }, first.width());
+    let (relations, bound) = match () {
+        _ if first == last => return set.describe(name),
+        _ if last == Int::greatest(width, sign) => (["<", ">="], first),
+        _ if first == Int::least(width, sign) && sign == Sign::Signed => ([">", "<="], last),
+        _ => return set.describe(name),
+    };
+    match bound.to_i128(sign) {
+        Some(bound) => format!("{name} {}{suffix} {bound}", relations[usize::from(is_inside)]),
+        None => set.describe(name),
+    }
 }
 
 /// Whether a call with any values for the cone's inputs runs the operation. The inputs must be

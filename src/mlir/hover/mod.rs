@@ -40,13 +40,13 @@ pub fn hover(body: &Arc<Body>, context: &Context<'_>, offset: u32) -> Option<Hov
         return Some(hover);
     }
     let blocks = match tree.kind(at) {
-        Kind::Value => hoverer.value(at),
+        Kind::Value => hoverer.value(at)?,
         Kind::Symbol => hoverer.symbol(at)?,
         Kind::Label => hoverer.block(at)?,
         _ if tree.is_alias_name(at) => hoverer.alias(at)?,
         _ => {
             let id = tree.op_at(at).filter(|&id| at < tree.header(id).end)?;
-            let mut blocks = hoverer.operation(id).unwrap_or_default();
+            let mut blocks = hoverer.operation(id, at).unwrap_or_default();
             // On a keyword the meaning is shown only where nothing else is.
             if at == tree.op(id).name || blocks.is_empty() && tree.is_keyword(id, at) {
                 blocks.extend(reference::blocks(tree, id));

@@ -1,13 +1,18 @@
 //! A `linalg` operation or a contraction as the formula of one iteration, with its loops' sizes.
 
+use std::sync::Arc;
+
 use super::Hoverer;
 use super::payload::{Statements, Term};
 use super::values::Answer;
 use crate::affine::{Expr, Var};
 use crate::formula::Effort;
+use crate::language::Nesting;
+use crate::mlir::body::Body;
 use crate::mlir::dialect::{Indexing, Iteration, Operand, Payload, Semantics, Structured};
 use crate::mlir::sizes::{Given, size};
 use crate::mlir::syntax::{At, OpId};
+use crate::mlir::view::View;
 use crate::report::{Prose, prose};
 
 impl Hoverer<'_> {
@@ -45,6 +50,24 @@ impl Hoverer<'_> {
                 .push(prose!("Only the points where `{}` is true count.", body.tree.word(mask)));
         }
         Some(())
+    }
+
+    /// An operation whose attributes are an alias is opaque, since an item is read from its own text.
+    /// Here it is read again, with the dictionary in the place of the alias.
+    pub(super) fn with_traits(&self, id: OpId, answer: &mut Answer) -> Option<()> {
+        let tree = &self.body.tree;
+        let at = Some(tree.ops.get(id as usize)?.name + 1).filter(|&at| tree.is_alias_name(at))?;
+        matches!(tree.op_name(id), "vector.contract" | "linalg.generic").then_some(())?;
+        let (definer, open) = self.body.without_alias(at, self.context)?;
+        definer.tree.is_open(open, b'{').then_some(())?;
+        let mut text = tree.text.to_string();
+        let dictionary = definer.tree.one_line(open..definer.tree.after(open));
+        text.replace_range(tree.span(at).range(), &dictionary);
+        let body = Arc::new(Body::read_with(text.into(), Nesting::Same, &tree.own));
+        (body.tree.ops.len() == tree.ops.len()).then_some(())?;
+        let Semantics::Structured(structured) = body.semantics(id) else { return None };
+        let (context, view) = (self.context, View::new(&body, self.context));
+        Hoverer { body: &body, context, view }.structured(id, structured, answer)
     }
 
     fn named_statement(&self, structured: &Structured, elements: &[String]) -> Option<String> {

@@ -1,14 +1,15 @@
 //! What an operation computes, and what is known of a value at a place.
 
+use super::definitions::header;
 use super::{Hoverer, conditions};
 use crate::affine::{Expr, Extremum};
 use crate::mlir::chain::Chain;
 use crate::mlir::decide::simplest_here;
-use crate::mlir::dialect::{Access, Counter, Loop, Semantics, Width};
+use crate::mlir::dialect::{Access, Counter, Loop, Semantics, Type, Width, written_type};
 use crate::mlir::findings::{Outcome, Trips, decided_branch, is_condition, outcome};
 use crate::mlir::names::shorten;
 use crate::mlir::syntax::{At, OpId, Origin, Value};
-use crate::report::{Block, Place, Prose, Reason, prose};
+use crate::report::{Block, Piece, Place, Prose, Reason, prose};
 
 const MOST_RESULTS: u32 = 16;
 
@@ -17,6 +18,8 @@ const MOST_RESULTS: u32 = 16;
 pub(super) struct Answer {
     pub code: Vec<String>,
     pub notes: Vec<Prose>,
+    /// Formulas that only explain the notes.
+    pub details: Vec<String>,
     pub list: Vec<Prose>,
     pub reasons: Vec<Reason>,
 }
@@ -30,27 +33,42 @@ impl Answer {
         }
     }
 
+    /// Adds the reasons for a range. They replace those that bound the same values in other words.
+    fn because_of_ranges(&mut self, reasons: Vec<Reason>) {
+        let bounded: Vec<&str> = reasons.iter().filter_map(bounded_value).collect();
+        self.reasons.retain(|it| {
+            reasons.contains(it) || bounded_value(it).is_none_or(|it| !bounded.contains(&it))
+        });
+        self.because(reasons);
+    }
+
     pub fn into_blocks(self) -> Vec<Block> {
-        let code: Vec<String> = self.code.into_iter().map(|line| shorten(line, false)).collect();
-        let code = (!code.is_empty()).then(|| Block::Code(code.join("\n")));
+        let [code, details] = [self.code, self.details].map(|lines| {
+            let lines: Vec<String> = lines.into_iter().map(|line| shorten(line, false)).collect();
+            (!lines.is_empty()).then(|| Block::Code(lines.join("\n")))
+        });
         let notes =
             (!self.notes.is_empty()).then(|| Block::Paragraph(Prose::join(self.notes, " ")));
         let reasons = (!self.reasons.is_empty()).then_some(Block::Reasons(self.reasons));
         let list = (!self.list.is_empty()).then_some(Block::List(self.list));
-        [code, notes, list, reasons].into_iter().flatten().collect()
+        [code, notes, list, details, reasons].into_iter().flatten().collect()
     }
 }
 
 impl Hoverer<'_> {
     /// A value's type and definition, and what is known of it where it is named.
-    pub(super) fn value(&mut self, at: At) -> Vec<Block> {
+    pub(super) fn value(&mut self, at: At) -> Option<Vec<Block>> {
         let tree = &self.body.tree;
         let (value, mut answer) = (tree.value(at), Answer::default());
         let definition = tree.definition(value);
         let ty = self.body.type_of(value).map(ToString::to_string);
-        answer.code.push(
-            ty.as_ref().map_or(tree.name_of(value), |ty| format!("{} : {ty}", tree.name_of(value))),
-        );
+        let is_own = definition.at == at && matches!(definition.origin, Origin::Result(_));
+        let typed = ty.clone().or_else(|| written_type(tree, value));
+        answer.code.push(match typed {
+            Some(ty) => format!("{} : {ty}", tree.name_of(value)),
+            None if is_own => header(tree, definition.op),
+            None => tree.name_of(value),
+        });
         let user =
             tree.op_at(at).filter(|_| self.view.has_context() && definition.origin != Origin::Free);
         let is_described = match (user, definition.origin) {
@@ -96,21 +114,52 @@ impl Hoverer<'_> {
             .then(|| self.definition(at))
             .flatten();
         let mut blocks = answer.into_blocks();
+        // A name alone says nothing.
+        if defined.is_none() && blocks == [Block::Code(tree.name_of(value))] {
+            return None;
+        }
         match (blocks.last_mut(), defined) {
             (Some(Block::Reasons(reasons)), Some(Block::Reasons(first))) => {
                 _ = reasons.splice(0..0, first)
             }
             (_, defined) => blocks.extend(defined),
         }
-        blocks
+        Some(blocks)
     }
 
-    pub(super) fn operation(&mut self, id: OpId) -> Option<Vec<Block>> {
-        let mut answer = Answer::default();
+    /// What is said of an operation at a token of its header.
+    pub(super) fn operation(&mut self, id: OpId, at: At) -> Option<Vec<Block>> {
+        let (tree, mut answer) = (&self.body.tree, Answer::default());
         self.view.has_context().then_some(())?;
-        self.describe(id, &mut answer);
-        self.body.tree.result(id, 0).and_then(|value| self.lanes(id, value, &mut answer));
+        if self.describe(id, &mut answer).is_none() && at == tree.op(id).name {
+            self.results(id, &mut answer);
+        }
+        tree.result(id, 0).and_then(|value| self.lanes(id, value, &mut answer));
+        // An operation is no reason for what is said of it.
+        let own = tree.span_of(tree.op(id).first..tree.header(id).end);
+        answer
+            .reasons
+            .retain(|it| !matches!(it.place, Place::Span(span) if own.touches(span.start)));
         Some(answer.into_blocks()).filter(|blocks| !blocks.is_empty())
+    }
+
+    /// What is known of each integer that an operation gives, unless that is written in it.
+    fn results(&mut self, id: OpId, answer: &mut Answer) {
+        if matches!(self.body.semantics(id), Semantics::Constant { .. }) {
+            return;
+        }
+        for value in self.body.tree.result_values(id).take(MOST_RESULTS as usize) {
+            if let Some(&Type::Integer(width)) = self.body.type_of(value) {
+                let variable = self.view.knowledge.variable(value, width);
+                let name = self.body.tree.name_of(value);
+                let is_said = self.view.knowledge.limits(&variable).constant().is_some()
+                    || matches!(self.body.semantics(id), Semantics::Same { .. });
+                if !is_said {
+                    self.simplification(id, &name, &variable, answer);
+                }
+                self.range(id, &name, &variable, answer);
+            }
+        }
     }
 
     fn describe(&mut self, id: OpId, answer: &mut Answer) -> Option<()> {
@@ -121,12 +170,7 @@ impl Hoverer<'_> {
                 self.extreme(id, tree.result(id, 0)?, *which, &results, answer);
             }
             Semantics::Access(access) => {
-                let is_described = self.access(id, answer);
-                let cited: Vec<Place> = answer.reasons.iter().map(|it| it.place.clone()).collect();
-                self.subscripts(id, access, answer).or(is_described)?;
-                // The subscripts would give the same loops again, in other words.
-                let later = answer.reasons.split_off(cited.len());
-                answer.reasons.extend(later.into_iter().filter(|it| !cited.contains(&it.place)));
+                self.access(id, answer).or_else(|| self.subscripts(id, access, answer))?
             }
             Semantics::PointerAccess { .. } => self.access(id, answer)?,
             Semantics::Mask { .. } => self.mask(id, answer)?,
@@ -138,7 +182,7 @@ impl Hoverer<'_> {
                     Semantics::Structured(structured) => {
                         self.structured(inner, structured, answer).or(self.mask(id, answer))?
                     }
-                    _ => self.mask(id, answer)?,
+                    _ => self.with_traits(inner, answer).or(self.mask(id, answer))?,
                 }
             }
             Semantics::Structured(structured) => self.structured(id, structured, answer)?,
@@ -166,6 +210,7 @@ impl Hoverer<'_> {
                 });
                 answer.because(reasons.unwrap_or_default());
             }
+            Semantics::Opaque => self.with_traits(id, answer)?,
             _ => self.condition(id, answer).or_else(|| self.chain(id, answer))?,
         }
         Some(())
@@ -185,7 +230,7 @@ impl Hoverer<'_> {
             answer
                 .notes
                 .push(prose!("`{}` is ", name).then(words).then(provisos).then(prose!(".")));
-            answer.because(reasons);
+            answer.because_of_ranges(reasons);
         }
     }
 
@@ -228,22 +273,38 @@ impl Hoverer<'_> {
         answer.equate(&name, [&simplest, &composed].map(|it| knowledge.show_extreme(word, it)));
         let variable = knowledge.variable(value, Width::Index);
         self.range(id, &name, &variable, answer);
-        let own = Place::Span(self.body.tree.span(self.body.tree.op(id).name));
-        answer.reasons.retain(|reason| reason.place != own);
     }
 
-    fn subscripts(&mut self, id: OpId, access: &Access, answer: &mut Answer) -> Option<()> {
+    fn subscript_list(&mut self, id: OpId, access: &Access) -> Option<Vec<Expr>> {
         let mut all = Vec::new();
         for list in &access.subscripts {
             all.extend(self.view.knowledge.applied(id, list, Width::Index)?.exprs);
         }
-        for (dimension, subscript) in all.iter().enumerate().take(MOST_RESULTS as usize) {
-            // The elements that it touches already show a name or a number.
-            if Chain::exact(&mut self.view, subscript).expr.cost() > 0 || answer.notes.is_empty() {
-                self.equation(id, &format!("index[{dimension}]"), subscript, answer);
+        all.truncate(MOST_RESULTS as usize);
+        Some(all).filter(|all| !all.is_empty())
+    }
+
+    /// For an access whose elements are not known.
+    fn subscripts(&mut self, id: OpId, access: &Access, answer: &mut Answer) -> Option<()> {
+        for (dimension, subscript) in self.subscript_list(id, access)?.iter().enumerate() {
+            self.equation(id, &format!("index[{dimension}]"), subscript, answer);
+        }
+        Some(())
+    }
+
+    /// The simplest form of each subscript that is more than a name or a number. The hover on the
+    /// subscript itself says why.
+    pub(super) fn indices(&mut self, id: OpId, access: &Access, answer: &mut Answer) {
+        for (dimension, subscript) in self.subscript_list(id, access).iter().flatten().enumerate() {
+            if Chain::exact(&mut self.view, subscript).expr.cost() > 0 {
+                let (name, mut own) = (format!("index[{dimension}]"), Answer::default());
+                self.equation(id, &name, subscript, &mut own);
+                // A form that rests on an assumption is not shown without it.
+                let form = if own.notes.is_empty() { own.code.first() } else { own.code.last() };
+                let form = form.and_then(|line| line.get(name.len()..));
+                answer.details.extend(form.map(|form| format!("{name}{form}")));
             }
         }
-        (!all.is_empty()).then_some(())
     }
 
     fn counter(
@@ -258,11 +319,11 @@ impl Hoverer<'_> {
         answer.code.push(format!(
             "{}, step {}",
             knowledge.show_bounds(name, &bounds),
-            knowledge.show(&bounds.step)
+            knowledge.show_reading(&bounds.step, bounds.sign, bounds.width)
         ));
         let (trips, knowledge) = (Trips::of(&mut self.view, &bounds)?, &self.view.knowledge);
         answer.notes.push(match trips {
-            trips @ Trips::Formula(_) => {
+            trips @ (Trips::Formula(_) | Trips::Unsigned { .. }) => {
                 prose!("The trip count of `{}` is `{}`.", name, trips.show(knowledge))
             }
             trips => prose!("The trip count of `{}` is {}.", name, trips.show(knowledge)),
@@ -293,4 +354,14 @@ impl Hoverer<'_> {
         answer.because(reasons);
         Some(())
     }
+}
+
+/// The value of which a reason gives only the bounds, such as `%i` in `0 <= %i < 8`.
+fn bounded_value(reason: &Reason) -> Option<&str> {
+    let Piece::Code(code) = reason.text.pieces().first()? else { return None };
+    let is_bound = |word: &&str| matches!(*word, "<" | "<=") || word.parse::<i128>().is_ok();
+    let mut others = code.split(' ').filter(|word| !is_bound(word));
+    let says_more = matches!(reason.text.pieces().get(1), Some(Piece::Words(words))
+        if ![" is in ", " is at ", ", in steps"].iter().any(|it| words.starts_with(it)));
+    others.next().filter(|_| others.next().is_none() && !says_more)
 }

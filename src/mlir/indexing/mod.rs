@@ -39,6 +39,7 @@ use rustc_hash::FxHashMap;
 
 pub use accesses::{Axis, Escape, Footprint, Reach};
 pub use ask::Range;
+pub use ends::{Offsets, Requirements};
 pub use strides::{Across, Stride};
 
 use super::Context;

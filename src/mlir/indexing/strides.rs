@@ -98,8 +98,8 @@ impl Formulas<'_> {
             && tree.entry_arguments(definition.region).contains(&definition.at)
     }
 
-    /// For a gather or a Triton access, whose lanes have computed addresses.
-    fn across_lanes(&mut self, footprint: &Footprint) -> Option<Across> {
+    /// The address of a gather or a Triton access, whose lanes have computed addresses.
+    fn lane_terms(&mut self, footprint: &Footprint) -> Option<Vec<Term>> {
         match self.body.semantics(footprint.id) {
             Semantics::Access(access) if !matches!(access.extent, Extent::Gather { .. }) => {
                 return None;
@@ -108,9 +108,25 @@ impl Formulas<'_> {
         }
         let terms = self.terms(footprint);
         let variables = self.graph.variables_of(terms.iter().map(|it| it.index));
-        variables.iter().all(|&it| self.graph.operands(it).is_empty()).then_some(())?;
+        variables.iter().all(|&it| self.graph.operands(it).is_empty()).then_some(terms)
+    }
+
+    fn across_lanes(&mut self, footprint: &Footprint) -> Option<Across> {
+        let terms = self.lane_terms(footprint)?;
         let stride = self.stride(footprint.id, &terms, *footprint.lane.last()?)?;
         Some(Across { noun: "lanes", name: None, stride })
+    }
+
+    /// How many lanes in a row have computed addresses that are neighbours in memory.
+    pub fn contiguous_lanes(&mut self, footprint: &Footprint) -> Option<i128> {
+        let (terms, mut length) = (self.lane_terms(footprint)?, 1_i128);
+        for &lane in footprint.lane.iter().rev() {
+            let adjoining = Stride::Elements { by: length, group: None };
+            if self.stride(footprint.id, &terms, lane) == Some(adjoining) {
+                length = length.checked_mul(self.graph.range(lane).high + 1)?;
+            }
+        }
+        Some(length)
     }
 
     pub(super) fn unwrapped(&mut self, node: Node) -> Node {

@@ -195,7 +195,7 @@ impl Formulas<'_> {
                 self.body.type_at(at).is_some_and(|ty| ty.width() != Some(Width::Bits(1)));
             let words = match is_number {
                 true => self
-                    .range_in_type(user, tree.value(at), node, Effort::Quick)
+                    .range_in_type(user, tree.value(at), node, Effort::Full)
                     .and_then(|range| range.describe()),
                 false => self.graph.as_constant(node).map(|it| prose!("always {}", it != 0)),
             };

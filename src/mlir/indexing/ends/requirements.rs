@@ -1,0 +1,93 @@
+//! The conditions that keep an access in bounds, where it has no verdict.
+
+use super::Ends;
+use super::masks::Coverage;
+use crate::formula::{Effort, Interval, Node, Op};
+use crate::mlir::dialect::Semantics;
+use crate::mlir::indexing::{Axis, Footprint, Formulas, Source};
+
+pub struct Requirements {
+    /// Such as `%n <= dim(%A, 0)`. Together they keep the access in bounds.
+    pub conditions: Vec<String>,
+    /// Whether they need to hold only where the mask keeps a lane.
+    pub are_for_kept_lanes: bool,
+    /// The lane indices that they name.
+    pub lanes: Vec<String>,
+}
+
+impl Formulas<'_> {
+    pub fn requirements(&mut self, footprint: &Footprint) -> Option<Requirements> {
+        let (mut all, mut are_for_kept_lanes) = (Vec::new(), false);
+        for (dimension, axis) in footprint.axes.iter().enumerate() {
+            if !self.stays_inside(footprint.id, axis, &footprint.active) {
+                let (conditions, coverage) = self.requirements_in(footprint, dimension)?;
+                are_for_kept_lanes |= coverage != Coverage::Whole && !conditions.is_empty();
+                all.extend(conditions);
+            }
+        }
+        let conditions = all.iter().map(|&it| self.show(it)).collect::<Option<_>>()?;
+        Some(Requirements {
+            conditions,
+            are_for_kept_lanes,
+            lanes: self.lane_names(footprint, &all),
+        })
+    }
+
+    fn requirements_in(
+        &mut self,
+        footprint: &Footprint,
+        dimension: usize,
+    ) -> Option<(Vec<Node>, Coverage)> {
+        let (id, axis) = (footprint.id, &footprint.axes[dimension]);
+        let Semantics::Access(access) = self.body.semantics(id) else { return None };
+        let may_escape = self.may_escape(footprint, axis)?;
+        let dim = self.label(Source::Size(self.tree.value(access.base), dimension), Interval::ALL);
+        let is_steady = !self.has_swept(axis.size?);
+        let size = self.in_names(id, axis.size?).filter(|_| is_steady).unwrap_or(dim);
+        let conditions =
+            |this: &mut Self, ends: Option<Ends>| this.conditions(ends?, size, may_escape);
+        let overall = self.overall_ends(footprint, dimension).filter(|_| is_steady);
+        if let Some(all) = conditions(self, overall) {
+            return Some((all, Coverage::Whole));
+        }
+        let own = self.own_footprint(id)?;
+        let coverage = self.coverage(&own);
+        let ends = self.own_ends(&own, dimension).filter(|_| coverage != Coverage::Partial);
+        if let Some(all) = conditions(self, ends) {
+            return Some((all, coverage));
+        }
+        let index = self.mask_of(id).map(|_| self.exact(own.axes[dimension].index))?;
+        let index = self.in_names_by_lane(id, index)?;
+        Some((conditions(self, Some([index; 2]))?, Coverage::Partial))
+    }
+
+    /// Whether an index may be past the end, and whether it may be before the start.
+    fn may_escape(&mut self, footprint: &Footprint, axis: &Axis) -> Option<[bool; 2]> {
+        let (id, exact) = (footprint.id, Axis { index: self.exact(axis.index), ..*axis });
+        let is_negative = self.graph.apply(Op::IsNegative, &[axis.size?]);
+        let is_size = self.graph.not(is_negative);
+        Some(self.escapes(&exact)?.map(|escape| {
+            let conditions = [&[escape], &footprint.active[..]].concat();
+            !match self.mask_of(id) {
+                // The length of a tail is a difference, which a negative size could make wrap.
+                Some(_) => self.rules_out_in_outline(id, &[&conditions[..], &[is_size]].concat()),
+                None => self.rules_out(id, &conditions, Effort::Full),
+            }
+        }))
+    }
+
+    /// `None` if one of them would tell a reader nothing.
+    fn conditions(
+        &mut self,
+        [first, last]: Ends,
+        size: Node,
+        [may_pass, may_precede]: [bool; 2],
+    ) -> Option<Vec<Node>> {
+        let is_negative = self.graph.apply(Op::IsNegative, &[first]);
+        let all =
+            [(may_precede, self.graph.not(is_negative)), (may_pass, self.graph.less(last, size))];
+        let is_telling =
+            |it: &Node| self.graph.as_constant(*it).is_none() && self.show(*it).is_some();
+        all.into_iter().filter(|it| it.0).map(|it| Some(it.1).filter(is_telling)).collect()
+    }
+}
