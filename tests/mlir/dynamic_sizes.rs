@@ -49,6 +49,17 @@ fn a_hover_says_what_would_keep_an_access_in_bounds() {
 }
 
 #[test]
+fn a_condition_on_a_name_allows_for_its_wrapping() {
+    let load = |flags: &str| {
+        elements(&format!(
+            "%a = arith.maxsi %n, %c0 : index\nscf.for %i = %c0 to %n step %c1 {{\n%b = arith.muli %i, %a {flags} : index\n%v = $0memref.load %B[%b] : memref<?xf32>\n}}"
+        ))
+    };
+    assert_eq!(load(""), "`%B[%b]` of `?`: in bounds if `0 <= %b` and `%b < dim(%B, 0)`.\n");
+    assert_eq!(load("overflow<nsw>"), "`%B[%b]` of `?`: in bounds if `%b < dim(%B, 0)`.\n");
+}
+
+#[test]
 fn an_index_that_is_outside_for_every_size_is_reported() {
     let load = format!("{SIZED}%v = memref.load %B[@@] : memref<?xf32>");
     fires("out-of-bounds", &load, "%d", "%n");

@@ -177,5 +177,6 @@ scf.yield %next : tensor<64x!tt.ptr<f32>>
         `%x[i * %n]` in each lane `i`, if no offset wraps.
         `%x[%first + (%k floordiv 64) * 128..%first + (%k floordiv 64) * 128 + 63]`.
         `%x[%loaded[i]]` in each lane `i`.
-    "#]].assert_eq(&cases.map(hover).concat());
+    "#]]
+    .assert_eq(&cases.map(hover).concat());
 }

@@ -40,7 +40,8 @@ fn an_unsigned_loop_has_unsigned_bounds_and_a_trip_count() {
         The trip count of `%j` is `unsigned(%n)`.
         %m <=u %j <u %n, step 4
         The trip count of `%j` is `max(0, (unsigned(%n) - unsigned(%m)) ceildiv 4)`.
-    "#]].assert_eq(&loops.map(hover).concat());
+    "#]]
+    .assert_eq(&loops.map(hover).concat());
 }
 
 #[test]
@@ -95,7 +96,8 @@ fn a_range_has_each_reason_once_and_not_its_own_operation() {
         - across threads (`%t`): contiguous within each group of 8
         index[0] = %t mod 8
         - `%t` is in `[0, 63]` (line 3)
-    "#]].assert_eq(&bodies.map(|it| said(&format!("{ids}{it}"))).join("--\n"));
+    "#]]
+    .assert_eq(&bodies.map(|it| said(&format!("{ids}{it}"))).join("--\n"));
 }
 
 #[test]
@@ -113,7 +115,8 @@ fn the_name_of_an_operation_tells_what_is_known_of_its_result() {
         --
         `%d` is at least `0`.
         --
-    "#]].assert_eq(&bodies.map(said).join("--\n"));
+    "#]]
+    .assert_eq(&bodies.map(said).join("--\n"));
 }
 
 #[test]
@@ -129,7 +132,8 @@ fn a_range_that_ends_with_its_type_is_a_compare() {
         True exactly when `%x in [0, 9]`.
         True exactly when `%x >=u 11`.
         True exactly when `%x != 10`.
-    "#]].assert_eq(&["sle", "sgt", "ult", "ugt", "ne"].map(truth).concat());
+    "#]]
+    .assert_eq(&["sle", "sgt", "ult", "ugt", "ne"].map(truth).concat());
 }
 
 #[test]
@@ -153,7 +157,8 @@ fn a_reason_says_where_it_comes_from() {
         %r = %m
         = (%n * 16 + %m) mod 16
         - `%m >= 0` and `%m <= 15` (line 3)
-    "#]].assert_eq(&bodies.map(|it| said(&it)).join("--\n"));
+    "#]]
+    .assert_eq(&bodies.map(|it| said(&it)).join("--\n"));
 }
 
 #[test]

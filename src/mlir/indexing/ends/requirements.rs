@@ -40,33 +40,37 @@ impl Formulas<'_> {
     ) -> Option<(Vec<Node>, Coverage)> {
         let (id, axis) = (footprint.id, &footprint.axes[dimension]);
         let Semantics::Access(access) = self.body.semantics(id) else { return None };
-        let may_escape = self.may_escape(footprint, axis)?;
         let dim = self.label(Source::Size(self.tree.value(access.base), dimension), Interval::ALL);
         let is_steady = !self.has_swept(axis.size?);
         let size = self.in_names(id, axis.size?).filter(|_| is_steady).unwrap_or(dim);
-        let conditions =
-            |this: &mut Self, ends: Option<Ends>| this.conditions(ends?, size, may_escape);
-        let overall = self.overall_ends(footprint, dimension).filter(|_| is_steady);
-        if let Some(all) = conditions(self, overall) {
-            return Some((all, Coverage::Whole));
+        if let Some(ends) = self.overall_ends(footprint, dimension).filter(|_| is_steady) {
+            let exact = Axis { index: self.exact(axis.index), ..*axis };
+            let may_escape = self.may_escape(footprint, &exact)?;
+            if let Some(all) = self.conditions(ends, size, may_escape) {
+                return Some((all, Coverage::Whole));
+            }
         }
         let own = self.own_footprint(id)?;
-        let coverage = self.coverage(&own);
+        let (coverage, index) = (self.coverage(&own), own.axes[dimension].index);
+        // A name stands for what is left after wrapping. Where lanes wrap later, both ends count.
+        let exact = self.exact(index);
+        let is_exact =
+            exact == self.exact_in(index, |this, it| !matches!(this.graph.op(it), Op::Wrap(_)));
+        let may_escape = if is_exact { self.may_escape(footprint, axis)? } else { [true; 2] };
         let ends = self.own_ends(&own, dimension).filter(|_| coverage != Coverage::Partial);
-        if let Some(all) = conditions(self, ends) {
+        if let Some(all) = ends.and_then(|ends| self.conditions(ends, size, may_escape)) {
             return Some((all, coverage));
         }
-        let index = self.mask_of(id).map(|_| self.exact(own.axes[dimension].index))?;
-        let index = self.in_names_by_lane(id, index)?;
-        Some((conditions(self, Some([index; 2]))?, Coverage::Partial))
+        let lane = self.mask_of(id).and_then(|_| self.in_names_by_lane(id, exact))?;
+        Some((self.conditions([lane; 2], size, may_escape)?, Coverage::Partial))
     }
 
     /// Whether an index may be past the end, and whether it may be before the start.
     fn may_escape(&mut self, footprint: &Footprint, axis: &Axis) -> Option<[bool; 2]> {
-        let (id, exact) = (footprint.id, Axis { index: self.exact(axis.index), ..*axis });
+        let id = footprint.id;
         let is_negative = self.graph.apply(Op::IsNegative, &[axis.size?]);
         let is_size = self.graph.not(is_negative);
-        Some(self.escapes(&exact)?.map(|escape| {
+        Some(self.escapes(axis)?.map(|escape| {
             let conditions = [&[escape], &footprint.active[..]].concat();
             !match self.mask_of(id) {
                 // The length of a tail is a difference, which a negative size could make wrap.
@@ -88,6 +92,9 @@ impl Formulas<'_> {
             [(may_precede, self.graph.not(is_negative)), (may_pass, self.graph.less(last, size))];
         let is_telling =
             |it: &Node| self.graph.as_constant(*it).is_none() && self.show(*it).is_some();
-        all.into_iter().filter(|it| it.0).map(|it| Some(it.1).filter(is_telling)).collect()
+        all.into_iter()
+            .filter(|it| it.0 && self.graph.as_constant(it.1) != Some(-1))
+            .map(|it| Some(it.1).filter(is_telling))
+            .collect()
     }
 }
