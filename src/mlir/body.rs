@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::dialect::{
-    Expressions, Known, Reader, Semantics, Type, ValueTypes, pass_operands_through,
+    Expressions, Known, Reader, Semantics, Type, ValueTypes, Width, pass_operands_through,
 };
 use super::syntax::{At, Kind, OpId, RegionId, Tree, Value, parse};
 use super::{Context, verify};
@@ -224,6 +224,13 @@ impl Body {
     /// The type of the first result, if the text names it.
     pub fn result_type(&self, id: OpId) -> Option<&Type> {
         self.type_of(self.tree.result_values(id).next()?)
+    }
+
+    /// The integer that an operation gives back as it is, as IREE's `index_hint` does.
+    pub fn passed_on(&self, id: OpId) -> Option<At> {
+        let Semantics::Same { operand } = *self.semantics(id) else { return None };
+        let ty = self.type_at(operand).filter(|&ty| self.result_type(id) == Some(ty))?;
+        matches!(ty.width()?, Width::Index | Width::Bits(2..=64)).then_some(operand)
     }
 
     /// The values with which a region of one block ends.

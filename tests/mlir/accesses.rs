@@ -514,3 +514,98 @@ fn a_transfer_under_two_masks_keeps_both() {
     assert_eq!(unmasked("%c4", body), body);
     assert!(!unmasked("%c4", &body.replace("%p, %l", "%p")).contains("vector.mask"));
 }
+
+#[test]
+fn an_access_has_one_finding_and_all_its_fixes() {
+    let read = "vector.transfer_read %A[%c4], %p";
+    let types = ": memref<8xf32>, vector<4xf32>";
+    let codes = |lanes: u32, op: &str| {
+        MLIR.codes(&function(&format!(
+            "{PAD}%k = vector.constant_mask [{lanes}] : vector<4xi1>\n{op}"
+        )))
+    };
+    let own = format!("%v = {read}, %k {types}");
+    let around =
+        format!("%v = vector.mask %k {{ {read} {types} }} : vector<4xi1> -> vector<4xf32>");
+    for op in [&own, &around] {
+        assert_eq!(codes(4, op), ["mask-always-full"]);
+        assert_eq!(codes(0, op), ["mask-always-empty"]);
+        assert_eq!(codes(2, op), ["access-in-bounds"]);
+        assert_eq!(unmasked("%c4", op), format!("%v = {read} {{in_bounds = [true]}} {types}"));
+        assert!(unmasked("%c0", op).contains("in_bounds = [true]"));
+        let outside =
+            op.replace("%c4", "%c8").replace(types, &format!("{{in_bounds = [true]}} {types}"));
+        assert_eq!(codes(4, &outside), ["out-of-bounds"]);
+        assert!(!unmasked("%c4", &outside).contains("%k"));
+    }
+    let plain = format!("{own}\n%w = {read} {types}");
+    assert_eq!(codes(4, &plain), ["mask-always-full", "access-in-bounds"]);
+}
+
+#[test]
+fn an_atomic_update_is_an_access() {
+    let cases = [("%c4", "inside"), ("%c8", "outside"), ("%n", "")];
+    for op in [
+        "memref.atomic_rmw addf %p, %A[@@] : (f32, memref<8xf32>) -> f32",
+        "\"memref.atomic_rmw\"(%p, %A, @@) <{kind = 0 : i64}> : (f32, memref<8xf32>, index) -> f32",
+        "memref.generic_atomic_rmw %A[@@] : memref<8xf32> {\n^bb0(%old: f32):\nmemref.atomic_yield %p : f32\n}",
+    ] {
+        bounds(&format!("%v = {op}"), &cases);
+    }
+}
+
+const EXPAND: &str = "%v = vector.expandload %A[%n], %k, %z : memref<8xf32>, vector<4xi1>, vector<4xf32> into vector<4xf32>";
+const COMPRESS: &str =
+    "vector.compressstore %A[%n], %k, %z : memref<8xf32>, vector<4xi1>, vector<4xf32>";
+
+#[test]
+fn a_compressed_access_touches_one_element_for_each_true_lane() {
+    let start = "%i = arith.constant 6 : index\n%k = arith.constant dense<[@@]> : vector<4xi1>\n";
+    let cases = [("false, false, true, true", "inside"), ("true, true, false, true", "outside")];
+    for op in [EXPAND, COMPRESS] {
+        bounds(&format!("{start}{}", op.replace("%n", "%i")), &cases);
+    }
+}
+
+#[test]
+fn a_compressed_access_loses_a_decided_mask() {
+    assert_eq!(unmasked("%c4", EXPAND), "%v = vector.load %A[%n] : memref<8xf32>, vector<4xf32>");
+    assert_eq!(unmasked("%c4", COMPRESS), "vector.store %z, %A[%n] : memref<8xf32>, vector<4xf32>");
+    for op in [EXPAND, COMPRESS] {
+        assert_eq!(unmasked("%c0", op), "");
+        assert_eq!(unmasked("%c2", op), op);
+    }
+}
+
+#[test]
+fn the_range_that_xla_gives_an_id_is_its_launch() {
+    let load = "%t = @@\n%v = memref.load %A[%t] : memref<8xf32>";
+    let ranged = |op: &str, least: u32, greatest: u32| {
+        format!("{op} {{xla.range = [{least} : index, {greatest} : index]}}")
+    };
+    let (thread, block) = ("gpu.thread_id x", "gpu.block_id y");
+    let cases = [
+        (&*ranged(thread, 0, 7), "inside"),
+        (&ranged(thread, 0, 8), "outside"),
+        (&ranged(block, 0, 8), "outside"),
+        (&ranged(thread, 0, 1023), ""),
+        (&ranged(thread, 1, 8), ""),
+        (&ranged("affine.apply affine_map<(d) -> (d)>(%n)", 0, 8), ""),
+    ];
+    bounds(load, &cases);
+    for (op, greatest, noun) in [(thread, 1023, "threads"), (block, 1 << 25, "blocks")] {
+        let body =
+            load.replace("@@", &ranged(op, 0, greatest)).replace("memref.load", "$0memref.load");
+        assert_eq!(crate::strides(&function(&body)), [format!("{noun} (`%t`): contiguous")]);
+    }
+}
+
+#[test]
+fn two_names_for_one_id_do_not_vary_apart() {
+    let template = "%b = gpu.block_id x upper_bound 8\n%w = @@\n%i = arith.subi %b, %w : index\n%v = memref.load %A[%i] : memref<8xf32>";
+    let cases = [
+        ("gpu.block_id y upper_bound 8", "outside"),
+        ("hal.interface.workgroup.id[0] upper_bound 8 : index", ""),
+    ];
+    bounds(template, &cases);
+}

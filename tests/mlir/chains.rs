@@ -383,3 +383,93 @@ fn a_result_is_named_where_others_are_unused() {
     let findings = MLIR.findings(&text);
     assert!(findings.contains("this simplifies to `%column = %n`"), "{findings}");
 }
+
+const IDENTITIES: [&str; 2] = [
+    "iree_tensor_ext.dispatch.workload.ordinal @, 0 : index",
+    "iree_codegen.index_hint @(#iree_gpu.lane_constant<16>) : index",
+];
+
+#[test]
+fn a_promise_holds_behind_an_identity() {
+    for identity in IDENTITIES {
+        let start = format!(
+            "%a = util.assume.int %n<umin = 16, umax = 9007199254740991, udiv = @@> : index; %h = {}",
+            identity.replace('@', "%a")
+        );
+        is("0", &format!("{start}; %r = arith.remui %h, %c16"), "16", "8");
+        is(
+            "%h",
+            &format!("{start}; %q = arith.divui %h, %c16; %r = arith.muli %q, %c16"),
+            "16",
+            "8",
+        );
+        let apply =
+            |map: &str| format!("{start}; %r = affine.apply affine_map<(d) -> ({map})>(%h)");
+        is("0", &apply("d mod 16"), "16", "8");
+        let said_of = |map, divisor| said(&apply(map).replace("@@", divisor));
+        assert_eq!(said_of("(d floordiv 16) * 16", "16"), "here `(%h floordiv 16) * 16` is `%h`");
+        assert_eq!(said_of("(d floordiv 16) * 16", "8"), "");
+    }
+}
+
+#[test]
+fn a_chain_goes_through_an_identity() {
+    for identity in IDENTITIES {
+        let ops = format!(
+            "%q = arith.divui %n, %c16; %h = {}; %p = arith.muli %h, %c16; \
+             %l = arith.remui %n, @@; %r = arith.addi %p, %l",
+            identity.replace('@', "%q")
+        );
+        is("%n", &ops, "%c16", "%c8");
+    }
+}
+
+#[test]
+fn control_flow_may_fix_an_operand() {
+    let counting = "cf.br ^head(%c0 : index); ^head(%i: index):; %b = arith.cmpi sle, %i, @@; \
+        cf.cond_br %b, ^body, ^end; ^body:; %j = arith.addi %i, %c1; cf.br ^head(%j : index); \
+        ^end:; %r = arith.addi %i, %c1";
+    is("10", &counting.replace("(%c0 ", "( %c0 "), "%c8", "%n");
+    let tested = "%b = arith.cmpi @@, %n, %c4; %r = scf.if %b -> index {; %s = arith.addi %n, %c2; \
+        scf.yield %s : index; } else {; scf.yield %m : index; }";
+    is("6", tested, "eq", "ne");
+    let summed = "%s = scf.for %i = %c0 to @@ step %c1 iter_args(%a = %c0) -> index {; \
+        %b = arith.addi %a, %c2; scf.yield %b : index; }; %r = arith.muli %s, %c3";
+    is("24", summed, "%c4", "%t");
+}
+
+#[test]
+fn a_split_gives_back_indices_that_are_computed() {
+    for digit in [
+        "arith.remui %m, %c16",
+        "arith.remui %t, %c16",
+        "arith.remui %m, %c12",
+        "arith.divui %t, %c16",
+        "arith.addi %t, %c3",
+        "affine.apply affine_map<(d) -> (d floordiv 4 + d mod 3)>(%m)",
+    ] {
+        for indices in ["%n, %d", "%d, %n"] {
+            let ops = format!(
+                "%d = {digit}; %j = affine.linearize_index disjoint [{indices}] by (64, 16) : index; \
+                 %p:2 = affine.delinearize_index %j into (@@) : index, index; %r = arith.xori %p#0, %p#1"
+            );
+            let said_of = |basis| said(&ops.replace("@@", basis));
+            assert_eq!(said_of("64, 16"), format!("these results are `{indices}`"), "{ops}");
+            assert_eq!(said_of("80, 13"), "", "{ops}");
+        }
+    }
+}
+
+#[test]
+fn subscripts_with_both_roles_keep_their_names() {
+    let is_fixable = |subscripts: &str| {
+        let found = MLIR.check(&crate::function(&format!(
+            "%s = arith.addi %n, %m : index\n%r = arith.subi %s, %m : index\n\
+             %v = affine.load %D[{subscripts}] : memref<?x4xf32>"
+        )));
+        assert!(found.len() == 1 && found[0]["code"] == "index-simplifies", "{found:?}");
+        found[0]["fixable"] == true
+    };
+    assert!(is_fixable("symbol(%r), 2") && is_fixable("symbol(%r), symbol(%n)"));
+    assert!(!is_fixable("symbol(%r), %n"));
+}

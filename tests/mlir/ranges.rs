@@ -261,3 +261,35 @@ fn random_arithmetic_has_the_ranges_of_its_runs() {
         );
     }
 }
+
+#[test]
+fn the_variable_of_an_empty_loop_has_a_range() {
+    let range = |header: &str| {
+        let facts = MLIR.facts(&function(&format!("{header} {{\n}}")));
+        facts
+            .iter()
+            .find(|it| it["value"] == "%i")
+            .map(|it| format!("{}..{}", it["min"], it["max"]))
+    };
+    assert_eq!(range("scf.for %i = %c1 to %c8 step %c4").unwrap(), "1..5");
+    assert_eq!(range("affine.for %i = 2 to %n").unwrap(), "2..null");
+    assert_eq!(range("scf.for %i = %c8 to %c1 step %c4"), None);
+}
+
+#[test]
+fn a_step_may_be_wrong_by_what_it_computes() {
+    let with = |ops: &str| format!("{ops}\nscf.for %i = %c0 to %m step %s {{\n}}");
+    let is_reported =
+        |ops: &str| MLIR.codes(&function(&with(ops))).contains(&"step-not-positive".into());
+    let cases = [
+        ("%s = arith.subi %n, @@ : index", "%n", "%m"),
+        ("%a = arith.addi %n, %c1 : index\n%s = arith.subi @@ : index", "%n, %a", "%a, %n"),
+        ("%k = arith.constant @@ : index\n%s = arith.ori %n, %k : index", "-2", "2"),
+    ];
+    for (ops, hit, miss) in cases {
+        assert!(is_reported(&ops.replace("@@", hit)), "{ops}");
+        assert!(!is_reported(&ops.replace("@@", miss)), "{ops}");
+    }
+    let unsigned = with(cases[1].0).replace("@@", "%n, %a").replace("scf.for", "scf.for unsigned");
+    assert!(!MLIR.codes(&function(&unsigned)).contains(&"step-not-positive".into()));
+}

@@ -106,6 +106,14 @@ impl<'a> Extractor<'a> {
                 this.offer(flat, part.clone());
             }
         });
+        // A quotient may be in terms of what a variable equals, and a product then leads back to it.
+        for var in source.vars().into_iter().filter(|_| source.has_division()) {
+            let own = Poly::atom(this.algebra.theory.variable(var));
+            let (solved, _) = this.algebra.theory.without_solved(&own);
+            if solved != own && solved.as_constant().is_none() {
+                this.offer(Rc::new(solved), var.into());
+            }
+        }
         this
     }
 
@@ -130,6 +138,13 @@ impl<'a> Extractor<'a> {
         whole.filter(|whole| whole.cost() < piecewise.cost()).unwrap_or(piecewise)
     }
 
+    /// Where `x = 16 * a`, `x mod 16` is `x - 16 * a` as a polynomial, and so 0.
+    fn constant_by_equalities(&mut self, expr: &Expr) -> Option<i64> {
+        self.algebra.theory.has_premises().then_some(())?;
+        let flat = self.algebra.flatten(expr)?;
+        self.algebra.theory.without_solved(&flat).0.as_constant()?.to_i64()
+    }
+
     /// Replaces each part by the best form that is known, or that a search finds.
     fn rebuild(&mut self, expr: &Expr, searches: bool) -> Expr {
         if expr.operands().is_empty() {
@@ -137,6 +152,9 @@ impl<'a> Extractor<'a> {
         }
         // Multiples leave a remainder first, or else they merge with terms that have to stay.
         if matches!(expr.kind(), Kind::Binary(Op::Mod, ..)) {
+            if let Some(number) = self.constant_by_equalities(expr) {
+                return number.into();
+            }
             let lean = tidy(expr.clone(), expr);
             if lean.cost() < expr.cost() && self.admits_tidied(&lean, expr) {
                 return self.rebuild(&lean, searches);

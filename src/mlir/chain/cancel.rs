@@ -12,6 +12,9 @@ use crate::prove::bits::BinOp;
 /// How many operations below each operand of a sum are looked at.
 const REACH: u32 = 10;
 
+/// How many operations that pass a value on are looked through at once.
+const MOST_PASSES: usize = 4;
+
 /// One term of a sum, which grows by about `rate` for each unit of `base`.
 #[derive(Clone, Copy)]
 struct Term {
@@ -83,11 +86,25 @@ impl Shape<'_, '_> {
         self.view.body.semantics(id)
     }
 
-    fn defined(&self, at: At) -> Option<&Semantics> {
+    fn definer(&self, at: At) -> Option<OpId> {
         let definition = self.view.tree.definition_of(at);
         let is_earlier = matches!(definition.origin, Origin::Result(_))
             && self.view.tree.op(definition.op).end <= at;
-        is_earlier.then(|| self.semantics(definition.op))
+        is_earlier.then_some(definition.op)
+    }
+
+    /// The operand before the operations that only pass it on.
+    fn source(&self, at: At) -> At {
+        let earlier = |&at: &At| self.view.body.passed_on(self.definer(at)?);
+        std::iter::successors(Some(at), earlier).take(MOST_PASSES).last().unwrap_or(at)
+    }
+
+    fn value(&self, at: At) -> Value {
+        self.view.tree.value(self.source(at))
+    }
+
+    fn defined(&self, at: At) -> Option<&Semantics> {
+        self.definer(self.source(at)).map(|id| self.semantics(id))
     }
 
     fn constant(&self, at: At) -> Option<i128> {
@@ -122,7 +139,7 @@ impl Shape<'_, '_> {
     /// Digits of one value join only if they grow at one rate, as `(t / 16) * 16` and `t % 16` do.
     fn has_like_terms(&self, operands: [At; 2]) -> bool {
         if operands.iter().all(|&at| self.defined(at).is_none()) {
-            return self.view.tree.value(operands[0]) == self.view.tree.value(operands[1]);
+            return self.value(operands[0]) == self.value(operands[1]);
         }
         let [left, right] = operands.map(|at| {
             let (mut terms, mut reach) = (SmallVec::new(), REACH);
@@ -176,7 +193,7 @@ impl Shape<'_, '_> {
             Some(Semantics::Apply(used)) => {
                 used.operands.iter().map(|&at| (at, scaled(None))).collect()
             }
-            _ => return terms.push(Term { base: Some(self.view.tree.value(at)), ..term }),
+            _ => return terms.push(Term { base: Some(self.value(at)), ..term }),
         };
         *reach -= 1;
         below.into_iter().for_each(|(at, term)| self.gather(at, term, reach, terms));

@@ -15,6 +15,7 @@
 mod cancel;
 mod guess;
 mod search;
+mod settled;
 mod spell;
 
 use std::cmp::Reverse;
@@ -188,7 +189,9 @@ fn exact_link(view: &mut View<'_>, var: Var) -> Option<Rc<Link>> {
         return known.clone();
     }
     let link = view.knowledge.computed_by(var).and_then(|op| {
-        let (formula, reasons) = constant(view, op, var).or_else(|| equation(view, op, var))?;
+        let (formula, reasons) = (constant(view, op, var))
+            .or_else(|| settled::link(view, op))
+            .or_else(|| equation(view, op, var))?;
         Some(Rc::new(Link { var, op, formula, reasons }))
     });
     view.links.insert(var, link.clone());
@@ -204,6 +207,12 @@ fn constant(view: &mut View<'_>, op: OpId, var: Var) -> Option<(Expr, Vec<Reason
 }
 
 fn equation(view: &mut View<'_>, op: OpId, var: Var) -> Option<(Expr, Vec<Reason>)> {
+    if let Some(operand) = view.body.passed_on(op) {
+        let width = view.knowledge.number(var).width;
+        let formula = view.knowledge.read(op, operand, width);
+        let text = prose!("`{} = {}`", view.knowledge.name(var), view.tree.word(operand));
+        return Some((formula, vec![Reason::at(view.tree.span(view.tree.op(op).name), text)]));
+    }
     let (tree, width) = (view.tree, result_type(view, op)?.width);
     match *view.body.semantics(op) {
         Semantics::Binary { op: Arithmetic::Extreme(which, sign), operands, .. } => {

@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::cancel::Shape;
 use super::spell::Speller;
-use super::{Chain, Link, exact_link, guess, result_type};
+use super::{Chain, Link, exact_link, guess, result_type, settled};
 use crate::affine::{Expr, Kind, Var};
 use crate::mlir::check::{Fix, confirm};
 use crate::mlir::dialect::{Known, Semantics, Width};
@@ -63,8 +63,14 @@ impl Search {
         self.constant.insert(condition);
     }
 
-    /// Whether `simplest` is worth asking. This looks only at the operations.
-    pub fn may_simplify(&self, view: &View<'_>, id: OpId) -> bool {
+    /// The number that a value has turned out to be.
+    pub fn constant_of(&self, value: Value) -> Option<(i64, &[Reason])> {
+        let link = self.found.get(&value)?;
+        Some((link.formula.as_constant()?, &link.reasons))
+    }
+
+    /// Whether `simplest` is worth asking. This mostly looks only at the operations.
+    pub fn may_simplify(&self, view: &mut View<'_>, id: OpId) -> bool {
         let (tree, shape) = (view.tree, Shape { view, id });
         let has_constant_operand = || {
             let mut uses = tree.own_tokens(id).filter(|&at| tree.is_use(at));
@@ -72,7 +78,9 @@ impl Search {
         };
         result_type(view, id).is_some()
             && !shape.is_identity()
-            && (shape.may_cancel() || !self.constant.is_empty() && has_constant_operand())
+            && (shape.may_cancel()
+                || !self.constant.is_empty() && has_constant_operand()
+                || settled::number(view, id).is_some())
     }
 
     pub fn simplest(&mut self, view: &mut View<'_>, id: OpId) -> Option<Simpler> {
@@ -165,7 +173,8 @@ fn gain(view: &mut View<'_>, id: OpId, forms: &[Form]) -> Option<(u32, Vec<OpId>
         _ if forms.is_empty() => false,
         // What a map comes to is told at the map.
         Semantics::Apply(_) | Semantics::Extreme(..) => added == 0,
-        Semantics::Delinearize { .. } => forms.iter().all(|form| !form.expr.has_division()),
+        Semantics::Delinearize { .. } => computations()
+            .all(|it| !matches!(it, Computation::Affine { map, .. } if map.has_division())),
         _ if added == 0 => true,
         _ if !forms[0].is_simplified => false,
         // As many operations are simpler only if a division no longer waits for its operand.

@@ -80,9 +80,17 @@ impl<'s, 'a> Speller<'s, 'a> {
         };
         let is_sampled = expr.as_constant().is_none() && !self.points().is_empty();
         match is_sampled.then(|| self.chain.operands().find(computes)).flatten() {
-            Some(var) => var.into(),
+            Some(var) => self.latest_name(var).into(),
             None => expr.map_operands(|operand| self.with_values(operand)),
         }
+    }
+
+    /// An operation that passes a value on is there to tell a later pass something, so its result is used.
+    fn latest_name(&self, var: Var) -> Var {
+        let passing =
+            self.chain.links.iter().rev().filter(|it| self.view.body.passed_on(it.op).is_some());
+        passing
+            .fold(var, |var, link| if link.formula.as_var() == Some(var) { link.var } else { var })
     }
 
     /// A constant result keeps the name of the value that it replaces.

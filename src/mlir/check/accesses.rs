@@ -44,7 +44,7 @@ impl Unmasked {
                 }
                 operands.extend(access.stored);
                 match &access.extent {
-                    Extent::Vector(own) => vector = Some(own.to_string()),
+                    Extent::Vector(own) | Extent::Compressed(own) => vector = Some(own.to_string()),
                     Extent::Transfer { vector: own, permutation: map, .. } => {
                         operands.extend(access.fallback);
                         (vector, permutation) = (
@@ -138,7 +138,7 @@ pub fn check_unmasked(view: &mut View<'_>, id: OpId, patch: &Patch) -> Checked<R
         UNREADABLE,
     )?;
     if let Semantics::Access(access) = view.body.semantics(id)
-        && matches!(access.extent, Extent::Vector(_))
+        && matches!(access.extent, Extent::Vector(_) | Extent::Compressed(_))
     {
         let strides = view.body.type_at(access.base).and_then(|ty| ty.shaped()?.strides());
         let is_contiguous = strides.is_some_and(|it| it.last() == Some(&Some(1)));

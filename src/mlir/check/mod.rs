@@ -24,6 +24,7 @@
 //! | names are unique, and blocks end with a terminator | [`regions`], [`computation`], [`results`] |
 //! | the text of an operation of the user's own dialect is not known | [`own`] |
 //! | an operand of an affine operation stays a dimension or a symbol | [`results`] |
+//! | a name has one role in a list of subscripts | [`roles`] |
 //! | some operands have rules only while they are constants | [`constants`] |
 //!
 //! Several fixes may be applied together. Each refines one value of the original program, and
@@ -38,6 +39,7 @@ mod own;
 mod read_back;
 mod regions;
 mod results;
+mod roles;
 mod site;
 mod spelling;
 #[cfg(test)]
@@ -127,7 +129,9 @@ fn logged(view: &mut View<'_>, rewrite: Rewrite) -> Option<(Option<Fix>, Option<
     };
     let patch = write(view, &rewrite).ok_or(UNWRITABLE).inspect_err(log).ok()?;
     let (reach, proofs) = check_patch(view, &rewrite, &patch).inspect_err(log).ok()?;
-    let allowed = own::check(view.tree, &rewrite, &patch).and(constants::check(view, &rewrite));
+    let allowed = own::check(view.tree, &rewrite, &patch)
+        .and(constants::check(view, &rewrite))
+        .and(roles::check(view, &rewrite, &patch));
     let is_writable = allowed.inspect_err(log).is_ok();
     Some((is_writable.then_some(Proved { rewrite, patch, reach }), proofs))
 }

@@ -90,21 +90,7 @@ fn defines(tree: &Tree, name: &str) -> bool {
 fn check_renaming(view: &View<'_>, result: Value, new: &str) -> Checked<()> {
     let tree = view.tree;
     let names = [tree.bare_name(tree.definition(result).at), new.split('#').next().unwrap_or(new)];
-    require(names.into_iter().all(|name| view.resolves_surely(name)), MAY_CLASH)?;
-    // In subscripts a name's first use gives it its role, and MLIR takes `%r#1` there for `%r`.
-    let sets_role =
-        |at| tree.is_word(at, "symbol") || tree.is_use(at) && tree.word(at).contains('#');
-    let may_mix = |user: OpId| {
-        tree.op_name(user).starts_with("affine.")
-            && !tree.is_generic(user)
-            && !matches!(
-                tree.op(user).known,
-                Known::Apply | Known::Extreme(_) | Known::Linearize | Known::Delinearize
-            )
-            && (new.contains('#') || tree.header(user).any(sets_role))
-    };
-    let mut users = view.uses_of_result(result).filter_map(|at| tree.op_at(at));
-    require(!users.any(may_mix), Refusal("subscripts might take the new name in another role"))
+    require(names.into_iter().all(|name| view.resolves_surely(name)), MAY_CLASH)
 }
 
 /// The rules that reach beyond the new operations.

@@ -262,6 +262,8 @@ pub enum Extent {
     Element,
     /// It spans the last dimensions.
     Vector(Type),
+    /// One element along the last dimension for each lane that the mask has set, without gaps.
+    Compressed(Type),
     /// Without a map it spans the last dimensions. `in_bounds` follows the vector's dimensions.
     Transfer {
         vector: Type,

@@ -134,9 +134,24 @@ impl Lowering<'_, '_> {
         let known = self.known.get(&value).copied();
         let node = known
             .or_else(|| self.operation(definer?, value))
+            .or_else(|| self.passed_on(definer?, value, ty))
             .unwrap_or_else(|| self.leaf(user, at, ty));
         (self.nodes[node].ty.width == ty.width)
             .then(|| (self.nodes[node].terms.clone(), Some(node)))
+    }
+
+    fn passed_on(&mut self, id: OpId, value: Value, ty: IntegerType) -> Option<usize> {
+        let operand = self.knowledge.body.passed_on(id)?;
+        self.operations += 1;
+        OPERATIONS.check(self.operations).ok()?;
+        let (terms, node) = self.operand(id, operand, ty)?;
+        Some(self.add(Node {
+            terms,
+            operands: node.into_iter().collect(),
+            value,
+            ty,
+            op: Some(id),
+        }))
     }
 
     fn operation(&mut self, id: OpId, value: Value) -> Option<usize> {

@@ -16,6 +16,9 @@
 //!
 //! The fix sets `in_bounds`. It counts the lanes that are masked off too, so that it stays right
 //! whatever becomes of the mask.
+//!
+//! An access has one finding: that it is out of bounds, or else that its mask is decided, or else
+//! that it is in bounds. The lesser ones keep their fixes.
 
 use super::Findings;
 use crate::mlir::check::check;
@@ -43,6 +46,9 @@ pub(super) fn find(
     let message = format!("out of bounds{which}: index {index}{at}, size {size}");
     let finding = Finding::new(Code::OutOfBounds, tree.span_of(tree.header(id)), message);
     found.report(finding.because(formulas.reasons(id, &[footprint.axes[dimension].index])));
+    if let Some(position) = found.on_mask_of(view, id) {
+        found.silence(position);
+    }
     Some(())
 }
 
@@ -75,10 +81,7 @@ fn unpadded(
     let message = format!("this transfer never leaves `{}`{which}", tree.word(access.base));
     let finding = Finding::new(Code::AccessInBounds, tree.span(tree.op(id).name), message)
         .because(formulas.reasons(id, &indices));
-    found.offer(
-        finding,
-        "Set `in_bounds`",
-        check(view, Rewrite::SetInBounds { op: id, dimensions }),
-    );
+    let fix = check(view, Rewrite::SetInBounds { op: id, dimensions });
+    found.offer_as(found.on_mask_of(view, id).is_some(), finding, "Set `in_bounds`".into(), fix);
     Some(())
 }

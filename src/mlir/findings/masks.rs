@@ -43,6 +43,7 @@ pub(super) fn find(view: &mut View<'_>, found: &mut Findings, id: OpId) -> Optio
     };
     let finding = Finding::new(code, span, format!("{subject} is always {word}"))
         .because(mask_reasons(view, id));
+    found.last_mask = Some((id, found.analysis.entries.len()));
     found.offer(finding, title, check(view, rewrite));
     Some(())
 }

@@ -56,6 +56,8 @@ struct Findings {
     chains: Search,
     /// The starts of the `index-simplifies` findings whose operations a later fix removes.
     superseded: FxHashSet<u32>,
+    /// The operation whose mask was the last to be reported, and the position of that entry.
+    last_mask: Option<(OpId, usize)>,
 }
 
 impl Findings {
@@ -76,6 +78,20 @@ impl Findings {
             _ if !is_quiet => self.offer(finding, title, fix),
             Some(fix) => self.analysis.offer_quietly(finding, title, fix),
             None => {}
+        }
+    }
+
+    /// The position of the finding on the mask of an access, or of the `vector.mask` around it.
+    fn on_mask_of(&self, view: &View<'_>, access: OpId) -> Option<usize> {
+        let (owner, position) = self.last_mask?;
+        (view.knowledge.formulas.mask_of(access)?.0 == owner).then_some(position)
+    }
+
+    /// Keeps only the fix of a finding that says less than another on its operation.
+    fn silence(&mut self, position: usize) {
+        match &mut self.analysis.entries[position] {
+            Entry { fix: Some(_), is_quiet, .. } => *is_quiet = true,
+            _ => _ = self.analysis.entries.remove(position),
         }
     }
 

@@ -74,7 +74,7 @@ impl Hoverer<'_> {
         let (tree, width) = (&self.body.tree, result_type(&self.view, id)?.width);
         let mut search = Search::default();
         let found =
-            search.may_simplify(&self.view, id).then(|| search.simplest(&mut self.view, id));
+            search.may_simplify(&mut self.view, id).then(|| search.simplest(&mut self.view, id));
         let (results, reasons) =
             found.flatten().map(|it| (it.results, it.reasons)).unwrap_or_default();
         answer.because(reasons);

@@ -212,7 +212,8 @@ impl<'s, 'a> Statements<'s, 'a> {
         let symbol = match (body.semantics(id), name) {
             (Semantics::Access(access), _) => {
                 let [Expressions::Bare(indices)] = &access.subscripts[..] else { return None };
-                matches!(access.extent, Extent::Element).then_some(())?;
+                let is_load = access.stored.is_none() && tree.op(id).regions.is_empty();
+                (is_load && matches!(access.extent, Extent::Element)).then_some(())?;
                 let index = |index: &Operand| match *index {
                     Operand::Value(at) => self.term(at),
                     Operand::Literal(number) => Term::name(number.to_string()),

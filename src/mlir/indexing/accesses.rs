@@ -15,6 +15,7 @@ use crate::prove::Cap;
 use crate::report::{Prose, prose};
 
 const RANK: Cap = Cap::new(12, "dimensions of an access");
+const COUNTED_LANES: Cap = Cap::new(64, "lanes of a mask that are counted");
 
 pub struct Footprint {
     pub id: OpId,
@@ -116,7 +117,9 @@ impl Formulas<'_> {
         }
         let mask_lane = match &access.extent {
             Extent::Element => Vec::new(),
-            Extent::Vector(vector) => self.transfer(&mut footprint, vector, None, &[])?,
+            Extent::Vector(vector) | Extent::Compressed(vector) => {
+                self.transfer(&mut footprint, vector, None, &[])?
+            }
             Extent::Transfer { vector, permutation, in_bounds } => {
                 self.transfer(&mut footprint, vector, *permutation, in_bounds)?
             }
@@ -130,12 +133,29 @@ impl Formulas<'_> {
             (self.shape(self.tree.value(mask))?.iter().map(|&it| i128::from(it) - 1))
                 .eq(mask_lane.iter().map(|&it| self.graph.range(it).high))
                 .then_some(())?;
-            footprint.active.push(self.read_lane(user, mask, &mask_lane)?);
+            footprint.active.push(match (&access.extent, &mask_lane[..]) {
+                (Extent::Compressed(_), &[lane]) => self.is_below_count(user, mask, lane)?,
+                _ => self.read_lane(user, mask, &mask_lane)?,
+            });
         }
         if self.is_checked_by_target(access.base) {
             footprint.axes.iter_mut().for_each(|axis| axis.beyond = Beyond::Checked);
         }
         Some(footprint)
+    }
+
+    /// That a lane's index is below the number of lanes that a mask has set.
+    fn is_below_count(&mut self, user: OpId, mask: At, lane: Node) -> Option<Node> {
+        let lanes = self.graph.range(lane).high + 1;
+        COUNTED_LANES.check(lanes.try_into().ok()?).ok()?;
+        // A true lane reads as -1.
+        let term = |position| {
+            let position = self.graph.constant(position);
+            Some((self.read_lane(user, mask, &[position])?, -1))
+        };
+        let terms: Vec<(Node, i128)> = (0..lanes).map(term).collect::<Option<_>>()?;
+        let count = self.graph.sum(0, terms);
+        self.graph.is_small(count).then(|| self.graph.less(lane, count))
     }
 
     /// Whether the memory is, or behind an alias may be, a buffer of AMD's that checks addresses.

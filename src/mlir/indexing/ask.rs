@@ -4,6 +4,7 @@ use super::Formulas;
 use super::guards::Guard;
 use crate::affine;
 use crate::formula::{Effort, Greatest, Interval, Node, Question};
+use crate::mlir::paths::Gate;
 use crate::mlir::syntax::{OpId, Origin, Value};
 use crate::prove::integer::Int;
 use crate::report::Prose;
@@ -138,12 +139,27 @@ impl Formulas<'_> {
             Origin::Argument => {
                 let next = tree.ops.partition_point(|op| op.first < definition.at) as OpId;
                 let ops = &tree.regions.get(definition.region as usize)?.ops;
+                if ops.is_empty() {
+                    return self.range_in_empty_loop(value, effort);
+                }
                 Some(next.max(ops.start)).filter(|it| ops.contains(it))?
             }
             Origin::Guessed | Origin::Free => return None,
         };
         let node = self.value(value)?;
         self.range_in_type(id, value, node, effort)
+    }
+
+    /// The custom form leaves out a terminator, which may be all that a body has.
+    fn range_in_empty_loop(&mut self, variable: Value, effort: Effort) -> Option<Range> {
+        let definition = self.tree.definition(variable);
+        self.tree.ops.get(definition.op as usize)?;
+        self.counted(definition.op)?;
+        let guards = self.guards_of(Gate::Region(definition.region));
+        let conditions: Vec<Node> = guards.iter().filter_map(|it| it.condition).collect();
+        let node = self.value(variable)?;
+        let range = self.range(definition.op, node, &conditions, effort)?;
+        self.within_type(variable, range)
     }
 
     /// Like `range` for `node`, which is `value`. An end that only its type sets is left open.
@@ -154,8 +170,12 @@ impl Formulas<'_> {
         node: Node,
         effort: Effort,
     ) -> Option<Range> {
-        let whole = self.bits_of(value).filter(|_| !self.is_pointer(value))?.widest();
-        let range = self.range(id, node, &[], effort)?;
+        let range = (!self.is_pointer(value)).then(|| self.range(id, node, &[], effort))??;
+        self.within_type(value, range)
+    }
+
+    fn within_type(&self, value: Value, range: Range) -> Option<Range> {
+        let whole = self.bits_of(value)?.widest();
         let interval = range.interval.meet(whole)?;
         let Range { interval, stride, offset } = Range { interval, ..range }.opened(whole);
         Some(Range { interval: interval.in_steps(stride, offset)?, stride, offset })

@@ -239,8 +239,8 @@ impl<'a> Formulas<'a> {
     /// An argument of a region of `id`, or of a later block in it.
     fn argument(&mut self, id: OpId, at: At) -> Option<Node> {
         let region = self.tree.definition_of(at).region;
-        let first = self.tree.regions.get(region as usize).map(|it| it.ops.clone())?.next()?;
-        if self.tree.op(first).first < at {
+        let first = self.tree.regions.get(region as usize).map(|it| it.ops.clone())?.next();
+        if first.is_some_and(|it| self.tree.op(it).first < at) {
             return self.block_argument(region, at);
         }
         match self.body.semantics(id) {

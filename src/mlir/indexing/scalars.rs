@@ -192,7 +192,12 @@ impl Formulas<'_> {
             return node;
         }
         let range = Interval::new(declared.least, declared.greatest);
-        if self.graph.range(node).length() < 1 << 24 || self.own_lane(value) != Some(Vec::new()) {
+        let is_id =
+            matches!(self.source(node), Some(Source::Id(_))) && self.graph.range(node) == range;
+        if self.graph.range(node).length() < 1 << 24
+            || is_id
+            || self.own_lane(value) != Some(Vec::new())
+        {
             return self.graph.apply(Op::Within(range), &[node]);
         }
         let Some(range) = range.meet(self.graph.range(node)) else { return node };

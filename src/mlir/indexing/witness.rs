@@ -14,7 +14,7 @@ use crate::mlir::syntax::OpId;
 /// Each variable with its number, as a constant.
 pub(super) type Point = Vec<(Node, Node)>;
 
-impl Formulas<'_> {
+impl<'a> Formulas<'a> {
     /// A run of the operation that meets the conditions, with `subject` as great as it can be.
     pub(super) fn witness(
         &mut self,
@@ -42,8 +42,10 @@ impl Formulas<'_> {
             all.push(self.graph.less(variable, limit));
         }
         // Other kinds of id are made of one another, and do not vary apart.
-        let are_all = |kind| kinds.iter().all(|&it| it == kind || it == IdKind::Block);
+        let are_all = |kind| kinds.iter().all(|it| it.0 == kind || it.0 == IdKind::Block);
         (kinds.len() < 2 || are_all(IdKind::Thread) || are_all(IdKind::Lane)).then_some(())?;
+        // Two dialects may have a name each for one id.
+        kinds.iter().all(|a| kinds.iter().all(|b| a.0 != b.0 || a.1 == b.1)).then_some(())?;
         let (found, variables) = self.greatest(subject, &all, Effort::Full);
         Some(
             variables
@@ -54,20 +56,23 @@ impl Formulas<'_> {
         )
     }
 
-    /// The first values of a variable, which it surely takes. The kind of an id joins `kinds`.
+    /// The first values of a variable, which it surely takes. The kind and the dialect of an id join `kinds`.
     fn sure_values(
         &mut self,
         id: OpId,
         variable: Node,
         guards: &[Guard],
-        kinds: &mut Vec<IdKind>,
+        kinds: &mut Vec<(IdKind, &'a str)>,
     ) -> Option<Interval> {
         let whole = self.graph.range(variable);
         match self.source(variable)? {
             Source::Lane(_) => Some(whole),
             Source::Id(first) => {
                 let own = *self.launch(id)?.get(&first)?;
-                kinds.push(own.kind);
+                kinds.push((
+                    own.kind,
+                    self.tree.op_name(self.tree.op_at(first)?).split('.').next()?,
+                ));
                 own.launched
             }
             Source::Iteration(at) => {

@@ -93,7 +93,9 @@ pub fn unmasked(view: &View<'_>, id: OpId) -> Option<Patch> {
             ));
         }
         Semantics::PointerAccess { fallback, .. } => (fallback, None),
-        Semantics::Access(ref access) if matches!(access.extent, Extent::Vector(_)) => {
+        Semantics::Access(ref access)
+            if matches!(access.extent, Extent::Vector(_) | Extent::Compressed(_)) =>
+        {
             (access.fallback, access.stored)
         }
         Semantics::Access(ref access) if matches!(access.extent, Extent::Transfer { .. }) => {
@@ -106,16 +108,18 @@ pub fn unmasked(view: &View<'_>, id: OpId) -> Option<Patch> {
     let mut patch = Patch::of(vec![remove(tree, gone.clone())]);
     patch.uses.extend(stored.map(|at| tree.value(at)));
     let name = tree.op(id).name;
-    if tree.op_name(id).starts_with("vector.masked") {
-        patch.edits.push(Edit::replace(tree.span(name), tree.word(name).replace("masked", "")));
-    }
+    let prefix =
+        ["masked", "expand", "compress"].into_iter().find(|it| tree.op_name(id).contains(it));
+    patch
+        .edits
+        .extend(prefix.map(|it| Edit::replace(tree.span(name), tree.word(name).replace(it, ""))));
     let first = tree.own_tokens(id).find(|&at| tree.kind(at) == Kind::Value)?;
     patch.edits.extend(
         stored.map(|at| Edit::insert(tree.span(first).start, format!("{}, ", tree.word(at)))),
     );
     match tree.is_generic(id) {
         true => generic_types(tree, id, gone.len() / 2, stored.is_some(), &mut patch.edits)?,
-        false if tree.op_name(id).starts_with("vector.masked") => {
+        false if prefix.is_some() => {
             let types = colon(tree, id)? + 1..tree.without_location(id).end;
             let [_, mask_type, vector] =
                 <[_; 3]>::try_from(tree.list(types.clone()).collect::<Vec<_>>()).ok()?;

@@ -41,6 +41,21 @@ pub fn vector(record: &Record<'_>) -> Read<Semantics> {
     )
 }
 
+/// The true lanes of the vector `U` under the mask `V`, which lie side by side in `T`.
+pub fn compressed(record: &Record<'_>) -> Read<Semantics> {
+    // MLIR compares only the first size of the mask with that of the vector.
+    if [U, V].into_iter().any(|it| record.ranked(it).is_ok_and(|it| it.sizes.len() != 1)) {
+        return access(record, subscripts(record)?, Extent::Unknown);
+    }
+    let mut semantics = vector(record)?;
+    if let Semantics::Access(access) = &mut semantics
+        && let Extent::Vector(ty) = &access.extent
+    {
+        access.extent = Extent::Compressed(ty.clone());
+    }
+    Ok(semantics)
+}
+
 /// The mask of a transfer has the vector's shape, unless a map permutes it.
 pub fn transfer_mask(record: &Record<'_>) -> Option<Type> {
     let is_direct = record.get("permutation_map").is_none() && record.is_modelled;

@@ -3,7 +3,7 @@
 use crate::mlir::dialect::attributes::integers;
 use crate::mlir::dialect::cursor::{Cursor, Read, require, understood};
 use crate::mlir::dialect::record::{AttributeValue, Record};
-use crate::mlir::dialect::{Declared, IdKind, Known, Semantics, Type};
+use crate::mlir::dialect::{Declared, IdKind, Known, Semantics, Type, declared_range};
 use crate::mlir::syntax::At;
 
 pub const AXES: &[&str] = &["x", "y", "z"];
@@ -27,6 +27,7 @@ pub fn id(record: &Record<'_>) -> Read<Semantics> {
         _ if is_index => MOST_IN_A_DIMENSION,
         _ => i32::MAX.into(),
     });
+    let bound = launched_by_xla(record, kind).map_or(bound, |size| size.min(bound));
     let is_count = i128::from(kind == IdKind::Count);
     let greatest = bound - 1 + is_count;
     let mut range = Declared { least: is_count, greatest, divisor: 1, at: record.name() };
@@ -36,6 +37,13 @@ pub fn id(record: &Record<'_>) -> Read<Semantics> {
         range = Declared { least: size * is_count, greatest: size - 1 + is_count, at, ..range };
     }
     Ok(Semantics::Id { range, kind, axis: axis.map(|axis| axis as u8) })
+}
+
+/// XLA gives each thread and block id the range from 0 to the last of its launch.
+fn launched_by_xla(record: &Record<'_>, kind: IdKind) -> Option<i128> {
+    matches!(kind, IdKind::Thread | IdKind::Block).then_some(())?;
+    let declared = declared_range(record.tree, record.tree.result(record.id, 0)?)?;
+    declared.greatest.checked_add(1).filter(|&size| declared.least == 0 && size > 0)
 }
 
 /// The size along an axis with which the function around an id says that it is launched.

@@ -72,7 +72,9 @@ operations! {
     /// Gives the address of a buffer's memory, without its offset.
     "memref.extract_aligned_pointer_as_index" => Ordinary, TYPE_LAST;
     /// Combines a value with one element of a buffer, atomically.
-    "memref.atomic_rmw" => Ordinary, TYPE_LAST;
+    "memref.atomic_rmw" => Ordinary, ATOMIC;
+    /// Replaces one element of a buffer by what its region makes of it, atomically.
+    "memref.generic_atomic_rmw" => Ordinary, GENERIC_ATOMIC;
     /// Joins tensors along one dimension.
     "tensor.concat" => Ordinary, TYPE_LAST;
     /// Reads the bits of each element as another type of the same width.
@@ -121,6 +123,29 @@ pub const STORE: Grammar = Grammar {
         classes: [MEMREF, Class::Any],
         ..NO_VALUES
     },
+    ..load(MEMREF)
+};
+const ATOMIC: Grammar = Grammar {
+    syntax: &[
+        Value("kind"),
+        Operand("value"),
+        COMMA,
+        Operand("base"),
+        SUBSCRIPTS,
+        Dictionary,
+        COLON,
+        Within(b'(', &[Type(U), NEXT_TYPE, Type(T)]),
+        Arrow,
+        ResultTypes,
+    ],
+    attributes: &[irrelevant("kind")],
+    signature: Signature { results: (One, ELEMENT), ..STORE.signature },
+    ..STORE
+};
+const GENERIC_ATOMIC: Grammar = Grammar {
+    syntax: &[Operand("base"), SUBSCRIPTS, COLON, Type(T), Region, Dictionary],
+    attributes: &[],
+    signature: Signature { regions: &[UNCHECKED_REGION], ..load(MEMREF).signature },
     ..load(MEMREF)
 };
 const INSERT: Grammar = Grammar {

@@ -41,14 +41,14 @@ pub const UNDESCRIBED: [(&str, &str, &str); 12] = [
     (
         "memref",
         "alloca_scope.return atomic_yield distinct_objects dma_start dma_wait \
-         extract_strided_metadata generic_atomic_rmw prefetch",
+         extract_strided_metadata prefetch",
         "tensor_store",
     ),
     ("scf", "", "foreach_thread foreach_thread.perform_concurrently"),
     ("tensor", "gather scatter", "pack unpack"),
     (
         "vector",
-        "compressstore deinterleave expandload outerproduct print scalable.extract \
+        "deinterleave outerproduct print scalable.extract \
          scalable.insert scan shuffle yield",
         "extract_map extractelement flat_transpose insert_map insertelement matrix_multiply \
          reshape warp_execute_on_lane_0",

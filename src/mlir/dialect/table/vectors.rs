@@ -20,6 +20,11 @@ operations! {
     /// Writes neighbouring elements in the lanes where a mask is true. A true lane outside the
     /// buffer is undefined behaviour.
     "vector.maskedstore" => Ordinary, MASKED_STORE;
+    /// Reads as many neighbouring elements as a mask has true lanes, and spreads them over those
+    /// lanes. The other lanes come from the last operand.
+    "vector.expandload" => Ordinary, Grammar { meaning: accesses::compressed, ..MASKED_LOAD };
+    /// Writes the lanes where a mask is true to neighbouring elements, without gaps.
+    "vector.compressstore" => Ordinary, Grammar { meaning: accesses::compressed, ..MASKED_STORE };
     /// Reads a vector from a buffer or a tensor, and pads the lanes that fall outside it.
     /// `in_bounds` promises that no lane of a dimension does.
     "vector.transfer_read" => Ordinary, TRANSFER_READ;
