@@ -8,8 +8,8 @@ use crate::program::wrap;
 const RUNS_AT_EACH_WIDTH: u64 = 32;
 
 pub const MOST_IN_A_BLOCK: i128 = 8;
-/// A launch has four blocks.
-pub const THREADS: i128 = 4 * MOST_IN_A_BLOCK;
+pub const MOST_IN_A_GRID: i128 = 4;
+pub const THREADS: i128 = MOST_IN_A_GRID * MOST_IN_A_BLOCK;
 
 #[derive(Clone)]
 pub struct Input {

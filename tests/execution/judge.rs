@@ -1,15 +1,17 @@
 //! Gives programs to the product, many in a file, and holds its answers against their runs.
 
 use std::collections::BTreeMap;
+use std::slice;
 
 use serde_json::Value;
 
 use crate::facts::{Verdict, judge};
+use crate::formulas;
 use crate::generate::Program;
 use crate::inputs::{Input, inputs};
 use crate::machine::{Overflow, Trace, run};
 use crate::print::{FORMS, Form, print};
-use crate::program::Function;
+use crate::program::{Function, Kind};
 use crate::read::read;
 use crate::refinement::departure;
 use crate::support::{self, MLIR, verifier};
@@ -22,6 +24,7 @@ pub enum Check {
     Valid(Form),
     Refines(Form),
     Facts(Form),
+    Formulas(Form),
     SameFindings,
 }
 
@@ -40,7 +43,8 @@ pub struct Tally {
     pub runs: usize,
     pub defined_runs: usize,
     pub facts: usize,
-    /// The facts that some run has borne out, by their kind and result.
+    /// The facts that some run has borne out, by their kind and result; and the runs that have
+    /// borne out a formula, by its operation.
     pub confirmed: BTreeMap<String, usize>,
 }
 
@@ -56,11 +60,16 @@ pub fn file(programs: &[Program], form: Form) -> String {
 
 /// What a command prints for the file of these programs, under their settings.
 pub fn product(command: &[&str], programs: &[Program], form: Form) -> String {
+    product_at("-", command, programs, form)
+}
+
+fn product_at(place: &str, command: &[&str], programs: &[Program], form: Form) -> String {
     let width = programs[0].index_bits.map(|bits| format!("--index-bits={bits}"));
     let words = [
         command,
-        &["--language", "mlir", "--settings", SETTINGS, "-"],
+        &["--language", "mlir", "--settings", SETTINGS],
         width.as_deref().as_slice(),
+        &["--", place],
     ]
     .concat();
     let output = support::run(&words, &file(programs, form));
@@ -89,6 +98,7 @@ impl<'a> Judge<'a> {
                 let facts = lines.lines().map(|line| serde_json::from_str(line).unwrap());
                 self.facts(form, &facts.collect::<Vec<_>>());
             }
+            Check::Formulas(form) => self.programs.iter().for_each(|it| self.formulas(it, form)),
             Check::SameFindings => self.findings(),
         }
     }
@@ -173,6 +183,28 @@ impl<'a> Judge<'a> {
                         self.fail(program, Check::Facts(form), message);
                     }
                 }
+            }
+        }
+    }
+
+    fn formulas(&mut self, program: &Program, form: Form) {
+        let text = print(&program.function, form);
+        let original = read(&text).unwrap().remove(0);
+        let mut runs = None;
+        for op in original.body.all_ops() {
+            let Kind::Structured(nest) = &op.kind else { continue };
+            let column = text.lines().nth(op.line - 1).unwrap().find(nest.name).unwrap() + 1;
+            let place = format!("-:{}:{column}", op.line);
+            let hover = product_at(&place, &["explain"], slice::from_ref(program), form);
+            for (input, trace) in runs.get_or_insert_with(|| self.defined_runs(program, &original))
+            {
+                let Some(run) = trace.nests.get(&op.line) else { continue };
+                if let Err(why) = formulas::compare(&hover, &original, op, nest, run) {
+                    let message =
+                        format!("{}: {why}, by this hover:\n{hover}", describe(&original, input));
+                    return self.fail(program, Check::Formulas(form), message);
+                }
+                *self.tally.confirmed.entry(nest.name.into()).or_default() += 1;
             }
         }
     }

@@ -8,7 +8,8 @@
 //! A run of the original counts where it is defined, and each step of an affine operation has two
 //! bits to spare in a 32-bit or 64-bit `index`. The fixed program then wraps at that width, and must
 //! print and store the same, except where the original gave poison. Each line of `facts` must hold in
-//! each run. Some files are given to the product with `--index-bits`, and run at that width only.
+//! each run, and so must the formula and the sizes in the hover of each `linalg` operation or contraction.
+//! Some files are given to the product with `--index-bits`, and run at that width only.
 //! Every second file also has operations of IREE, Triton and XLA, and of a dialect `own`.
 //!
 //!     FOLDLENS_SEEDS=5000 cargo test --test execution random -- --nocapture
@@ -16,6 +17,7 @@
 //! `FOLDLENS_SEEDS=71..72` repeats one seed, and `FOLDLENS_BINARY` names another build to test.
 
 mod facts;
+mod formulas;
 mod generate;
 mod inputs;
 mod interpreter;

@@ -6,6 +6,7 @@ use std::slice;
 use crate::generate::{PROGRAMS_IN_A_FILE, Program, generate};
 use crate::judge::{Check, Failure, Judge, Tally, file, product};
 use crate::print::{FORMS, Form};
+use crate::program::{CONTRACT, GENERIC, NAMED_NESTS, SHAPED_OPS};
 use crate::reduce::reduce;
 
 const MOST_REPORTS: usize = 8;
@@ -41,7 +42,7 @@ fn report(failure: &Failure, programs: &[Program]) -> String {
             let text = file(programs, form);
             format!("{text}-- after `fix`:\n{}", product(&["fix"], programs, form))
         }
-        Check::Facts(form) => file(programs, form),
+        Check::Facts(form) | Check::Formulas(form) => file(programs, form),
         Check::SameFindings => FORMS.map(|form| file(programs, form)).join("-- generic:\n"),
     };
     format!("== seed {}, {:?}: {}\n{texts}", failure.seed, failure.check, failure.message)
@@ -113,4 +114,23 @@ fn no_run_contradicts_a_fact() {
 #[test]
 fn both_forms_get_the_same_findings() {
     hunt(90, &[Check::SameFindings]);
+}
+
+#[test]
+fn the_formula_of_a_nest_computes_its_outputs() {
+    let tally = hunt(120, &FORMS.map(Check::Formulas));
+    if seeds(120).count() >= 120 {
+        let named = NAMED_NESTS.iter().filter(|it| tally.confirmed.contains_key(it.0));
+        assert!(named.count() * 2 > NAMED_NESTS.len(), "too few named operations are run");
+        assert!([GENERIC, CONTRACT].iter().all(|&it| tally.confirmed.contains_key(it)));
+    }
+}
+
+#[test]
+fn the_programs_use_each_operation_of_the_tables() {
+    let text = file(&Vec::from_iter((0..300).map(generate)), Form::Generic);
+    let names = SHAPED_OPS.iter().map(|op| op.name).chain(NAMED_NESTS.iter().map(|it| it.0));
+    for name in names.chain(["affine.parallel", "xla.range", "gpu.known_grid_size"]) {
+        assert!(text.contains(name), "no program has `{name}`");
+    }
 }

@@ -1,7 +1,7 @@
 //! Makes a failing program small.
 
 use crate::generate::Program;
-use crate::program::{Block, Function, Kind, MEMORY, Op};
+use crate::program::{Block, Function, GENERIC, Kind, MEMORY, Op};
 
 /// Ways to take an operation out of a program that still verifies afterwards.
 #[derive(Clone, Copy)]
@@ -28,9 +28,10 @@ fn cut_in(block: &mut Block, skip: &mut usize, cut: Cut) -> Option<Op> {
             return Some(op);
         }
         *skip -= 1;
-        // A `vector.mask` needs its operation.
+        // A `vector.mask` needs its operation, and a named nest its payload.
         let Op { kind, regions, .. } = &mut block.ops[at];
-        let mut regions = regions.iter_mut().filter(|_| !matches!(kind, Kind::Masked));
+        let is_fixed = matches!(kind, Kind::Masked | Kind::Structured(_)) && kind.name() != GENERIC;
+        let mut regions = regions.iter_mut().filter(|_| !is_fixed);
         if let Some(op) = regions.find_map(|it| cut_in(it, skip, cut)) {
             return Some(op);
         }
@@ -47,8 +48,10 @@ fn without(function: &Function, mut skip: usize, cut: Cut) -> Option<(Function, 
             smaller.body.arguments.push(value);
         }
     }
-    let is_whole =
-        matches!(op.kind, Kind::Blocks | Kind::Execute | Kind::Parallel { is_forall: true, .. });
+    let is_whole = matches!(
+        op.kind,
+        Kind::Blocks | Kind::Execute | Kind::Structured(_) | Kind::Parallel { is_forall: true, .. }
+    );
     Some((smaller, if is_whole { 0 } else { op.regions.len() }))
 }
 

@@ -5,9 +5,13 @@ use super::Builder;
 use super::shaped::vector;
 use crate::program::{Basis, Binary, Block, Kind, MEMORY, Op, Shape, Storage, Type, Value};
 
-const ELEMENT: Type = Type::Int(32);
+pub(super) const ELEMENT: Type = Type::Int(32);
 
-fn for_storage(storage: Storage, of_memref: &'static str, of_tensor: &'static str) -> &'static str {
+pub(super) fn for_storage(
+    storage: Storage,
+    of_memref: &'static str,
+    of_tensor: &'static str,
+) -> &'static str {
     if storage == Storage::Tensor { of_tensor } else { of_memref }
 }
 
@@ -86,6 +90,28 @@ impl Builder {
         self.computed(name, vec![buffer, dimension], Type::Index)
     }
 
+    /// Two dimensions become one, and at times two again, in the other order.
+    pub(super) fn reshaped(&mut self) {
+        let storage = self.one_of(&[Storage::Memref, Storage::Tensor]);
+        let (whole, of) = (self.allocation(2, storage), |sizes: &[_]| Type::Buffer {
+            shape: Shape::of(sizes),
+            pitch: None,
+            storage,
+        });
+        let mut sizes = self.function.ty(whole).sizes();
+        let name = for_storage(storage, "memref.collapse_shape", "tensor.collapse_shape");
+        let mut view = self.computed(name, vec![whole], of(&[sizes.iter().copied().product()]));
+        if self.rng.bool() {
+            let dynamic = [1, 0].into_iter().filter(|&it| sizes[it].is_none());
+            let operands =
+                [view].into_iter().chain(dynamic.map(|it| self.dim(whole, it))).collect();
+            sizes.reverse();
+            let name = for_storage(storage, "memref.expand_shape", "tensor.expand_shape");
+            view = self.shaped(name, operands, vec![sizes.clone()], &[of(&sizes)])[0];
+        }
+        self.observe_tensor(view);
+    }
+
     pub(super) fn printed_size(&mut self) {
         let buffer = self.buffer();
         self.observe_size(buffer);
@@ -145,6 +171,9 @@ impl Builder {
         let (stored, mut lists) = (Vec::from_iter(is_store.then(|| self.value(ty))), Vec::new());
         let mut outer_mask = None;
         let (names, operands) = match kind {
+            0 if !is_store && storage != Storage::Tensor && self.one_in(3) => {
+                (["memref.atomic_rmw"; 2], [vec![self.value(ty)], place].concat())
+            }
             0 => (
                 [
                     for_storage(storage, "memref.load", "tensor.extract"),
@@ -155,7 +184,11 @@ impl Builder {
             1 => (["vector.load", "vector.store"], [stored, place].concat()),
             2 => {
                 let more = vec![self.mask(&sizes), self.value(ty)];
-                (["vector.maskedload", "vector.maskedstore"], [place, more].concat())
+                let names = [
+                    ["vector.maskedload", "vector.maskedstore"],
+                    ["vector.expandload", "vector.compressstore"],
+                ];
+                (self.one_of(&names), [place, more].concat())
             }
             _ => {
                 let mut in_mask = sizes.clone();

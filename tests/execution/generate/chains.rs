@@ -23,6 +23,9 @@ impl Builder {
                 let there = self.cast(value, to, signs[0]);
                 self.cast(there, ty, signs[1])
             }
+            2 | 3 if self.is_downstream && self.function.ty(value) == Type::Index => {
+                self.passed_through(value)
+            }
             _ => value,
         }
     }

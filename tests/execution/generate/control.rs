@@ -130,6 +130,10 @@ impl Builder {
     pub(super) fn finish(&mut self, op: Op, types: &[Type]) {
         for result in self.emit(op, types) {
             self.observe(result);
+            if self.one_in(3) {
+                let next = self.by(Binary::Add, result, 3);
+                self.print(next);
+            }
         }
     }
 

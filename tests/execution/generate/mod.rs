@@ -11,12 +11,13 @@ mod ids;
 mod integers;
 mod parallel;
 mod shaped;
+mod structured;
 mod tensors;
 mod triton;
 
 use fastrand::Rng;
 
-use crate::inputs::MOST_IN_A_BLOCK;
+use crate::inputs::{MOST_IN_A_BLOCK, MOST_IN_A_GRID};
 use crate::program::{Block, Function, Kind, MEMORY, Op, Type, Value};
 
 type Statement = fn(&mut Builder);
@@ -47,11 +48,21 @@ const STATEMENTS: &[(u32, Statement)] = &[
     (2, Builder::launch),
     (1, Builder::inserted_slice),
     (1, Builder::carried_tensor),
+    (2, Builder::affine_parallel),
+    (2, Builder::reshaped),
+    (2, Builder::moved_lanes),
+    (2, Builder::named_nest),
+    (3, Builder::generic_nest),
+    (1, Builder::contraction),
 ];
 
 /// These need dialects that `mlir-opt` reads only in the generic form.
-const DOWNSTREAM: &[(u32, Statement)] =
-    &[(6, Builder::triton_access), (2, Builder::declared_range), (2, Builder::indexing_loop)];
+const DOWNSTREAM: &[(u32, Statement)] = &[
+    (6, Builder::triton_access),
+    (2, Builder::declared_range),
+    (2, Builder::indexing_loop),
+    (1, Builder::ranged_application),
+];
 
 const DEEPEST: usize = 2;
 
@@ -75,13 +86,19 @@ pub fn generate(seed: u64) -> Program {
     let int = Type::Int(rng.choice([8, 16, 32, 32, 64]).unwrap());
     let (file, threads) = (seed / PROGRAMS_IN_A_FILE, rng.choice([4, MOST_IN_A_BLOCK]).unwrap());
     let (is_downstream, block_size) = (file % 2 == 1, rng.bool().then_some(threads));
+    let grid_size = rng.choice([None, None, Some(2), Some(MOST_IN_A_GRID)]).unwrap();
     let mut builder = Builder {
         prefers_arith: rng.bool(),
         has_flags: true,
         threads,
         is_downstream,
         rng,
-        function: Function { name: format!("f{seed}"), block_size, ..Function::default() },
+        function: Function {
+            name: format!("f{seed}"),
+            block_size,
+            grid_size,
+            ..Function::default()
+        },
         blocks: vec![Block::default()],
         visible: Vec::new(),
         guards: Vec::new(),

@@ -1,7 +1,7 @@
-//! `scf.forall`, `scf.parallel` and `gpu.launch`, with few iterations or threads.
+//! `scf.forall`, `scf.parallel`, `affine.parallel` and `gpu.launch`, with few iterations or threads.
 
 use super::{Builder, Role};
-use crate::program::{Basis, Block, Kind, Op, Type, Value};
+use crate::program::{Applied, Basis, Block, Expr, Kind, Map, Op, Type, Value};
 
 impl Builder {
     /// Only `scf.forall` can have a number in the place of an operand.
@@ -76,6 +76,34 @@ impl Builder {
         for result in self.emit(Op { regions: vec![Block { arguments, ..block }], ..op }, &types) {
             self.observe_tensor(result);
         }
+    }
+
+    /// Bounds are not simplified in context in the generic form, so a parameter joins the number only
+    /// where nothing is known of it.
+    fn shared_bound(&mut self, number: i128) -> Applied {
+        let is_free = self.blocks.len() == 1 && self.guards.is_empty();
+        let operands = Vec::from_iter((is_free && self.one_in(3)).then(|| self.rng.usize(..3)));
+        let results =
+            operands.iter().map(|_| Expr::Variable(0)).chain([Expr::Number(number)]).collect();
+        let map = Map { symbols: operands.len(), results, ..Map::default() };
+        Applied { map, operands, is_alias: false }
+    }
+
+    pub(super) fn affine_parallel(&mut self) {
+        let rank = self.one_of(&[1, 2, 2]);
+        let bound = |at| {
+            let number = if at < rank { self.rng.i128(-1..2) } else { self.rng.i128(1..7) };
+            self.shared_bound(number)
+        };
+        let maps = (0..2 * rank).map(bound).collect();
+        let (steps, mut arguments) = ((0..rank).map(|_| self.rng.i128(1..4)).collect(), Vec::new());
+        let block = self.nested(|it| {
+            arguments.extend((0..rank).map(|_| it.define(Type::Index, Role::Dimension)));
+            it.parallel_body(&arguments);
+            it.counters.pop();
+        });
+        let regions = vec![Block { arguments, ..block }];
+        self.emit(Op { maps, regions, ..Op::new(Kind::AffineParallel { steps }, Vec::new()) }, &[]);
     }
 
     pub(super) fn launch(&mut self) {

@@ -91,6 +91,49 @@ impl Builder {
         (0..rank).map(|_| self.one_of(&[1, 2, 2, 3, 4, 4])).collect()
     }
 
+    /// A position in the leading dimensions, of which those in the gaps are added to `operands`.
+    fn position(&mut self, sizes: &[i128], operands: &mut Vec<Value>) -> Basis {
+        let leading = &sizes[..self.rng.usize(1..=sizes.len())];
+        let index = |&size: &i128| {
+            let is_dynamic = self.one_in(4);
+            operands.extend(is_dynamic.then(|| self.small_index()));
+            (!is_dynamic).then(|| self.rng.i128(0..size))
+        };
+        leading.iter().map(index).collect()
+    }
+
+    /// A vector that is put together from parts, and taken apart again.
+    pub(super) fn moved_lanes(&mut self) {
+        let rank = self.one_of(&[1, 2]);
+        let sizes: Vec<i128> = (0..rank).map(|_| self.rng.i128(1..4)).collect();
+        let ty = vector(&sizes, Type::Index);
+        let mut lanes = if self.rng.bool() {
+            let elements = (0..ty.lane_count()).map(|_| self.small_index()).collect();
+            self.computed("vector.from_elements", elements, ty)
+        } else {
+            self.lanes(&sizes)
+        };
+        for _ in 0..self.rng.u32(..3) {
+            let mut indices = Vec::new();
+            let position = self.position(&sizes, &mut indices);
+            let part = match &sizes[position.len()..] {
+                [] => self.small_index(),
+                inner => self.lanes(inner),
+            };
+            lanes = self.shaped(
+                "vector.insert",
+                [vec![part, lanes], indices].concat(),
+                vec![position],
+                &[ty],
+            )[0];
+        }
+        let types = vec![Type::Index; ty.lane_count()];
+        let elements = self.shaped("vector.to_elements", vec![lanes], Vec::new(), &types);
+        let element = self.one_of(&elements);
+        let next = self.by(Binary::Add, element, 1);
+        self.observe(next);
+    }
+
     pub(super) fn printed_lanes(&mut self) {
         let rank = self.one_of(&[1, 1, 2]);
         let sizes = self.vector_sizes(rank);
@@ -98,12 +141,8 @@ impl Builder {
         if self.rng.bool() {
             return self.print(lanes);
         }
-        let (mut operands, mut position) = (vec![lanes], Vec::new());
-        for &size in &sizes[..self.rng.usize(1..=rank)] {
-            let is_dynamic = self.one_in(4);
-            operands.extend(is_dynamic.then(|| self.small_index()));
-            position.push((!is_dynamic).then(|| self.rng.i128(0..size)));
-        }
+        let mut operands = vec![lanes];
+        let position = self.position(&sizes, &mut operands);
         let (element, inner) = (self.function.ty(lanes).element(), &sizes[position.len()..]);
         let ty = if inner.is_empty() { element } else { vector(inner, element) };
         let part = self.shaped("vector.extract", operands, vec![position], &[ty])[0];

@@ -2,7 +2,7 @@
 
 use super::shaped::{lane, positions};
 use super::{Datum, Event, Machine, Ran, Reach, defined};
-use crate::program::{Basis, Op, Shaped, Storage, Type, Value, minor_identity};
+use crate::program::{Basis, Op, Shaped, Storage, Type, Value, minor_identity, wrap};
 
 /// An allocation, and a row and a column in it.
 pub type Address = [i128; 3];
@@ -35,6 +35,8 @@ struct Walk {
     mask: Option<Value>,
     /// Those of a gather or a scatter, which take the place of the lanes' positions.
     offsets: Option<Value>,
+    /// Whether the lanes that are masked off leave no gap.
+    is_compressed: bool,
 }
 
 impl Machine<'_> {
@@ -56,15 +58,18 @@ impl Machine<'_> {
 
     pub(super) fn access(&mut self, op: &Op, meaning: Shaped, lists: &[Basis]) -> Ran<Vec<Datum>> {
         let (function, operands) = (self.function, &op.operands);
-        let first = usize::from(matches!(meaning, Shaped::Store | Shaped::Write));
+        let first =
+            usize::from(matches!(meaning, Shaped::Store | Shaped::Write | Shaped::AtomicAdd));
         let (buffer, rank) = (operands[first], function.ty(operands[first]).rank());
         let (indices, rest) = operands[first + 1..].split_at(rank);
         let (stored, fallback, mask) = match meaning {
-            Shaped::Store | Shaped::Write => (operands.first(), None, rest.first()),
-            Shaped::MaskedStore => (rest.get(1), None, rest.first()),
+            Shaped::Store | Shaped::Write | Shaped::AtomicAdd => {
+                (operands.first(), None, rest.first())
+            }
+            Shaped::MaskedStore | Shaped::CompressStore => (rest.get(1), None, rest.first()),
             Shaped::Scatter => (rest.get(2), None, rest.get(1)),
             Shaped::Gather => (None, rest.get(2), rest.get(1)),
-            Shaped::MaskedLoad => (None, rest.get(1), rest.first()),
+            Shaped::MaskedLoad | Shaped::ExpandLoad => (None, rest.get(1), rest.first()),
             _ => (None, rest.first(), rest.get(1)),
         };
         let ty = function.ty(*stored.or(op.results.first()).unwrap());
@@ -79,10 +84,16 @@ impl Machine<'_> {
         let is_update = stored.is_some() && storage == Some(Storage::Tensor);
         let buffer = if is_update { self.copy(buffer) } else { self.buffer(buffer).clone() };
         let is_checked = storage == Some(Storage::FatBuffer);
-        let walk = Walk { buffer, is_checked, start, ty, along, mask, offsets };
+        let is_compressed = matches!(meaning, Shaped::ExpandLoad | Shaped::CompressStore);
+        let walk = Walk { buffer, is_checked, start, ty, along, mask, offsets, is_compressed };
         let addresses = self.addresses(op, &walk)?;
         let lanes =
             addresses.into_iter().enumerate().map(|(at, address)| match (address, stored) {
+                (Some(address), Some(&value)) if meaning == Shaped::AtomicAdd => {
+                    let old = self.load(address);
+                    self.store(address, old.zip(self.scalar(value)).map(|(a, b)| wrap(a + b, 32)));
+                    old
+                }
                 (Some(address), Some(&value)) => self.store(address, self.data[value][at]),
                 (Some(address), None) => self.load(address),
                 (None, _) => fallback.and_then(|&it| self.lane(it, at)),
@@ -116,13 +127,22 @@ impl Machine<'_> {
     pub(super) fn element(&mut self, op: &Op, buffer: Value) -> Ran<Address> {
         let start = self.address(&op.maps[0])?.into();
         let (buffer, ty, along) = (self.buffer(buffer).clone(), Type::Int(32), Vec::new());
-        let walk = Walk { buffer, is_checked: false, start, ty, along, mask: None, offsets: None };
+        let walk = Walk {
+            buffer,
+            is_checked: false,
+            start,
+            ty,
+            along,
+            mask: None,
+            offsets: None,
+            is_compressed: false,
+        };
         Ok(self.addresses(op, &walk)?[0].unwrap())
     }
 
     /// One for each lane, unless that is masked off or padded.
     fn addresses(&mut self, op: &Op, walk: &Walk) -> Ran<Vec<Option<Address>>> {
-        let (buffer, mut addresses) = (&walk.buffer, Vec::new());
+        let (buffer, mut addresses) = (&walk.buffer, Vec::<Option<Address>>::new());
         for position in positions(walk.ty) {
             // A mask has its dimensions in the order of the buffer's.
             let mut moves: Vec<_> = walk.along.iter().copied().zip(position).collect();
@@ -136,7 +156,8 @@ impl Machine<'_> {
             let mut element = walk.start.clone();
             for &((dimension, _), by) in &moves {
                 let offset = walk.offsets.map(|it| defined(self.data[it][by as usize]));
-                element[dimension] += offset.unwrap_or(Ok(by))?;
+                let packed = walk.is_compressed.then(|| addresses.iter().flatten().count() as i128);
+                element[dimension] += offset.unwrap_or(Ok(packed.unwrap_or(by)))?;
             }
             let leaves = |at: usize| !(0..buffer.sizes[at]).contains(&element[at]);
             let is_padded = walk.along.iter().any(|&(at, is_padded)| is_padded && leaves(at));
@@ -156,7 +177,7 @@ impl Machine<'_> {
         match (self.memory.get(&address), original) {
             (Some(&stored), _) => stored,
             (None, Ok(original)) => self.load(original.address(&address[1..])),
-            (None, Err(_)) => Some(address[1] * 1021 + address[2]),
+            (None, Err(_)) => Some(wrap(address[0] * 37 + address[1] * 1021 + address[2], 32)),
         }
     }
 

@@ -91,12 +91,24 @@ impl Machine<'_> {
         Ok(shared)
     }
 
+    pub(super) fn affine_parallel(&mut self, op: &Op, steps: &[i128]) -> Ran<Vec<Datum>> {
+        let of_loop = |at: usize| {
+            let lower = defined(self.extreme(&op.maps[at], i128::max)?)?;
+            Ok([lower, defined(self.extreme(&op.maps[steps.len() + at], i128::min)?)?, steps[at]])
+        };
+        let loops: Vec<[i128; 3]> = (0..steps.len()).map(of_loop).collect::<Ran<_>>()?;
+        for point in self.points(&loops)? {
+            self.block(&op.regions[0], &point)?;
+        }
+        Ok(Vec::new())
+    }
+
     pub(super) fn launch(&mut self, op: &Op) -> Ran<Vec<Datum>> {
         let sizes = self.get(&op.operands);
         let loops: Vec<[i128; 3]> =
             sizes.iter().map(|&it| Ok([0, defined(it)?, 1])).collect::<Ran<_>>()?;
         for ids in self.points(&loops)? {
-            self.launched = Some([defined(ids[0])?, defined(ids[3])?]);
+            self.launched = Some([defined(ids[0])?, defined(ids[3])?, loops[0][1]]);
             self.block(&op.regions[0], &[&ids[..], &sizes].concat())?;
         }
         self.launched = None;

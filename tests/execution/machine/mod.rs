@@ -8,13 +8,16 @@ mod affine;
 mod control;
 mod integers;
 mod shaped;
+mod structured;
 
 use std::collections::BTreeMap;
 
 use accesses::{Address, Buffer};
+pub use shaped::positions_in;
+pub use structured::{Array, NestRun};
 
 use crate::inputs::Input;
-use crate::program::{Block, Function, Kind, Meaning, Op, Type, Value, wrap};
+use crate::program::{Block, Function, Kind, Meaning, Op, Value, wrap};
 
 /// An integer read as signed, so that `true` is -1. `None` is poison.
 pub type Datum = Option<i128>;
@@ -60,6 +63,8 @@ pub struct Trace {
     pub ranges: Vec<Option<(i128, i128)>>,
     /// The furthest that the access on each line has gone.
     pub reaches: BTreeMap<usize, Reach>,
+    /// The last run of the nest of loops on each line.
+    pub nests: BTreeMap<usize, NestRun>,
 }
 
 impl Trace {
@@ -80,6 +85,7 @@ pub fn run(function: &Function, input: &Input, overflow: Overflow) -> Ran<Trace>
         buffers: Vec::new(),
         originals: Vec::new(),
         launched: None,
+        iteration: Vec::new(),
         allocations: 0,
         mask: None,
         memory: BTreeMap::new(),
@@ -111,8 +117,10 @@ struct Machine<'a> {
     buffers: Vec<Buffer>,
     /// For each tensor that a write has made, the one whose elements it began with.
     originals: Vec<Buffer>,
-    /// The block and the thread along `x`, within a `gpu.launch`.
-    launched: Option<[i128; 2]>,
+    /// The block, the thread and the number of blocks along `x`, within a `gpu.launch`.
+    launched: Option<[i128; 3]>,
+    /// The variables of the `linalg` operation that is running.
+    iteration: Vec<i128>,
     allocations: i128,
     /// That of the `vector.mask` that is running.
     mask: Option<Value>,
@@ -164,12 +172,7 @@ impl Machine<'_> {
     }
 
     fn lane_count(&self, value: Value) -> usize {
-        match self.function.ty(value) {
-            Type::Vector { shape, .. } => {
-                shape.sizes().into_iter().flatten().product::<i128>() as usize
-            }
-            _ => 1,
-        }
+        self.function.ty(value).lane_count()
     }
 
     fn block(&mut self, block: &Block, arguments: &[Datum]) -> Ran<Vec<Datum>> {
@@ -177,6 +180,11 @@ impl Machine<'_> {
         for op in &block.ops {
             let results = self.op(op)?;
             self.set(&op.results, &results);
+            if let Some([least, greatest]) = op.range
+                && !(least..=greatest).contains(&defined(results[0])?)
+            {
+                return Err(Stop::Undefined("a value is outside its declared range"));
+            }
         }
         Ok(self.get(&block.yielded))
     }
@@ -222,6 +230,8 @@ impl Machine<'_> {
             Kind::While => return self.repeat_while(op, operands),
             Kind::IndexingLoop => return self.indexing_loop(op, operands),
             Kind::Parallel { bounds, .. } => return self.parallel(op, bounds),
+            Kind::AffineParallel { steps } => return self.affine_parallel(op, steps),
+            Kind::Structured(nest) => return self.nest(op, nest),
             Kind::Launch => return self.launch(op),
             Kind::Execute | Kind::InParallel => return self.branch(op, true),
             Kind::Blocks => return self.blocks(&op.regions),

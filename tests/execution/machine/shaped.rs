@@ -1,7 +1,7 @@
 //! Operations on vectors and buffers. A vector is its lanes in row-major order.
 
 use super::{Buffer, Datum, Machine, Ran, Reach, Stop, defined};
-use crate::inputs::MOST_IN_A_BLOCK;
+use crate::inputs::{MOST_IN_A_BLOCK, MOST_IN_A_GRID};
 use crate::program::{Basis, Op, Shaped, Storage, Type, Value};
 
 const MOST_IN_A_WRITTEN_SLICE: i128 = 64;
@@ -12,7 +12,7 @@ pub(super) fn positions(ty: Type) -> Vec<Vec<i128>> {
     positions_in(ty.sizes().into_iter().flatten())
 }
 
-fn positions_in(sizes: impl IntoIterator<Item = i128>) -> Vec<Vec<i128>> {
+pub fn positions_in(sizes: impl IntoIterator<Item = i128>) -> Vec<Vec<i128>> {
     sizes.into_iter().fold(vec![Vec::new()], |outer, size| {
         let longer = |start: Vec<i128>| (0..size).map(move |last| [&start[..], &[last]].concat());
         outer.into_iter().flat_map(longer).collect()
@@ -34,6 +34,18 @@ impl Machine<'_> {
         operands: &mut impl Iterator<Item = Value>,
     ) -> Vec<Datum> {
         list.iter().map(|it| it.or_else(|| self.scalar(operands.next().unwrap()))).collect()
+    }
+
+    /// A position in the leading dimensions of a vector; `None` if it is poison or outside.
+    fn position(
+        &self,
+        ty: Type,
+        list: &Basis,
+        operands: &mut impl Iterator<Item = Value>,
+    ) -> Option<Vec<i128>> {
+        let within =
+            |(at, size): (Datum, Option<i128>)| at.filter(|it| (0..size.unwrap()).contains(it));
+        self.filled(list, operands).into_iter().zip(ty.sizes()).map(within).collect()
     }
 
     fn sizes(&self, list: &Basis, operands: &mut impl Iterator<Item = Value>) -> Ran<Vec<i128>> {
@@ -72,20 +84,24 @@ impl Machine<'_> {
             Shaped::StorePointers => {
                 self.through_pointers(operands[0], Some(operands[1]), &operands[2..])?
             }
-            Shaped::ShapeCast => self.data[operands[0]].clone(),
+            Shaped::ShapeCast => self.get(operands),
             Shaped::Broadcast => {
                 let (source, from) = (&self.data[operands[0]], function.ty(operands[0]));
                 positions(ty).iter().map(|it| source[lane(from, it)]).collect()
             }
             Shaped::Extract => {
                 let (source, from) = (&self.data[operands[0]], function.ty(operands[0]));
-                let within = |(at, size): (Datum, Option<i128>)| {
-                    at.filter(|it| (0..size.unwrap()).contains(it))
-                };
-                let outer = self.filled(&lists[0], &mut rest).into_iter().zip(from.sizes());
-                let outer: Option<Vec<i128>> = outer.map(within).collect();
+                let outer = self.position(from, &lists[0], &mut rest);
                 let element =
                     |inner: Vec<i128>| source[lane(from, &[outer.clone()?, inner].concat())];
+                positions(ty).into_iter().map(element).collect()
+            }
+            Shaped::Insert => {
+                let (outer, part) = (self.position(ty, &lists[0], &mut rest.skip(1)), operands[0]);
+                let element = |position: Vec<i128>| match position.starts_with(outer.as_ref()?) {
+                    true => self.data[part][lane(function.ty(part), &position)],
+                    false => self.data[operands[1]][lane(ty, &position)],
+                };
                 positions(ty).into_iter().map(element).collect()
             }
             Shaped::Mask => {
@@ -97,7 +113,7 @@ impl Machine<'_> {
                 positions(ty).iter().map(is_set).collect()
             }
             Shaped::Thread
-                if let Some([_, thread]) =
+                if let Some([_, thread, _]) =
                     self.launched.filter(|_| op.kind.name() != "gpu.lane_id") =>
             {
                 vec![Some(
@@ -105,15 +121,23 @@ impl Machine<'_> {
                 )]
             }
             Shaped::Block
-                if let Some([block, _]) = self.launched.filter(|_| op.kind.dialect() == "gpu") =>
+                if let Some([block, ..]) = self.launched.filter(|_| op.kind.dialect() == "gpu") =>
             {
                 vec![Some(block)]
             }
             Shaped::Thread => {
-                let bound = lists[0][0].unwrap();
+                let bound = op.range.map_or(lists[0][0].unwrap(), |[_, last]| last + 1);
                 vec![Some(self.thread % function.block_size.map_or(bound, |it| it.min(bound)))]
             }
-            Shaped::Block => vec![Some(self.thread / MOST_IN_A_BLOCK)],
+            Shaped::Block => {
+                let size = function.grid_size.filter(|_| op.kind.dialect() == "gpu");
+                vec![Some(self.thread / MOST_IN_A_BLOCK % size.unwrap_or(MOST_IN_A_GRID))]
+            }
+            Shaped::GridSize => {
+                let size = self.launched.map(|[.., size]| size).or(function.grid_size);
+                vec![Some(size.unwrap_or(MOST_IN_A_GRID))]
+            }
+            Shaped::LoopIndex => vec![Some(self.iteration[lists[0][0].unwrap() as usize])],
             Shaped::Assume if defined(self.scalar(operands[0]))? == 0 => {
                 return Err(FAILED_ASSUMPTION);
             }
@@ -143,6 +167,19 @@ impl Machine<'_> {
                 let offset = defined(self.filled(&lists[0], &mut rest)[0])?;
                 let first = [self.buffer(operands[0]).first[0], 0, offset];
                 let sizes = self.sizes(&lists[1], &mut rest)?;
+                vec![self.handle(Buffer { first, sizes })]
+            }
+            // Only the sizes of such a view are modelled, and not which elements it shares.
+            Shaped::Collapse | Shaped::Expand => {
+                let Buffer { first, sizes } = self.buffer(operands[0]).clone();
+                let count = sizes.iter().product();
+                let sizes = match meaning {
+                    Shaped::Collapse => vec![count],
+                    _ => self.sizes(&lists[0], &mut rest)?,
+                };
+                if sizes.iter().product::<i128>() != count {
+                    return Err(Stop::Undefined("a reshape has another number of elements"));
+                }
                 vec![self.handle(Buffer { first, sizes })]
             }
             Shaped::InsertSlice | Shaped::InsertInPlace => {

@@ -67,6 +67,18 @@ impl Printer<'_> {
                 format!("{word} {variable} = {lower} to {upper} step {step}{carried}{ty}")
             }
             Kind::AffineIf => format!(" {}{}", self.application(&op.maps[0]), self.arrow(op)),
+            Kind::AffineParallel { steps } => {
+                let (lower, upper) = op.maps.split_at(steps.len());
+                let [lower, upper] = [(lower, "max"), (upper, "min")].map(|(side, word)| {
+                    commas(side.iter().map(|it| match it.map.results.len() {
+                        1 => self.subscripts(it),
+                        _ => format!("{word}({})", self.subscripts(it)),
+                    }))
+                });
+                let variables = self.names(&op.regions[0].arguments);
+                format!(" ({variables}) = ({lower}) to ({upper}) step ({})", commas(steps))
+            }
+            Kind::Structured(nest) => return self.custom_nest(op, nest),
             Kind::If => format!(" {operands}{}", self.arrow(op)),
             Kind::Print => format!(" {operands} : {first_type}"),
             Kind::Shaped { op: shaped, lists } => self.shaped(op, shaped, lists),
@@ -212,7 +224,7 @@ impl Printer<'_> {
         commas(pairs.map(|(&name, &value)| format!("{} = {}", self.name(name), self.name(value))))
     }
 
-    fn arrow(&self, op: &Op) -> String {
+    pub(super) fn arrow(&self, op: &Op) -> String {
         if op.results.is_empty() {
             String::new()
         } else {

@@ -1,8 +1,9 @@
 //! The generic form of each operation.
 
-use super::{Printer, commas, literal};
+use super::{Printer, affine, commas, declared_range, literal};
 use crate::program::{
-    Basis, Block, Flag, Kind, Op, PREDICATES, STATIC_BOUNDS, Value, dynamic_sizes,
+    Applied, Basis, Block, Flag, Kind, Op, PREDICATES, SHARED_BOUNDS, STATIC_BOUNDS, Value,
+    dynamic_sizes,
 };
 
 fn numbers(name: &str, basis: &Basis) -> String {
@@ -10,8 +11,24 @@ fn numbers(name: &str, basis: &Basis) -> String {
     format!("{name} = array<i64: {}>", commas(sizes))
 }
 
-fn segments(sizes: &[usize]) -> String {
+pub(super) fn segments(sizes: &[usize]) -> String {
     format!("operandSegmentSizes = array<i32: {}>", commas(sizes))
+}
+
+/// One map with the results of all these bounds, whose operands are symbols, and how many each has.
+fn shared_bounds(bounds: &[Applied], [map, groups]: [&str; 2]) -> [String; 2] {
+    let (mut results, mut count) = (Vec::new(), 0);
+    for bound in bounds {
+        let name = |position| format!("s{}", count + position);
+        results.extend(bound.map.results.iter().map(|it| affine::expr(it, &name)));
+        count += bound.operands.len();
+    }
+    let symbols = commas((0..count).map(|it| format!("s{it}")));
+    let sizes = commas(bounds.iter().map(|it| it.map.results.len()));
+    [
+        format!("{map} = affine_map<()[{symbols}] -> ({})>", commas(results)),
+        format!("{groups} = dense<[{sizes}]> : tensor<{}xi32>", bounds.len()),
+    ]
 }
 
 fn flag_attributes(dialect: &str, allowed: &[Flag], flags: &[Flag]) -> Vec<String> {
@@ -61,7 +78,7 @@ impl Printer<'_> {
             single if op.results.len() == 1 => single,
             several => format!("({several})"),
         };
-        format!("{text} : ({}) -> {results}", self.types(&operands))
+        format!("{text}{} : ({}) -> {results}", declared_range(op), self.types(&operands))
     }
 
     fn attributes(&mut self, op: &Op) -> Vec<String> {
@@ -99,6 +116,12 @@ impl Printer<'_> {
                 format!("upperBoundMap = {}", self.map(&op.maps[1])),
             ],
             Kind::AffineIf => vec![format!("condition = {}", self.map(&op.maps[0]))],
+            Kind::AffineParallel { steps } => {
+                let sides = op.maps.chunks(steps.len()).zip(SHARED_BOUNDS);
+                let rest = ["reductions = []".into(), format!("steps = [{}]", commas(steps))];
+                sides.flat_map(|(bounds, names)| shared_bounds(bounds, names)).chain(rest).collect()
+            }
+            Kind::Structured(nest) => self.nest_attributes(op, nest),
             Kind::IndexingLoop => {
                 vec![format!("indexing_map_attr = {}", self.map(&op.maps[0])), segments(&[1, 1])]
             }

@@ -4,6 +4,7 @@ mod affine;
 mod custom;
 mod generic;
 mod shaped;
+mod structured;
 
 use std::fmt;
 
@@ -75,6 +76,13 @@ fn literal(value: i128, ty: Type) -> String {
     }
 }
 
+fn declared_range(op: &Op) -> String {
+    let text = |[least, greatest]: [i128; 2]| {
+        format!(" {{xla.range = [{least} : index, {greatest} : index]}}")
+    };
+    op.range.map(text).unwrap_or_default()
+}
+
 impl Printer<'_> {
     fn name(&self, value: Value) -> &str {
         &self.function.values[value].name
@@ -94,9 +102,14 @@ impl Printer<'_> {
 
     /// The function's attributes after `lead`, if it has any.
     fn launch(&self, lead: &str) -> String {
-        let attribute =
-            |size| format!("{lead} {{gpu.known_block_size = array<i32: {size}, 1, 1>}}");
-        self.function.block_size.map(attribute).unwrap_or_default()
+        let sizes = [("block", self.function.block_size), ("grid", self.function.grid_size)];
+        let attribute = |(name, size): (&str, Option<i128>)| {
+            Some(format!("gpu.known_{name}_size = array<i32: {}, 1, 1>", size?))
+        };
+        match commas(sizes.into_iter().filter_map(attribute)) {
+            none if none.is_empty() => none,
+            attributes => format!("{lead} {{{attributes}}}"),
+        }
     }
 
     /// The map itself, or a new alias of it.
@@ -112,7 +125,7 @@ impl Printer<'_> {
 
     fn op(&mut self, op: &Op) -> String {
         let text = match self.form {
-            Form::Custom => self.custom(op),
+            Form::Custom => self.custom(op) + &declared_range(op),
             Form::Generic => self.generic(op),
         };
         match op.results.first().map(|&first| self.name(first).split_once('#')) {

@@ -4,11 +4,13 @@
 mod affine;
 mod integers;
 mod shaped;
+mod structured;
 mod types;
 
 pub use affine::{Applied, Expr, Map, Operator, Relation};
 pub use integers::{Binary, Cast, Flag, INTEGER_OPS, IntegerOp, Meaning, PREDICATES};
 pub use shaped::{SHAPED_OPS, Shaped, ShapedOp, minor_identity, pieces, typed_operand};
+pub use structured::{CONTRACT, GENERIC, NAMED_NESTS, Nest, Payload};
 pub use types::{BOOL, Lane, MEMORY, Shape, Storage, Type};
 
 /// A position in `Function::values`.
@@ -28,6 +30,8 @@ pub struct Function {
     pub body: Block,
     /// Its `gpu.known_block_size`.
     pub block_size: Option<i128>,
+    /// Its `gpu.known_grid_size`.
+    pub grid_size: Option<i128>,
 }
 
 #[derive(Clone, Default)]
@@ -46,6 +50,8 @@ pub struct Op {
     /// The map of an application, an access or a condition, or the two bounds of a loop.
     pub maps: Vec<Applied>,
     pub regions: Vec<Block>,
+    /// Its `xla.range`.
+    pub range: Option<[i128; 2]>,
     /// Where the reader found it.
     pub line: usize,
 }
@@ -80,6 +86,12 @@ pub enum Kind {
         step: i128,
     },
     AffineIf,
+    /// Its maps are the lower bound of each variable, and then the upper ones.
+    AffineParallel {
+        steps: Vec<i128>,
+    },
+    /// A `linalg` operation or a contraction.
+    Structured(Nest),
     For {
         is_unsigned: bool,
     },
@@ -135,6 +147,10 @@ pub type Basis = Vec<Option<i128>>;
 /// The attributes that hold the bounds of `scf.forall`.
 pub const STATIC_BOUNDS: [&str; 3] = ["staticLowerBound", "staticUpperBound", "staticStep"];
 
+/// The attributes of `affine.parallel` that hold one side of its bounds, and the size of each bound.
+pub const SHARED_BOUNDS: [[&str; 2]; 2] =
+    [["lowerBoundsMap", "lowerBoundsGroups"], ["upperBoundsMap", "upperBoundsGroups"]];
+
 pub fn dynamic_sizes(basis: &Basis) -> usize {
     basis.iter().filter(|size| size.is_none()).count()
 }
@@ -153,6 +169,8 @@ impl Kind {
             Self::Delinearize { .. } => "affine.delinearize_index",
             Self::AffineFor { .. } => "affine.for",
             Self::AffineIf => "affine.if",
+            Self::AffineParallel { .. } => "affine.parallel",
+            Self::Structured(nest) => nest.name,
             Self::For { .. } => "scf.for",
             Self::If => "scf.if",
             Self::Print => "vector.print",
@@ -188,11 +206,18 @@ impl Kind {
 
 impl Op {
     pub fn new(kind: Kind, operands: Vec<Value>) -> Self {
-        Self { kind, results: Vec::new(), operands, maps: Vec::new(), regions: Vec::new(), line: 0 }
+        let (results, maps, regions) = Default::default();
+        Self { kind, results, operands, maps, regions, range: None, line: 0 }
     }
 }
 
 impl Block {
+    /// Those in its regions too.
+    pub fn all_ops(&self) -> Vec<&Op> {
+        let inner = self.ops.iter().flat_map(|op| &op.regions).flat_map(Self::all_ops);
+        self.ops.iter().chain(inner).collect()
+    }
+
     pub fn uses(&self, value: Value) -> bool {
         let uses = |op: &Op| {
             op.operands.contains(&value)

@@ -21,6 +21,8 @@ pub enum Shaped {
     Step,
     Broadcast,
     Extract,
+    Insert,
+    /// It gives the lanes of its operands in a row, as one result or several.
     ShapeCast,
     Transpose,
     Mask,
@@ -29,6 +31,8 @@ pub enum Shaped {
     Cast,
     Subview,
     Reinterpret,
+    Collapse,
+    Expand,
     InsertSlice,
     /// It writes to a tensor that `scf.forall` shares, and has no result.
     InsertInPlace,
@@ -36,6 +40,10 @@ pub enum Shaped {
     Store,
     MaskedLoad,
     MaskedStore,
+    ExpandLoad,
+    CompressStore,
+    /// It adds to an element, and gives what that was.
+    AtomicAdd,
     Gather,
     Scatter,
     Read,
@@ -43,6 +51,9 @@ pub enum Shaped {
     Assume,
     Thread,
     Block,
+    GridSize,
+    /// The variable of a loop of `linalg.generic`.
+    LoopIndex,
     /// It gives its last operand.
     Same,
     /// It promises the least value, the greatest, and a divisor.
@@ -81,6 +92,21 @@ const SLICED: &[(&str, &str)] =
 const ALONG_X: (&str, &str) = ("dimension", "#gpu<dim x>");
 const BOUND: (&str, &str) = ("upper_bound", "{number} : index");
 
+const GROUPS: (&str, &str) = ("reassociation", "[[0, 1]]");
+const COLLAPSE: ShapedOp = ShapedOp {
+    attributes: &[GROUPS],
+    ..op("memref.collapse_shape", Shaped::Collapse, " {value} [[0, 1]] : {0} into {result}")
+};
+const EXPAND: ShapedOp = ShapedOp {
+    attributes: &[GROUPS, ("static_output_shape", ARRAY)],
+    ..op(
+        "memref.expand_shape",
+        Shaped::Expand,
+        " {value} [[0, 1]] output_shape [{list}] : {0} into {result}",
+    )
+};
+const MASKED_LOAD: &str = " {value}[{values}], {value}, {value} : {0}, {-2}, {-1} into {result}";
+const MASKED_STORE: &str = " {value}[{values}], {value}, {value} : {0}, {-2}, {-1}";
 const DIM: ShapedOp = ShapedOp {
     implied: Some(Type::Index),
     ..op("memref.dim", Shaped::Dim, " {value}, {value} : {0}")
@@ -115,6 +141,12 @@ pub static SHAPED_OPS: &[ShapedOp] = &[
         attributes: &[("permutation", "array<i64: 1, 0>")],
         ..op("vector.transpose", Shaped::Transpose, " {value}, [1, 0] : {0} to {result}")
     },
+    ShapedOp {
+        attributes: &[("static_position", ARRAY)],
+        ..op("vector.insert", Shaped::Insert, " {value}, {value} [{list}] : {0} into {result}")
+    },
+    op("vector.from_elements", Shaped::ShapeCast, " {values} : {result}"),
+    op("vector.to_elements", Shaped::ShapeCast, " {value} : {0}"),
     op("vector.create_mask", Shaped::Mask, " {values} : {result}"),
     ShapedOp {
         attributes: &[("mask_dim_sizes", ARRAY)],
@@ -144,22 +176,32 @@ pub static SHAPED_OPS: &[ShapedOp] = &[
         attributes: SLICED,
         ..op("tensor.parallel_insert_slice", Shaped::InsertInPlace, INSERTION)
     },
+    COLLAPSE,
+    ShapedOp { name: "tensor.collapse_shape", ..COLLAPSE },
+    EXPAND,
+    ShapedOp { name: "tensor.expand_shape", ..EXPAND },
+    ShapedOp {
+        attributes: &[("dim", "{number} : i64")],
+        ..op("linalg.index", Shaped::LoopIndex, " {number} : {result}")
+    },
     op("tensor.insert", Shaped::Store, " {value} into {value}[{values}] : {1}"),
     LOAD,
     ShapedOp { name: "tensor.extract", ..LOAD },
     op("memref.store", Shaped::Store, " {value}, {value}[{values}] : {1}"),
     op("vector.load", Shaped::Load, " {value}[{values}] : {0}, {result}"),
     op("vector.store", Shaped::Store, " {value}, {value}[{values}] : {1}, {0}"),
-    op(
-        "vector.maskedload",
-        Shaped::MaskedLoad,
-        " {value}[{values}], {value}, {value} : {0}, {-2}, {-1} into {result}",
-    ),
-    op(
-        "vector.maskedstore",
-        Shaped::MaskedStore,
-        " {value}[{values}], {value}, {value} : {0}, {-2}, {-1}",
-    ),
+    op("vector.maskedload", Shaped::MaskedLoad, MASKED_LOAD),
+    op("vector.maskedstore", Shaped::MaskedStore, MASKED_STORE),
+    op("vector.expandload", Shaped::ExpandLoad, MASKED_LOAD),
+    op("vector.compressstore", Shaped::CompressStore, MASKED_STORE),
+    ShapedOp {
+        attributes: &[("kind", "1 : i64")],
+        ..op(
+            "memref.atomic_rmw",
+            Shaped::AtomicAdd,
+            " addi {value}, {value}[{values}] : ({0}, {1}) -> {result}",
+        )
+    },
     op(
         "vector.gather",
         Shaped::Gather,
@@ -194,6 +236,11 @@ pub static SHAPED_OPS: &[ShapedOp] = &[
         attributes: &[ALONG_X],
         implied: Some(Type::Index),
         ..op("gpu.block_id", Shaped::Block, " x")
+    },
+    ShapedOp {
+        attributes: &[ALONG_X],
+        implied: Some(Type::Index),
+        ..op("gpu.grid_dim", Shaped::GridSize, " x")
     },
     ShapedOp {
         attributes: &[("dimension", "0 : index"), BOUND],

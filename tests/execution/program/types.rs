@@ -101,6 +101,15 @@ impl Type {
         self.sizes().len()
     }
 
+    pub fn lane_count(self) -> usize {
+        match self {
+            Self::Vector { shape, .. } => {
+                shape.sizes().into_iter().flatten().product::<i128>() as usize
+            }
+            _ => 1,
+        }
+    }
+
     pub fn storage(self) -> Option<Storage> {
         if let Self::Buffer { storage, .. } = self { Some(storage) } else { None }
     }

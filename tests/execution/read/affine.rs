@@ -99,6 +99,11 @@ impl<'a> Reader<'a> {
 
     /// `[%i + symbol(%n), 3]`
     pub(super) fn subscripts(&mut self) -> Read<Applied> {
+        self.over_values(Some("[]"))
+    }
+
+    /// A list of expressions in these brackets, or else a single one.
+    pub(super) fn over_values(&mut self, brackets: Option<&str>) -> Read<Applied> {
         let mut operands = Vec::new();
         let mut variable = |reader: &mut Self| {
             match reader.tokens.take("symbol") {
@@ -107,7 +112,10 @@ impl<'a> Reader<'a> {
             }
             Ok(operands.len() - 1)
         };
-        let results = self.list("[]", |reader| reader.sum(&mut variable))?;
+        let results = match brackets {
+            Some(brackets) => self.list(brackets, |reader| reader.sum(&mut variable))?,
+            None => vec![self.sum(&mut variable)?],
+        };
         let map = Map { dimensions: operands.len(), results, ..Map::default() };
         Ok(Applied { map, operands, is_alias: false })
     }

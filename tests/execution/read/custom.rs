@@ -1,5 +1,6 @@
 //! The custom form of each operation.
 
+use super::structured::is_nest;
 use super::{Read, Reader, Unnamed};
 use crate::program::{Applied, BOOL, Basis, Block, Expr, Flag, INTEGER_OPS, IntegerOp, Kind, Map};
 use crate::program::{Meaning, Op, PREDICATES, ShapedOp, Type, Value};
@@ -49,6 +50,8 @@ impl<'a> Reader<'a> {
             "affine.linearize_index" => self.linearize(),
             "affine.delinearize_index" => self.delinearize(),
             "affine.for" => self.affine_for(),
+            "affine.parallel" => self.affine_parallel(),
+            _ if is_nest(name) => self.custom_nest(name),
             "scf.while" => self.scf_while(),
             "xla.loop" => self.indexing_loop(),
             "vector.mask" => self.masked(),
@@ -220,6 +223,24 @@ impl<'a> Reader<'a> {
         let maps = vec![lower, self.bound("min")?];
         let step = if self.tokens.take("step") { self.tokens.number()? } else { 1 };
         self.loop_body(Op { maps, ..Op::new(Kind::AffineFor { step }, Vec::new()) }, &[variable])
+    }
+
+    fn affine_parallel(&mut self) -> Read<Unnamed> {
+        let (variables, mut maps) =
+            (self.list("()", |reader| Ok(reader.tokens.word()))?, Vec::new());
+        for (word, extreme) in [("=", "max"), ("to", "min")] {
+            self.tokens.expect(word)?;
+            maps.extend(self.list("()", |reader| {
+                let brackets = reader.tokens.take(extreme).then_some("()");
+                reader.over_values(brackets)
+            })?);
+        }
+        self.tokens.expect("step")?;
+        let steps = self.list("()", |reader| reader.tokens.number())?;
+        self.loop_body(
+            Op { maps, ..Op::new(Kind::AffineParallel { steps }, Vec::new()) },
+            &variables,
+        )
     }
 
     fn scf_for(&mut self) -> Read<Unnamed> {

@@ -1,10 +1,11 @@
 //! The generic form of each operation.
 
 use super::custom::{COMPARES, CONSTANTS, find};
+use super::structured::is_nest;
 use super::{Read, Reader, Unnamed};
 use crate::program::{
-    Applied, Basis, Block, Flag, INTEGER_OPS, Kind, Op, PREDICATES, STATIC_BOUNDS, ShapedOp, Type,
-    Value,
+    Applied, Basis, Block, Flag, INTEGER_OPS, Kind, Map, Op, PREDICATES, SHARED_BOUNDS,
+    STATIC_BOUNDS, ShapedOp, Type, Value,
 };
 
 /// The attributes that are not read yet, each with the position of the token after its name.
@@ -28,19 +29,25 @@ impl<'a> Reader<'a> {
         if name.starts_with("cf.") {
             return self.generic_jump(operands);
         }
-        let mut attributes = self.attributes()?;
+        let has_properties = self.tokens.peek() == "<";
+        let mut attributes = if has_properties { self.attributes()? } else { Vec::new() };
         let mut regions = Vec::new();
         if self.tokens.peek() == "(" {
             regions = self.list("()", |reader| reader.region(Vec::new()))?;
         }
-        let types = self.signature(&operands)?;
+        let (range, types) = (self.declared_range()?, self.signature(&operands)?);
         let kind = match ShapedOp::named(name) {
+            None if is_nest(name) => {
+                let sizes = self.optional(&mut attributes, "operandSegmentSizes", Self::array)?;
+                let inputs = sizes.map_or(2, |it| it[0] as usize);
+                Kind::Structured(self.nest(name, inputs, &mut attributes)?)
+            }
             Some(op) => {
                 Kind::Shaped { op, lists: self.shaped_attributes(op, &operands, &mut attributes)? }
             }
             None => self.kind(name, &mut attributes, &types)?,
         };
-        let mut op = Op { regions, ..Op::new(kind, operands) };
+        let mut op = Op { regions, range, ..Op::new(kind, operands) };
         self.move_operands_to_maps(&mut op, &mut attributes)?;
         self.expect_no_more(&attributes).map(|()| (op, types))
     }
@@ -105,6 +112,28 @@ impl<'a> Reader<'a> {
         self.list(":>", |reader| reader.tokens.number())
     }
 
+    fn number_list(&mut self) -> Read<Vec<i128>> {
+        self.list("[]", |reader| reader.tokens.number())
+    }
+
+    /// Gives each bound of `affine.parallel` its results of the map that it shares with the others.
+    fn split_bounds(&mut self, op: &mut Op, attributes: &mut Attributes<'a>) -> Read<()> {
+        for [map, groups] in SHARED_BOUNDS {
+            let mut map = self.required(attributes, map, Self::map)?;
+            let sizes = self.required(attributes, groups, |reader| {
+                reader.tokens.expect("dense <")?;
+                reader.number_list()
+            })?;
+            let operands: Vec<Value> = op.operands.drain(..map.dimensions + map.symbols).collect();
+            for size in sizes {
+                let results = map.results.drain(..size as usize).collect();
+                let map = Map { results, ..map.clone() };
+                op.maps.push(Applied { map, operands: operands.clone(), is_alias: false });
+            }
+        }
+        Ok(())
+    }
+
     fn numbers(&mut self, attributes: &mut Attributes<'a>, name: &str) -> Read<Basis> {
         let sizes = self.required(attributes, name, Self::array)?;
         Ok(sizes.into_iter().map(|size| (size != i128::from(i64::MIN)).then_some(size)).collect())
@@ -167,6 +196,12 @@ impl<'a> Reader<'a> {
                 Kind::AffineFor { step: self.required(attributes, "step", Self::literal)?.0 }
             }
             "affine.if" => Kind::AffineIf,
+            "affine.parallel" => {
+                self.required(attributes, "reductions", |reader| reader.tokens.expect("[ ]"))?;
+                Kind::AffineParallel {
+                    steps: self.required(attributes, "steps", Self::number_list)?,
+                }
+            }
             "scf.for" => Kind::For { is_unsigned: self.is_set(attributes, "unsignedCmp")? },
             "scf.forall" | "scf.parallel" => {
                 let sizes = self.required(attributes, "operandSegmentSizes", Self::array)?;
@@ -198,6 +233,7 @@ impl<'a> Reader<'a> {
             Kind::Load => vec![("map", op.operands.split_off(1))],
             Kind::Store => vec![("map", op.operands.split_off(2))],
             Kind::AffineIf => vec![("condition", op.operands.split_off(0))],
+            Kind::AffineParallel { .. } => return self.split_bounds(op, attributes),
             Kind::IndexingLoop => {
                 self.required(attributes, "operandSegmentSizes", Self::array)?;
                 vec![("indexing_map_attr", vec![op.operands.remove(0)])]

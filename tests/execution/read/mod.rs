@@ -6,12 +6,13 @@ mod blocks;
 mod custom;
 mod generic;
 mod shaped;
+mod structured;
 mod tokens;
 mod verify;
 
 use std::collections::HashMap;
 
-use tokens::Tokens;
+pub use tokens::Tokens;
 
 use crate::program::{Block, Function, Map, Op, Type, Value};
 
@@ -199,7 +200,19 @@ impl<'a> Reader<'a> {
         let mut attributes = self.attributes()?;
         let sizes = self.optional(&mut attributes, "gpu.known_block_size", Self::array)?;
         self.function.block_size = sizes.map(|it| it[0]);
+        let sizes = self.optional(&mut attributes, "gpu.known_grid_size", Self::array)?;
+        self.function.grid_size = sizes.map(|it| it[0]);
         self.expect_no_more(&attributes)
+    }
+
+    /// `{xla.range = [0 : index, 7 : index]}`, if a dictionary is next.
+    fn declared_range(&mut self) -> Read<Option<[i128; 2]>> {
+        if !self.tokens.take("{") {
+            return Ok(None);
+        }
+        self.tokens.expect("xla.range =")?;
+        let ends = self.list("[]", Self::literal)?;
+        self.tokens.expect("}").map(|()| Some([ends[0].0, ends[1].0]))
     }
 
     /// `%a, %b : i32, index`
@@ -216,6 +229,7 @@ impl<'a> Reader<'a> {
             name if name.starts_with('"') => self.generic(name.trim_matches('"'))?,
             name => self.custom(name)?,
         };
+        op.range = op.range.or(self.declared_range()?);
         if names.len() != types.len() || !verify::is_well_typed(&self.function, &op, &types) {
             return self.tokens.fail(&format!("`{}` does not take these types", op.kind.name()));
         }

@@ -92,7 +92,11 @@ impl<'a> Reader<'a> {
         }
         let in_shape = |ty| operands.first().map_or(ty, |&it| self.function.ty(it).with(ty));
         let result = result.or(op.implied.map(in_shape)).or(op.updated(&self.function, &operands));
-        Ok((Op::new(Kind::Shaped { op, lists }, operands), result.into_iter().collect()))
+        let types = match (op.name, operands.first().map(|&it| self.function.ty(it))) {
+            ("vector.to_elements", Some(ty)) => vec![ty.element(); ty.lane_count()],
+            _ => result.into_iter().collect(),
+        };
+        Ok((Op::new(Kind::Shaped { op, lists }, operands), types))
     }
 
     fn transfer(

@@ -1,6 +1,8 @@
 //! The type rules that a fix could break. `mlir-opt` checks the rest, where it is installed.
 
-use crate::program::{BOOL, Cast, Function, Kind, Meaning, Op, Type, Value, dynamic_sizes};
+use crate::program::{
+    BOOL, Cast, Function, Kind, Meaning, Op, Storage, Type, Value, dynamic_sizes,
+};
 
 pub fn is_well_typed(function: &Function, op: &Op, results: &[Type]) -> bool {
     let types = |values: &[Value]| values.iter().map(|&it| function.ty(it)).collect::<Vec<_>>();
@@ -42,6 +44,15 @@ pub fn is_well_typed(function: &Function, op: &Op, results: &[Type]) -> bool {
         (Kind::Parallel { bounds, .. }, _, _) => {
             let indices = vec![Type::Index; bounds.iter().map(dynamic_sizes).sum()];
             return operands == [&indices, results].concat();
+        }
+        (Kind::Structured(nest), _, _) => {
+            let ranks = operands.iter().map(|ty| ty.rank());
+            let mut outputs = operands[nest.inputs..].to_vec();
+            let elements = vec![Type::Int(32); outputs.len()];
+            outputs.retain(|ty| ty.storage() != Some(Storage::Memref));
+            return ranks.eq(nest.subscripts.iter().map(Vec::len))
+                && outputs == results
+                && op.regions.iter().all(|block| types(&block.yielded) == elements);
         }
         (Kind::Launch, _, _) => operands == [Type::Index; 6],
         (Kind::If, _, _) => operands == [BOOL],
