@@ -101,6 +101,24 @@ fn a_range_has_each_reason_once_and_not_its_own_operation() {
 }
 
 #[test]
+fn a_bound_is_cited_once_but_beside_a_guard() {
+    let id = "%t = gpu.thread_id x {xla.range = [0 : index, 63 : index]}";
+    let product = "%o = $0arith.muli %t, %c8 : index";
+    let guarded = format!("%g = arith.cmpi slt, %t, %c4 : index\nscf.if %g {{\n{product}\n}}");
+    expect![[r#"
+        %o = %t * 8
+        `%o` is in `[0, 504]`, a multiple of 8.
+        - `0 <= %t <= 63` (line 3)
+        --
+        %o = %t * 8
+        `%o` is in `[0, 24]`, a multiple of 8.
+        - `0 <= %t` (line 3)
+        - `%t <s 4` in this branch (line 5)
+    "#]]
+    .assert_eq(&[product, &guarded].map(|it| said(&format!("{id}\n{it}"))).join("--\n"));
+}
+
+#[test]
 fn the_name_of_an_operation_tells_what_is_known_of_its_result() {
     let bodies = [
         "%t = $0gpu.thread_id x upper_bound 64",

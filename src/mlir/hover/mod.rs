@@ -9,6 +9,7 @@ mod lanes;
 mod location;
 mod payload;
 mod reference;
+mod restated;
 mod structured;
 mod values;
 

@@ -1,6 +1,7 @@
 //! What an operation computes, and what is known of a value at a place.
 
 use super::definitions::header;
+use super::restated::drop_restated;
 use super::{Hoverer, conditions};
 use crate::affine::{Expr, Extremum};
 use crate::mlir::chain::Chain;
@@ -9,7 +10,7 @@ use crate::mlir::dialect::{Access, Counter, Loop, Semantics, Type, Width, writte
 use crate::mlir::findings::{Outcome, Trips, decided_branch, is_condition, outcome};
 use crate::mlir::names::shorten;
 use crate::mlir::syntax::{At, OpId, Origin, Value};
-use crate::report::{Block, Piece, Place, Prose, Reason, prose};
+use crate::report::{Block, Place, Prose, Reason, prose};
 
 const MOST_RESULTS: u32 = 16;
 
@@ -31,15 +32,6 @@ impl Answer {
                 self.reasons.push(reason);
             }
         }
-    }
-
-    /// Adds the reasons for a range. They replace those that bound the same values in other words.
-    fn because_of_ranges(&mut self, reasons: Vec<Reason>) {
-        let bounded: Vec<&str> = reasons.iter().filter_map(bounded_value).collect();
-        self.reasons.retain(|it| {
-            reasons.contains(it) || bounded_value(it).is_none_or(|it| !bounded.contains(&it))
-        });
-        self.because(reasons);
     }
 
     pub fn into_blocks(self) -> Vec<Block> {
@@ -230,7 +222,8 @@ impl Hoverer<'_> {
             answer
                 .notes
                 .push(prose!("`{}` is ", name).then(words).then(provisos).then(prose!(".")));
-            answer.because_of_ranges(reasons);
+            answer.because(reasons);
+            drop_restated(&mut answer.reasons);
         }
     }
 
@@ -354,14 +347,4 @@ impl Hoverer<'_> {
         answer.because(reasons);
         Some(())
     }
-}
-
-/// The value of which a reason gives only the bounds, such as `%i` in `0 <= %i < 8`.
-fn bounded_value(reason: &Reason) -> Option<&str> {
-    let Piece::Code(code) = reason.text.pieces().first()? else { return None };
-    let is_bound = |word: &&str| matches!(*word, "<" | "<=") || word.parse::<i128>().is_ok();
-    let mut others = code.split(' ').filter(|word| !is_bound(word));
-    let says_more = matches!(reason.text.pieces().get(1), Some(Piece::Words(words))
-        if ![" is in ", " is at ", ", in steps"].iter().any(|it| words.starts_with(it)));
-    others.next().filter(|_| others.next().is_none() && !says_more)
 }
