@@ -102,7 +102,7 @@ fn a_range_has_each_reason_once_and_not_its_own_operation() {
 
 #[test]
 fn a_bound_is_cited_once_but_beside_a_guard() {
-    let id = "%t = gpu.thread_id x {xla.range = [0 : index, 63 : index]}";
+    let id = "%t = memref.dim {xla.range = [0 : index, 63 : index]} %D, %c0 : memref<?x4xf32>";
     let product = "%o = $0arith.muli %t, %c8 : index";
     let guarded = format!("%g = arith.cmpi slt, %t, %c4 : index\nscf.if %g {{\n{product}\n}}");
     expect![[r#"
