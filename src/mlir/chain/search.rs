@@ -96,8 +96,10 @@ impl Search {
 
         let mut seen: Vec<Vec<Expr>> = Vec::new();
         let mut candidates = Vec::new();
-        for depth in [Depth::ToShared, Depth::Guessed, Depth::Exact] {
-            let chains: Vec<Chain> = roots.iter().map(|it| self.chain(view, it, depth)).collect();
+        let mut next = Some(Depth::ToShared);
+        while let Some(depth) = next.take() {
+            let chains: Vec<Chain> =
+                roots.iter().map(|it| self.chain(view, it, depth, &mut next)).collect();
             let formulas = chains.iter().map(|chain| chain.expr.clone()).collect();
             if seen.contains(&formulas) {
                 continue;
@@ -128,16 +130,29 @@ impl Search {
         })
     }
 
-    fn chain(&self, view: &mut View<'_>, root: &Expr, depth: Depth) -> Chain {
+    /// `next` becomes the first later depth at which the chain may be another.
+    fn chain(
+        &self,
+        view: &mut View<'_>,
+        root: &Expr,
+        depth: Depth,
+        next: &mut Option<Depth>,
+    ) -> Chain {
         Chain::of(view, root, |view, var, so_far| {
             let found = self.found.get(&view.knowledge.number(var).value);
             let link = found.filter(|link| link.var == var).cloned();
             let link = link.or_else(|| exact_link(view, var));
-            let link =
-                link.or_else(|| (depth != Depth::Exact).then(|| guess::link(view, var))?)?;
+            let link = link.or_else(|| {
+                let guessed = (depth != Depth::Exact).then(|| guess::link(view, var))??;
+                next.get_or_insert(Depth::Exact);
+                Some(guessed)
+            })?;
             let mut mentions = 0;
             so_far.walk(&mut |part| mentions += usize::from(part.as_var() == Some(var)));
             let stops = depth == Depth::ToShared && mentions > 1 && link.formula.cost() > 0;
+            if stops {
+                *next = Some(Depth::Guessed);
+            }
             (!stops).then_some(link)
         })
     }
