@@ -48,7 +48,15 @@ impl Builder {
                 break applied;
             }
         };
-        let (maps, memory) = (self.fill(applied, 2), self.value(MEMORY));
+        // Only the generic form can have an operand that no subscript names.
+        let maps = loop {
+            let maps = self.fill(applied.clone(), 2);
+            let is_named = |position| maps[0].map.results.iter().any(|it| it.mentions(position));
+            if (0..applied.operands.len()).all(is_named) {
+                break maps;
+            }
+        };
+        let memory = self.value(MEMORY);
         if self.rng.bool() {
             let stored = self.value(Type::Int(32));
             self.emit(Op { maps, ..Op::new(Kind::Store, vec![stored, memory]) }, &[]);

@@ -31,6 +31,15 @@ pub enum Expr {
 }
 
 impl Expr {
+    pub fn mentions(&self, position: usize) -> bool {
+        match self {
+            Self::Number(_) => false,
+            Self::Variable(own) => *own == position,
+            Self::Negated(inner) => inner.mentions(position),
+            Self::Binary(_, left, right) => left.mentions(position) || right.mentions(position),
+        }
+    }
+
     pub fn with(&self, operator: Operator, right: &Self) -> Self {
         Self::Binary(operator, Box::new(self.clone()), Box::new(right.clone()))
     }
