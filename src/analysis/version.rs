@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::index::{Index, repeats_a_name};
 use super::item::Item;
@@ -184,7 +184,10 @@ impl<L: Language> Version<L> {
                 (earlier.first, earlier.last)
             };
             let changed = &self.items[first..self.items.len() - last];
-            let unread: Vec<_> = changed.iter().filter(|item| !item.is_read()).collect();
+            // Equal items of a log are one, and a second thread would only wait for it.
+            let mut met = FxHashSet::default();
+            let is_new = |item: &&Arc<Item<L>>| !item.is_read() && met.insert(Arc::as_ptr(item));
+            let unread: Vec<_> = changed.iter().filter(is_new).collect();
             parallel::map(&unread, |item| {
                 item.read();
             });

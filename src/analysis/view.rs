@@ -64,9 +64,7 @@ impl<'a, L: Language> View<'a, L> {
         let known: Vec<_> = items.clone().map(|index| self.known_analysis(index)).collect();
         let stale = items.zip(&known).filter(|(_, known)| known.is_none());
         let mut stale: Vec<_> = stale.map(|(index, _)| index).enumerate().collect();
-        // A large item that began last would leave the other cores idle.
-        let size = |index: usize| self.version.items[index].text.len() / SMALL_ITEM_BYTES;
-        stale.sort_by_key(|&(_, index)| Reverse(size(index)));
+        stale.sort_by_key(|&(_, index)| self.rank(index));
         let done = AtomicUsize::new(0);
         let mut fresh = parallel::map(&stale, |&(position, index)| {
             let analysis = self.analyse(index);
@@ -76,6 +74,19 @@ impl<'a, L: Language> View<'a, L> {
         fresh.sort_by_key(|&(position, _)| position);
         let mut fresh = fresh.into_iter().map(|(_, analysis)| analysis);
         known.into_iter().filter_map(|analysis| analysis.or_else(|| fresh.next())).collect()
+    }
+
+    /// The order in which items are analysed, chosen to keep all cores busy.
+    fn rank(&self, index: usize) -> (Reverse<usize>, usize) {
+        let item = &self.version.items[index];
+        if L::is_in_log(item.state) {
+            // Dumps that follow each other are alike, so threads that took them together would wait
+            // for the same item or prove the same things.
+            (Reverse(0), index.reverse_bits())
+        } else {
+            // A large item that began last would leave the other cores idle.
+            (Reverse(item.text.len() / SMALL_ITEM_BYTES), 0)
+        }
     }
 
     /// The item's cached analysis, if all that it rests on is unchanged.
