@@ -32,10 +32,12 @@ impl Samples {
     /// The aim for one operand.
     fn pass_down(&mut self, place: usize, wanted: Option<Int>, point: usize) -> Option<Aim> {
         let step = &self.steps[place];
-        let (op, flags, args) = (step.term.op(), step.term.flags(), step.args.clone());
+        let (op, flags) = (step.term.op(), step.term.flags());
+        let args = SmallVec::<[usize; 3]>::from_slice(&step.args);
         let is_number = matches!(step.column.get(point), Value::Int(_));
-        let values: SmallVec<[Int; 3]> =
-            args.iter().map(|&arg| self.steps[arg].column.bits(point)).collect();
+        // This is the hottest part of steering, and pushing is quicker than collecting.
+        let mut values = SmallVec::<[Int; 3]>::new();
+        args.iter().for_each(|&arg| values.push(self.steps[arg].column.bits(point)));
         let is_free = |index: usize| self.steps[args[index]].term.as_constant().is_none();
         let lacks = |index: usize| self.steps[args[index]].column.values() >> point & 1 == 0;
         let to = |index: usize, value: Int| Some((args[index], Some(value)));
