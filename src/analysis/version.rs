@@ -129,15 +129,18 @@ impl<L: Language> Version<L> {
             self.items[old].iter().map(|item| (&*item.text, Arc::clone(item))).collect();
         let mut items = Vec::with_capacity(pieces.len());
         for &(_, text, state) in pieces {
-            // Outside a log each is taken once, since it keeps the analysis of one place.
-            let same = if by_text.is_empty() { None } else { by_text.remove(text) };
-            let same = same.filter(|item| item.state == state);
-            let item = same
-                .unwrap_or_else(|| Arc::new(Item::new(text, state, &self.settings.conventions)));
-            if L::is_in_log(state) {
-                by_text.insert(text, Arc::clone(&item));
-            }
-            items.push(item);
+            let new = || Arc::new(Item::new(text, state, &self.settings.conventions));
+            items.push(if L::is_in_log(state) {
+                let same = by_text.entry(text).or_insert_with(new);
+                if same.state != state {
+                    *same = new();
+                }
+                Arc::clone(same)
+            } else {
+                // Outside a log each is taken once, since it keeps the analysis of one place.
+                let same = if by_text.is_empty() { None } else { by_text.remove(text) };
+                same.filter(|item| item.state == state).unwrap_or_else(new)
+            });
         }
         items
     }

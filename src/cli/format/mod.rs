@@ -7,13 +7,14 @@ pub mod summary;
 pub mod text;
 
 use std::io::{self, Write};
+use std::iter::zip;
 use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
 use serde::Serialize;
 
-use crate::analysis::{Diagnostic, Snapshot};
+use crate::analysis::{Diagnostic, Snapshot, parallel};
 use crate::report::{Code, Provenance, Severity};
 use crate::text::{Encoding, Source, Span};
 
@@ -84,25 +85,28 @@ impl Located {
     pub fn all(path: &Path, snapshot: &Snapshot, diagnostics: Vec<Diagnostic>) -> Vec<Self> {
         let source = snapshot.source();
         let path: Arc<str> = path.to_string_lossy().into();
-        let locate = |diagnostic| {
+        let places = parallel::map(&diagnostics, |Diagnostic { span, reasons, .. }| {
+            let regions: Vec<Region> = reasons.iter().map(|it| Region::new(source, it.0)).collect();
+            (regions, snapshot.provenance(span.start))
+        });
+        let locate = |(diagnostic, (regions, provenance))| {
             let Diagnostic { code, severity, span, message, reasons, fix, spares_panic, in_full } =
                 diagnostic;
-            let place = |(span, text)| (Region::new(source, span), text);
             Self {
                 severity,
                 path: path.clone(),
                 code,
                 message,
                 region: Region::new(source, span),
-                reasons: Vec::into_iter(reasons).map(place).collect(),
+                reasons: zip(regions, reasons).map(|(region, (_, text))| (region, text)).collect(),
                 fix,
-                provenance: snapshot.provenance(span.start),
+                provenance,
                 spares_panic,
                 in_full,
                 excerpt: Excerpt::new(source, span),
             }
         };
-        diagnostics.into_iter().map(locate).collect()
+        zip(diagnostics, places).map(locate).collect()
     }
 }
 

@@ -3,13 +3,17 @@ use std::io::{self, Write};
 use annotate_snippets::{AnnotationKind, Group, Level, Message, Origin, Renderer, Snippet};
 
 use super::{Excerpt, Located};
+use crate::analysis::parallel;
 use crate::cli::terminal::{counted, harmless};
 use crate::report::{Provenance, Severity, SourcePlace};
 use crate::text::demangled;
 
+/// So many findings are rendered together, and held until they are written.
+const BATCH: usize = 2048;
+
 pub fn write(out: &mut impl Write, findings: &[Located], files: usize) -> io::Result<()> {
-    for found in findings {
-        writeln!(out, "{}\n", render(found))?;
+    for rendered in findings.chunks(BATCH).flat_map(|batch| parallel::map(batch, render)) {
+        writeln!(out, "{rendered}\n")?;
     }
     writeln!(out, "{}", totals(findings, files))
 }
