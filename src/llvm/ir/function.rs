@@ -174,6 +174,11 @@ impl Function {
         self.constants.get(value.index().checked_sub(self.values.len())?)
     }
 
+    /// Whether a value is `null` or `zeroinitializer`.
+    pub fn is_null(&self, value: ValueId) -> bool {
+        self.constant(value).is_some_and(|it| it.kind == ConstantKind::Zero)
+    }
+
     /// The bits of a scalar integer constant.
     pub fn int(&self, value: ValueId) -> Option<u128> {
         self.constant(value)?.as_int()

@@ -68,6 +68,8 @@ pub struct Setting<'a> {
     pub constants: Vec<Int>,
     pub quiet_callees: FxHashSet<String>,
     pub redeclared_callees: FxHashSet<String>,
+    /// Whether either side calls a `nocallback` function.
+    pub calls_leaf: bool,
 }
 
 /// For a load or a call of the source, the numbers that it should give where it is free to.

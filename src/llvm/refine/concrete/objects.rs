@@ -7,7 +7,7 @@ use crate::llvm::refine::annotations;
 use crate::llvm::refine::effects::Rights;
 use crate::llvm::refine::value::{OBJECT_WIDTH, Provenance, Scalar, ScalarType};
 use crate::llvm::refine::world::{GlobalTraits, Object, ObjectKind, World};
-use crate::llvm::refine::{Modelled, Role, Side, terms, unmodelled};
+use crate::llvm::refine::{Modelled, Role, terms, unmodelled};
 use crate::prove::Cap;
 use crate::prove::bits::{Pred, Sign, Term};
 
@@ -225,10 +225,7 @@ impl Concrete<'_> {
         if self.surroundings.iter().any(|it| it.0 == name) {
             return Err(format!("`{name}` is not defined alike on the two sides"));
         }
-        let calls_leaf = |side: &&Side<'_>| {
-            side.calls().any(|id| side.call_site(id).is_ok_and(|it| it.has("nocallback")))
-        };
-        if global.is_internal && !global.is_constant && self.setting.sides.iter().any(calls_leaf) {
+        if global.is_internal && !global.is_constant && self.setting.calls_leaf {
             return Err(unmodelled("which globals a `nocallback` callee can reach"));
         }
         // An object of no size may lie anywhere, and one that is only declared may have any size.

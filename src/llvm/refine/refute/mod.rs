@@ -81,7 +81,11 @@ impl<'a> Refuter<'a> {
         };
         let constants = sides.into_iter().flat_map(constants_of).collect();
         let (quiet_callees, redeclared_callees) = (quiet_callees(sides), redeclared_callees(sides));
-        Self { setting: Setting { sides, constants, quiet_callees, redeclared_callees }, shapes }
+        let calls_leaf = sides.iter().any(|side| {
+            side.calls().any(|id| side.call_site(id).is_ok_and(|it| it.has("nocallback")))
+        });
+        let setting = Setting { sides, constants, quiet_callees, redeclared_callees, calls_leaf };
+        Self { setting, shapes }
     }
 
     fn steps(&self, default: u64) -> Steps {

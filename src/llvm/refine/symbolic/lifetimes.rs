@@ -6,14 +6,12 @@
 use rustc_hash::FxHashSet;
 
 use super::{Action, Kind, Symbolic};
-use crate::llvm::ir::{ConstantKind, Opcode, ValueId};
+use crate::llvm::ir::{Opcode, ValueId};
 use crate::llvm::refine::{Modelled, Side};
 
 /// Whether a use of a pointer tells nothing of its address but whether that is null.
 fn hides_address(side: &Side<'_>, user: ValueId, pointer: ValueId) -> bool {
     let function = side.view.function;
-    let is_null =
-        |&it: &ValueId| function.constant(it).is_some_and(|it| it.kind == ConstantKind::Zero);
     match function[user].opcode {
         Opcode::Load => true,
         Opcode::Store => function.operands(user)[0] != pointer,
@@ -21,7 +19,7 @@ fn hides_address(side: &Side<'_>, user: ValueId, pointer: ValueId) -> bool {
         Opcode::ICmp => {
             matches!(function.opcode(pointer), Some(Opcode::Alloca | Opcode::Call))
                 && function[user].predicate().is_some_and(|it| it.sign().is_none())
-                && function.operands(user).iter().any(is_null)
+                && function.operands(user).iter().any(|&it| function.is_null(it))
         }
         Opcode::Call => side.call_site(user).is_ok_and(|site| {
             let mut uses =

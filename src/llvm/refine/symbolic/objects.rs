@@ -7,7 +7,7 @@ use super::Symbolic;
 use super::events::EVENT_WIDTH;
 use super::reads::Subject;
 use super::state::Locals;
-use crate::llvm::ir::{ConstantKind, Opcode, ValueId, name};
+use crate::llvm::ir::{Opcode, ValueId, name};
 use crate::llvm::refine::choices::Input;
 use crate::llvm::refine::machine::is_aligned;
 use crate::llvm::refine::value::{OBJECT_WIDTH, Provenance, Scalar, ScalarType};
@@ -139,10 +139,7 @@ impl Symbolic<'_> {
                 function.instructions().filter(|&id| function[id].opcode == Opcode::ICmp);
             compares.any(|id| {
                 let is_pointer = |&it: &ValueId| function.ty(it).scalar().address_space().is_some();
-                let is_null = |&it: &ValueId| {
-                    function.constant(it).is_some_and(|it| it.kind == ConstantKind::Zero)
-                };
-                function.operands(id).iter().all(|it| is_pointer(it) && !is_null(it))
+                function.operands(id).iter().all(|it| is_pointer(it) && !function.is_null(*it))
             })
         };
         if OBJECTS_APART.admits(self.apart.len() + 1) && self.sides.iter().any(compares_pointers) {
