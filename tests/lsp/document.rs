@@ -152,6 +152,18 @@ impl Document {
     }
 }
 
+/// Opens a text, and asks at its `$0`.
+pub fn ask_at_cursor(client: &mut Client, method: &str, name: &str, text: &str) -> Value {
+    let document = Document::open(client, name, &text.replace("$0", ""));
+    let params = json!({"position": document.position(text.find("$0").unwrap())});
+    client.request(&format!("textDocument/{method}"), document.params(params))
+}
+
+pub fn labels_of(completions: &Value) -> Vec<String> {
+    let label = |item: &Value| item["label"].as_str().unwrap().to_owned();
+    list(&completions["items"]).iter().map(label).collect()
+}
+
 /// Checks that the server analyses a new document.
 pub fn assert_works(client: &mut Client) {
     let document = Document::open(client, "alive.ll", "define void @f() {\n  br label %gone\n}\n");

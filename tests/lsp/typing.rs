@@ -4,7 +4,7 @@ use expect_test::expect;
 use serde_json::{Value, json};
 
 use crate::client::Client;
-use crate::document::{Document, list};
+use crate::document::{ask_at_cursor, labels_of, list};
 
 /// Asks at the `$0` of a line in the middle of a function.
 fn ask(client: &mut Client, method: &str, line: &str) -> Value {
@@ -14,14 +14,11 @@ define i8 @f(i8 %x, i1 %b, ptr %p) {{\nentry:\n  %wide = zext i8 %x to i32\n  {l
 end:\n  ret i8 %x\n}}\n!0 = !{{}}\n"
     )
     .replace("@größe", "@\"größe\"");
-    let document = Document::open(client, "a.ll", &text.replace("$0", ""));
-    let params = json!({"position": document.position(text.find("$0").unwrap())});
-    client.request(&format!("textDocument/{method}"), document.params(params))
+    ask_at_cursor(client, method, "a.ll", &text)
 }
 
 fn labels(client: &mut Client, line: &str) -> Vec<String> {
-    let found = ask(client, "completion", line);
-    list(&found["items"]).iter().map(|item| item["label"].as_str().unwrap().to_owned()).collect()
+    labels_of(&ask(client, "completion", line))
 }
 
 #[test]

@@ -1,10 +1,10 @@
 //! Completion, signature help and the repair of a misspelled word in MLIR.
 
 use expect_test::expect;
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use crate::client::Client;
-use crate::document::{Document, list};
+use crate::document::{ask_at_cursor, labels_of, list};
 
 /// Asks at the `$0` of a line in the middle of a function.
 fn ask(client: &mut Client, method: &str, line: &str) -> Value {
@@ -14,14 +14,11 @@ func.func @f(%x: i8, %n: index, %b: i1, %v: f32, %A: memref<4xf32>) -> f32 {{
   %wide = arith.extui %x : i8 to i32\n  {line}\n  %late = arith.constant 1 : i8\n  cf.br ^end
 ^end:\n  return %v : f32\n}}\n"
     );
-    let document = Document::open(client, "a.mlir", &text.replace("$0", ""));
-    let params = json!({"position": document.position(text.find("$0").unwrap())});
-    client.request(&format!("textDocument/{method}"), document.params(params))
+    ask_at_cursor(client, method, "a.mlir", &text)
 }
 
 fn labels(client: &mut Client, line: &str) -> Vec<String> {
-    let found = ask(client, "completion", line);
-    list(&found["items"]).iter().map(|item| item["label"].as_str().unwrap().to_owned()).collect()
+    labels_of(&ask(client, "completion", line))
 }
 
 #[test]
