@@ -3,6 +3,7 @@
 use crate::{function, strides};
 
 const VIEW: &str = "memref<4xf32, strided<[1], offset: ?>>";
+const NONE: [&str; 0] = [];
 
 #[test]
 fn a_thread_has_its_own_private_buffer() {
@@ -25,7 +26,7 @@ fn a_thread_has_its_own_private_buffer() {
     }
     assert_eq!(of("memref.alloc()", workgroup, "%t"), ["threads (`%t`): contiguous"]);
     assert_eq!(of("memref.alloc()", ", 3", "%b"), [same, "blocks (`%b`): each has its own buffer"]);
-    assert_eq!(of("a.get", "", "%c0"), [""; 0]);
+    assert_eq!(of("a.get", "", "%c0"), NONE);
 }
 
 #[test]
@@ -36,7 +37,7 @@ fn only_the_parameters_of_a_kernel_are_surely_shared() {
         ))
     };
     assert_eq!(of("%A"), ["threads (`%t`): contiguous"]);
-    assert_eq!(of("%P"), [""; 0]);
+    assert_eq!(of("%P"), NONE);
 }
 
 #[test]
@@ -64,7 +65,7 @@ fn a_carried_memref_moves_as_its_loop_moves_it() {
         ["iterations (`%i`): the same for all"]
     );
     assert_eq!(moved("%c2"), ["iterations (`%i`): strided by 2 elements"]);
-    assert_eq!([moved("%i"), moved("%u")], [[""; 0]; 2]);
+    assert_eq!([moved("%i"), moved("%u")], [NONE; 2]);
 
     let at = |base: &str, offset: &str, ty: &str| {
         format!(
@@ -76,8 +77,8 @@ fn a_carried_memref_moves_as_its_loop_moves_it() {
     assert_eq!(carried(&first, &at("%A", "%on", "memref<8xf32>")), by_four);
     assert_eq!(carried(&first, &at("%C", "%on", VIEW)), by_four);
     assert_eq!(carried(&first, &at("%C", "%c4", VIEW)), ["iterations (`%i`): no fixed stride"]);
-    assert_eq!(carried(&first, &at("%D", "%on", "memref<?x4xf32>")), [""; 0]);
-    assert_eq!(carried(&first, &at("%A", "%u", "memref<8xf32>")), [""; 0]);
+    assert_eq!(carried(&first, &at("%D", "%on", "memref<?x4xf32>")), NONE);
+    assert_eq!(carried(&first, &at("%A", "%u", "memref<8xf32>")), NONE);
 }
 
 #[test]
@@ -98,4 +99,108 @@ fn a_reinterpreted_view_counts_from_the_start_of_the_allocation() {
     };
     assert_eq!(of("%o"), ["threads (`%t`): contiguous"]);
     assert_eq!(of("%c2"), ["threads: the same for all"]);
+}
+
+/// The strides in a loop over `%i` from 0 to 8.
+fn in_loop(body: &str) -> Vec<String> {
+    strides(&function(&format!("scf.for %i = %c0 to %c8 step %c1 {{\n{body}\n}}")))
+}
+
+#[test]
+fn a_guard_that_leaves_gaps_hides_no_jump() {
+    let of = |guard: &str, index: &str| {
+        strides(&function(&format!(
+            "affine.for %i = 0 to 8 {{\naffine.if affine_set<(d) : ({guard} >= 0)>(%i) {{\n%v = $0affine.load %A[{index}] : memref<8xf32>\n}}\n}}"
+        )))
+    };
+    let in_groups = ["iterations (`%i`): the same within each group of 4"];
+    assert_eq!(of("1 - d mod 4", "%i floordiv 4"), in_groups);
+    assert_eq!(of("1 - d mod 4", "%i"), ["iterations (`%i`): contiguous"]);
+    assert_eq!(of("3 - d", "%i floordiv 4"), ["iterations (`%i`): the same for all"]);
+    assert_eq!(of("d - 4", "%i mod 4"), ["iterations (`%i`): contiguous"]);
+}
+
+#[test]
+fn a_pitch_that_changes_leaves_no_stride() {
+    let stepped = "memref<2xf32, strided<[?]>>";
+    let sliced = |step: &str| {
+        in_loop(&format!(
+            "%S = memref.subview %A[0] [2] [{step}] : memref<8xf32> to {stepped}\n%v = $0memref.load %S[%c1] : {stepped}"
+        ))
+    };
+    let reinterpreted = |size: &str, pitch: &str| {
+        in_loop(&format!(
+            "%S = memref.reinterpret_cast %A to offset: [0], sizes: [{size}], strides: [{pitch}] : memref<8xf32> to memref<?xf32, strided<[?]>>\n%v = $0memref.load %S[%c1] : memref<?xf32, strided<[?]>>"
+        ))
+    };
+    let expanded = |sizes: &str| {
+        in_loop(&format!(
+            "%B = memref.cast %A : memref<8xf32> to memref<?xf32>\n%S = memref.expand_shape %B [[0, 1]] output_shape [{sizes}] : memref<?xf32> into memref<?x?xf32>\n%v = $0memref.load %S[%c1, %c0] : memref<?x?xf32>"
+        ))
+    };
+    let same = ["iterations (`%i`): the same for all"];
+    assert_eq!([sliced("%n"), reinterpreted("%i", "%n"), expanded("%i, %n")], [same; 3]);
+    assert_eq!([sliced("%i"), reinterpreted("%n", "%i"), expanded("%n, %i")], [NONE; 3]);
+
+    let carried = |step: u32| {
+        strides(&function(&format!(
+            "%F = memref.subview %A[0] [2] [%n] : memref<8xf32> to {stepped}\n%r = scf.for %i = %c0 to %c2 step %c1 iter_args(%C = %F) -> {stepped} {{\n%v = $0memref.load %C[%c1] : {stepped}\n%N = memref.subview %C[0] [2] [{step}] : {stepped} to {stepped}\nscf.yield %N : {stepped}\n}}"
+        )))
+    };
+    assert_eq!(carried(1), same);
+    assert_eq!(carried(2), NONE);
+}
+
+#[test]
+fn a_base_that_moves_leaves_no_stride() {
+    let bound = |offset: &str| {
+        in_loop(&format!(
+            "%B = hal.interface.binding.subspan layout(#l) binding(0) offset({offset}) : {VIEW}\n%v = $0memref.load %B[%c0] : {VIEW}"
+        ))
+    };
+    let rebased = |offset: &str| {
+        let fat = "memref<4xf32, #amdgpu.address_space<fat_raw_buffer>>";
+        in_loop(&format!(
+            "%S = memref.subview %A[{offset}] [4] [1] : memref<8xf32> to {VIEW}\n%F = amdgpu.fat_raw_buffer_cast %S resetOffset : {VIEW} to {fat}\n%R = memref.reinterpret_cast %F to offset: [0], sizes: [4], strides: [1] : {fat} to {fat}\n%v = $0memref.load %R[%c0] : {fat}"
+        ))
+    };
+    let same = ["iterations (`%i`): the same for all"];
+    assert_eq!([bound("%n"), rebased("%n")], [same; 2]);
+    assert_eq!([bound("%i"), rebased("%i")], [NONE; 2]);
+}
+
+#[test]
+fn a_pointer_that_moves_unseen_leaves_no_stride() {
+    let of = |pointer: &str| {
+        strides(&format!(
+            "tt.func @f(%P: !tt.ptr<i8>, %n: i32) {{\n%c0 = arith.constant 0 : i32\n%c1 = arith.constant 1 : i32\n%b = tt.get_program_id x : i32\n%r = scf.for %i = %c0 to %n step %c1 iter_args(%p = %P) -> !tt.ptr<i8> : i32 {{\n%q = tt.addptr %p, %i : !tt.ptr<i8>, i32\n%own = tt.addptr {pointer}, %b : !tt.ptr<i8>, i32\n%v = $0tt.load %own : !tt.ptr<i8>\nscf.yield %q : !tt.ptr<i8>\n}}\ntt.return\n}}"
+        ))
+    };
+    assert_eq!(of("%P"), ["blocks (`%b`): contiguous", "iterations (`%i`): the same for all"]);
+    assert_eq!(of("%p"), NONE);
+}
+
+#[test]
+fn a_global_id_does_not_vary_apart_from_the_block() {
+    let of = |id: &str| {
+        strides(&function(&format!(
+            "%t = gpu.{id} x upper_bound 8\n%b = gpu.block_id x upper_bound 2\n%v = $0affine.load %A[symbol(%t) - symbol(%b) * 4] : memref<8xf32>"
+        )))
+    };
+    assert_eq!(
+        of("thread_id"),
+        ["threads (`%t`): contiguous", "blocks (`%b`): strided by -4 elements"]
+    );
+    assert_eq!(of("global_id"), NONE);
+}
+
+#[test]
+fn only_a_run_of_known_length_is_contiguous() {
+    let of = |size: &str, ty: &str| {
+        in_loop(&format!(
+            "%S = $0memref.subview %A[%i] [{size}] [1] : memref<8xf32> to memref<{ty}xf32, strided<[1], offset: ?>>"
+        ))
+    };
+    assert_eq!(of("1", "1"), ["iterations (`%i`): contiguous"]);
+    assert_eq!(of("%n", "?"), ["iterations (`%i`): strided by 1 element"]);
 }

@@ -219,7 +219,7 @@ pub struct IndexingLoop {
     pub variables: Vec<At>,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Operand {
     Value(At),
     Literal(i64),

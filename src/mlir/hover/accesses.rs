@@ -49,7 +49,7 @@ impl Hoverer<'_> {
             _ => {}
         }
         let formulas = &mut self.view.knowledge.formulas;
-        let length = formulas.contiguous_lanes(&footprint).or(run_length(&footprint)).unwrap_or(1);
+        let length = formulas.contiguous_lanes(&footprint).or(run_length(&footprint));
         let alike = strides.chunk_by(|a, b| (a.noun, a.stride) == (b.noun, b.stride));
         answer.list.extend(alike.map(|alike| stride(alike, length)));
         answer.because(formulas.reasons(id, &indices));
@@ -174,8 +174,9 @@ fn run_length(footprint: &Footprint) -> Option<i128> {
 }
 
 /// Neighbours are contiguous where each begins after the `length` elements of the one before.
-fn stride(alike: &[Across], length: i128) -> Prose {
+fn stride(alike: &[Across], length: Option<i128>) -> Prose {
     let across = &alike[0];
+    let length = if across.noun == "lanes" { Some(1) } else { length };
     let names =
         Prose::join(alike.iter().flat_map(|it| &it.name).map(|it| prose!("`{}`", it)), ", ");
     let name = match across.name {
@@ -187,7 +188,7 @@ fn stride(alike: &[Across], length: i128) -> Prose {
             let kind = match by {
                 0 if group.is_none() => "the same for all".into(),
                 0 => "the same".into(),
-                _ if by == (if across.noun == "lanes" { 1 } else { length }) => "contiguous".into(),
+                _ if Some(by) == length => "contiguous".into(),
                 1 | -1 => format!("strided by {by} element"),
                 _ => format!("strided by {by} elements"),
             };

@@ -1,10 +1,10 @@
 //! Which buffer the base of an access is a view of, where in it that view begins, and who shares it.
 
-use super::Formulas;
 use super::strides::Term;
+use super::{Footprint, Formulas};
 use crate::formula::{Node, Op};
 use crate::mlir::body::alias;
-use crate::mlir::dialect::{Container, Extent, FunctionType, Known, Semantics, Type};
+use crate::mlir::dialect::{Container, Extent, FunctionType, Known, Operand, Semantics, Type};
 use crate::mlir::syntax::{At, OpId, Origin, Value};
 use crate::prove::Cap;
 
@@ -17,6 +17,19 @@ pub(super) struct Placement {
     pub offsets: Vec<Term>,
     /// Whether the offsets count from the start of the root's allocation, and not from the root.
     is_absolute: bool,
+    /// What else moves the address, by no known distance: a dynamic pitch, or a base pointer.
+    pub unmeasured: Vec<Node>,
+    /// Whether a cast has made the offsets so far a part of the allocation's own address.
+    is_rebased: bool,
+}
+
+impl Placement {
+    /// The same buffer from the start of its allocation.
+    fn rewound(mut self) -> Self {
+        let dropped = std::mem::take(&mut self.offsets);
+        self.unmeasured.extend(dropped.iter().filter(|_| self.is_rebased).map(|it| it.index));
+        Self { is_absolute: true, ..self }
+    }
 }
 
 #[derive(Default)]
@@ -34,11 +47,33 @@ enum Space {
 }
 
 impl Formulas<'_> {
-    pub(super) fn placement(&mut self, id: OpId) -> Placement {
+    pub(super) fn placement(&mut self, footprint: &Footprint) -> Placement {
+        let id = footprint.id;
         match self.body.semantics(id) {
             Semantics::Access(access) => self.place_of(id, access.base, &mut Walk::default()),
-            _ => Placement::default(),
+            _ => {
+                Placement { unmeasured: Vec::from_iter(footprint.pointer), ..Placement::default() }
+            }
         }
+    }
+
+    /// Adds the scalar operands of a view, other than those in `except`.
+    fn resting_on_operands(
+        &mut self,
+        mut placement: Placement,
+        id: OpId,
+        except: &[Operand],
+    ) -> Option<Placement> {
+        let (tree, body) = (self.tree, self.body);
+        let counts = |&at: &At| {
+            tree.is_use(at)
+                && body.type_at(at).is_none_or(|ty| ty.container().is_none())
+                && !except.contains(&Operand::Value(at))
+        };
+        for at in tree.own_tokens(id).filter(counts) {
+            placement.unmeasured.push(self.read(id, at)?);
+        }
+        Some(placement)
     }
 
     fn place_of(&mut self, user: OpId, at: At, walk: &mut Walk) -> Placement {
@@ -65,14 +100,21 @@ impl Formulas<'_> {
                 self.follow_carried(id, position.or_else(own)?, position.is_some(), walk)
             }
             (_, None) => None,
-            (
-                &(Semantics::Same { operand: source }
-                | Semantics::View { source }
-                | Semantics::Regroup { source, .. }),
-                _,
-            ) => Some(self.place_of(id, source, walk)),
+            (&(Semantics::Same { operand: source } | Semantics::View { source }), _) => {
+                let mut placement = self.place_of(id, source, walk);
+                placement.is_rebased |= tree.op_name(id) == "amdgpu.fat_raw_buffer_cast";
+                Some(placement)
+            }
+            (Semantics::Regroup { source, groups, sizes }, _) => {
+                // The first size of a group is part of no pitch.
+                let first = |group: &Vec<usize>| sizes.as_ref()?.get(*group.first()?).copied();
+                let outermost: Vec<Operand> = groups.iter().filter_map(first).collect();
+                let placement = self.place_of(id, *source, walk);
+                self.resting_on_operands(placement, id, &outermost)
+            }
             (Semantics::Access(slice), _)
-                if slice.stored.is_none() && matches!(slice.extent, Extent::Slice { .. }) =>
+                if slice.stored.is_none()
+                    && let Extent::Slice { strides, .. } = &slice.extent =>
             {
                 let (footprint, mut placement) =
                     (self.footprint(id)?, self.place_of(id, slice.base, walk));
@@ -83,20 +125,27 @@ impl Formulas<'_> {
                     ..it
                 };
                 placement.offsets.extend(self.first_element(&footprint).into_iter().map(offset));
+                for &stride in strides {
+                    let step = self.operand(id, stride)?;
+                    placement
+                        .unmeasured
+                        .extend((self.graph.as_constant(step) != Some(1)).then_some(step));
+                }
                 Some(placement)
             }
-            (&Semantics::Reinterpret { source, offset, .. }, _) => {
-                let offset = self.operand(id, offset)?;
-                let offsets = vec![in_elements(self.unwrapped(offset))];
-                Some(Placement { offsets, is_absolute: true, ..self.place_of(id, source, walk) })
+            (&Semantics::Reinterpret { source, offset, ref sizes }, _) => {
+                let mut placement = self.place_of(id, source, walk).rewound();
+                let start = self.operand(id, offset)?;
+                placement.offsets.push(in_elements(self.unwrapped(start)));
+                self.resting_on_operands(placement, id, &[sizes, &[offset][..]].concat())
             }
             (_, Some(0)) if tree.op_name(id) == "memref.extract_strided_metadata" => {
                 let source = tree.own_tokens(id).find(|&at| tree.is_use(at))?;
-                Some(Placement {
-                    offsets: Vec::new(),
-                    is_absolute: true,
-                    ..self.place_of(id, source, walk)
-                })
+                Some(self.place_of(id, source, walk).rewound())
+            }
+            (_, Some(0)) if tree.op_name(id) == "hal.interface.binding.subspan" => {
+                let placement = Placement { root: Some(value), ..Placement::default() };
+                self.resting_on_operands(placement, id, &[])
             }
             _ => None,
         }
@@ -124,6 +173,12 @@ impl Formulas<'_> {
         walk.open.pop();
         let mut first = self.place_of(id, carried.init, walk);
         let is_own = after.root == Some(argument);
+        let pitches = self.body.type_of(argument)?.shaped()?.strides();
+        let keeps_pitches = pitches.is_some_and(|all| all.iter().all(Option::is_some))
+            || is_own && !after.is_absolute && after.unmeasured.is_empty();
+        keeps_pitches.then_some(())?;
+        first.unmeasured.extend(&after.unmeasured);
+        first.is_rebased |= after.is_rebased;
         if is_own && !after.is_absolute && after.offsets.is_empty() {
             return Some(first);
         }
@@ -141,8 +196,9 @@ impl Formulas<'_> {
             }
             return Some(first);
         }
-        let is_alike =
-            (is_own || after.root == first.root) && after.is_absolute == first.is_absolute;
+        let is_alike = (is_own || after.root == first.root)
+            && after.is_absolute == first.is_absolute
+            && !first.is_rebased;
         (is_alike && !is_exit && varying.iter().all(|&it| it == counting.iteration))
             .then_some(())?;
         let (initial, next) = (self.flat_offset(&first)?, self.flat_offset(&after)?);

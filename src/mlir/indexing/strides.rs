@@ -46,7 +46,7 @@ pub(super) struct Term {
 impl Formulas<'_> {
     /// The stride across each id in the address, and across each loop around the access.
     pub fn strides(&mut self, footprint: &Footprint) -> Vec<Across> {
-        let placement = self.placement(footprint.id);
+        let placement = self.placement(footprint);
         let (id, mut all) = (footprint.id, Vec::new());
         let firsts = [&self.first_element(footprint)[..], &placement.offsets].concat();
         let variables = self.graph.variables_of(firsts.iter().map(|it| it.index));
@@ -61,10 +61,13 @@ impl Formulas<'_> {
         if !variables.iter().any(has_ended) {
             all.extend(self.across_ids(id, &placement, &firsts, &variables));
         }
+        let unmeasured = self.graph.variables_of(placement.unmeasured.iter().copied());
         for &iteration in &around {
             let Some(Source::Iteration(start)) = self.source(iteration) else { continue };
-            let is_steady = |it: &Node| around.contains(it) || !self.is_defined_from(*it, start);
-            let (noun, is_steady) = (self.loop_noun(start), variables.iter().all(is_steady));
+            let is_invariant = |it: &Node| !self.is_defined_from(*it, start);
+            let is_steady = variables.iter().all(|it| around.contains(it) || is_invariant(it))
+                && unmeasured.iter().all(is_invariant);
+            let noun = self.loop_noun(start);
             let stride = match self.is_shared(&placement, noun, start) {
                 Some(true) if is_steady => self.stride(id, &firsts, iteration),
                 Some(false) => Some(Stride::Apart),
@@ -154,11 +157,16 @@ impl Formulas<'_> {
         let ids: Vec<_> =
             variables.iter().filter_map(id_of).filter(|it| it.1.kind != IdKind::Count).collect();
         // Such ids are made of one another, and do not vary apart.
-        let are_related = ids.iter().any(|a| {
-            a.1.kind != IdKind::Block
-                && ids.iter().any(|b| ![a.1.kind, IdKind::Block].contains(&b.1.kind))
-        });
-        let is_regular = !are_related && variables.iter().all(|&it| self.is_uniform(it, start, 0));
+        let overlap = |a: IdKind, b: IdKind| match (a, b) {
+            (IdKind::Block, _) => false,
+            (_, IdKind::Block) => matches!(a, IdKind::Global | IdKind::Cluster),
+            _ => a != b,
+        };
+        let are_related = ids.iter().any(|a| ids.iter().any(|b| overlap(a.1.kind, b.1.kind)));
+        let unmeasured = self.graph.variables_of(placement.unmeasured.iter().copied());
+        let is_regular = !are_related
+            && variables.iter().all(|&it| self.is_uniform(it, start, 0))
+            && unmeasured.iter().all(|&it| self.is_uniform(it, start, 1));
         let mut loops = self.guards(id).0.into_iter().filter_map(|it| it.iteration);
         let ignores_threads = ids.iter().all(|it| it.1.kind == IdKind::Block)
             && launch.values().any(|it| it.kind == IdKind::Thread)
@@ -190,8 +198,8 @@ impl Formulas<'_> {
             .collect()
     }
 
-    /// Whether a variable is an id, or else surely the same for all threads at one iteration. Their
-    /// kernel begins at `start`.
+    /// Whether a variable is surely the same for all threads, whose kernel begins at `start`. At
+    /// `depth` 0 it may also be an id or an iteration.
     fn is_uniform(&mut self, variable: Node, start: At, depth: usize) -> bool {
         let value = match self.source(variable) {
             Some(Source::Value(value) | Source::Size(value, _)) => value,
@@ -243,11 +251,51 @@ impl Formulas<'_> {
 
     /// `None` if no two neighbouring numbers of the variable both run.
     fn stride(&mut self, id: OpId, terms: &[Term], variable: Node) -> Option<Stride> {
-        let whole = self.graph.range(variable);
-        let (next, last) = (self.graph.offset(variable, 1), self.graph.constant(whole.high));
-        let forward = [(variable, next)];
-        let has_next = self.graph.less(variable, last);
         let mut conditions = self.conditions_at(id, variable, &[]);
+        let count = conditions.len();
+        let between_neighbours = self.stride_under(conditions.clone(), terms, variable)?;
+        // Across a gap in the numbers that run, the address may jump by any distance.
+        let own = self.guards(id).0.into_iter().find(|it| it.iteration == Some(variable));
+        let runs = own.and_then(|it| it.condition);
+        conditions.retain(|&it| Some(it) == runs || self.leaves_no_gap(it, variable));
+        if conditions.len() == count || between_neighbours == Stride::Varies {
+            return Some(between_neighbours);
+        }
+        self.stride_under(conditions, terms, variable).filter(|&it| it != Stride::Varies)
+    }
+
+    /// Whether a condition changes at most once as the variable counts up.
+    fn leaves_no_gap(&mut self, condition: Node, variable: Node) -> bool {
+        let variables = self.graph.variables(condition);
+        if !variables.contains(&variable) {
+            return true;
+        }
+        // Any other value may differ from one number to the next.
+        let is_fixed = variables.iter().all(|&it| self.is_swept(it));
+        let (next, has_next) = self.next_of(variable);
+        let later = self.graph.substitute(condition, &[(variable, next)]);
+        is_fixed
+            && [[condition, later], [later, condition]].into_iter().any(|[holds, fails]| {
+                let changes = [holds, self.graph.not(fails), has_next];
+                self.greatest(next, &changes, Effort::Full).0.bound.is_none()
+            })
+    }
+
+    /// The variable's next number, and the condition that it has one.
+    fn next_of(&mut self, variable: Node) -> (Node, Node) {
+        let last = self.graph.constant(self.graph.range(variable).high);
+        (self.graph.offset(variable, 1), self.graph.less(variable, last))
+    }
+
+    /// The stride between two neighbouring numbers that both meet the conditions.
+    fn stride_under(
+        &mut self,
+        mut conditions: Vec<Node>,
+        terms: &[Term],
+        variable: Node,
+    ) -> Option<Stride> {
+        let (next, has_next) = self.next_of(variable);
+        let forward = [(variable, next)];
         conditions
             .extend(conditions.clone().into_iter().map(|it| self.graph.substitute(it, &forward)));
         conditions.push(has_next);
