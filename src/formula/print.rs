@@ -1,6 +1,10 @@
 //! Writes a formula for a reader, with the operators of affine maps and of C.
+//!
+//! A formula's truth is -1 and that of C is 1, so a condition that serves as a number is negated.
 
-use super::{Graph, Node, Op};
+use super::{Graph, Interval, Node, Op};
+
+const TRUTHS: Interval = Interval::new(-1, 0);
 
 /// A formula with more operators than this is no help to a reader.
 const MOST_OPERATORS: usize = 48;
@@ -27,6 +31,24 @@ impl Graph {
     pub fn show(&self, node: Node, name: &dyn Fn(u32) -> String) -> Option<String> {
         Printer { graph: self, name, operators: 0 }.part(node, Level::Choice)
     }
+
+    /// The same for a formula that is a number, even if it is made like a condition.
+    pub fn show_number(&self, node: Node, name: &dyn Fn(u32) -> String) -> Option<String> {
+        Printer { graph: self, name, operators: 0 }.number(node, Level::Choice)
+    }
+
+    /// Whether a formula is written as a relation, or as logic over relations.
+    fn is_condition(&self, node: Node) -> bool {
+        let mut operands = self.operands(node).iter();
+        match self.op(node) {
+            Op::IsNegative | Op::IsZero => true,
+            Op::Fits(_) | Op::Within(_) => operands.all(|&it| self.is_condition(it)),
+            Op::And | Op::Or | Op::Xor => {
+                self.range(node).is_within(TRUTHS) && operands.any(|&it| self.is_condition(it))
+            }
+            _ => false,
+        }
+    }
 }
 
 impl Printer<'_> {
@@ -35,9 +57,16 @@ impl Printer<'_> {
         Some(if level < least { format!("({text})") } else { text })
     }
 
+    fn number(&mut self, node: Node, least: Level) -> Option<String> {
+        match self.graph.is_condition(node) {
+            true => Some(format!("-{}", self.part(node, Level::Atom)?)),
+            false => self.part(node, least),
+        }
+    }
+
     fn list(&mut self, nodes: &[Node]) -> Option<String> {
         let parts: Option<Vec<String>> =
-            nodes.iter().map(|&it| self.part(it, Level::Choice)).collect();
+            nodes.iter().map(|&it| self.number(it, Level::Choice)).collect();
         Some(parts?.join(", "))
     }
 
@@ -61,12 +90,15 @@ impl Printer<'_> {
             Op::Xor if graph.as_constant(operands[1]) == Some(-1) => {
                 return match graph.op(operands[0]) {
                     Op::IsZero => self.relation(graph.operands(operands[0])[0], "!="),
-                    _ => atom(format!("~{}", self.part(operands[0], Level::Atom)?)),
+                    _ => {
+                        let sign = if graph.is_condition(node) { '!' } else { '~' };
+                        atom(format!("{sign}{}", self.part(operands[0], Level::Atom)?))
+                    }
                 };
             }
             Op::Select => {
-                let [condition, yes, no] =
-                    [0, 1, 2].map(|it| self.part(operands[it], Level::Logic));
+                let condition = self.part(operands[0], Level::Logic);
+                let [yes, no] = [1, 2].map(|it| self.number(operands[it], Level::Logic));
                 return Some((format!("{} ? {} : {}", condition?, yes?, no?), Level::Choice));
             }
             Op::Pick => {
@@ -82,6 +114,9 @@ impl Printer<'_> {
                 return atom(format!("i{}({})", bits.0[0], self.list(operands)?));
             }
             Op::Wrap(_) => return atom(format!("index({})", self.list(operands)?)),
+            Op::Unsigned(bits) if bits.0 == [1, 1] && graph.is_condition(operands[0]) => {
+                return self.text(operands[0]);
+            }
             Op::Unsigned(_) => return atom(format!("unsigned({})", self.list(operands)?)),
             Op::Fits(_) | Op::Within(_) => return self.text(operands[0]),
             Op::Mul => ("*", Level::Product, Level::Atom),
@@ -91,7 +126,8 @@ impl Printer<'_> {
             Op::Or => ("|", Level::Logic, Level::Atom),
             Op::Xor => ("^", Level::Logic, Level::Atom),
         };
-        let (left, right) = (self.part(operands[0], inner)?, self.part(operands[1], inner)?);
+        let side = if graph.is_condition(node) { Self::part } else { Self::number };
+        let (left, right) = (side(self, operands[0], inner)?, side(self, operands[1], inner)?);
         Some((format!("{left} {word} {right}"), level))
     }
 
@@ -113,9 +149,10 @@ impl Printer<'_> {
     fn sum(&mut self, constant: i128, terms: &[(Node, i128)]) -> Option<String> {
         let mut parts = Vec::new();
         for &(node, factor) in terms {
+            let is_subtracted = (factor < 0) != self.graph.is_condition(node);
             parts.push(match factor.unsigned_abs() {
-                1 => (factor < 0, self.part(node, Level::Product)?),
-                size => (factor < 0, format!("{} * {size}", self.part(node, Level::Atom)?)),
+                1 => (is_subtracted, self.part(node, Level::Product)?),
+                size => (is_subtracted, format!("{} * {size}", self.part(node, Level::Atom)?)),
             });
         }
         if constant != 0 || parts.is_empty() {

@@ -7,6 +7,7 @@ mod dynamic_sizes;
 mod facts;
 mod forms;
 mod hovers;
+mod lane_formulas;
 mod launches;
 mod layout;
 mod maps;

@@ -58,12 +58,18 @@ impl Formulas<'_> {
             self.graph.as_constant(it).is_none() && self.source(it) != self.source(own)
         })?;
         // The value's own type says how it wraps.
-        if matches!(self.graph.op(formula), Op::Wrap(_)) {
+        let bits = self.bits_of(value)?;
+        if *self.graph.op(formula) == Op::Wrap(bits) {
             formula = self.graph.operands(formula)[0];
         }
         let rank = self.shape(value).filter(|shape| !shape.is_empty())?.len();
         let indices: Vec<String> = (0..rank).map(lane_name).collect();
-        Some(format!("{}[{}] = {}", tree.name_of(value), indices.join(", "), self.show(formula)?))
+        let name = |name| self.source_name(name);
+        let text = match bits.0 {
+            [1, 1] => self.graph.show(formula, &name),
+            _ => self.graph.show_number(formula, &name),
+        };
+        Some(format!("{}[{}] = {}", tree.name_of(value), indices.join(", "), text?))
     }
 
     /// Such as "`%off` grows by `4` in each iteration", for a carried value or for its loop's result.

@@ -1,0 +1,38 @@
+//! The formula of a vector's lanes, which must read as what the lanes hold.
+
+use crate::{MLIR, function};
+
+/// The formula of `%v`, where `%k` counts to 3 and `%low` is true in its first two lanes.
+fn formula(ops: &str) -> String {
+    let hover = MLIR.hover(&function(&format!(
+        "%k = arith.constant dense<[0, 1, 2, 3]> : vector<4xi32>
+        %two = arith.constant dense<2> : vector<4xi32>
+        %low = arith.cmpi slt, %k, %two : vector<4xi32>
+        %all = vector.broadcast %x : i32 to vector<4xi32>
+        {}",
+        ops.replace("%v =", "$0%v =")
+    )));
+    let line = hover.lines().find_map(|line| line.trim().strip_prefix("%v[i] = "));
+    line.unwrap_or_else(|| panic!("{hover}")).to_owned()
+}
+
+#[test]
+fn only_the_wrapping_of_the_own_type_is_left_out() {
+    let sum = "arith.addi %all, %k : vector<4xi32>";
+    assert_eq!(formula(&format!("%v = {sum}")), "i + %x");
+    let widened = format!("%s = {sum}\n%v = arith.extsi %s : vector<4xi32> to vector<4xi64>");
+    assert_eq!(formula(&widened), "i32(i + %x)");
+}
+
+#[test]
+fn a_condition_that_serves_as_a_number_counts_as_in_c() {
+    let extended = |how: &str| format!("arith.{how} %low : vector<4xi1> to vector<4xi32>");
+    let used = |how: &str, op: &str| {
+        formula(&format!("%e = {}\n%v = arith.{op}, %e : vector<4xi32>", extended(how)))
+    };
+    assert_eq!(used("extui", "addi %k"), "i + (i < 2)");
+    assert_eq!(used("extsi", "addi %k"), "i - (i < 2)");
+    assert_eq!(used("extsi", "andi %all"), "%x & -(i < 2)");
+    assert_eq!(formula(&format!("%v = {}", extended("extsi"))), "-(i < 2)");
+    assert_eq!(formula("%v = arith.cmpi slt, %k, %all : vector<4xi32>"), "i < %x");
+}
