@@ -293,3 +293,14 @@ fn a_step_may_be_wrong_by_what_it_computes() {
     let unsigned = with(cases[1].0).replace("@@", "%n, %a").replace("scf.for", "scf.for unsigned");
     assert!(!MLIR.codes(&function(&unsigned)).contains(&"step-not-positive".into()));
 }
+
+#[test]
+fn a_loop_that_wraps_at_either_width_gives_no_facts() {
+    let codes = |end: i32| {
+        MLIR.codes(&function(&format!(
+            "%end = arith.constant {end} : index\n%step = arith.constant 1073741824 : index\nscf.for %i = %c0 to %end step %step {{\n%c = arith.cmpi sge, %i, %c0 : index\n}}"
+        )))
+    };
+    assert_eq!(codes(1 << 30), ["compare-always-true"]);
+    assert_eq!(codes(i32::MAX), [""; 0]);
+}

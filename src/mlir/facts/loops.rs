@@ -53,8 +53,8 @@ impl Knowledge<'_> {
         let sign = if is_signed { Sign::Signed } else { Sign::Unsigned };
         let steps_up = self.limits(&step).0.iter().all(|step| step.high > 0);
         let bounds = Bounds { lower, upper, step, sign, width: nest.width };
-        let bits = nest.width.bits(self.index_widths[1]);
-        let is_modelled = steps_up && bits <= 64 && !surely_wraps(&bounds, nest, bits);
+        let fits = |bits: u32| bits <= 64 && !surely_wraps(&bounds, nest, bits);
+        let is_modelled = steps_up && self.index_widths.iter().all(|&it| fits(nest.width.bits(it)));
         is_modelled.then_some(bounds)
     }
 

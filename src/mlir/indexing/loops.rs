@@ -53,7 +53,7 @@ impl Formulas<'_> {
                 (self.extremum(Extremum::Max, &lower)?, self.extremum(Extremum::Min, &upper)?);
             let parts = [first, end, self.operand(id, counter.step)?];
             let [first, end, step] = parts.map(|part| self.reading(sign, part, bits));
-            let most = if nest.is_unsigned { (1 << bits.0[1]) - 1 } else { bits.widest().high };
+            let most = if nest.is_unsigned { (1 << bits.0[0]) - 1 } else { bits.narrowest().high };
             let number = self.count(&mut counted, counter.variable, [first, end, step], most)?;
             let value =
                 if nest.is_unsigned { self.graph.apply(Op::Wrap(bits), &[number]) } else { number };
