@@ -247,3 +247,56 @@ fn a_contraction_combines_by_its_kind_also_under_a_mask() {
     assert_eq!(of("mul"), "%r : f32; %s *= %a[k] * %a[k]");
     assert_eq!(of("maxnumf"), "%r : f32; %s = maxnumf(%s, %a[k] * %a[k])");
 }
+
+#[test]
+fn an_attribute_that_an_operation_does_not_declare_is_not_obeyed() {
+    let strided = |name: &str, [input, filter, output]: [&str; 3]| {
+        let op = format!(
+            "%r = $0linalg.{name} {{strides = dense<2> : tensor<1xi64>}} ins(%I, %K : tensor<{input}xf32>, tensor<{filter}xf32>) outs(%O : tensor<{output}xf32>) -> tensor<{output}xf32>"
+        );
+        format!(
+            "func.func @f(%I: tensor<{input}xf32>, %K: tensor<{filter}xf32>, %O: tensor<{output}xf32>) {{\n{op}\nreturn\n}}\n"
+        )
+    };
+    let ignored = strided("conv_1d", ["8", "3", "6"]);
+    assert_eq!(MLIR.codes(&ignored.replace("$0", "")), [""; 0]);
+    assert!(!MLIR.hover(&ignored).contains("* 2"));
+    let obeyed = strided("conv_1d_nwc_wcf", ["1x8x1", "3x1x1", "1x6x1"]);
+    assert_eq!(MLIR.codes(&obeyed.replace("$0", "")), ["invalid"]);
+
+    let maps =
+        "[affine_map<(a, b) -> (b, a)>, affine_map<(a, b) -> (b)>, affine_map<(a, b) -> (a)>]";
+    let matvec = format!(
+        "func.func @f(%M: memref<4x8xf32>, %x: memref<8xf32>, %y: memref<4xf32>) {{\nlinalg.matvec {{indexing_maps = {maps}}} ins(%M, %x : memref<4x8xf32>, memref<8xf32>) outs(%y : memref<4xf32>)\nreturn\n}}\n"
+    );
+    assert_eq!(MLIR.codes(&matvec), [""; 0]);
+}
+
+#[test]
+fn an_unsigned_conversion_is_named() {
+    let copy = |cast: &str| {
+        let text = MLIR.hover(&format!(
+            "func.func @f(%A: memref<4xi8>, %B: memref<4xi32>) {{\n$0linalg.copy {{cast = #linalg.type_fn<{cast}>}} ins(%A : memref<4xi8>) outs(%B : memref<4xi32>)\nreturn\n}}\n"
+        ));
+        text.lines().next().unwrap().trim().to_owned()
+    };
+    assert_eq!(copy("cast_signed"), "%B[d0] = i32(%A[d0])");
+    assert_eq!(copy("cast_unsigned"), "%B[d0] = cast_unsigned(%A[d0])");
+}
+
+#[test]
+fn several_outputs_are_assigned_together() {
+    let warns = |yielded: &str| {
+        let same = "affine_map<(i) -> (i)>";
+        said(&format!(
+            r#"%r:2 = $0linalg.generic {{indexing_maps = [{same}, {same}], iterator_types = ["parallel"]}}
+                outs(%R, %R : tensor<4xf32>, tensor<4xf32>) {{
+            ^bb0(%a: f32, %b: f32):
+              linalg.yield {yielded} : f32, f32
+            }} -> (tensor<4xf32>, tensor<4xf32>)"#
+        ))
+        .contains("All lines read the outputs before any assigns one.")
+    };
+    assert!(warns("%s, %a"));
+    assert!(!warns("%s, %s"));
+}

@@ -13,6 +13,8 @@ pub struct Structured {
     pub inputs: Vec<At>,
     pub outputs: Vec<At>,
     pub payload: Payload,
+    /// Whether integers are converted as unsigned ones.
+    pub casts_unsigned: bool,
     /// The customary names of the loops between blanks, if they have any.
     pub(super) names: &'static str,
     pub(super) maps: Maps,

@@ -42,6 +42,9 @@ impl Hoverer<'_> {
         });
         answer.notes.extend(self.loop_sizes(id, &operands, &indexing));
         answer.notes.extend(reductions(&indexing.loops));
+        if self.reads_one_of_several_outputs(id, structured) {
+            answer.notes.push(prose!("All lines read the outputs before any assigns one."));
+        }
         if let Some(&Semantics::Masked { mask, .. }) =
             body.tree.parent(id).map(|it| body.semantics(it))
         {
@@ -50,6 +53,14 @@ impl Hoverer<'_> {
                 .push(prose!("Only the points where `{}` is true count.", body.tree.word(mask)));
         }
         Some(())
+    }
+
+    fn reads_one_of_several_outputs(&self, id: OpId, structured: &Structured) -> bool {
+        let tree = &self.body.tree;
+        let arguments = tree.op(id).regions.iter().flat_map(|&it| tree.entry_arguments(it));
+        let mut elements = arguments.skip(structured.inputs.len());
+        structured.outputs.len() > 1
+            && elements.any(|at| !self.view.uses(tree.value(at)).is_empty())
     }
 
     /// An operation whose attributes are an alias is opaque, since an item is read from its own text.
@@ -73,10 +84,12 @@ impl Hoverer<'_> {
     fn named_statement(&self, structured: &Structured, elements: &[String]) -> Option<String> {
         let element_type = |at: At| Some(self.body.type_at(at)?.element());
         let (output, ty) = (elements.last()?, element_type(*structured.outputs.first()?)?);
+        let conversion =
+            if structured.casts_unsigned { "cast_unsigned".into() } else { ty.to_string() };
         let input = |position: usize| {
             let term = Term::name(elements[position].clone());
             let is_converted = element_type(*structured.inputs.get(position)?)? != ty;
-            Some(if is_converted { Term::call(&ty.to_string(), [term]) } else { term })
+            Some(if is_converted { Term::call(&conversion, [term]) } else { term })
         };
         let combined = |how: &str, term: Term| match how.starts_with(char::is_alphabetic) {
             true => format!("{output} = {}", Term::call(how, [Term::name(output.clone()), term])),

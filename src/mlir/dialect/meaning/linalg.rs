@@ -191,6 +191,7 @@ fn structured(record: &Record<'_>, payload: Payload, names: &'static str, maps: 
         inputs,
         outputs,
         payload,
+        casts_unsigned: matches!(record.keywords("cast"), Some(["cast_unsigned"])),
         names,
         maps,
         reductions,

@@ -8,15 +8,13 @@ use crate::mlir::dialect::meaning::linalg;
 /// A named operation, by its loops and subscripts, or by the number of its inputs.
 macro_rules! named {
     ($notation:literal, $payload:expr) => {
-        Grammar { meaning: |record| linalg::named(record, $notation, $payload), ..NAMED }
+        named!(NAMED, $notation, $payload)
+    };
+    ($family:ident, $notation:literal, $payload:expr) => {
+        Grammar { meaning: |record| linalg::named(record, $notation, $payload), ..$family }
     };
     ($inputs:literal inputs, $payload:expr) => {
-        Grammar {
-            syntax: &[Unless(Kind::Open(b'(')), Dictionary, INS, OUTS, Dictionary, RESULTS],
-            attributes: &[CAST],
-            meaning: |record| linalg::elementwise(record, $inputs, $payload),
-            ..NAMED
-        }
+        Grammar { meaning: |record| linalg::elementwise(record, $inputs, $payload), ..NAMED }
     };
 }
 
@@ -29,7 +27,7 @@ operations! {
     /// Sets every element of the output to one value.
     "linalg.fill" => Ordinary, named!(1 inputs, Copy);
     /// Copies each element of the input to the output, and converts it to that type.
-    "linalg.copy" => Ordinary, named!(1 inputs, Copy);
+    "linalg.copy" => Ordinary, Grammar { attributes: &[CAST], ..named!(1 inputs, Copy) };
     /// Copies the input to the output with its dimensions reordered.
     "linalg.transpose" => Ordinary, TRANSPOSE;
     /// Repeats the input along the listed dimensions of the output.
@@ -77,7 +75,7 @@ operations! {
     /// Applies the function that `kind` names to the inputs, element by element.
     "linalg.elementwise" => Ordinary, ELEMENTWISE;
     /// Adds the products of two inputs to the output, as its maps say.
-    "linalg.contract" => Ordinary, Grammar { meaning: linalg::contraction, ..NAMED };
+    "linalg.contract" => Ordinary, Grammar { meaning: linalg::contraction, ..MATMUL };
     /// Adds the dot product of two vectors to the output.
     "linalg.dot" => Ordinary, named!("k: k; k; ", MultiplyAdd);
     /// Adds the product of a matrix and a vector to the output.
@@ -85,17 +83,17 @@ operations! {
     /// Adds the product of a vector and a matrix to the output.
     "linalg.vecmat" => Ordinary, named!("n k: k; k n; n", MultiplyAdd);
     /// Adds the product of two matrices to the output.
-    "linalg.matmul" => Ordinary, named!("m n k: m k; k n; m n", MultiplyAdd);
+    "linalg.matmul" => Ordinary, named!(MATMUL, "m n k: m k; k n; m n", MultiplyAdd);
     /// Adds the product of two matrices to the output, with the first transposed. MLIR 22 lacks it.
-    "linalg.matmul_transpose_a" => Ordinary, named!("m n k: k m; k n; m n", MultiplyAdd);
+    "linalg.matmul_transpose_a" => Ordinary, named!(MATMUL, "m n k: k m; k n; m n", MultiplyAdd);
     /// Adds the product of two matrices to the output, with the second transposed. MLIR 22 lacks it.
-    "linalg.matmul_transpose_b" => Ordinary, named!("m n k: m k; n k; m n", MultiplyAdd);
+    "linalg.matmul_transpose_b" => Ordinary, named!(MATMUL, "m n k: m k; n k; m n", MultiplyAdd);
     /// Adds the product of a matrix and a vector to the output, for each member of a batch.
     "linalg.batch_matvec" => Ordinary, named!("b m k: b m k; b k; b m", MultiplyAdd);
     /// Adds the product of two matrices to the output, for each member of a batch.
-    "linalg.batch_matmul" => Ordinary, named!("b m n k: b m k; b k n; b m n", MultiplyAdd);
+    "linalg.batch_matmul" => Ordinary, named!(MATMUL, "b m n k: b m k; b k n; b m n", MultiplyAdd);
     /// Adds the products of a batch of pairs of matrices to one output.
-    "linalg.batch_reduce_matmul" => Ordinary, named!("b m n k: b m k; b k n; m n", MultiplyAdd);
+    "linalg.batch_reduce_matmul" => Ordinary, named!(MATMUL, "b m n k: b m k; b k n; m n", MultiplyAdd);
     /// Adds the product of two matrices of tiles to the output, with the second transposed.
     "linalg.mmt4d" => Ordinary, named!("m n k m0 n0 k0: m k m0 k0; n k n0 k0; m n m0 n0", MultiplyAdd);
     /// Adds the product of two matrices of tiles to the output, for each member of a batch.
@@ -109,58 +107,59 @@ operations! {
     /// Adds a convolution in two dimensions to the output.
     "linalg.conv_2d" => Ordinary, named!("oh ow kh kw: oh+kh ow+kw; kh kw; oh ow", MultiplyAdd);
     /// Adds a convolution in one dimension to the output, with the channels last.
-    "linalg.conv_1d_nwc_wcf" => Ordinary, named!("n ow f kw c: n ow+kw c; kw c f; n ow f", MultiplyAdd);
+    "linalg.conv_1d_nwc_wcf" => Ordinary, named!(WINDOWED, "n ow f kw c: n ow+kw c; kw c f; n ow f", MultiplyAdd);
     /// Adds a convolution in two dimensions to the output, with the channels and the filters last.
     "linalg.conv_2d_nhwc_hwcf" => Ordinary,
-        named!("n oh ow f kh kw c: n oh+kh ow+kw c; kh kw c f; n oh ow f", MultiplyAdd);
+        named!(WINDOWED, "n oh ow f kh kw c: n oh+kh ow+kw c; kh kw c f; n oh ow f", MultiplyAdd);
     /// Adds a convolution in two dimensions to the output, with the channels last and the filters first.
     "linalg.conv_2d_nhwc_fhwc" => Ordinary,
-        named!("n oh ow f kh kw c: n oh+kh ow+kw c; f kh kw c; n oh ow f", MultiplyAdd);
+        named!(WINDOWED, "n oh ow f kh kw c: n oh+kh ow+kw c; f kh kw c; n oh ow f", MultiplyAdd);
     /// Adds a convolution in two dimensions to the output, with the channels first.
     "linalg.conv_2d_nchw_fchw" => Ordinary,
-        named!("n f oh ow c kh kw: n c oh+kh ow+kw; f c kh kw; n f oh ow", MultiplyAdd);
+        named!(WINDOWED, "n f oh ow c kh kw: n c oh+kh ow+kw; f c kh kw; n f oh ow", MultiplyAdd);
     /// Adds a convolution in two dimensions to the output, for each channel by itself.
     "linalg.depthwise_conv_2d_nhwc_hwc" => Ordinary,
-        named!("n oh ow c kh kw: n oh+kh ow+kw c; kh kw c; n oh ow c", MultiplyAdd);
+        named!(WINDOWED, "n oh ow c kh kw: n oh+kh ow+kw c; kh kw c; n oh ow c", MultiplyAdd);
     /// Adds a convolution in one dimension to the output, with the channels first.
     "linalg.conv_1d_ncw_fcw" => Ordinary,
-        named!("n f ow c kw: n c ow+kw; f c kw; n f ow", MultiplyAdd);
+        named!(WINDOWED, "n f ow c kw: n c ow+kw; f c kw; n f ow", MultiplyAdd);
     /// Adds a convolution in three dimensions to the output.
     "linalg.conv_3d" => Ordinary,
         named!("od oh ow kd kh kw: od+kd oh+kh ow+kw; kd kh kw; od oh ow", MultiplyAdd);
     /// Adds a convolution in three dimensions to the output, with the channels and the filters last.
     "linalg.conv_3d_ndhwc_dhwcf" => Ordinary,
-        named!("n od oh ow f kd kh kw c: n od+kd oh+kh ow+kw c; kd kh kw c f; n od oh ow f", MultiplyAdd);
+        named!(WINDOWED, "n od oh ow f kd kh kw c: n od+kd oh+kh ow+kw c; kd kh kw c f; n od oh ow f", MultiplyAdd);
     /// Adds a convolution in one dimension to the output, for each channel by itself.
     "linalg.depthwise_conv_1d_nwc_wc" => Ordinary,
-        named!("n ow c kw: n ow+kw c; kw c; n ow c", MultiplyAdd);
+        named!(WINDOWED, "n ow c kw: n ow+kw c; kw c; n ow c", MultiplyAdd);
     /// Adds a convolution in two dimensions to the output, for each channel by itself, with the channels first.
     "linalg.depthwise_conv_2d_nchw_chw" => Ordinary,
-        named!("n oh ow c kh kw: n c oh+kh ow+kw; c kh kw; n c oh ow", MultiplyAdd);
+        named!(WINDOWED, "n oh ow c kh kw: n c oh+kh ow+kw; c kh kw; n c oh ow", MultiplyAdd);
     /// Adds several convolutions in two dimensions to the output, for each channel by itself.
     "linalg.depthwise_conv_2d_nhwc_hwcm" => Ordinary,
-        named!("n oh ow c m kh kw: n oh+kh ow+kw c; kh kw c m; n oh ow c m", MultiplyAdd);
+        named!(WINDOWED, "n oh ow c m kh kw: n oh+kh ow+kw c; kh kw c m; n oh ow c m", MultiplyAdd);
     /// Adds up each window of the input, with the channels first.
     "linalg.pooling_nchw_sum" => Ordinary,
-        named!("n c oh ow kh kw: n c oh+kh ow+kw; kh kw; n c oh ow", Accumulate("+"));
+        named!(WINDOWED, "n c oh ow kh kw: n c oh+kh ow+kw; kh kw; n c oh ow", Accumulate("+"));
     /// Takes the greatest of each window of the input, with the channels first.
     "linalg.pooling_nchw_max" => Ordinary,
-        named!("n c oh ow kh kw: n c oh+kh ow+kw; kh kw; n c oh ow", Accumulate("max"));
+        named!(WINDOWED, "n c oh ow kh kw: n c oh+kh ow+kw; kh kw; n c oh ow", Accumulate("max"));
     /// Adds up each window of the input. The second input gives only the window's shape.
     "linalg.pooling_nhwc_sum" => Ordinary,
-        named!("n oh ow c kh kw: n oh+kh ow+kw c; kh kw; n oh ow c", Accumulate("+"));
+        named!(WINDOWED, "n oh ow c kh kw: n oh+kh ow+kw c; kh kw; n oh ow c", Accumulate("+"));
     /// Takes the greatest of each window of the input. The second input gives only the window's shape.
     "linalg.pooling_nhwc_max" => Ordinary,
-        named!("n oh ow c kh kw: n oh+kh ow+kw c; kh kw; n oh ow c", Accumulate("max"));
+        named!(WINDOWED, "n oh ow c kh kw: n oh+kh ow+kw c; kh kw; n oh ow c", Accumulate("max"));
     /// Takes the least of each window of the input. The second input gives only the window's shape.
     "linalg.pooling_nhwc_min" => Ordinary,
-        named!("n oh ow c kh kw: n oh+kh ow+kw c; kh kw; n oh ow c", Accumulate("min"));
+        named!(WINDOWED, "n oh ow c kh kw: n oh+kh ow+kw c; kh kw; n oh ow c", Accumulate("min"));
 }
 
 pub const INDEXING_MAPS: Attribute = Attribute::optional("indexing_maps", AttributeKind::Maps);
 pub const ITERATOR_TYPES: Attribute =
     Attribute::required("iterator_types", AttributeKind::Keywords(&["parallel", "reduction"]));
-const CAST: Attribute = irrelevant("cast");
+const CAST: Attribute =
+    Attribute::optional("cast", AttributeKind::Keyword(&["cast_signed", "cast_unsigned"]));
 
 const INS: Piece = Optional(&[Word("`ins`"), Within(b'(', &[Optional(&[Typed("inputs")])])]);
 const OUTS: Piece = Optional(&[Word("`outs`"), Within(b'(', &[Optional(&[Typed("outputs")])])]);
@@ -177,16 +176,24 @@ const GENERIC: Grammar = Grammar {
     },
     meaning: linalg::generic,
 };
+/// MLIR ignores an attribute that an operation does not declare, so each family lists only its own.
 const NAMED: Grammar = Grammar {
     // In MLIR 14, `linalg.fill` and `linalg.copy` have their operands in parentheses.
+    syntax: &[Unless(Kind::Open(b'(')), Dictionary, INS, OUTS, Dictionary, RESULTS],
+    attributes: &[],
+    ..GENERIC
+};
+const MATMUL: Grammar = Grammar {
     syntax: &[Unless(Kind::Open(b'(')), MAPS, Dictionary, INS, OUTS, Dictionary, RESULTS],
+    attributes: &[INDEXING_MAPS, CAST],
+    ..GENERIC
+};
+const WINDOWED: Grammar = Grammar {
     attributes: &[
-        INDEXING_MAPS,
-        CAST,
         Attribute::optional("strides", AttributeKind::Integers),
         Attribute::optional("dilations", AttributeKind::Integers),
     ],
-    ..GENERIC
+    ..NAMED
 };
 const ELEMENTWISE: Grammar = Grammar {
     syntax: &[
