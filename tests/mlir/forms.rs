@@ -195,3 +195,18 @@ fn a_form_that_the_checker_refuses_is_no_finding_in_the_generic_form() {
     let is_reported = |divisor| codes(divisor).contains(&"map-simplifies-here".into());
     assert_eq!([7, -1].map(is_reported), [true, false]);
 }
+
+#[test]
+fn the_order_of_a_map_s_operands_changes_no_finding() {
+    let codes = |sum: &str, map: &str| {
+        MLIR.codes(&function(&format!(
+            "%s = arith.addi %n, {sum} : index\n%r = affine.apply affine_map<{map}[%s]"
+        )))
+    };
+    for map in
+        ["(a, b)[s] -> (a mod s mod 2 + b)>(%n, %m)", "(b, a)[s] -> (a mod s mod 2 + b)>(%m, %n)"]
+    {
+        assert_eq!(codes("%c0", map), ["map-simplifies-here"], "{map}");
+        assert_eq!(codes("%m", map), [""; 0], "{map}");
+    }
+}

@@ -183,12 +183,13 @@ pub fn applied_source(
 /// "yes" only loses facts.
 fn cancels(var: Var, exprs: &[&Expr]) -> bool {
     let changes = |expr: &&Expr| {
+        // The two forms number their operands differently, and must get the same samples.
+        let mut mentions: SmallVec<[Var; 8]> = SmallVec::new();
+        expr.walk(&mut |part| mentions.extend(part.as_var()));
         let at = |own: i64| {
-            let value = |other| match other {
-                _ if other == var => own.into(),
-                Var::Dim(position) | Var::Symbol(position) => {
-                    (1_000 + 7 * i64::from(position)).into()
-                }
+            let value = |other| match mentions.iter().position(|&it| it == other) {
+                Some(position) if other != var => (1_007 + 7 * position as i64).into(),
+                _ => own.into(),
             };
             expr.evaluate(&value)
         };
