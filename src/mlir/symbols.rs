@@ -7,9 +7,9 @@
 //!
 //! A value is only a dimension if it is the variable of an affine loop, or is computed from one by
 //! `affine.apply`, `affine.linearize_index` and `affine.delinearize_index`. A fix may also turn
-//! `affine.min` and `affine.max` into `affine.apply`, and integer operations into a value behind
-//! them. So the operands at risk are those that such a
-//! chain joins to a loop variable, and their class depends only on the values behind them.
+//! `affine.min` and `affine.max` into `affine.apply`, and replace a result by a value behind it, through
+//! any operation whose meaning is known. So the operands at risk are those that operations without
+//! regions join to a loop variable, and their class depends only on the values behind them.
 
 use std::sync::Arc;
 
@@ -55,8 +55,7 @@ impl SymbolRule {
                 known,
                 Known::Apply | Known::Extreme(_) | Known::Linearize | Known::Delinearize
             );
-            let is_link =
-                takes_any || matches!(known, Known::Binary(_) | Known::Cast(_) | Known::Select);
+            let is_link = tree.op(id).regions.is_empty();
             if is_link && operands(tree, id).any(|at| rule.may_be_dimension(tree, at)) {
                 tree.results(id).for_each(|at| rule.follows_loop[definition(tree, at)] = true);
             }

@@ -2,7 +2,7 @@
 
 use expect_test::expect;
 
-use crate::{findings, fixed};
+use crate::{MLIR, findings, fixed, function};
 
 #[test]
 fn reasons_name_the_facts() {
@@ -258,4 +258,21 @@ fn the_generic_form_gets_the_finding_that_needs_new_operands_but_no_fix() {
     };
     assert!(fixable("affine.apply @@(%a)"));
     assert!(!fixable("\"affine.apply\"(%a) <{map = @@}> : (index) -> index"));
+}
+
+#[test]
+fn a_symbol_does_not_become_a_dimension_through_an_identity() {
+    let keeps = |identity: &str, map: &str| {
+        let text = function(&format!(
+            "affine.for %i = 0 to 4 {{\n%a = arith.addi %i, %c1 : index\n%h = {identity} : (index) -> index\n%back = arith.subi %h, %c1 : index\n%u = affine.apply {map}\n}}"
+        ));
+        MLIR.fix(&text).contains("%back")
+    };
+    for identity in [
+        r#""iree_codegen.index_hint"(%a) <{hint = #iree_gpu.lane_constant<4>}>"#,
+        r#""iree_tensor_ext.dispatch.workload.ordinal"(%a) <{ordinal = 0 : index}>"#,
+    ] {
+        assert!(keeps(identity, "affine_map<()[s0] -> (s0 * 2)>()[%back]"), "{identity}");
+        assert!(!keeps(identity, "affine_map<(d0) -> (d0 * 2)>(%back)"), "{identity}");
+    }
 }
