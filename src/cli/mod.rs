@@ -9,6 +9,7 @@ mod failure;
 mod fix;
 mod format;
 mod graph;
+mod heap;
 mod input;
 mod passes;
 mod prove;
@@ -30,6 +31,9 @@ use failure::{Failure, Outcome};
 pub fn run() -> ExitCode {
     let arguments = Arguments::parse();
     tracing_subscriber::fmt().with_writer(io::stderr).with_max_level(arguments.log).init();
+    if !matches!(arguments.command, None | Some(Command::Serve(_))) {
+        heap::grow_in_large_steps();
+    }
     let worker = thread::Builder::new().stack_size(STACK_BYTES).spawn(|| dispatch(arguments));
     let outcome = worker.map_err(Failure::from).and_then(|worker| {
         worker.join().unwrap_or_else(|_| Err(Failure::new("stopped by an internal error")))
