@@ -568,6 +568,30 @@ fn a_compressed_access_touches_one_element_for_each_true_lane() {
 }
 
 #[test]
+fn what_mlir_does_not_check_of_an_access_is_no_error() {
+    let update = "%v = @@ : memref<?x4xi32> {\n^bb0(%old: i32):\nmemref.atomic_yield %old : i32\n}";
+    let codes = |op: &str| {
+        MLIR.codes(&format!(
+            "func.func @f(%B: memref<?x4xi32>, %A: memref<8xf32>, %n: index, %k: vector<4xi1>, %z: vector<[4]xf32>, %w: vector<8xf32>) {{\n{op}\nreturn\n}}\n"
+        ))
+    };
+    assert_eq!(codes(&update.replace("@@", "memref.generic_atomic_rmw %B[%n]")), [""; 0]);
+    assert_eq!(codes("%v = memref.load %B[%n] : memref<?x4xi32>"), ["invalid"]);
+    assert_eq!(codes(&COMPRESS.replace("<4xf32>", "<[4]xf32>")), [""; 0]);
+    assert_eq!(codes(&COMPRESS.replace("<4xf32>", "<8xf32>").replace("%z", "%w")), ["invalid"]);
+}
+
+#[test]
+fn each_write_under_one_mask_is_out_of_bounds() {
+    let write =
+        "vector.transfer_write %z, %A[%c8] {in_bounds = [true]} : vector<4xf32>, memref<8xf32>";
+    let body = format!(
+        "%z = arith.constant dense<0.0> : vector<4xf32>\n%k = arith.constant dense<true> : vector<4xi1>\nvector.mask %k {{\n{write}\n{write}\n}} : vector<4xi1>"
+    );
+    assert_eq!(MLIR.codes(&function(&body)), ["out-of-bounds"; 2]);
+}
+
+#[test]
 fn a_compressed_access_loses_a_decided_mask() {
     assert_eq!(unmasked("%c4", EXPAND), "%v = vector.load %A[%n] : memref<8xf32>, vector<4xf32>");
     assert_eq!(unmasked("%c4", COMPRESS), "vector.store %z, %A[%n] : memref<8xf32>, vector<4xf32>");

@@ -91,7 +91,10 @@ impl Findings {
     fn silence(&mut self, position: usize) {
         match &mut self.analysis.entries[position] {
             Entry { fix: Some(_), is_quiet, .. } => *is_quiet = true,
-            _ => _ = self.analysis.entries.remove(position),
+            _ => {
+                self.analysis.entries.remove(position);
+                self.last_mask = None;
+            }
         }
     }
 

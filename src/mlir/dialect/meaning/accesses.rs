@@ -21,6 +21,12 @@ pub fn element(record: &Record<'_>) -> Read<Semantics> {
     access(record, subscripts(record)?, Extent::Element)
 }
 
+/// The same where MLIR does not count the indices, so that a wrong number is no error.
+pub fn uncounted_element(record: &Record<'_>) -> Read<Semantics> {
+    require(record.ranked(T)?.sizes.len() == record.group("indices").count())?;
+    element(record)
+}
+
 /// A vector `U` that is contiguous in `T`, under the mask `V` if there is one.
 pub fn vector(record: &Record<'_>) -> Read<Semantics> {
     let subscripts = subscripts(record)?;
@@ -44,7 +50,8 @@ pub fn vector(record: &Record<'_>) -> Read<Semantics> {
 /// The true lanes of the vector `U` under the mask `V`, which lie side by side in `T`.
 pub fn compressed(record: &Record<'_>) -> Read<Semantics> {
     // MLIR compares only the first size of the mask with that of the vector.
-    if [U, V].into_iter().any(|it| record.ranked(it).is_ok_and(|it| it.sizes.len() != 1)) {
+    let is_odd = |vector: Ranked<'_>| !matches!(vector.sizes, [Size::Fixed(_)]);
+    if [U, V].into_iter().any(|it| record.ranked(it).is_ok_and(is_odd)) {
         return access(record, subscripts(record)?, Extent::Unknown);
     }
     let mut semantics = vector(record)?;

@@ -146,7 +146,7 @@ const GENERIC_ATOMIC: Grammar = Grammar {
     syntax: &[Operand("base"), SUBSCRIPTS, COLON, Type(T), Region, Dictionary],
     attributes: &[],
     signature: Signature { regions: &[UNCHECKED_REGION], ..load(MEMREF).signature },
-    ..load(MEMREF)
+    meaning: accesses::uncounted_element,
 };
 const INSERT: Grammar = Grammar {
     syntax: &[Operand("value"), INTO, Operand("base"), SUBSCRIPTS, Dictionary, COLON, Type(T)],
