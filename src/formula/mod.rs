@@ -33,5 +33,6 @@ mod tests;
 pub use graph::{Graph, Node};
 pub use interval::Interval;
 pub use op::{Bits, Op};
+pub use print::Names;
 pub use question::Question;
 pub use search::{Effort, Greatest};

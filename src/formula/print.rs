@@ -1,10 +1,13 @@
 //! Writes a formula for a reader, with the operators of affine maps and of C.
 //!
 //! A formula's truth is -1 and that of C is 1, so a condition that serves as a number is negated.
+//! A value of type `i1` is a condition too.
 
-use super::{Graph, Interval, Node, Op};
+use rustc_hash::FxHashMap;
 
-const TRUTHS: Interval = Interval::new(-1, 0);
+use super::{Bits, Graph, Interval, Node, Op};
+
+const ONE_BIT: Bits = Bits([1; 2]);
 
 /// A formula with more operators than this is no help to a reader.
 const MOST_OPERATORS: usize = 48;
@@ -20,48 +23,97 @@ enum Level {
     Atom,
 }
 
+/// What a reader knows of each variable, by its name.
+pub trait Names {
+    fn text(&self, name: u32) -> String;
+    /// The width of its type, if it has one.
+    fn bits(&self, name: u32) -> Option<Bits>;
+}
+
 struct Printer<'p> {
     graph: &'p Graph,
-    name: &'p dyn Fn(u32) -> String,
+    names: &'p dyn Names,
     operators: usize,
+    conditions: FxHashMap<Node, bool>,
 }
 
 impl Graph {
-    /// `None` if it is too long. `name` gives the text for the name of a variable.
-    pub fn show(&self, node: Node, name: &dyn Fn(u32) -> String) -> Option<String> {
-        Printer { graph: self, name, operators: 0 }.part(node, Level::Choice)
+    /// `None` if it is too long.
+    pub fn show(&self, number: Node, names: &dyn Names) -> Option<String> {
+        Printer::new(self, names).number(number, Level::Choice)
     }
 
-    /// The same for a formula that is a number, even if it is made like a condition.
-    pub fn show_number(&self, node: Node, name: &dyn Fn(u32) -> String) -> Option<String> {
-        Printer { graph: self, name, operators: 0 }.number(node, Level::Choice)
-    }
-
-    /// Whether a formula is written as a relation, or as logic over relations.
-    fn is_condition(&self, node: Node) -> bool {
-        let mut operands = self.operands(node).iter();
-        match self.op(node) {
-            Op::IsNegative | Op::IsZero => true,
-            Op::Fits(_) | Op::Within(_) => operands.all(|&it| self.is_condition(it)),
-            Op::And | Op::Or | Op::Xor => {
-                self.range(node).is_within(TRUTHS) && operands.any(|&it| self.is_condition(it))
-            }
-            _ => false,
-        }
+    /// The same for a formula of which only the lowest bit counts.
+    pub fn show_condition(&self, condition: Node, names: &dyn Names) -> Option<String> {
+        Printer::new(self, names).truth(condition, Level::Choice)
     }
 }
 
-impl Printer<'_> {
+impl<'p> Printer<'p> {
+    fn new(graph: &'p Graph, names: &'p dyn Names) -> Self {
+        Self { graph, names, operators: 0, conditions: FxHashMap::default() }
+    }
+
+    /// Whether the text of a formula is 1 where the formula is -1. Any other text is its number.
+    fn is_condition(&mut self, node: Node) -> bool {
+        if let Some(&known) = self.conditions.get(&node) {
+            return known;
+        }
+        let (graph, operands) = (self.graph, self.graph.operands(node));
+        let is_condition = match graph.op(node) {
+            Op::IsNegative | Op::IsZero => true,
+            Op::Variable { .. } | Op::Wrap(_) => self.width(node) == Some(ONE_BIT),
+            Op::Fits(_) | Op::Within(_) => self.is_condition(operands[0]),
+            Op::And | Op::Or | Op::Xor => self.are_truths(operands),
+            Op::Select | Op::Pick => self.are_truths(&operands[1..]),
+            _ => false,
+        };
+        self.conditions.insert(node, is_condition);
+        is_condition
+    }
+
+    fn are_truths(&mut self, nodes: &[Node]) -> bool {
+        nodes.iter().all(|&it| match self.graph.as_constant(it) {
+            Some(number) => Interval::only(number).is_within(Interval::TRUTH),
+            None => self.is_condition(it),
+        })
+    }
+
+    /// The width that a reader sees in a name or in a wrapping.
+    fn width(&self, node: Node) -> Option<Bits> {
+        match *self.graph.op(node) {
+            Op::Variable { name, .. } => self.names.bits(name),
+            Op::Wrap(bits) => Some(bits),
+            _ => None,
+        }
+    }
+
     fn part(&mut self, node: Node, least: Level) -> Option<String> {
         let (text, level) = self.text(node)?;
         Some(if level < least { format!("({text})") } else { text })
     }
 
     fn number(&mut self, node: Node, least: Level) -> Option<String> {
-        match self.graph.is_condition(node) {
+        match self.is_condition(node) {
             true => Some(format!("-{}", self.part(node, Level::Atom)?)),
             false => self.part(node, least),
         }
+    }
+
+    fn truth(&mut self, node: Node, least: Level) -> Option<String> {
+        match self.graph.as_constant(node) {
+            Some(-1) => Some("1".into()),
+            _ => self.part(node, least),
+        }
+    }
+
+    fn unsigned(&mut self, bits: Bits, operand: Node) -> Option<String> {
+        let text = self.number(operand, Level::Choice)?;
+        Some(match bits.0 {
+            _ if self.width(operand) == Some(bits) => format!("unsigned({text})"),
+            [narrow, wide] if narrow == wide => format!("u{wide}({text})"),
+            _ => format!("unsigned(index({text}))"),
+        })
     }
 
     fn list(&mut self, nodes: &[Node]) -> Option<String> {
@@ -74,12 +126,14 @@ impl Printer<'_> {
         let (graph, operands) = (self.graph, self.graph.operands(node));
         self.operators += usize::from(!operands.is_empty());
         (self.operators <= MOST_OPERATORS).then_some(())?;
+        let is_condition = self.is_condition(node);
+        let side = if is_condition { Self::truth } else { Self::number };
         let atom = |text: String| Some((text, Level::Atom));
         let (word, level, inner) = match *graph.op(node) {
             Op::Constant(number) => return atom(number.to_string()),
-            Op::Variable { name, .. } if operands.is_empty() => return atom((self.name)(name)),
+            Op::Variable { name, .. } if operands.is_empty() => return atom(self.names.text(name)),
             Op::Variable { name, .. } => {
-                return atom(format!("{}[{}]", (self.name)(name), self.list(operands)?));
+                return atom(format!("{}[{}]", self.names.text(name), self.list(operands)?));
             }
             Op::Sum(..) => {
                 let (constant, terms) = graph.linear(node);
@@ -91,22 +145,20 @@ impl Printer<'_> {
                 return match graph.op(operands[0]) {
                     Op::IsZero => self.relation(graph.operands(operands[0])[0], "!="),
                     _ => {
-                        let sign = if graph.is_condition(node) { '!' } else { '~' };
+                        let sign = if is_condition { '!' } else { '~' };
                         atom(format!("{sign}{}", self.part(operands[0], Level::Atom)?))
                     }
                 };
             }
             Op::Select => {
                 let condition = self.part(operands[0], Level::Logic);
-                let [yes, no] = [1, 2].map(|it| self.number(operands[it], Level::Logic));
+                let [yes, no] = [1, 2].map(|it| side(self, operands[it], Level::Logic));
                 return Some((format!("{} ? {} : {}", condition?, yes?, no?), Level::Choice));
             }
             Op::Pick => {
-                return atom(format!(
-                    "[{}][{}]",
-                    self.list(&operands[1..])?,
-                    self.list(&operands[..1])?
-                ));
+                let arms = operands[1..].iter().map(|&it| side(self, it, Level::Choice));
+                let arms = arms.collect::<Option<Vec<_>>>()?.join(", ");
+                return atom(format!("[{arms}][{}]", self.list(&operands[..1])?));
             }
             Op::Min => return atom(format!("min({})", self.list(operands)?)),
             Op::Max => return atom(format!("max({})", self.list(operands)?)),
@@ -114,10 +166,10 @@ impl Printer<'_> {
                 return atom(format!("i{}({})", bits.0[0], self.list(operands)?));
             }
             Op::Wrap(_) => return atom(format!("index({})", self.list(operands)?)),
-            Op::Unsigned(bits) if bits.0 == [1, 1] && graph.is_condition(operands[0]) => {
+            Op::Unsigned(ONE_BIT) if self.is_condition(operands[0]) => {
                 return self.text(operands[0]);
             }
-            Op::Unsigned(_) => return atom(format!("unsigned({})", self.list(operands)?)),
+            Op::Unsigned(bits) => return atom(self.unsigned(bits, operands[0])?),
             Op::Fits(_) | Op::Within(_) => return self.text(operands[0]),
             Op::Mul => ("*", Level::Product, Level::Atom),
             Op::FloorDiv => ("floordiv", Level::Product, Level::Atom),
@@ -126,7 +178,6 @@ impl Printer<'_> {
             Op::Or => ("|", Level::Logic, Level::Atom),
             Op::Xor => ("^", Level::Logic, Level::Atom),
         };
-        let side = if graph.is_condition(node) { Self::part } else { Self::number };
         let (left, right) = (side(self, operands[0], inner)?, side(self, operands[1], inner)?);
         Some((format!("{left} {word} {right}"), level))
     }
@@ -134,7 +185,8 @@ impl Printer<'_> {
     /// Compares `difference` with 0, with each term on the side where it is added.
     fn relation(&mut self, difference: Node, word: &str) -> Option<(String, Level)> {
         let (constant, terms) = self.graph.linear(difference);
-        let (left, right): (Vec<_>, Vec<_>) = terms.into_iter().partition(|term| term.1 > 0);
+        let is_added = |&(node, factor): &(Node, i128)| (factor > 0) != self.is_condition(node);
+        let (left, right): (Vec<_>, Vec<_>) = terms.into_iter().partition(is_added);
         let right: Vec<_> = right.into_iter().map(|(node, factor)| (node, -factor)).collect();
         let (first, second, word) = match word {
             "<" if constant == -1 && !right.is_empty() => (0, 0, "<="),
@@ -149,7 +201,7 @@ impl Printer<'_> {
     fn sum(&mut self, constant: i128, terms: &[(Node, i128)]) -> Option<String> {
         let mut parts = Vec::new();
         for &(node, factor) in terms {
-            let is_subtracted = (factor < 0) != self.graph.is_condition(node);
+            let is_subtracted = (factor < 0) != self.is_condition(node);
             parts.push(match factor.unsigned_abs() {
                 1 => (is_subtracted, self.part(node, Level::Product)?),
                 size => (is_subtracted, format!("{} * {size}", self.part(node, Level::Atom)?)),

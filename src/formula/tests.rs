@@ -1,5 +1,7 @@
 //! Random formulas against their values at every point, on a target of 3 bits and one of 4.
 
+mod printing;
+
 use fastrand::Rng;
 
 use super::{Bits, Effort, Graph, Interval, Node, Op, Question, linear};

@@ -104,3 +104,36 @@ fn a_reinterpreted_view_has_the_sizes_that_it_lists() {
     let view = "%B = memref.reinterpret_cast %A to offset: [0], sizes: [%c4], strides: [1] : memref<8xf32> to memref<?xf32>\n%v = memref.load %B[@@] : memref<?xf32>";
     fires("out-of-bounds", view, "%c4", "%c2");
 }
+
+#[test]
+fn a_side_that_only_wrapping_reaches_keeps_its_condition() {
+    let load = |flags: &str| {
+        elements(&format!(
+            "%a = arith.maxsi %n, %c0 : index\n%i = arith.muli %a, %c4 {flags} : index\n%g = arith.cmpi sle, %i, %c4 : index\n%low = arith.constant -4 : index\n%h = arith.cmpi sge, %i, %low : index\nscf.if %g {{\nscf.if %h {{\n%v = $0memref.load %A[%i] : memref<8xf32>\n}}\n}}"
+        ))
+    };
+    assert_eq!(load(""), "`%A[-4..4]` of `8`: in bounds if `0 <= %i`.\n");
+    assert_eq!(load("overflow<nsw>"), "`%A[0..4]` of `8`: in bounds.\n");
+}
+
+#[test]
+fn a_slice_whose_size_may_wrap_is_bounded_by_that_size() {
+    let slice = |flags: &str| {
+        elements(&format!(
+            "%s = arith.subi %n, %m {flags} : index\n%v = $0memref.subview %B[%m] [%s] [1] : memref<?xf32> to memref<?xf32, strided<[1], offset: ?>>"
+        ))
+    };
+    assert!(slice("").ends_with("in bounds if `0 <= %m` and `%m + %s <= dim(%B, 0)`.\n"));
+    assert!(slice("overflow<nsw>").ends_with("in bounds if `0 <= %m` and `%n <= dim(%B, 0)`.\n"));
+}
+
+#[test]
+fn the_bounds_of_an_unsigned_loop_are_marked_where_its_variable_may_read_as_negative() {
+    let hover = |end: i8| {
+        MLIR.hover(&function(&format!(
+            "%a = arith.constant 0 : i8\n%b = arith.constant {end} : i8\n%s = arith.constant 1 : i8\nscf.for unsigned %i = %a to %b step %s : i8 {{\n%j = arith.index_cast %i : i8 to index\n%v = $0memref.load %A[%j] : memref<8xf32>\n}}"
+        )))
+    };
+    assert!(hover(-56).contains("`0 <=u %i <u 200`"));
+    assert!(hover(100).contains("`0 <= %i < 100`"));
+}

@@ -36,3 +36,29 @@ fn a_condition_that_serves_as_a_number_counts_as_in_c() {
     assert_eq!(formula(&format!("%v = {}", extended("extsi"))), "-(i < 2)");
     assert_eq!(formula("%v = arith.cmpi slt, %k, %all : vector<4xi32>"), "i < %x");
 }
+
+#[test]
+fn a_value_of_one_bit_is_a_condition() {
+    let with_mask = |ops: &str| formula(&format!("%p = a.get : vector<4xi1>\n{ops}"));
+    let added = |how: &str| {
+        with_mask(&format!(
+            "%e = arith.{how} %p : vector<4xi1> to vector<4xi32>\n%v = arith.addi %k, %e : vector<4xi32>"
+        ))
+    };
+    assert_eq!([added("extsi"), added("extui")], ["i - %p[i]", "i + %p[i]"]);
+    assert_eq!(with_mask("%v = arith.xori %p, %low : vector<4xi1>"), "%p[i] ^ (i < 2)");
+    assert_eq!(
+        with_mask("%v = arith.select %p, %low, %p : vector<4xi1>, vector<4xi1>"),
+        "%p[i] ? i < 2 : %p[i]"
+    );
+}
+
+#[test]
+fn an_unsigned_reading_names_its_width_unless_its_operand_does() {
+    let of = |operand: &str, ty: &str| {
+        formula(&format!(
+            "%b = a.get : vector<4xi8>\n%w = arith.extsi %b : vector<4xi8> to vector<4xi16>\n%v = arith.extui {operand} : vector<4x{ty}> to vector<4xi32>"
+        ))
+    };
+    assert_eq!([of("%w", "i16"), of("%b", "i8")], ["u16(%b[i])", "unsigned(%b[i])"]);
+}

@@ -204,3 +204,52 @@ fn only_a_run_of_known_length_is_contiguous() {
     assert_eq!(of("1", "1"), ["iterations (`%i`): contiguous"]);
     assert_eq!(of("%n", "?"), ["iterations (`%i`): strided by 1 element"]);
 }
+
+#[test]
+fn all_lanes_must_move_alike() {
+    let gather = |counter: &str, op: &str| {
+        let mut all = in_loop(&format!(
+            "%t = gpu.thread_id x upper_bound 4\n%k = a.get : vector<4xi1>\n%z = a.get : vector<4xf32>\n%s = vector.step : vector<4xindex>\n%b = vector.broadcast {counter} : index to vector<4xindex>\n%o = arith.{op} %s, %b : vector<4xindex>\n%v = $0vector.gather %A[%c0] [%o], %k, %z : memref<8xf32>, vector<4xindex>, vector<4xi1>, vector<4xf32> into vector<4xf32>"
+        ));
+        all.retain(|it| it.contains(counter));
+        all
+    };
+    assert_eq!(gather("%i", "muli"), ["iterations (`%i`): no fixed stride"]);
+    assert_eq!(gather("%t", "muli"), ["threads (`%t`): no fixed stride"]);
+    assert_eq!(gather("%i", "addi"), ["iterations (`%i`): strided by 1 element"]);
+    assert_eq!(gather("%t", "addi"), ["threads (`%t`): strided by 1 element"]);
+}
+
+#[test]
+fn a_slice_may_change_its_size_but_not_its_step() {
+    let of = |size: &str, step: &str| {
+        in_loop(&format!(
+            "%S = $0memref.subview %A[0] [{size}] [{step}] : memref<8xf32> to memref<?xf32, strided<[?]>>"
+        ))
+    };
+    assert_eq!(of("%c2", "%i"), NONE);
+    assert_eq!(of("%i", "%n"), ["iterations (`%i`): the same for all"]);
+}
+
+#[test]
+fn a_wrapping_that_surely_happens_counts() {
+    let of = |end: &str| {
+        strides(&function(&format!(
+            "%by = arith.constant 30 : i32\nscf.for %i = %c0 to {end} step %c1 {{\n%t = arith.index_cast %i : index to i32\n%h = arith.shli %t, %by : i32\n%l = arith.shrsi %h, %by : i32\n%j = arith.index_cast %l : i32 to index\n%v = $0memref.load %A[%j] : memref<8xf32>\n}}"
+        )))
+    };
+    assert_eq!(of("%c8"), ["iterations (`%i`): no fixed stride"]);
+    assert_eq!(of("%c2"), ["iterations (`%i`): contiguous"]);
+}
+
+#[test]
+fn the_pitches_of_a_tensor_do_not_add_to_those_of_its_buffer() {
+    let part = "memref<4x2xf32, strided<[4, 1], offset: ?>>";
+    let of = |row: &str| {
+        in_loop(&format!(
+            "%S = memref.subview %D[{row}, 0] [4, 2] [1, 1] : memref<?x4xf32> to {part}\n%T = iree_codegen.load_from_buffer %S : {part} -> tensor<4x2xf32>\n%v = $0tensor.extract %T[%i, %c0] : tensor<4x2xf32>"
+        ))
+    };
+    assert_eq!(of("%i"), NONE);
+    assert_eq!(of("%n"), ["iterations (`%i`): strided by 2 elements"]);
+}

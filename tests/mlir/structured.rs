@@ -300,3 +300,49 @@ fn several_outputs_are_assigned_together() {
     assert!(warns("%s, %a"));
     assert!(!warns("%s, %s"));
 }
+
+#[test]
+fn a_load_keeps_its_name_where_the_region_may_write() {
+    let around = |between: &str| {
+        let text = MLIR.hover(&format!(
+            r#"func.func @f(%M: memref<f32>, %Y: memref<4xf32>) {{
+            $0linalg.generic {{indexing_maps = [affine_map<(i) -> (i)>], iterator_types = ["parallel"]}} outs(%Y : memref<4xf32>) {{
+            ^bb0(%y: f32):
+              %a = memref.load %M[] : memref<f32>
+              {between}
+              %b = memref.load %M[] : memref<f32>
+              %d = arith.subf %b, %a : f32
+              linalg.yield %d : f32
+            }}
+            return
+            }}"#
+        ));
+        text.lines().next().unwrap().trim().to_owned()
+    };
+    assert_eq!(around("memref.store %y, %M[] : memref<f32>"), "%Y[i] = %b - %a");
+    assert_eq!(around("a.unknown %M : memref<f32>"), "%Y[i] = %b - %a");
+    assert_eq!(around(""), "%Y[i] = %M[] - %M[]");
+}
+
+#[test]
+fn a_signed_conversion_of_one_bit_is_named() {
+    let of = |ty: &str, op: &str| {
+        let text = MLIR.hover(&format!(
+            "func.func @f(%A: memref<4x{ty}>, %B: memref<4xi32>) {{\n$0linalg.{}\nreturn\n}}\n",
+            op.replace("@@", &format!("ins(%A : memref<4x{ty}>) outs(%B : memref<4xi32>)"))
+        ));
+        text.lines().next().unwrap().trim().to_owned()
+    };
+    let generic = |ty: &str| {
+        let body = format!("%e = arith.extsi %a : {ty} to i32\nlinalg.yield %e : i32");
+        let same = "affine_map<(d0) -> (d0)>";
+        of(
+            ty,
+            &format!(
+                "generic {{indexing_maps = [{same}, {same}], iterator_types = [\"parallel\"]}} @@ {{\n^bb0(%a: {ty}, %b: i32):\n{body}\n}}"
+            ),
+        )
+    };
+    assert_eq!([generic("i1"), generic("i8")], ["%B[d0] = extsi(%A[d0])", "%B[d0] = i32(%A[d0])"]);
+    assert_eq!(of("i1", "copy @@"), "%B[d0] = cast_signed(%A[d0])");
+}

@@ -6,8 +6,8 @@ use std::fmt;
 
 use crate::compare::{relation, symbol};
 use crate::mlir::dialect::{
-    Arithmetic, Expressions, Extent, Iteration, Known, Operand, Semantics, Structured, Type,
-    description_of,
+    Arithmetic, Container, Expressions, Extent, Iteration, Known, Operand, Semantics, Structured,
+    Type, Width, description_of,
 };
 use crate::mlir::syntax::{At, Kind, OpId, Origin, RegionId};
 use crate::mlir::view::View;
@@ -60,8 +60,14 @@ impl Term {
         Some(Self::infix(left, symbol, right))
     }
 
-    /// An operation or a function by its name, which may have a dialect.
-    pub fn applied(name: &str, operands: Vec<Self>, result: &Type) -> Option<Self> {
+    /// An operation or a function by its name, which may have a dialect. `source` is the type of its
+    /// first operand.
+    pub fn applied(
+        name: &str,
+        operands: Vec<Self>,
+        source: Option<&Type>,
+        result: &Type,
+    ) -> Option<Self> {
         let known = description_of(name).map(|entry| entry.known);
         let symbol = match name.rsplit('.').next()? {
             _ if let Some(Known::Binary(Arithmetic::Basic(op))) = known => symbol(op),
@@ -69,7 +75,7 @@ impl Term {
             "sub" | "subf" => "-",
             "mul" | "mulf" => "*",
             "div" | "divf" => "/",
-            name if CONVERSIONS.contains(&name) => {
+            name if CONVERSIONS.contains(&name) && source.is_some_and(converts_as_in_c) => {
                 return Some(Self::call(&result.to_string(), operands));
             }
             name => return Some(Self::call(name, operands)),
@@ -86,6 +92,11 @@ impl fmt::Display for Term {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         out.write_str(&self.text)
     }
+}
+
+/// A signed conversion makes -1 of a true `i1`, where C's makes 1.
+pub(super) fn converts_as_in_c(source: &Type) -> bool {
+    source.width() != Some(Width::Bits(1))
 }
 
 fn commas(terms: impl IntoIterator<Item = Term>) -> String {
@@ -206,14 +217,34 @@ impl<'s, 'a> Statements<'s, 'a> {
         None
     }
 
+    fn is_load(&self, id: OpId) -> bool {
+        let Semantics::Access(access) = self.view.body.semantics(id) else { return false };
+        access.stored.is_none()
+            && matches!(access.extent, Extent::Element)
+            && self.view.tree.op(id).regions.is_empty()
+    }
+
+    /// Whether the region may change memory, so that it matters when a load runs.
+    fn may_write(&self) -> bool {
+        let tree = self.view.tree;
+        !tree.region(self.region).ops.clone().all(|id| {
+            let dialect = tree.op_name(id).split('.').next();
+            tree.op(id).known.is_pure()
+                || matches!(dialect, Some("arith" | "math"))
+                || matches!(tree.op_name(id), "linalg.index" | "linalg.yield")
+                || self.is_load(id)
+        })
+    }
+
     fn operation(&mut self, id: OpId) -> Option<Term> {
         let (body, tree) = (self.view.body, self.view.tree);
         let (dialect, name) = tree.op_name(id).split_once('.')?;
         let symbol = match (body.semantics(id), name) {
             (Semantics::Access(access), _) => {
                 let [Expressions::Bare(indices)] = &access.subscripts[..] else { return None };
-                let is_load = access.stored.is_none() && tree.op(id).regions.is_empty();
-                (is_load && matches!(access.extent, Extent::Element)).then_some(())?;
+                let is_steady = body.type_at(access.base)?.container() == Some(Container::Tensor)
+                    || !self.may_write();
+                (self.is_load(id) && is_steady).then_some(())?;
                 let index = |index: &Operand| match *index {
                     Operand::Value(at) => self.term(at),
                     Operand::Literal(number) => Term::name(number.to_string()),
@@ -229,10 +260,11 @@ impl<'s, 'a> Statements<'s, 'a> {
             (_, "cmpf" | "cmpi") => Some(tree.word(tree.op(id).name + 1)),
             _ => None,
         };
+        let source = self.operands(id).first().and_then(|&at| body.type_at(at));
         let operands: Vec<Term> = self.operands(id).into_iter().map(|at| self.term(at)).collect();
         match symbol {
             Some(symbol) => Term::between(symbol, operands),
-            None => Term::applied(name, operands, body.result_type(id)?),
+            None => Term::applied(name, operands, source, body.result_type(id)?),
         }
     }
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::Hoverer;
-use super::payload::{Statements, Term};
+use super::payload::{Statements, Term, converts_as_in_c};
 use super::values::Answer;
 use crate::affine::{Expr, Var};
 use crate::formula::Effort;
@@ -84,12 +84,14 @@ impl Hoverer<'_> {
     fn named_statement(&self, structured: &Structured, elements: &[String]) -> Option<String> {
         let element_type = |at: At| Some(self.body.type_at(at)?.element());
         let (output, ty) = (elements.last()?, element_type(*structured.outputs.first()?)?);
-        let conversion =
-            if structured.casts_unsigned { "cast_unsigned".into() } else { ty.to_string() };
         let input = |position: usize| {
             let term = Term::name(elements[position].clone());
-            let is_converted = element_type(*structured.inputs.get(position)?)? != ty;
-            Some(if is_converted { Term::call(&conversion, [term]) } else { term })
+            Some(match element_type(*structured.inputs.get(position)?)? {
+                source if source == ty => term,
+                _ if structured.casts_unsigned => Term::call("cast_unsigned", [term]),
+                source if converts_as_in_c(source) => Term::call(&ty.to_string(), [term]),
+                _ => Term::call("cast_signed", [term]),
+            })
         };
         let combined = |how: &str, term: Term| match how.starts_with(char::is_alphabetic) {
             true => format!("{output} = {}", Term::call(how, [Term::name(output.clone()), term])),
@@ -103,7 +105,8 @@ impl Hoverer<'_> {
             Payload::Accumulate(how) => return Some(combined(how, input(0)?)),
             Payload::Apply(name) => {
                 let inputs = elements[..structured.inputs.len()].iter().cloned().map(Term::name);
-                Term::applied(name, inputs.collect(), ty)?
+                let source = structured.inputs.first().and_then(|&at| element_type(at));
+                Term::applied(name, inputs.collect(), source, ty)?
             }
             Payload::Elementwise(name) if name.starts_with(char::is_alphabetic) => {
                 Term::call(name, (0..structured.inputs.len()).filter_map(input))

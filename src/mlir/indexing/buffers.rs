@@ -76,6 +76,14 @@ impl Formulas<'_> {
         Some(placement)
     }
 
+    /// The steps of a slice, other than those of 1.
+    pub(super) fn steps(&mut self, id: OpId, strides: &[Operand]) -> Option<Vec<Node>> {
+        let mut steps: Vec<Node> =
+            strides.iter().map(|&it| self.operand(id, it)).collect::<Option<_>>()?;
+        steps.retain(|&it| self.graph.as_constant(it) != Some(1));
+        Some(steps)
+    }
+
     fn place_of(&mut self, user: OpId, at: At, walk: &mut Walk) -> Placement {
         let value = self.tree.value(at);
         walk.hops += 1;
@@ -103,6 +111,10 @@ impl Formulas<'_> {
             (&(Semantics::Same { operand: source } | Semantics::View { source }), _) => {
                 let mut placement = self.place_of(id, source, walk);
                 placement.is_rebased |= tree.op_name(id) == "amdgpu.fat_raw_buffer_cast";
+                // A tensor has pitches of its own, which do not add to those of its buffer.
+                if self.body.type_at(source)?.container() != self.body.type_of(value)?.container() {
+                    placement.offsets.iter_mut().for_each(|it| it.pitch = None);
+                }
                 Some(placement)
             }
             (Semantics::Regroup { source, groups, sizes }, _) => {
@@ -125,18 +137,13 @@ impl Formulas<'_> {
                     ..it
                 };
                 placement.offsets.extend(self.first_element(&footprint).into_iter().map(offset));
-                for &stride in strides {
-                    let step = self.operand(id, stride)?;
-                    placement
-                        .unmeasured
-                        .extend((self.graph.as_constant(step) != Some(1)).then_some(step));
-                }
+                placement.unmeasured.extend(self.steps(id, strides)?);
                 Some(placement)
             }
             (&Semantics::Reinterpret { source, offset, ref sizes }, _) => {
                 let mut placement = self.place_of(id, source, walk).rewound();
                 let start = self.operand(id, offset)?;
-                placement.offsets.push(in_elements(self.unwrapped(start)));
+                placement.offsets.push(in_elements(self.as_address(id, start)));
                 self.resting_on_operands(placement, id, &[sizes, &[offset][..]].concat())
             }
             (_, Some(0)) if tree.op_name(id) == "memref.extract_strided_metadata" => {

@@ -1,7 +1,10 @@
 //! How far an access moves from one thread, block, iteration or lane to the next.
 //!
-//! A stride is the difference of the address at two neighbouring numbers of one variable. Index
-//! arithmetic is taken not to wrap here, and a function's arguments to be the same for all threads.
+//! A stride is the difference of the address at two neighbouring numbers of one variable, in every
+//! lane. Index arithmetic is taken not to wrap here unless it surely does, and a function's arguments
+//! to be the same for all threads.
+
+use rustc_hash::FxHashSet;
 
 use super::buffers::Placement;
 use super::{Axis, Footprint, Formulas, Source};
@@ -46,10 +49,10 @@ pub(super) struct Term {
 impl Formulas<'_> {
     /// The stride across each id in the address, and across each loop around the access.
     pub fn strides(&mut self, footprint: &Footprint) -> Vec<Across> {
-        let placement = self.placement(footprint);
         let (id, mut all) = (footprint.id, Vec::new());
-        let firsts = [&self.first_element(footprint)[..], &placement.offsets].concat();
-        let variables = self.graph.variables_of(firsts.iter().map(|it| it.index));
+        let Some((placement, own)) = self.placed_terms(footprint) else { return all };
+        let terms = [&own[..], &placement.offsets].concat();
+        let variables = self.graph.variables_of(terms.iter().map(|it| it.index));
         all.extend(self.across_lanes(footprint));
         let around: Vec<Node> = (self.guards(id).0.iter())
             .filter_map(|it| it.iteration.filter(|_| !self.paths.has_ended(it.gate, id)))
@@ -59,7 +62,7 @@ impl Formulas<'_> {
             matches!(self.source(*it), Some(Source::Iteration(_))) && !around.contains(it)
         };
         if !variables.iter().any(has_ended) {
-            all.extend(self.across_ids(id, &placement, &firsts, &variables));
+            all.extend(self.across_ids(id, &placement, &terms, &variables));
         }
         let unmeasured = self.graph.variables_of(placement.unmeasured.iter().copied());
         for &iteration in &around {
@@ -69,7 +72,7 @@ impl Formulas<'_> {
                 && unmeasured.iter().all(is_invariant);
             let noun = self.loop_noun(start);
             let stride = match self.is_shared(&placement, noun, start) {
-                Some(true) if is_steady => self.stride(id, &firsts, iteration),
+                Some(true) if is_steady => self.stride(id, &terms, iteration),
                 Some(false) => Some(Stride::Apart),
                 _ => None,
             };
@@ -79,9 +82,22 @@ impl Formulas<'_> {
         all
     }
 
+    /// The base, and the address in it of any lane. A slice moves as its first element does, whatever
+    /// its size is, as long as its steps stay.
+    fn placed_terms(&mut self, footprint: &Footprint) -> Option<(Placement, Vec<Term>)> {
+        let mut placement = self.placement(footprint);
+        if let Semantics::Access(access) = self.body.semantics(footprint.id)
+            && let Extent::Slice { strides, .. } = &access.extent
+        {
+            placement.unmeasured.extend(self.steps(footprint.id, strides)?);
+            return Some((placement, self.first_element(footprint)));
+        }
+        Some((placement, self.terms(footprint)))
+    }
+
     fn terms(&mut self, footprint: &Footprint) -> Vec<Term> {
         let term = |(dimension, axis): (usize, &Axis)| Term {
-            index: self.unwrapped(axis.index),
+            index: self.as_address(footprint.id, axis.index),
             pitch: axis.pitch,
             dimension: Some(dimension),
         };
@@ -132,6 +148,34 @@ impl Formulas<'_> {
         Some(length)
     }
 
+    /// An index without its wrapping, unless that happens on a run that is sure.
+    pub(super) fn as_address(&mut self, id: OpId, index: Node) -> Node {
+        let (mut waiting, mut seen) = (vec![index], FxHashSet::default());
+        while let Some(node) = waiting.pop() {
+            if !seen.insert(node) {
+                continue;
+            }
+            if self.surely_wraps(id, node) {
+                return index;
+            }
+            waiting.extend(self.graph.operands(node));
+        }
+        self.unwrapped(index)
+    }
+
+    fn surely_wraps(&mut self, id: OpId, node: Node) -> bool {
+        let (&Op::Wrap(bits), &[exact]) = (self.graph.op(node), self.graph.operands(node)) else {
+            return false;
+        };
+        let is_swept = self.graph.variables(node).iter().all(|&it| self.is_swept(it));
+        if !is_swept || self.graph.range(exact).is_within(bits.widest()) {
+            return false;
+        }
+        let (zero, is_kept) = (self.graph.constant(0), self.graph.equal(node, exact));
+        let wraps = self.graph.not(is_kept);
+        self.witness(id, zero, &[wraps]).is_some()
+    }
+
     pub(super) fn unwrapped(&mut self, node: Node) -> Node {
         self.graph.without(node, &|op| {
             matches!(op, Op::Wrap(bits) | Op::Fits(bits) if bits.0[0] >= 32)
@@ -143,7 +187,7 @@ impl Formulas<'_> {
         &mut self,
         id: OpId,
         placement: &Placement,
-        firsts: &[Term],
+        terms: &[Term],
         variables: &[Node],
     ) -> Vec<Across> {
         let Some((kernel, launch)) = self.kernel(id).zip(self.launch(id)) else {
@@ -184,7 +228,7 @@ impl Formulas<'_> {
             let stride = match (self.is_shared(placement, noun, start)?, variable) {
                 (false, _) => Stride::Apart,
                 _ if !is_regular => return None,
-                (true, Some(variable)) => self.stride(id, firsts, variable)?,
+                (true, Some(variable)) => self.stride(id, terms, variable)?,
                 (true, None) => Stride::Elements { by: 0, group: None },
             };
             let name = variable.and_then(|it| self.counter(it)).map(|it| self.tree.name_of(it));
@@ -199,11 +243,11 @@ impl Formulas<'_> {
     }
 
     /// Whether a variable is surely the same for all threads, whose kernel begins at `start`. At
-    /// `depth` 0 it may also be an id or an iteration.
+    /// `depth` 0 it may also be an id, an iteration or a lane.
     fn is_uniform(&mut self, variable: Node, start: At, depth: usize) -> bool {
         let value = match self.source(variable) {
             Some(Source::Value(value) | Source::Size(value, _)) => value,
-            Some(Source::Id(_) | Source::Iteration(_)) => return depth == 0,
+            Some(Source::Id(_) | Source::Iteration(_) | Source::Lane(_)) => return depth == 0,
             _ => return false,
         };
         let definition = self.tree.definition(value);

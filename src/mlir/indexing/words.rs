@@ -3,7 +3,7 @@
 use super::recurrences::Solution;
 use super::witness::Point;
 use super::{Formulas, Memo, Source};
-use crate::formula::{Effort, Interval, Node, Op};
+use crate::formula::{Bits, Effort, Interval, Names, Node, Op};
 use crate::mlir::dialect::{Semantics, Width};
 use crate::mlir::paths::Gate;
 use crate::mlir::syntax::{At, Kind, OpId, Origin, Value};
@@ -12,8 +12,8 @@ use crate::report::{Prose, Reason, prose};
 /// Further operands are shown by name.
 const MOST_OPERATIONS: usize = 24;
 
-impl Formulas<'_> {
-    fn source_name(&self, name: u32) -> String {
+impl Names for Formulas<'_> {
+    fn text(&self, name: u32) -> String {
         match self.sources[name as usize] {
             Source::Value(value) | Source::Name(value) => self.tree.name_of(value),
             Source::Size(value, dimension) => {
@@ -24,8 +24,21 @@ impl Formulas<'_> {
         }
     }
 
-    pub fn show(&self, node: Node) -> Option<String> {
-        self.graph.show(node, &|name| self.source_name(name))
+    fn bits(&self, name: u32) -> Option<Bits> {
+        match self.sources[name as usize] {
+            Source::Value(value) | Source::Name(value) => self.bits_of(value),
+            _ => None,
+        }
+    }
+}
+
+impl Formulas<'_> {
+    pub fn show(&self, number: Node) -> Option<String> {
+        self.graph.show(number, self)
+    }
+
+    pub(super) fn show_condition(&self, condition: Node) -> Option<String> {
+        self.graph.show_condition(condition, self)
     }
 
     /// Such as `%at[i] = %base + i`, for a vector or tensor. Scalars keep their names.
@@ -64,10 +77,9 @@ impl Formulas<'_> {
         }
         let rank = self.shape(value).filter(|shape| !shape.is_empty())?.len();
         let indices: Vec<String> = (0..rank).map(lane_name).collect();
-        let name = |name| self.source_name(name);
         let text = match bits.0 {
-            [1, 1] => self.graph.show(formula, &name),
-            _ => self.graph.show_number(formula, &name),
+            [1, 1] => self.show_condition(formula),
+            _ => self.show(formula),
         };
         Some(format!("{}[{}] = {}", tree.name_of(value), indices.join(", "), text?))
     }
@@ -173,7 +185,7 @@ impl Formulas<'_> {
                 {
                     let bound = guard.condition.and_then(|it| self.in_names(id, it));
                     let at = tree.op(tree.region(region).owner).name;
-                    bound.and_then(|it| self.show(it)).map(|it| (at, prose!("`{}`", it)))
+                    bound.and_then(|it| self.show_condition(it)).map(|it| (at, prose!("`{}`", it)))
                 }
                 (None, Gate::Region(region)) => {
                     let op = tree.region(region).owner;
@@ -234,7 +246,11 @@ impl Formulas<'_> {
                 [it.first, it.end, it.step].map(|it| self.graph.as_constant(it))
         {
             let steps = if step == 1 { Prose::default() } else { prose!(", in steps of {}", step) };
-            return Some((definition.at, prose!("`{} <= {} < {}`", first, name, end).then(steps)));
+            // Only the variable of an unsigned loop can read as less than its first value.
+            let own = self.value(value)?;
+            let sign = if self.graph.range(own).low < first.min(0) { "u" } else { "" };
+            let bounds = prose!("`{} <={} {} <{} {}`", first, sign, name, sign, end);
+            return Some((definition.at, bounds.then(steps)));
         }
         let words = self.own_range(value, Effort::Quick)?.describe()?;
         Some((definition.at, prose!("`{}` is ", name).then(words)))

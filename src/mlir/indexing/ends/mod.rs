@@ -1,8 +1,8 @@
 //! The first and the last index of an access in the user's names, where no numbers bound them, and the
 //! conditions on those under which it is in bounds.
 //!
-//! An end is computed without the wrapping of `index`. If both ends lie within a size, then so does
-//! each exact index between them, which therefore has not wrapped.
+//! An end that is a formula is computed without the wrapping of `index`, and one that is a number
+//! with it. So the ends alone prove nothing, and `requirements` checks what it takes from them.
 
 mod masks;
 mod names;

@@ -61,6 +61,17 @@ impl Formulas<'_> {
         self.graph.variables(named).iter().all(has_name).then_some(named)
     }
 
+    /// The inverse of `in_names`. `size` is the label of a size, and its formula.
+    pub(super) fn without_names(&mut self, all: &[Node], size: (Node, Node)) -> Option<Vec<Node>> {
+        let mut pairs = vec![size];
+        for variable in self.graph.variables_of(all.iter().copied()) {
+            if let Some(Source::Name(value)) = self.source(variable) {
+                pairs.push((variable, self.value(value)?));
+            }
+        }
+        Some(all.iter().map(|&it| self.graph.substitute(it, &pairs)).collect())
+    }
+
     /// The names of the lane indices that these formulas have.
     pub(super) fn lane_names(&self, footprint: &Footprint, nodes: &[Node]) -> Vec<String> {
         let variables = self.graph.variables_of(nodes.iter().copied());

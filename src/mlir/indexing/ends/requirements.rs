@@ -1,4 +1,11 @@
 //! The conditions that keep an access in bounds, where it has no verdict.
+//!
+//! # Why it is sound
+//!
+//! The ends of an access only propose conditions. Those count once it is proved that no lane which
+//! meets them escapes on either side. One index serves for both sides: the real one, or the exact
+//! one. They differ by a multiple of the type's period, so an exact index within the size is the one
+//! that the machine computes. The last resort, a condition for each lane, bounds that index itself.
 
 use super::Ends;
 use super::masks::Coverage;
@@ -25,7 +32,7 @@ impl Formulas<'_> {
                 all.extend(conditions);
             }
         }
-        let conditions = all.iter().map(|&it| self.show(it)).collect::<Option<_>>()?;
+        let conditions = all.iter().map(|&it| self.show_condition(it)).collect::<Option<_>>()?;
         Some(Requirements {
             conditions,
             are_for_kept_lanes,
@@ -47,7 +54,14 @@ impl Formulas<'_> {
             let exact = Axis { index: self.exact(axis.index), ..*axis };
             let may_escape = self.may_escape(footprint, &exact)?;
             if let Some(all) = self.conditions(ends, size, may_escape) {
-                return Some((all, Coverage::Whole));
+                let real = self.without_names(&all, (dim, axis.size?))?;
+                let suffices = |axis: &Axis| {
+                    let sides = self.may_escape(footprint, axis);
+                    sides.is_some_and(|sides| self.excludes(footprint, axis, sides, &real))
+                };
+                if [&exact, axis].into_iter().any(suffices) {
+                    return Some((all, Coverage::Whole));
+                }
             }
         }
         let own = self.own_footprint(id)?;
@@ -58,7 +72,10 @@ impl Formulas<'_> {
             exact == self.exact_in(index, |this, it| !matches!(this.graph.op(it), Op::Wrap(_)));
         let may_escape = if is_exact { self.may_escape(footprint, axis)? } else { [true; 2] };
         let ends = self.own_ends(&own, dimension).filter(|_| coverage != Coverage::Partial);
-        if let Some(all) = ends.and_then(|ends| self.conditions(ends, size, may_escape)) {
+        let named = Axis { index: exact, size: Some(size), ..*axis };
+        if let Some(all) = ends.and_then(|ends| self.conditions(ends, size, may_escape))
+            && self.excludes(&own, &named, may_escape, &all)
+        {
             return Some((all, coverage));
         }
         let lane = self.mask_of(id).and_then(|_| self.in_names_by_lane(id, exact))?;
@@ -80,6 +97,22 @@ impl Formulas<'_> {
         }))
     }
 
+    /// Whether it is proved that the conditions leave no escape on the sides that are still open.
+    fn excludes(
+        &mut self,
+        footprint: &Footprint,
+        axis: &Axis,
+        may_escape: [bool; 2],
+        conditions: &[Node],
+    ) -> bool {
+        self.escapes(axis).is_some_and(|escapes| {
+            escapes.into_iter().zip(may_escape).filter(|it| it.1).all(|(escape, _)| {
+                let all = [&[escape], conditions, &footprint.active].concat();
+                self.rules_out_in_outline(footprint.id, &all)
+            })
+        })
+    }
+
     /// `None` if one of them would tell a reader nothing.
     fn conditions(
         &mut self,
@@ -91,7 +124,7 @@ impl Formulas<'_> {
         let all =
             [(may_precede, self.graph.not(is_negative)), (may_pass, self.graph.less(last, size))];
         let is_telling =
-            |it: &Node| self.graph.as_constant(*it).is_none() && self.show(*it).is_some();
+            |it: &Node| self.graph.as_constant(*it).is_none() && self.show_condition(*it).is_some();
         all.into_iter()
             .filter(|it| it.0 && self.graph.as_constant(it.1) != Some(-1))
             .map(|it| Some(it.1).filter(is_telling))
