@@ -346,3 +346,38 @@ fn a_signed_conversion_of_one_bit_is_named() {
     assert_eq!([generic("i1"), generic("i8")], ["%B[d0] = extsi(%A[d0])", "%B[d0] = i32(%A[d0])"]);
     assert_eq!(of("i1", "copy @@"), "%B[d0] = cast_signed(%A[d0])");
 }
+
+/// The formula of a `linalg.map` from `%U` to `%V`, whose region makes `%y` of `%u`.
+fn mapped([from, to]: [&str; 2], region: &str) -> String {
+    code_of(&format!(
+        "%U = a.get : tensor<4x{from}>\n%V = a.get : tensor<4x{to}>\n%r = linalg.map ins(%U : tensor<4x{from}>) outs(%V : tensor<4x{to}>) (%u: {from}, %v: {to}) {{\n{region}\nlinalg.yield %y : {to}\n}}"
+    ))
+}
+
+#[test]
+fn a_constant_is_the_number_that_its_type_holds() {
+    let of = |ty: &str| {
+        mapped([ty; 2], &format!("%k = arith.constant 200 : {ty}\n%y = arith.maxsi %u, %k : {ty}"))
+    };
+    assert!(of("i8").ends_with("maxsi(%U[d0], -56)"), "{}", of("i8"));
+    assert!(of("i16").ends_with("maxsi(%U[d0], 200)"));
+}
+
+#[test]
+fn a_conversion_with_a_rounding_mode_keeps_its_name() {
+    let of =
+        |mode: &str| mapped(["f32", "f16"], &format!("%y = arith.truncf %u {mode} : f32 to f16"));
+    assert!(of("").ends_with("%V[d0] = f16(%U[d0])"));
+    assert!(of("downward").ends_with("%V[d0] = %y"));
+}
+
+#[test]
+fn a_named_sum_of_truths_is_a_disjunction() {
+    let of = |ty: &str| {
+        code_of(&format!(
+            "%P = a.get : {ty}\n%r = linalg.add ins(%P, %P : {ty}, {ty}) outs(%P : {ty}) -> {ty}"
+        ))
+    };
+    assert!(of("tensor<4xi1>").ends_with("%P[d0] | %P[d0]"));
+    assert!(of("tensor<4xi8>").ends_with("%P[d0] + %P[d0]"));
+}

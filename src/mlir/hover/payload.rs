@@ -199,8 +199,12 @@ impl<'s, 'a> Statements<'s, 'a> {
             "arith.constant" if literal("value").contains('.') => {
                 format!("{:?}", literal("value").parse::<f64>().ok()?)
             }
-            "arith.constant" => literal("value").parse::<i128>().ok()?.to_string(),
-            _ => return None,
+            _ => match *self.view.body.semantics(id) {
+                Semantics::Constant { value, ty } if ty.width != Width::Bits(1) => {
+                    value.to_string()
+                }
+                _ => return None,
+            },
         }))
     }
 
@@ -236,6 +240,11 @@ impl<'s, 'a> Statements<'s, 'a> {
         })
     }
 
+    fn has_rounding_mode(&self, id: OpId) -> bool {
+        let words = ["roundingmode", "to_nearest_away", "downward", "upward", "toward_zero"];
+        self.view.tree.own_tokens(id).any(|at| words.contains(&self.view.tree.word(at)))
+    }
+
     fn operation(&mut self, id: OpId) -> Option<Term> {
         let (body, tree) = (self.view.body, self.view.tree);
         let (dialect, name) = tree.op_name(id).split_once('.')?;
@@ -255,6 +264,7 @@ impl<'s, 'a> Statements<'s, 'a> {
             (&Semantics::Binary { op: Arithmetic::Basic(op), .. }, _) => Some(symbol(op)),
             (&Semantics::Compare { pred, .. }, _) => Some(relation(pred)),
             _ if !matches!(dialect, "arith" | "math") || name == "constant" => return None,
+            (_, "truncf" | "scaling_truncf") if self.has_rounding_mode(id) => return None,
             // Only the custom form has the predicate as a word.
             (_, "cmpf" | "cmpi") if tree.is_generic(id) => return None,
             (_, "cmpf" | "cmpi") => Some(tree.word(tree.op(id).name + 1)),

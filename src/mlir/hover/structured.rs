@@ -9,7 +9,7 @@ use crate::affine::{Expr, Var};
 use crate::formula::Effort;
 use crate::language::Nesting;
 use crate::mlir::body::Body;
-use crate::mlir::dialect::{Indexing, Iteration, Operand, Payload, Semantics, Structured};
+use crate::mlir::dialect::{Indexing, Iteration, Operand, Payload, Semantics, Structured, Width};
 use crate::mlir::sizes::{Given, size};
 use crate::mlir::syntax::{At, OpId};
 use crate::mlir::view::View;
@@ -38,7 +38,7 @@ impl Hoverer<'_> {
             Payload::Region => {
                 Statements::of(&self.view, id, structured, &elements, &indexing.loops)?
             }
-            _ => vec![self.named_statement(structured, &elements)?],
+            _ => vec![self.named_statement(id, structured, &elements)?],
         });
         answer.notes.extend(self.loop_sizes(id, &operands, &indexing));
         answer.notes.extend(reductions(&indexing.loops));
@@ -81,7 +81,12 @@ impl Hoverer<'_> {
         Hoverer { body: &body, context, view }.structured(id, structured, answer)
     }
 
-    fn named_statement(&self, structured: &Structured, elements: &[String]) -> Option<String> {
+    fn named_statement(
+        &self,
+        id: OpId,
+        structured: &Structured,
+        elements: &[String],
+    ) -> Option<String> {
         let element_type = |at: At| Some(self.body.type_at(at)?.element());
         let (output, ty) = (elements.last()?, element_type(*structured.outputs.first()?)?);
         let input = |position: usize| {
@@ -97,9 +102,13 @@ impl Hoverer<'_> {
             true => format!("{output} = {}", Term::call(how, [Term::name(output.clone()), term])),
             false => format!("{output} {how}= {term}"),
         };
+        // On truths, the sum of a named `linalg` operation is an `ori`, where `addi` would wrap.
+        let is_logical =
+            ty.width() == Some(Width::Bits(1)) && self.body.tree.op_name(id).starts_with("linalg.");
+        let plus = if is_logical { "|" } else { "+" };
         let product = || Some(Term::infix(input(0)?, "*", input(1)?));
         let term = match structured.payload {
-            Payload::MultiplyAdd => return Some(combined("+", product()?)),
+            Payload::MultiplyAdd => return Some(combined(plus, product()?)),
             Payload::Contract("mul") => return Some(combined("*", product()?)),
             Payload::Contract(kind) => return Some(combined(kind, product()?)),
             Payload::Accumulate(how) => return Some(combined(how, input(0)?)),
@@ -111,6 +120,7 @@ impl Hoverer<'_> {
             Payload::Elementwise(name) if name.starts_with(char::is_alphabetic) => {
                 Term::call(name, (0..structured.inputs.len()).filter_map(input))
             }
+            Payload::Elementwise("+") => Term::infix(input(0)?, plus, input(1)?),
             Payload::Elementwise(symbol) => Term::infix(input(0)?, symbol, input(1)?),
             Payload::Copy | Payload::Region => input(0)?,
         };
