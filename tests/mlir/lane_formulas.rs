@@ -62,3 +62,12 @@ fn an_unsigned_reading_names_its_width_unless_its_operand_does() {
     };
     assert_eq!([of("%w", "i16"), of("%b", "i8")], ["u16(%b[i])", "unsigned(%b[i])"]);
 }
+
+#[test]
+fn a_chain_ends_at_the_signed_reading_of_a_truth() {
+    let extended = |ty: &str| {
+        MLIR.hover(&function(&format!("%p = a.get : {ty}\n$0%e = arith.extsi %p : {ty} to i32")))
+    };
+    assert!(extended("i8").contains("%e = %p"));
+    assert!(!extended("i1").contains("%e = %p") && extended("i1").contains("`[-1, 0]`"));
+}

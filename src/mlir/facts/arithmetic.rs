@@ -179,7 +179,10 @@ impl Knowledge<'_> {
             Sign::Signed => self.of_type(to),
             Sign::Unsigned => self.of_type(to).meet(Limits::between(0, i128::MAX)),
         };
-        if self.is_proved_within(id, &operand, kept) {
+        if sign == Sign::Signed && from_bits == 1 && operand.as_constant().is_none() {
+            // This makes -1 of a truth, which a reader of the equation would take for 1.
+            self.state_range(number, at, self.limits(&operand));
+        } else if self.is_proved_within(id, &operand, kept) {
             self.state_equal(number, at, operand, false);
         } else if flags.contains(Flags::NSW) {
             self.state_equal(number, at, operand, true);
