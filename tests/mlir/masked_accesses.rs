@@ -180,3 +180,16 @@ scf.yield %next : tensor<64x!tt.ptr<f32>>
     "#]]
     .assert_eq(&cases.map(hover).concat());
 }
+
+#[test]
+fn the_kept_lanes_of_an_expanding_load_are_not_its_places() {
+    let of = |op: &str| {
+        first_line(&function(&format!(
+            "%B = a.get : memref<?xi8>\n%z = a.get : vector<64xi8>\n%s = vector.step : vector<64xindex>\n%b = vector.broadcast %m : index to vector<64xindex>\n%k = arith.cmpi sge, %s, %b : vector<64xindex>\n%v = $0vector.{op} %B[%n], %k, %z : memref<?xi8>, vector<64xi1>, vector<64xi8> into vector<64xi8>"
+        )))
+    };
+    expect![[r#"
+        `%B[%n..%n + 63]` of `?`: in bounds if `0 <= %n` and `%n + 63 < dim(%B, 0)`, or if the mask is empty, under a mask.
+        `%B[%n..%n + 63]` of `?`: in bounds if `0 <= i + %n` and `i + %n < dim(%B, 0)` in each lane `i` that is kept; 64 contiguous `i8`, under a mask.
+    "#]].assert_eq(&(of("expandload") + &of("maskedload")));
+}

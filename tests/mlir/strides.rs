@@ -253,3 +253,91 @@ fn the_pitches_of_a_tensor_do_not_add_to_those_of_its_buffer() {
     assert_eq!(of("%i"), NONE);
     assert_eq!(of("%n"), ["iterations (`%i`): strided by 2 elements"]);
 }
+
+#[test]
+fn a_tensor_whose_rows_change_their_length_has_no_stride() {
+    let of = |sizes: &str| {
+        in_loop(&format!(
+            "%T = tensor.empty() : tensor<8x8xf32>\n%S = tensor.extract_slice %T[0, 0] [{sizes}] [1, 1] : tensor<8x8xf32> to tensor<?x?xf32>\n%C = tensor.collapse_shape %S [[0, 1]] : tensor<?x?xf32> into tensor<?xf32>\n%v = $0tensor.extract %C[%c4] : tensor<?xf32>"
+        ))
+    };
+    assert_eq!(of("%n, %i"), NONE);
+    assert_eq!(of("%i, %n"), ["iterations (`%i`): the same for all"]);
+}
+
+#[test]
+fn an_unknown_region_may_cut_a_tile_but_a_function_does_not() {
+    let of = |made: &str| {
+        in_loop(&format!(
+            "%T = {made} : tensor<8xf32>\n%v = $0tensor.extract %T[%c0] : tensor<8xf32>"
+        ))
+    };
+    assert_eq!(of("a.tile {\na.yield %i : index\n}"), NONE);
+    assert_eq!(of("a.get"), ["iterations (`%i`): the same for all"]);
+    assert_eq!(
+        strides(
+            "func.func @f(%T: tensor<8xf32>) {\n%t = gpu.thread_id x upper_bound 8\n%v = $0tensor.extract %T[%t] : tensor<8xf32>\nreturn\n}"
+        ),
+        ["threads (`%t`): contiguous"]
+    );
+}
+
+#[test]
+fn a_guard_on_another_variable_may_fix_the_stride() {
+    let of = |predicate: &str| {
+        in_loop(&format!(
+            "%g = arith.cmpi {predicate}, %i, %c2 : index\nscf.if %g {{\nscf.for %j = %c0 to %c2 step %c1 {{\n%at = arith.muli %i, %j : index\n%v = $0memref.load %A[%at] : memref<8xf32>\n}}\n}}"
+        ))
+        .remove(0)
+    };
+    assert_eq!(of("eq"), "iterations (`%j`): strided by 2 elements");
+    assert_eq!(of("sle"), "iterations (`%j`, `%i`): no fixed stride");
+}
+
+#[test]
+fn ids_of_different_levels_vary_apart_unless_one_is_made_of_the_other() {
+    let of = |inner: &str, outer: &str| {
+        strides(&function(&format!(
+            "%a = gpu.{inner} upper_bound 4\n%b = gpu.{outer}\n%v = $0affine.load %A[symbol(%a) + symbol(%b) * 4] : memref<8xf32>"
+        )))
+    };
+    assert_eq!(
+        of("cluster_block_id x", "cluster_id x upper_bound 2"),
+        ["blocks (`%a`): contiguous", "clusters (`%b`): strided by 4 elements"]
+    );
+    assert_eq!(
+        of("lane_id", "subgroup_id upper_bound 2 : index"),
+        ["threads (`%a`): contiguous", "subgroups (`%b`): strided by 4 elements"]
+    );
+    assert_eq!(of("cluster_block_id x", "block_id x upper_bound 2"), NONE);
+    assert_eq!(of("lane_id", "thread_id x upper_bound 2"), NONE);
+}
+
+#[test]
+fn the_variable_of_a_mapped_loop_is_an_id_too() {
+    let of = |mapping: &str, index: &str| {
+        strides(&function(&format!(
+            "%t = gpu.thread_id x upper_bound 4\n%own = a.get %t : index\nscf.forall (%u) in (4) {{\n%sum = arith.addi %t, %u : index\n%v = $0memref.load %A[{index}] : memref<8xf32>\n}} {{mapping = [#gpu.{mapping}<x>]}}"
+        )))
+    };
+    assert_eq!(of("warp", "%u"), ["subgroups (`%u`): contiguous"]);
+    assert_eq!(of("block", "%u"), ["threads: the same for all", "blocks (`%u`): contiguous"]);
+    assert_eq!(of("thread", "%t"), ["threads (`%t`): contiguous"]);
+    assert_eq!([of("thread", "%sum"), of("warp", "%sum"), of("thread", "%own")], [NONE; 3]);
+    assert_eq!(of("block", "%sum"), ["threads (`%t`): contiguous", "blocks (`%u`): contiguous"]);
+}
+
+#[test]
+fn a_compressed_access_is_as_long_as_its_mask_has_true_lanes() {
+    let of = |mask: &str, step: &str| {
+        strides(&function(&format!(
+            "%z = a.get : vector<4xf32>\n%k = {mask} : vector<4xi1>\nscf.for %i = %c0 to %c8 step {step} {{\n$0vector.compressstore %A[%i], %k, %z : memref<8xf32>, vector<4xi1>, vector<4xf32>\n}}"
+        )))
+    };
+    let two = "arith.constant dense<[true, false, true, false]>";
+    assert_eq!(of(two, "%c2"), ["iterations (`%i`): contiguous"]);
+    assert_eq!(
+        [of(two, "%c4"), of("a.get", "%c4")],
+        [["iterations (`%i`): strided by 4 elements"]; 2]
+    );
+}

@@ -185,6 +185,7 @@ pub enum IdKind {
     Lane,
     Subgroup,
     Cluster,
+    BlockInCluster,
     /// A size or a count, which is the same for all threads.
     Count,
 }

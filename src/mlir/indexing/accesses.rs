@@ -134,7 +134,11 @@ impl Formulas<'_> {
                 .eq(mask_lane.iter().map(|&it| self.graph.range(it).high))
                 .then_some(())?;
             footprint.active.push(match (&access.extent, &mask_lane[..]) {
-                (Extent::Compressed(_), &[lane]) => self.is_below_count(user, mask, lane)?,
+                (Extent::Compressed(_), &[lane]) => {
+                    let count = self.true_lanes(user, mask, self.graph.range(lane).high + 1)?;
+                    footprint.axes.last_mut()?.length = self.graph.as_constant(count);
+                    self.graph.less(lane, count)
+                }
                 _ => self.read_lane(user, mask, &mask_lane)?,
             });
         }
@@ -144,9 +148,8 @@ impl Formulas<'_> {
         Some(footprint)
     }
 
-    /// That a lane's index is below the number of lanes that a mask has set.
-    fn is_below_count(&mut self, user: OpId, mask: At, lane: Node) -> Option<Node> {
-        let lanes = self.graph.range(lane).high + 1;
+    /// How many of its lanes a mask has set.
+    fn true_lanes(&mut self, user: OpId, mask: At, lanes: i128) -> Option<Node> {
         COUNTED_LANES.check(lanes.try_into().ok()?).ok()?;
         // A true lane reads as -1.
         let term = |position| {
@@ -155,7 +158,7 @@ impl Formulas<'_> {
         };
         let terms: Vec<(Node, i128)> = (0..lanes).map(term).collect::<Option<_>>()?;
         let count = self.graph.sum(0, terms);
-        self.graph.is_small(count).then(|| self.graph.less(lane, count))
+        self.graph.is_small(count).then_some(count)
     }
 
     /// Whether the memory is, or behind an alias may be, a buffer of AMD's that checks addresses.

@@ -84,6 +84,16 @@ impl Formulas<'_> {
         Some(steps)
     }
 
+    /// The sizes of which the pitches of a tensor are made; none for a memref, which has its own.
+    fn row_sizes(&mut self, user: OpId, at: At) -> Option<Vec<Node>> {
+        let ty = self.body.type_at(at)?;
+        if ty.container() != Some(Container::Tensor) {
+            return Some(Vec::new());
+        }
+        let rank = ty.shaped()?.sizes.as_ref()?.len();
+        (1..rank).map(|dimension| self.size(user, at, dimension)).collect()
+    }
+
     fn place_of(&mut self, user: OpId, at: At, walk: &mut Walk) -> Placement {
         let value = self.tree.value(at);
         walk.hops += 1;
@@ -114,6 +124,7 @@ impl Formulas<'_> {
                 // A tensor has pitches of its own, which do not add to those of its buffer.
                 if self.body.type_at(source)?.container() != self.body.type_of(value)?.container() {
                     placement.offsets.iter_mut().for_each(|it| it.pitch = None);
+                    placement.unmeasured.extend(self.row_sizes(id, source)?);
                 }
                 Some(placement)
             }
@@ -121,7 +132,8 @@ impl Formulas<'_> {
                 // The first size of a group is part of no pitch.
                 let first = |group: &Vec<usize>| sizes.as_ref()?.get(*group.first()?).copied();
                 let outermost: Vec<Operand> = groups.iter().filter_map(first).collect();
-                let placement = self.place_of(id, *source, walk);
+                let mut placement = self.place_of(id, *source, walk);
+                placement.unmeasured.extend(self.row_sizes(id, *source)?);
                 self.resting_on_operands(placement, id, &outermost)
             }
             (Semantics::Access(slice), _)
@@ -237,11 +249,16 @@ impl Formulas<'_> {
             (Space::Private, _) if noun != "iterations" => Some(false),
             (Space::Workgroup, _) if noun != "iterations" && !is_in_block => Some(false),
             (_, Origin::Argument | Origin::Result(_)) if definition.at < start => Some(true),
-            // A tensor has no place in memory that could move, but an unknown operation may cut a tile.
+            // A tensor has no place in memory that could move, but a tile that was not followed has.
             _ if ty.container() == Some(Container::Tensor) => {
-                let is_opaque = matches!(self.body.semantics(definition.op), Semantics::Opaque);
-                let has_operands = tree.own_tokens(definition.op).any(|at| tree.is_use(at));
-                (!is_opaque || !has_operands).then_some(true)
+                let may_cut = match self.body.semantics(definition.op) {
+                    _ if owner.known == Known::Function => false,
+                    Semantics::Opaque => (owner.name..owner.end).any(|at| tree.is_use(at)),
+                    Semantics::Access(access) => access.stored.is_none(),
+                    Semantics::Regroup { .. } | Semantics::View { .. } => true,
+                    _ => false,
+                };
+                (!may_cut).then_some(true)
             }
             (_, Origin::Result(_)) => match name {
                 "memref.alloc" | "memref.alloca" => {

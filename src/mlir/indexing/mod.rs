@@ -29,6 +29,7 @@ mod loops;
 mod recurrences;
 mod scalars;
 mod strides;
+mod threads;
 mod witness;
 mod words;
 

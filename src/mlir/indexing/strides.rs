@@ -7,10 +7,11 @@
 use rustc_hash::FxHashSet;
 
 use super::buffers::Placement;
+use super::threads::noun;
 use super::{Axis, Footprint, Formulas, Source};
 use crate::formula::{Effort, Interval, Node, Op};
-use crate::mlir::dialect::{Extent, IdKind, Known, Semantics};
-use crate::mlir::syntax::{At, OpId, Origin, Value};
+use crate::mlir::dialect::{Extent, Semantics};
+use crate::mlir::syntax::OpId;
 
 pub struct Across {
     /// Such as "threads".
@@ -70,7 +71,12 @@ impl Formulas<'_> {
             let is_invariant = |it: &Node| !self.is_defined_from(*it, start);
             let is_steady = variables.iter().all(|it| around.contains(it) || is_invariant(it))
                 && unmeasured.iter().all(is_invariant);
-            let noun = self.loop_noun(start);
+            let mapping = self.mapping(iteration);
+            let is_steady = is_steady
+                && mapping.is_none_or(|kind| {
+                    !self.may_move_with(id, kind, &[&variables[..], &unmeasured].concat())
+                });
+            let noun = mapping.map_or("iterations", noun);
             let stride = match self.is_shared(&placement, noun, start) {
                 Some(true) if is_steady => self.stride(id, &terms, iteration),
                 Some(false) => Some(Stride::Apart),
@@ -109,12 +115,6 @@ impl Formulas<'_> {
         let to_first: Vec<(Node, Node)> = footprint.lane.iter().map(|&lane| (lane, zero)).collect();
         terms.iter_mut().for_each(|it| it.index = self.graph.substitute(it.index, &to_first));
         terms
-    }
-
-    fn is_parameter(&self, value: Value) -> bool {
-        let (tree, definition) = (self.tree, self.tree.definition(value));
-        tree.ops.get(definition.op as usize).is_some_and(|op| op.known == Known::Function)
-            && tree.entry_arguments(definition.region).contains(&definition.at)
     }
 
     /// The address of a gather or a Triton access, whose lanes have computed addresses.
@@ -183,119 +183,11 @@ impl Formulas<'_> {
         })
     }
 
-    fn across_ids(
-        &mut self,
-        id: OpId,
-        placement: &Placement,
-        terms: &[Term],
-        variables: &[Node],
-    ) -> Vec<Across> {
-        let Some((kernel, launch)) = self.kernel(id).zip(self.launch(id)) else {
-            return Vec::new();
-        };
-        let start = self.tree.op(kernel).first;
-        let id_of = |&variable: &Node| match self.source(variable)? {
-            Source::Id(first) => Some((variable, *launch.get(&first)?)),
-            _ => None,
-        };
-        let ids: Vec<_> =
-            variables.iter().filter_map(id_of).filter(|it| it.1.kind != IdKind::Count).collect();
-        // Such ids are made of one another, and do not vary apart.
-        let overlap = |a: IdKind, b: IdKind| match (a, b) {
-            (IdKind::Block, _) => false,
-            (_, IdKind::Block) => matches!(a, IdKind::Global | IdKind::Cluster),
-            _ => a != b,
-        };
-        let are_related = ids.iter().any(|a| ids.iter().any(|b| overlap(a.1.kind, b.1.kind)));
-        let unmeasured = self.graph.variables_of(placement.unmeasured.iter().copied());
-        let is_regular = !are_related
-            && variables.iter().all(|&it| self.is_uniform(it, start, 0))
-            && unmeasured.iter().all(|&it| self.is_uniform(it, start, 1));
-        let mut loops = self.guards(id).0.into_iter().filter_map(|it| it.iteration);
-        let ignores_threads = ids.iter().all(|it| it.1.kind == IdKind::Block)
-            && launch.values().any(|it| it.kind == IdKind::Thread)
-            && !loops.any(|it| self.is_mapped_to_threads(it));
-        let own = ids.into_iter().map(|(variable, own)| {
-            let noun = match own.kind {
-                IdKind::Block => "blocks",
-                IdKind::Cluster => "clusters",
-                IdKind::Subgroup => "subgroups",
-                _ => "threads",
-            };
-            (noun, Some(variable))
-        });
-        let across = |(noun, variable): (&'static str, Option<Node>)| {
-            let stride = match (self.is_shared(placement, noun, start)?, variable) {
-                (false, _) => Stride::Apart,
-                _ if !is_regular => return None,
-                (true, Some(variable)) => self.stride(id, terms, variable)?,
-                (true, None) => Stride::Elements { by: 0, group: None },
-            };
-            let name = variable.and_then(|it| self.counter(it)).map(|it| self.tree.name_of(it));
-            Some(Across { noun, name, stride })
-        };
-        ignores_threads
-            .then_some(("threads", None))
-            .into_iter()
-            .chain(own)
-            .filter_map(across)
-            .collect()
-    }
-
-    /// Whether a variable is surely the same for all threads, whose kernel begins at `start`. At
-    /// `depth` 0 it may also be an id, an iteration or a lane.
-    fn is_uniform(&mut self, variable: Node, start: At, depth: usize) -> bool {
-        let value = match self.source(variable) {
-            Some(Source::Value(value) | Source::Size(value, _)) => value,
-            Some(Source::Id(_) | Source::Iteration(_) | Source::Lane(_)) => return depth == 0,
-            _ => return false,
-        };
-        let definition = self.tree.definition(value);
-        if self.tree.ops.get(definition.op as usize).is_none() {
-            return false;
-        }
-        match (definition.origin, self.body.semantics(definition.op)) {
-            (Origin::Argument | Origin::Result(_), _) if definition.at < start => true,
-            (Origin::Argument, _) => self.is_parameter(value),
-            (Origin::Result(first), Semantics::Assume(all)) if depth < 2 => {
-                let operand = self.read(definition.op, all[(first + value.number) as usize].0);
-                operand.is_some_and(|node| {
-                    self.graph
-                        .variables(node)
-                        .to_vec()
-                        .into_iter()
-                        .all(|it| self.is_uniform(it, start, depth + 1))
-                })
-            }
-            _ => self.tree.op_name(definition.op).starts_with("hal.interface."),
-        }
-    }
-
-    fn is_mapped_to_threads(&self, iteration: Node) -> bool {
-        matches!(self.source(iteration), Some(Source::Iteration(at)) if self.loop_noun(at) == "threads")
-    }
-
-    /// What the iterations of the loop with this variable are, by its `mapping`.
-    fn loop_noun(&self, at: At) -> &'static str {
-        let tree = self.tree;
-        let mapping = tree
-            .op_at(at)
-            .filter(|&id| tree.op(id).known == Known::ScfForall)
-            .and_then(|id| tree.attribute(id, "mapping"));
-        let text = mapping.map_or("", |tokens| tree.text_of(tokens));
-        let nouns = [
-            ("thread", "threads"),
-            ("lane", "threads"),
-            ("warp", "subgroups"),
-            ("block", "blocks"),
-            ("workgroup", "blocks"),
-        ];
-        nouns.into_iter().find(|it| text.contains(it.0)).map_or("iterations", |it| it.1)
-    }
-
     /// `None` if no two neighbouring numbers of the variable both run.
-    fn stride(&mut self, id: OpId, terms: &[Term], variable: Node) -> Option<Stride> {
-        let mut conditions = self.conditions_at(id, variable, &[]);
+    pub(super) fn stride(&mut self, id: OpId, terms: &[Term], variable: Node) -> Option<Stride> {
+        let subjects: Vec<Node> = terms.iter().map(|it| it.index).chain([variable]).collect();
+        let guards = self.guards_on(id, &subjects).into_iter().filter_map(|it| it.condition);
+        let mut conditions: Vec<Node> = guards.collect();
         let count = conditions.len();
         let between_neighbours = self.stride_under(conditions.clone(), terms, variable)?;
         // Across a gap in the numbers that run, the address may jump by any distance.

@@ -16,7 +16,7 @@ operations! {
     /// Gives the cluster's index in the grid, along one axis.
     "gpu.cluster_id" => Id(Cluster), ALONG_AXIS;
     /// Gives the block's index in its cluster, along one axis.
-    "gpu.cluster_block_id" => Id(Cluster), ALONG_AXIS;
+    "gpu.cluster_block_id" => Id(IdKind::BlockInCluster), ALONG_AXIS;
     /// Gives the thread's index in its subgroup, which is below 128.
     "gpu.lane_id" => Id(Lane), OF_SUBGROUP;
     /// Gives the subgroup's index in its block.

@@ -10,7 +10,7 @@
 use super::Ends;
 use super::masks::Coverage;
 use crate::formula::{Effort, Interval, Node, Op};
-use crate::mlir::dialect::Semantics;
+use crate::mlir::dialect::{Extent, Semantics};
 use crate::mlir::indexing::{Axis, Footprint, Formulas, Source};
 
 pub struct Requirements {
@@ -77,6 +77,13 @@ impl Formulas<'_> {
             && self.excludes(&own, &named, may_escape, &all)
         {
             return Some((all, coverage));
+        }
+        if matches!(access.extent, Extent::Compressed(_)) {
+            // Its elements are packed, so the number of a kept lane is not its place in memory.
+            let [first, last] = [false, true]
+                .map(|is_last| self.sweep(exact, is_last).and_then(|it| self.in_names(id, it)));
+            let all = self.conditions([first?, last?], size, may_escape)?;
+            return Some((all, Coverage::UnlessEmpty));
         }
         let lane = self.mask_of(id).and_then(|_| self.in_names_by_lane(id, exact))?;
         Some((self.conditions([lane; 2], size, may_escape)?, Coverage::Partial))
