@@ -2,6 +2,8 @@ use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
+use annotate_snippets::Renderer;
+use anstream::{AutoStream, ColorChoice};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueEnum};
 
@@ -91,15 +93,21 @@ impl Check {
     }
 
     fn print(&self, findings: &[Located], files: usize) -> Result<(), Failure> {
-        // Only text has colours to strip.
-        let mut out: BufWriter<Box<dyn Write>> = BufWriter::new(match self.format {
-            Format::Text => Box::new(anstream::stdout().lock()),
-            Format::Json | Format::Sarif => Box::new(std::io::stdout().lock()),
-        });
+        let stdout = std::io::stdout().lock();
+        let is_coloured = matches!(self.format, Format::Text)
+            && AutoStream::choice(&stdout) != ColorChoice::Never;
+        // A stream that strips colours would cost a system call for each line.
+        let (stream, renderer): (Box<dyn Write>, _) = match is_coloured {
+            true => (Box::new(AutoStream::auto(stdout)), Renderer::styled()),
+            false => (Box::new(stdout), Renderer::plain()),
+        };
+        let mut out = BufWriter::new(stream);
         match self.format {
-            Format::Text if self.summary => format::summary::write_text(&mut out, findings, files)?,
+            Format::Text if self.summary => {
+                format::summary::write_text(&mut out, &renderer, findings, files)?
+            }
             Format::Json if self.summary => format::summary::write_rows(&mut out, findings)?,
-            Format::Text => format::text::write(&mut out, findings, files)?,
+            Format::Text => format::text::write(&mut out, &renderer, findings, files)?,
             Format::Json => format::json::write(&mut out, findings)?,
             Format::Sarif => format::sarif::write(&mut out, findings)?,
         }

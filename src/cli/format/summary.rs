@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 use std::io::{self, Write};
 
+use annotate_snippets::Renderer;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
@@ -90,11 +91,16 @@ fn abstracted(mut text: &str) -> String {
     words.iter().map(replaced).collect()
 }
 
-pub fn write_text(out: &mut impl Write, findings: &[Located], files: usize) -> io::Result<()> {
+pub fn write_text(
+    out: &mut impl Write,
+    renderer: &Renderer,
+    findings: &[Located],
+    files: usize,
+) -> io::Result<()> {
     for Group { pattern, count, example } in groups(findings) {
         let gain = if example.spares_panic { ", so a panic or trap cannot happen" } else { "" };
         writeln!(out, "{}: {}{gain}", counted(count, "finding"), harmless(&pattern))?;
-        writeln!(out, "{}\n", text::render(example))?;
+        writeln!(out, "{}\n", text::render(renderer, example))?;
     }
     writeln!(out, "{}", text::totals(findings, files))
 }

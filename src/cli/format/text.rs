@@ -11,15 +11,20 @@ use crate::text::demangled;
 /// So many findings are rendered together, and held until they are written.
 const BATCH: usize = 2048;
 
-pub fn write(out: &mut impl Write, findings: &[Located], files: usize) -> io::Result<()> {
+pub fn write(
+    out: &mut impl Write,
+    renderer: &Renderer,
+    findings: &[Located],
+    files: usize,
+) -> io::Result<()> {
+    let render = |found: &Located| render(renderer, found);
     for rendered in findings.chunks(BATCH).flat_map(|batch| parallel::map(batch, render)) {
         writeln!(out, "{rendered}\n")?;
     }
     writeln!(out, "{}", totals(findings, files))
 }
 
-/// Always styled: the stream takes the colours out where they are not wanted.
-pub(super) fn render(found: &Located) -> String {
+pub(super) fn render(renderer: &Renderer, found: &Located) -> String {
     let level = match found.severity {
         Severity::Error => Level::ERROR,
         Severity::Warning => Level::WARNING,
@@ -47,7 +52,7 @@ pub(super) fn render(found: &Located) -> String {
     let title = level.primary_title(harmless(&found.message)).id(found.code.name());
     let provenance = provenance(&found.provenance);
     let place = Group::with_title(title).elements(origin).element(snippet);
-    Renderer::styled().render(&[place.elements(provenance).elements(reasons).elements(fix)])
+    renderer.render(&[place.elements(provenance).elements(reasons).elements(fix)])
 }
 
 fn provenance(Provenance { function, places }: &Provenance) -> impl Iterator<Item = Message<'_>> {
