@@ -65,6 +65,11 @@ impl Derivation {
         Self { expr, grounds, identities: Identities::NONE.with(identity), is_quiet: false }
     }
 
+    fn of_search(prover: &mut GuidedProver, before: &Expr, expr: Expr, grounds: Grounds) -> Self {
+        let identities = prover.algebra().identities(before, &expr);
+        Self { is_quiet: is_factoring(before, &expr), expr, grounds, identities }
+    }
+
     /// This step after `earlier`, if there was one.
     pub fn after(self, earlier: Option<Self>) -> Self {
         let Some(earlier) = earlier else { return self };
@@ -101,18 +106,36 @@ impl Facts {
     }
 
     pub(super) fn derive(&self, expr: &Expr, usable: &[Var]) -> Option<Derivation> {
-        self.repeat(expr, Kept::Value, |expr| self.simplify_once(expr, usable))
+        let step = |expr: &Expr| self.simplify_once(expr, usable);
+        self.repeat(expr, step(expr)?, Kept::Value, step)
+            .or_else(|| self.derive_from_own_parts(expr, usable))
     }
 
-    /// Repeats `step` until it finds nothing, so that a result never simplifies again. Each step
+    /// For when the steps to the cheapest form use up the spare bits. A form that is made of the
+    /// parts of `expr` brings no new large value, so the steps from there may stop in time.
+    fn derive_from_own_parts(&self, expr: &Expr, usable: &[Var]) -> Option<Derivation> {
+        let mut prover = GuidedProver::new(&self.premises, [expr], self.budget)?;
+        let after = Extractor::new(prover.algebra(), expr, usable, Operands::Existing, self.budget)
+            .of_own_parts(expr);
+        (is_better(&after, expr) && !prover.theory.is_contradictory()).then_some(())?;
+        let grounds = prover.prove_equal(expr, &after)?.and(prover.prove_safe_value(expr, &after)?);
+        let first = Derivation::of_search(&mut prover, expr, after, grounds);
+        match self.derive(&first.expr, usable) {
+            Some(rest) => self.if_safe(expr, rest.after(Some(first)), Kept::Value),
+            None => Some(first),
+        }
+    }
+
+    /// After `first`, repeats `step` until it finds nothing, so that a result never simplifies again. Each step
     /// must lower the cost, and bring overflow no nearer.
     fn repeat(
         &self,
         expr: &Expr,
+        first: Derivation,
         kept: Kept,
         step: impl Fn(&Expr) -> Option<Derivation>,
     ) -> Option<Derivation> {
-        let mut steps = vec![step(expr)?];
+        let mut steps = vec![first];
         while let Some(next) = step(&steps[steps.len() - 1].expr) {
             steps.push(next);
         }
@@ -208,8 +231,7 @@ impl Facts {
             (None, Operands::Bounded) => return self.search(expr, usable, Operands::Existing),
             (None, Operands::Existing) => return self.simplify_operands(expr, usable),
         };
-        let identities = prover.algebra().identities(expr, &after);
-        Some(Derivation { is_quiet: is_factoring(expr, &after), expr: after, grounds, identities })
+        Some(Derivation::of_search(&mut prover, expr, after, grounds))
     }
 
     /// For when the whole is too hard. Half the budget keeps the descent short.
@@ -232,10 +254,11 @@ impl Facts {
 
     /// A cheaper left side, with which the constraint holds at the same points.
     pub(super) fn simplify_constraint(&self, constraint: &Constraint) -> Option<Simplified> {
-        let last = self.repeat(&constraint.expr, Kept::Sign, |expr| {
+        let step = |expr: &Expr| {
             let constraint = Constraint { expr: expr.clone(), ..*constraint };
             self.rescale(&constraint).or_else(|| self.simplify_once(expr, &[]))
-        })?;
+        };
+        let last = self.repeat(&constraint.expr, step(&constraint.expr)?, Kept::Sign, step)?;
         Some(last.conclude(|expr, grounds| {
             let replacement = Constraint { expr: expr.clone(), ..*constraint };
             self.equivalence(std::slice::from_ref(constraint), &[replacement], grounds)

@@ -138,6 +138,11 @@ impl<'a> Extractor<'a> {
         whole.filter(|whole| whole.cost() < piecewise.cost()).unwrap_or(piecewise)
     }
 
+    /// The source, tidied, with each part replaced by the cheapest of its parts that equals it.
+    pub fn of_own_parts(&mut self, source: &Expr) -> Expr {
+        self.rebuild(source, false)
+    }
+
     /// Where `x = 16 * a`, `x mod 16` is `x - 16 * a` as a polynomial, and so 0.
     fn constant_by_equalities(&mut self, expr: &Expr) -> Option<i64> {
         self.algebra.theory.has_premises().then_some(())?;

@@ -240,3 +240,13 @@ fn a_simplified_set_has_its_points_on_the_machine() {
     }
     assert!(checks > 2_000, "{checks}");
 }
+
+#[test]
+fn a_cheapest_form_that_is_unsafe_does_not_hide_a_part_that_is_the_whole() {
+    let part = "(((d0 * 2 + d1 * 3) ceildiv 2) * 128 + d1 + d2 * 7 + 8) ceildiv 2 * 16 + d0 * 2";
+    let before = expr(&format!("(({part}) floordiv 12) * 12 + ({part}) mod 12"));
+    let simpler = simplify(&before, Budget::default()).unwrap();
+    assert!(simpler.expr().cost() <= expr(part).cost());
+    assert!(facts("").refines(&before, simpler.expr()).is_some());
+    assert!(simplify(simpler.expr(), Budget::default()).is_none());
+}
