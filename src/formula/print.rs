@@ -45,7 +45,11 @@ impl Graph {
 
     /// The same for a formula of which only the lowest bit counts.
     pub fn show_condition(&self, condition: Node, names: &dyn Names) -> Option<String> {
-        Printer::new(self, names).truth(condition, Level::Choice)
+        let mut printer = Printer::new(self, names);
+        match printer.are_truths(&[condition]) {
+            true => printer.truth(condition, Level::Choice),
+            false => Some(format!("i1({})", printer.part(condition, Level::Choice)?)),
+        }
     }
 }
 

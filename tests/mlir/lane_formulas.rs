@@ -46,6 +46,8 @@ fn a_value_of_one_bit_is_a_condition() {
         ))
     };
     assert_eq!([added("extsi"), added("extui")], ["i - %p[i]", "i + %p[i]"]);
+    assert_eq!(formula("%v = arith.trunci %k : vector<4xi32> to vector<4xi1>"), "i1(i)");
+    assert_eq!(with_mask("%v = arith.maxsi %p, %low : vector<4xi1>"), "i1(max(-%p[i], -(i < 2)))");
     assert_eq!(with_mask("%v = arith.xori %p, %low : vector<4xi1>"), "%p[i] ^ (i < 2)");
     assert_eq!(
         with_mask("%v = arith.select %p, %low, %p : vector<4xi1>, vector<4xi1>"),

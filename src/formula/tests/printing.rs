@@ -181,7 +181,7 @@ fn the_text_of_a_formula_reads_as_its_value() {
                     number
                 };
                 assert_eq!(read(&number), value, "`{number}` at {point:?}");
-                assert_eq!(read(&condition) & 1, value & 1, "`{condition}` at {point:?}");
+                assert_eq!(read(&condition), value & 1, "`{condition}` at {point:?}");
                 count += 1;
             }
         }
