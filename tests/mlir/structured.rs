@@ -380,4 +380,13 @@ fn a_named_sum_of_truths_is_a_disjunction() {
     };
     assert!(of("tensor<4xi1>").ends_with("%P[d0] | %P[d0]"));
     assert!(of("tensor<4xi8>").ends_with("%P[d0] + %P[d0]"));
+    let on_truths = |op: &str, result: &str| {
+        let ty = "tensor<4xi1>";
+        code_of(&format!(
+            "%P = a.get : {ty}\n%r = linalg.{op} ins(%P, %P : {ty}, {ty}) outs(%P : {ty}) {result}"
+        ))
+    };
+    let by_kind = "elementwise kind=#linalg.elementwise_kind<add>";
+    assert!(on_truths(by_kind, "-> tensor<4xi1>").ends_with("%P[d0] | %P[d0]"));
+    assert!(on_truths("map { arith.addi }", "").ends_with("%P[d0] + %P[d0]"));
 }

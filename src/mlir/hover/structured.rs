@@ -103,15 +103,22 @@ impl Hoverer<'_> {
             false => format!("{output} {how}= {term}"),
         };
         // On truths, the sum of a named `linalg` operation is an `ori`, where `addi` would wrap.
-        let is_logical =
-            ty.width() == Some(Width::Bits(1)) && self.body.tree.op_name(id).starts_with("linalg.");
+        let has_own_payload = matches!(
+            self.body.tree.op_name(id),
+            "linalg.map" | "linalg.reduce" | "vector.contract"
+        );
+        let is_logical = ty.width() == Some(Width::Bits(1)) && !has_own_payload;
         let plus = if is_logical { "|" } else { "+" };
         let product = || Some(Term::infix(input(0)?, "*", input(1)?));
         let term = match structured.payload {
             Payload::MultiplyAdd => return Some(combined(plus, product()?)),
             Payload::Contract("mul") => return Some(combined("*", product()?)),
             Payload::Contract(kind) => return Some(combined(kind, product()?)),
+            Payload::Accumulate("+") => return Some(combined(plus, input(0)?)),
             Payload::Accumulate(how) => return Some(combined(how, input(0)?)),
+            Payload::Apply("add") | Payload::Elementwise("+") if is_logical => {
+                Term::infix(input(0)?, plus, input(1)?)
+            }
             Payload::Apply(name) => {
                 let inputs = elements[..structured.inputs.len()].iter().cloned().map(Term::name);
                 let source = structured.inputs.first().and_then(|&at| element_type(at));
@@ -120,7 +127,6 @@ impl Hoverer<'_> {
             Payload::Elementwise(name) if name.starts_with(char::is_alphabetic) => {
                 Term::call(name, (0..structured.inputs.len()).filter_map(input))
             }
-            Payload::Elementwise("+") => Term::infix(input(0)?, plus, input(1)?),
             Payload::Elementwise(symbol) => Term::infix(input(0)?, symbol, input(1)?),
             Payload::Copy | Payload::Region => input(0)?,
         };
