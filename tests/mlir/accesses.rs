@@ -633,3 +633,30 @@ fn two_names_for_one_id_do_not_vary_apart() {
     ];
     bounds(template, &cases);
 }
+
+#[test]
+fn a_mapped_loop_does_not_vary_apart_from_its_id() {
+    let launch = |body: &str| {
+        format!(
+            "%c64 = arith.constant 64 : index\ngpu.launch blocks(%bx, %by, %bz) in (%gx = %c1, %gy = %c1, %gz = %c1) threads(%t, %ty, %tz) in (%sx = %c64, %sy = %c1, %sz = %c1) {{\n{body}\ngpu.terminator\n}}"
+        )
+    };
+    let mapped = |trips: &str, index: &str, mapping: &str| {
+        launch(&format!(
+            "scf.forall (%u) in ({trips}) {{\n%v = memref.load %A[{index}] : memref<8xf32>\n}} {{mapping = [#gpu.{mapping}<x>]}}"
+        ))
+    };
+    fires("out-of-bounds", &mapped("1", "%t", "@@"), "block", "thread");
+    fires("out-of-bounds", &mapped("@@", "%u", "thread"), "9", "8");
+}
+
+#[test]
+fn a_known_block_size_holds_in_a_scope() {
+    let of = |size: u32| {
+        MLIR.codes(&format!(
+            "func.func @k(%A: memref<8xf32>) attributes {{gpu.known_block_size = array<i32: {size}, 1, 1>}} {{\nmemref.alloca_scope {{\n%t = gpu.thread_id x upper_bound 64\n%v = memref.load %A[%t] : memref<8xf32>\n}}\nreturn\n}}"
+        ))
+    };
+    assert_eq!(of(8), [""; 0]);
+    assert_eq!(of(9), ["out-of-bounds"]);
+}

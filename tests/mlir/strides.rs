@@ -321,6 +321,7 @@ fn the_variable_of_a_mapped_loop_is_an_id_too() {
         )))
     };
     assert_eq!(of("warp", "%u"), ["subgroups (`%u`): contiguous"]);
+    assert_eq!(of("warpgroup", "%u"), ["warpgroups (`%u`): contiguous"]);
     assert_eq!(of("block", "%u"), ["threads: the same for all", "blocks (`%u`): contiguous"]);
     assert_eq!(of("thread", "%t"), ["threads (`%t`): contiguous"]);
     assert_eq!([of("thread", "%sum"), of("warp", "%sum"), of("thread", "%own")], [NONE; 3]);
@@ -340,4 +341,15 @@ fn a_compressed_access_is_as_long_as_its_mask_has_true_lanes() {
         [of(two, "%c4"), of("a.get", "%c4")],
         [["iterations (`%i`): strided by 4 elements"]; 2]
     );
+}
+
+#[test]
+fn a_kernel_allocates_for_each_thread_also_before_a_mapped_loop() {
+    let of = |base: &str| {
+        strides(&format!(
+            "gpu.func @k(%A: memref<4xf32>) kernel {{\n%P = memref.alloca() : memref<4xf32>\nscf.forall (%u) in (4) {{\n%v = $0memref.load {base}[%u] : memref<4xf32>\n}} {{mapping = [#gpu.thread<x>]}}\ngpu.return\n}}"
+        ))
+    };
+    assert_eq!(of("%P"), ["threads (`%u`): each has its own buffer"]);
+    assert_eq!(of("%A"), ["threads (`%u`): contiguous"]);
 }

@@ -184,6 +184,8 @@ pub enum IdKind {
     Global,
     Lane,
     Subgroup,
+    /// Four subgroups, over which a loop may be spread.
+    Warpgroup,
     Cluster,
     BlockInCluster,
     /// A size or a count, which is the same for all threads.

@@ -244,7 +244,7 @@ impl Formulas<'_> {
         let (owner, space) =
             (tree.ops.get(definition.op as usize)?, self.space(ty).unwrap_or(Space::Other));
         let (name, is_in_block) =
-            (tree.op_name(definition.op), matches!(noun, "threads" | "subgroups"));
+            (tree.op_name(definition.op), matches!(noun, "threads" | "subgroups" | "warpgroups"));
         match (space, definition.origin) {
             (Space::Private, _) if noun != "iterations" => Some(false),
             (Space::Workgroup, _) if noun != "iterations" && !is_in_block => Some(false),

@@ -77,7 +77,12 @@ impl Formulas<'_> {
                     !self.may_move_with(id, kind, &[&variables[..], &unmeasured].concat())
                 });
             let noun = mapping.map_or("iterations", noun);
-            let stride = match self.is_shared(&placement, noun, start) {
+            // What a launched kernel defines before a mapped loop, each thread defines for itself.
+            let launched = self.kernel(id).filter(|&it| {
+                mapping.is_some() && matches!(self.tree.op_name(it), "gpu.launch" | "gpu.func")
+            });
+            let outside = launched.map_or(start, |it| self.tree.op(it).first);
+            let stride = match self.is_shared(&placement, noun, outside) {
                 Some(true) if is_steady => self.stride(id, &terms, iteration),
                 Some(false) => Some(Stride::Apart),
                 _ => None,

@@ -15,6 +15,7 @@ pub(super) fn noun(kind: IdKind) -> &'static str {
         IdKind::Block | IdKind::BlockInCluster => "blocks",
         IdKind::Cluster => "clusters",
         IdKind::Subgroup => "subgroups",
+        IdKind::Warpgroup => "warpgroups",
         _ => "threads",
     }
 }
@@ -27,7 +28,8 @@ fn is_same_in_a_block(kind: IdKind) -> bool {
 fn overlap(a: IdKind, b: IdKind) -> bool {
     let contains = |whole: IdKind, part: IdKind| match whole {
         IdKind::Global => !matches!(part, IdKind::Global | IdKind::Count),
-        IdKind::Thread => matches!(part, IdKind::Subgroup | IdKind::Lane),
+        IdKind::Thread => matches!(part, IdKind::Warpgroup | IdKind::Subgroup | IdKind::Lane),
+        IdKind::Subgroup => part == IdKind::Warpgroup,
         IdKind::Block => matches!(part, IdKind::Cluster | IdKind::BlockInCluster),
         _ => false,
     };
@@ -102,16 +104,36 @@ impl Formulas<'_> {
             })
     }
 
+    /// Whether a mapped loop around an operation is tied to another one, or to an id among the
+    /// variables, so that some of their combinations never run.
+    pub(super) fn has_tied_mapping(&mut self, id: OpId, variables: &[Node]) -> bool {
+        let launch = self.launch(id);
+        let kind = |&variable: &Node| match self.source(variable)? {
+            Source::Id(first) => Some(launch.as_ref()?.get(&first)?.kind),
+            _ => None,
+        };
+        let mut kinds: Vec<IdKind> = variables.iter().filter_map(kind).collect();
+        self.tree.ancestors(id).filter_map(|it| self.mapping_of(it)).any(|mapping| {
+            let is_tied = kinds.iter().any(|&it| overlaps_mapping(it, mapping));
+            kinds.push(mapping);
+            is_tied
+        })
+    }
+
     /// The id over which the loop with this iteration number is spread.
     pub(super) fn mapping(&self, iteration: Node) -> Option<IdKind> {
-        let (tree, Source::Iteration(at)) = (self.tree, self.source(iteration)?) else {
-            return None;
-        };
-        let id = tree.op_at(at).filter(|&id| tree.op(id).known == Known::ScfForall)?;
+        let Source::Iteration(at) = self.source(iteration)? else { return None };
+        self.mapping_of(self.tree.op_at(at)?)
+    }
+
+    fn mapping_of(&self, id: OpId) -> Option<IdKind> {
+        let tree = self.tree;
+        (tree.op(id).known == Known::ScfForall).then_some(())?;
         let text = tree.text_of(tree.attribute(id, "mapping")?);
         let kinds = [
             ("thread", IdKind::Thread),
             ("lane", IdKind::Lane),
+            ("warpgroup", IdKind::Warpgroup),
             ("warp", IdKind::Subgroup),
             ("block", IdKind::Block),
             ("workgroup", IdKind::Block),

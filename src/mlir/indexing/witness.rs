@@ -8,7 +8,8 @@
 use super::guards::Guard;
 use super::{Formulas, Source};
 use crate::formula::{Effort, Interval, Node, Op};
-use crate::mlir::dialect::IdKind;
+use crate::mlir::dialect::{IdKind, Semantics};
+use crate::mlir::paths::Gate;
 use crate::mlir::syntax::OpId;
 
 /// Each variable with its number, as a constant.
@@ -35,6 +36,11 @@ impl<'a> Formulas<'a> {
             guards.iter().map(|it| it.condition.filter(|_| is_whole)).collect::<Option<_>>()?;
         let mut all = [conditions, &passed].concat();
         let variables = self.graph.variables_of(all.iter().copied().chain([subject]));
+        // The guards of a launch name every id, also those that nothing reads.
+        let own = guards.iter().filter(|it| !self.is_launch(it.gate));
+        let own = own.filter_map(|it| it.condition);
+        let read = self.graph.variables_of(own.chain([subject]).chain(conditions.iter().copied()));
+        (!self.has_tied_mapping(id, &read)).then_some(())?;
         let mut kinds = Vec::new();
         for variable in variables {
             let sure = self.sure_values(id, variable, &guards, &mut kinds)?;
@@ -54,6 +60,11 @@ impl<'a> Formulas<'a> {
                 .map(|(it, number)| (it, self.graph.constant(number)))
                 .collect(),
         )
+    }
+
+    fn is_launch(&self, gate: Gate) -> bool {
+        let Gate::Region(region) = gate else { return false };
+        matches!(self.body.semantics(self.tree.region(region).owner), Semantics::Launch(_))
     }
 
     /// The first values of a variable, which it surely takes. The kind and the dialect of an id join `kinds`.

@@ -4,7 +4,7 @@ use crate::mlir::dialect::attributes::integers;
 use crate::mlir::dialect::cursor::{Cursor, Read, require, understood};
 use crate::mlir::dialect::record::{AttributeValue, Record};
 use crate::mlir::dialect::{Declared, IdKind, Known, Semantics, Type, declared_range};
-use crate::mlir::syntax::At;
+use crate::mlir::syntax::{At, OpId};
 
 pub const AXES: &[&str] = &["x", "y", "z"];
 
@@ -55,7 +55,11 @@ fn launch_size(record: &Record<'_>, axis: usize) -> Option<(i128, At)> {
         _ => return None,
     };
     // Any other operation might launch a kernel of its own.
-    let function = tree.ancestors(record.id).find(|&id| tree.op(id).grammar.is_none())?;
+    let may_launch = |&id: &OpId| match tree.op(id).known {
+        Known::Transparent => tree.op_name(id) == "gpu.launch",
+        _ => tree.op(id).grammar.is_none(),
+    };
+    let function = tree.ancestors(record.id).find(may_launch)?;
     (tree.op(function).known == Known::Function).then_some(())?;
     let own = tree.attribute(function, &name[4..]).filter(|_| tree.op_name(function) == "gpu.func");
     let value = own.or_else(|| tree.attribute(function, name))?;
