@@ -23,8 +23,22 @@ const GATES: Cap = Cap::new(24, "regions and branches on the way to one operatio
 const ASSUMPTIONS: Cap = Cap::new(32, "assumptions before one operation");
 const BLOCKS: Cap = Cap::new(512, "blocks searched for a way round an operation");
 /// A call whose text has one of these is not taken to return.
-const FINAL_WORDS: [&str; 10] =
-    ["abort", "assert", "error", "exit", "fail", "fatal", "panic", "throw", "trap", "unreachable"];
+const FINAL_WORDS: [&str; 12] = [
+    "abort",
+    "assert",
+    "endpgm",
+    "error",
+    "exit",
+    "fail",
+    "fatal",
+    "kill",
+    "panic",
+    "throw",
+    "trap",
+    "unreachable",
+];
+/// An operation whose name has one of these may end the thread.
+const LEAVING: [&str; 7] = ["call", "endpgm", "exit", "inline_asm", "kill", "trap", "unreachable"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Gate {
@@ -324,13 +338,15 @@ impl<'a> Paths<'a> {
         };
         let stop = |id| {
             let name = tree.op_name(id);
-            let may_not_return = ["call", "trap", "unreachable"].iter().any(|it| name.contains(it))
-                && tree.ancestors(id).any(is_branch);
+            let may_not_return =
+                LEAVING.iter().any(|it| name.contains(it)) && tree.ancestors(id).any(is_branch);
             let sounds_final = || {
                 let header = tree.text_of(tree.header(id)).to_ascii_lowercase();
                 FINAL_WORDS.iter().any(|it| header.contains(it))
             };
-            match name.ends_with("assert") || may_not_return && sounds_final() {
+            // Assembly may have a branch of its own.
+            let may_be_check = may_not_return || name.ends_with("inline_asm");
+            match name.ends_with("assert") || may_be_check && sounds_final() {
                 true => Some(0),
                 false => may_not_return.then_some(id),
             }

@@ -19,6 +19,7 @@ mod result_types;
 mod rewrites;
 mod strides;
 mod structured;
+mod sure_threads;
 #[path = "../support/mod.rs"]
 mod support;
 mod text_hazards;

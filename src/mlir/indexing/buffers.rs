@@ -304,10 +304,11 @@ impl Formulas<'_> {
         })
     }
 
-    /// Part of a type, followed by the aliases in it; `None` if one of those is not defined.
+    /// Part of a type or of an attribute, followed by the aliases in it; `None` if one of those is not defined.
     pub(super) fn without_aliases(&self, text: &str) -> Option<String> {
-        let names =
-            text.split([' ', ',', '<', '>']).filter(|it| it.starts_with('#') && !it.contains('.'));
+        let names = text
+            .split([' ', ',', '<', '>', '[', ']'])
+            .filter(|it| it.starts_with('#') && !it.contains('.'));
         let mut whole = text.to_owned();
         for name in names {
             let (body, id) = alias(name, self.context)?;

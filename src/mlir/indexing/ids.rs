@@ -4,15 +4,11 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
+use super::launched::launched;
 use super::{Formulas, Source};
 use crate::formula::{Bits, Interval, Node, Op};
 use crate::mlir::dialect::{IdKind, LaunchAxis, Semantics};
 use crate::mlir::syntax::{At, OpId, RegionId};
-
-/// A bound this high is the limit of the hardware, and says nothing of how many are launched.
-const THREAD_LIMIT: i128 = 1024;
-const BLOCK_LIMIT: i128 = 65_535;
-const LANE_LIMIT: i128 = 128;
 
 /// What is known of each id of a kernel, by each token that gives it: the name of an operation that
 /// reads it, or an argument of `gpu.launch`.
@@ -22,9 +18,10 @@ pub(super) type Launch = FxHashMap<At, Id>;
 pub(super) struct Id {
     pub first: At,
     pub kind: IdKind,
+    pub axis: Option<u8>,
     /// It holds the ranges that the operations declare.
-    range: Interval,
-    /// The ids that surely run; `None` for a count, of which no value is sure.
+    pub range: Interval,
+    /// The ids that run by their own bounds; `None` for a count, of which no value is sure.
     pub launched: Option<Interval>,
     /// The `gpu.launch` that gives its axis a size, and that operand.
     size: Option<(OpId, At)>,
@@ -104,7 +101,10 @@ impl Formulas<'_> {
             {
                 let (key, range) = ((name, Some(position % 3)), Interval::NOT_NEGATIVE);
                 let size = Some((kernel, axis.size));
-                by_name.insert(key, Id { first, kind, range, launched: Some(range), size });
+                by_name.insert(
+                    key,
+                    Id { first, kind, axis: key.1, range, launched: Some(range), size },
+                );
                 tokens.push((first, key));
             }
         }
@@ -126,7 +126,8 @@ impl Formulas<'_> {
             let has_sizes = !axes.is_empty() || kind == IdKind::Lane && has_block_size();
             let sure = if has_sizes { Interval::only(range.low) } else { range };
             let launched = launched(kind, sure, is_known_size);
-            let all = by_name.entry(key).or_insert(Id { first, kind, range, launched, size: None });
+            let all =
+                by_name.entry(key).or_insert(Id { first, kind, axis, range, launched, size: None });
             if all.size.is_none() {
                 all.range = all.range.join(range);
                 all.launched = all.launched.zip(launched).and_then(|(a, b)| a.meet(b));
@@ -137,17 +138,4 @@ impl Formulas<'_> {
         self.launches.insert(kernel, Rc::clone(&launch));
         launch
     }
-}
-
-/// An `upper_bound` is taken for the size of the launch. Without one, only the first id is sure.
-fn launched(kind: IdKind, range: Interval, is_known_size: bool) -> Option<Interval> {
-    let limit = match kind {
-        IdKind::Count => return None,
-        _ if is_known_size => i128::MAX,
-        IdKind::Thread => THREAD_LIMIT,
-        IdKind::Block => BLOCK_LIMIT,
-        IdKind::Lane => LANE_LIMIT,
-        _ => 0,
-    };
-    Some(if range.high + 1 < limit { range } else { Interval::only(range.low) })
 }

@@ -25,6 +25,7 @@ mod ends;
 mod guards;
 mod ids;
 mod lanes;
+mod launched;
 mod loops;
 mod recurrences;
 mod scalars;

@@ -129,7 +129,8 @@ impl Formulas<'_> {
     fn mapping_of(&self, id: OpId) -> Option<IdKind> {
         let tree = self.tree;
         (tree.op(id).known == Known::ScfForall).then_some(())?;
-        let text = tree.text_of(tree.attribute(id, "mapping")?);
+        let written = tree.text_of(tree.attribute(id, "mapping")?);
+        let text = self.without_aliases(written).unwrap_or_else(|| written.into());
         let kinds = [
             ("thread", IdKind::Thread),
             ("lane", IdKind::Lane),

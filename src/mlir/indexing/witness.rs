@@ -84,7 +84,7 @@ impl<'a> Formulas<'a> {
                     own.kind,
                     self.tree.op_name(self.tree.op_at(first)?).split('.').next()?,
                 ));
-                own.launched
+                self.sure_ids(id, own)
             }
             Source::Iteration(at) => {
                 guards.iter().find(|guard| guard.iteration == Some(variable))?;

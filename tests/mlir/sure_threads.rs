@@ -1,0 +1,80 @@
+//! Which threads surely run, and so may be named in an `out-of-bounds`.
+
+use crate::MLIR;
+
+/// Whether a load at `%t` from 8 elements is reported, in a function with this header.
+#[track_caller]
+fn is_reported(header: &str, ops: &str) -> bool {
+    let header = header.replace("@k", "@k(%A: memref<8xf32>)");
+    let end = if header.contains("gpu.func") { "gpu.return" } else { "return" };
+    let codes = MLIR.codes(&format!(
+        "{header} {{\n{ops}\n%v = memref.load %A[%t] : memref<8xf32>\n{end}\n}}\n"
+    ));
+    assert!(codes.iter().all(|it| *it == "out-of-bounds"), "{codes:?}");
+    !codes.is_empty()
+}
+
+const PLAIN: &str = "func.func @k";
+const THREAD: &str = "%t = gpu.thread_id x upper_bound 64";
+const LANE: &str = "%t = gpu.lane_id upper_bound 64";
+
+#[test]
+fn only_some_threads_may_call_a_helper() {
+    assert!(is_reported(PLAIN, THREAD) && is_reported("gpu.func @k kernel", THREAD));
+    assert!(!is_reported("func.func private @k", THREAD) && !is_reported("gpu.func @k", THREAD));
+    assert!(is_reported("func.func private @k", "%t = arith.constant 8 : index"));
+}
+
+#[test]
+fn a_stated_block_size_limits_threads_and_lanes() {
+    let headers = [
+        "func.func @k attributes {a.info = #a.info<pipeline = P workgroup_size = [@@, 1, 1] subgroup_size = 64>}",
+        "#info = #a.info<workgroup_size = [@@, 1, 1]>\nfunc.func @k attributes {a.info = #info}",
+        "func.func @k attributes {nvvm.maxntid = array<i32: @@, 1, 1>}",
+    ];
+    for (header, id) in headers.into_iter().flat_map(|it| [(it, THREAD), (it, LANE)]) {
+        let of = |size| is_reported(&header.replace("@@", size), id);
+        assert_eq!([of("8"), of("9")], [false, true], "{header}: {id}");
+    }
+}
+
+#[test]
+fn the_bound_of_a_count_limits_its_id() {
+    let cases = [
+        (THREAD, "gpu.block_dim x upper_bound @@"),
+        ("%t = gpu.block_id x upper_bound 64", "gpu.grid_dim x upper_bound @@"),
+        (LANE, "gpu.subgroup_size upper_bound @@ : index"),
+        (LANE, "gpu.thread_id x upper_bound @@"),
+    ];
+    for (id, other) in cases {
+        let of = |size| is_reported(PLAIN, &format!("{id}\n%n = {}", other.replace("@@", size)));
+        assert_eq!([of("8"), of("9")], [false, true], "{other}");
+    }
+    assert!(is_reported(PLAIN, &format!("{THREAD}\n%n = gpu.block_dim y upper_bound 8")));
+}
+
+#[test]
+fn bounds_that_no_block_can_have_together_are_no_sizes() {
+    let of =
+        |rows| is_reported(PLAIN, &format!("{THREAD}\n%u = gpu.thread_id y upper_bound {rows}"));
+    assert_eq!([of(16), of(17)], [true, false]);
+}
+
+#[test]
+fn a_thread_may_exit_before_the_access() {
+    let of = |op: &str| is_reported(PLAIN, &format!("{THREAD}\n%p = a.get : i1\n{op}"));
+    let assembly = |text| format!("llvm.inline_asm has_side_effects \"{text}\", \"\" : () -> ()");
+    assert!(!of("scf.if %p {\nnvvm.exit\n}") && of("scf.if %p {\nnvvm.barrier0\n}"));
+    assert!(!of(&assembly("@p exit;")) && of(&assembly("membar.gl;")));
+}
+
+#[test]
+fn a_mapping_may_be_an_alias() {
+    let of = |kind: &str| {
+        MLIR.codes(&format!(
+            "#m = [#gpu.{kind}<x>]\nfunc.func @k(%A: memref<8xf32>) {{\n{THREAD}\nscf.forall (%u) in (8) {{\n%v = memref.load %A[%t] : memref<8xf32>\n}} {{mapping = #m}}\nreturn\n}}\n"
+        ))
+    };
+    assert_eq!(of("thread"), [""; 0]);
+    assert_eq!(of("block"), ["out-of-bounds"]);
+}
