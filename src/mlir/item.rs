@@ -89,7 +89,8 @@ fn announcements(body: &Body) -> Vec<Arc<str>> {
     let indexing = body.indexing_aliases.iter().map(|&at| indexing_name(body.tree.word(at)));
     let typed = body.typed_aliases.iter().map(|&at| typed_name(body.tree.word(at)));
     let keys = body.tree.text.contains("#dlti.").then(|| TYPES_AS_KEYS.into());
-    let mut names: Vec<Arc<str>> = indexing.chain(typed).chain(keys).collect();
+    let launches = body.tree.text.contains("gpu.launch_func").then(|| LAUNCHES_KERNELS.into());
+    let mut names: Vec<Arc<str>> = indexing.chain(typed).chain(keys).chain(launches).collect();
     names.sort_unstable();
     names.dedup();
     names
@@ -97,6 +98,9 @@ fn announcements(body: &Body) -> Vec<Arc<str>> {
 
 /// Tells a chunk that it has a data layout, whose keys are types that must stay distinct.
 pub const TYPES_AS_KEYS: &str = "types as keys";
+
+/// Tells the kernels of a chunk that their sizes are given where they are launched.
+pub const LAUNCHES_KERNELS: &str = "launches kernels";
 
 /// Tells an alias that it may be an indexing map of `linalg`.
 pub fn indexing_name(alias: &str) -> Arc<str> {

@@ -19,9 +19,9 @@ mod result_types;
 mod rewrites;
 mod strides;
 mod structured;
-mod sure_threads;
 #[path = "../support/mod.rs"]
 mod support;
+mod sure_threads;
 mod text_hazards;
 mod verifier_rules;
 mod verifying;

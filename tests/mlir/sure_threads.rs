@@ -78,3 +78,12 @@ fn a_mapping_may_be_an_alias() {
     assert_eq!(of("thread"), [""; 0]);
     assert_eq!(of("block"), ["out-of-bounds"]);
 }
+
+#[test]
+fn a_kernel_that_the_text_launches_has_only_its_known_sizes() {
+    const HOST: &str = "func.func @main() {\n%n = a.get : index\ngpu.launch_func @m::@other blocks in (%n, %n, %n) threads in (%n, %n, %n)\nreturn\n}\n";
+    let of = |header: &str| is_reported(&format!("{HOST}{header}"), THREAD);
+    assert!(!of("gpu.func @k kernel"));
+    assert!(of("gpu.func @k kernel attributes {known_block_size = array<i32: 64, 1, 1>}"));
+    assert!(!of("func.func @k attributes {gpu.known_block_size = array<i32: 64, 1, 1>}"));
+}

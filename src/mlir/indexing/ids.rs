@@ -23,6 +23,8 @@ pub(super) struct Id {
     pub range: Interval,
     /// The ids that run by their own bounds; `None` for a count, of which no value is sure.
     pub launched: Option<Interval>,
+    /// Whether the kernel's `known_block_size` or `known_grid_size` gives those.
+    pub is_known_size: bool,
     /// The `gpu.launch` that gives its axis a size, and that operand.
     size: Option<(OpId, At)>,
 }
@@ -103,7 +105,15 @@ impl Formulas<'_> {
                 let size = Some((kernel, axis.size));
                 by_name.insert(
                     key,
-                    Id { first, kind, axis: key.1, range, launched: Some(range), size },
+                    Id {
+                        first,
+                        kind,
+                        axis: key.1,
+                        range,
+                        launched: Some(range),
+                        is_known_size: false,
+                        size,
+                    },
                 );
                 tokens.push((first, key));
             }
@@ -126,8 +136,15 @@ impl Formulas<'_> {
             let has_sizes = !axes.is_empty() || kind == IdKind::Lane && has_block_size();
             let sure = if has_sizes { Interval::only(range.low) } else { range };
             let launched = launched(kind, sure, is_known_size);
-            let all =
-                by_name.entry(key).or_insert(Id { first, kind, axis, range, launched, size: None });
+            let all = by_name.entry(key).or_insert(Id {
+                first,
+                kind,
+                axis,
+                range,
+                launched,
+                is_known_size,
+                size: None,
+            });
             if all.size.is_none() {
                 all.range = all.range.join(range);
                 all.launched = all.launched.zip(launched).and_then(|(a, b)| a.meet(b));

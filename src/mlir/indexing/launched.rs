@@ -6,6 +6,7 @@ use super::Formulas;
 use super::ids::{Id, Launch};
 use crate::formula::Interval;
 use crate::mlir::dialect::IdKind;
+use crate::mlir::item::LAUNCHES_KERNELS;
 use crate::mlir::syntax::OpId;
 
 /// A bound this high is the limit of the hardware, and says nothing of how many are launched.
@@ -37,7 +38,8 @@ impl Formulas<'_> {
         if self.tree.op_name(kernel) == "gpu.launch" {
             return Some(declared);
         }
-        (!self.is_helper(kernel)).then_some(())?;
+        let is_launched_here = self.context.lookup(LAUNCHES_KERNELS).is_some();
+        (!self.is_helper(kernel, is_launched_here)).then_some(())?;
         let stated = self.stated_block_size(kernel);
         let threads_along = |axis: u8| {
             let ids =
@@ -48,6 +50,7 @@ impl Formulas<'_> {
         };
         let threads = (0..3).filter_map(threads_along).reduce(i128::saturating_mul);
         let count = match own.kind {
+            _ if is_launched_here && !own.is_known_size => Some(1),
             IdKind::Thread if threads > Some(THREAD_LIMIT) => Some(1),
             IdKind::Thread => own.axis.and_then(threads_along),
             IdKind::Block => self.greatest_count(&launch, "gpu.grid_dim", own.axis),
@@ -62,14 +65,14 @@ impl Formulas<'_> {
     }
 
     /// Whether only other functions can call it, which they may do in some threads alone.
-    fn is_helper(&self, function: OpId) -> bool {
+    fn is_helper(&self, function: OpId, are_kernels_marked: bool) -> bool {
         let tree = self.tree;
         let says = |words: &[&str]| {
             tree.own_tokens(function).any(|at| words.contains(&tree.word(at).trim_matches('"')))
         };
-        match tree.op_name(function) {
-            "gpu.func" => !says(&["kernel", "gpu.kernel"]),
-            _ => says(&["private", "internal"]),
+        match are_kernels_marked || tree.op_name(function) == "gpu.func" {
+            true => !says(&["kernel", "gpu.kernel"]),
+            false => says(&["private", "internal"]),
         }
     }
 
