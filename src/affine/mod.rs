@@ -10,6 +10,7 @@ mod hover;
 mod map;
 mod meaning;
 mod monomial;
+mod outline;
 mod polynomial;
 mod premise;
 mod print;

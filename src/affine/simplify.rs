@@ -1,4 +1,5 @@
 use super::flatten::Flatten;
+use super::outline::Outline;
 use super::polynomial::{Monomial, Poly};
 use super::proof::Grounds;
 use super::propose::{
@@ -223,7 +224,7 @@ impl Facts {
             return self.search(expr, usable, Operands::Bounded);
         }
         let Some(equality) = prover.prove_equal(expr, &after) else {
-            return self.simplify_operands(expr, usable);
+            return self.simplify_operands(expr, usable).or_else(|| self.simplify_outline(expr));
         };
         let grounds = match (prover.prove_safe_value(expr, &after), operands) {
             (Some(safety), _) => equality.and(safety),
@@ -249,6 +250,17 @@ impl Facts {
         let is_defined =
             !GuidedProver::new(&self.premises, [expr], self.budget)?.theory.is_contradictory();
         (is_defined && is_better(&result.expr, expr)).then_some(())?;
+        self.if_safe(expr, result, Kept::Value)
+    }
+
+    /// For when the inner quotients make the proof too hard. What holds for any numbers in their
+    /// places holds for them too.
+    fn simplify_outline(&self, expr: &Expr) -> Option<Derivation> {
+        let outline = Outline::of(expr)?;
+        let facts = Self { premises: Vec::new(), budget: self.budget.share(Share::Part) };
+        let step = facts.simplify_once(&outline.expr, &[])?;
+        let result = Derivation { expr: outline.filled(&step.expr), ..step };
+        is_better(&result.expr, expr).then_some(())?;
         self.if_safe(expr, result, Kept::Value)
     }
 

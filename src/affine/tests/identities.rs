@@ -167,3 +167,14 @@ fn a_long_sum_is_no_nesting() {
     let terms: Vec<String> = (0..100_000).map(|index| format!("x{}", index % 2)).collect();
     assert_eq!(simplest(&terms.join(" + ")), "(x0 + x1) * 50000");
 }
+
+#[test]
+fn inner_quotients_do_not_hide_an_outer_factor() {
+    let inner = "(((d0 + d1 * 3) ceildiv 7) * 12) floordiv 64";
+    let simpler = |text: String| simplify(&expr(&text), Budget::default());
+    let cancelled = simpler(format!("(({inner}) * s0 floordiv 12) floordiv s0")).unwrap();
+    assert_eq!(format!("{:?}", cancelled.expr()), "(d0 + d1 * 3 + 6) floordiv 448");
+    assert_eq!(cancelled.proof().assumptions(), [expr("s0")]);
+    let other = simpler(format!("(({inner}) * s1 floordiv 12) floordiv s0"));
+    assert!(other.is_none_or(|it| it.expr().mentions(Var::Symbol(0))));
+}
