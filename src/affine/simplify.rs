@@ -109,22 +109,18 @@ impl Facts {
     pub(super) fn derive(&self, expr: &Expr, usable: &[Var]) -> Option<Derivation> {
         let step = |expr: &Expr| self.simplify_once(expr, usable);
         self.repeat(expr, step(expr)?, Kept::Value, step)
-            .or_else(|| self.derive_from_own_parts(expr, usable))
+            .or_else(|| self.derive_cautiously(expr, usable))
     }
 
-    /// For when the steps to the cheapest form use up the spare bits. A form that is made of the
+    /// For when the steps to the cheapest form use up the spare bits. A first step that keeps the
     /// parts of `expr` brings no new large value, so the steps from there may stop in time.
-    fn derive_from_own_parts(&self, expr: &Expr, usable: &[Var]) -> Option<Derivation> {
-        let mut prover = GuidedProver::new(&self.premises, [expr], self.budget)?;
-        let after = Extractor::new(prover.algebra(), expr, usable, Operands::Existing, self.budget)
-            .of_own_parts(expr);
-        (is_better(&after, expr) && !prover.theory.is_contradictory()).then_some(())?;
-        let grounds = prover.prove_equal(expr, &after)?.and(prover.prove_safe_value(expr, &after)?);
-        let first = Derivation::of_search(&mut prover, expr, after, grounds);
-        match self.derive(&first.expr, usable) {
+    fn derive_cautiously(&self, expr: &Expr, usable: &[Var]) -> Option<Derivation> {
+        let finish = |first: Derivation| match self.derive(&first.expr, usable) {
             Some(rest) => self.if_safe(expr, rest.after(Some(first)), Kept::Value),
             None => Some(first),
-        }
+        };
+        (self.simplify_to_own_parts(expr, usable).and_then(finish))
+            .or_else(|| self.simplify_outline(expr).and_then(finish))
     }
 
     /// After `first`, repeats `step` until it finds nothing, so that a result never simplifies again. Each step
@@ -251,6 +247,15 @@ impl Facts {
             !GuidedProver::new(&self.premises, [expr], self.budget)?.theory.is_contradictory();
         (is_defined && is_better(&result.expr, expr)).then_some(())?;
         self.if_safe(expr, result, Kept::Value)
+    }
+
+    fn simplify_to_own_parts(&self, expr: &Expr, usable: &[Var]) -> Option<Derivation> {
+        let mut prover = GuidedProver::new(&self.premises, [expr], self.budget)?;
+        let after = Extractor::new(prover.algebra(), expr, usable, Operands::Existing, self.budget)
+            .of_own_parts(expr);
+        (is_better(&after, expr) && !prover.theory.is_contradictory()).then_some(())?;
+        let grounds = prover.prove_equal(expr, &after)?.and(prover.prove_safe_value(expr, &after)?);
+        Some(Derivation::of_search(&mut prover, expr, after, grounds))
     }
 
     /// For when the inner quotients make the proof too hard. What holds for any numbers in their

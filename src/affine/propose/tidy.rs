@@ -1,6 +1,7 @@
 //! Small steps on the expression as it is written, which keep its shape.
 
 use crate::affine::{Expr, Kind, Op};
+use crate::prove::integer::Int;
 
 /// `expr` is `source` with simpler operands.
 pub fn tidy(expr: Expr, source: &Expr) -> Expr {
@@ -12,7 +13,9 @@ pub fn tidy(expr: Expr, source: &Expr) -> Expr {
             op @ (Op::FloorDiv | Op::CeilDiv),
             numerator,
             &Expr::Constant(divisor @ 1..),
-        ) => without_multiples(op, numerator, divisor).filter(|pulled| pulled.cost() < expr.cost()),
+        ) => (without_multiples(op, numerator, divisor).filter(|it| it.cost() < expr.cost()))
+            // This costs no less, so a division that the user wrote stays.
+            .or_else(|| (expr != *source).then(|| in_lowest_terms(op, numerator, divisor))?),
         Kind::Binary(Op::Mod, numerator, &Expr::Constant(divisor @ 1..)) => {
             Some(Expr::binary(Op::Mod, congruent(numerator, divisor), divisor.into()))
         }
@@ -54,6 +57,29 @@ fn without_multiples(op: Op, numerator: &Expr, divisor: i64) -> Option<Expr> {
     }
     outside.push(Expr::binary(op, Expr::sum(inside), divisor.into()));
     Some(Expr::sum(outside))
+}
+
+/// (a * k + b * k) floordiv (c * k) = (a + b) floordiv c, whose terms are smaller.
+fn in_lowest_terms(op: Op, numerator: &Expr, divisor: i64) -> Option<Expr> {
+    let Kind::Sum(terms) = numerator.kind() else { return None };
+    let common = terms.iter().fold(Int::from(divisor), |all, it| all.gcd(&coefficient(it).into()));
+    let common = common.to_i64().filter(|&it| 1 < it && it < divisor)?;
+    let lowered = |term: &Expr| match term.as_constant() {
+        Some(constant) => Some((constant / common).into()),
+        None => divided(term, common),
+    };
+    let terms: Vec<Expr> = terms.iter().map(lowered).collect::<Option<_>>()?;
+    Some(Expr::binary(op, Expr::sum(terms), (divisor / common).into()))
+}
+
+fn coefficient(term: &Expr) -> i64 {
+    match term.kind() {
+        Kind::Negation(negated) => coefficient(negated),
+        Kind::Constant(size)
+        | Kind::Binary(Op::Mul, _, &Expr::Constant(size))
+        | Kind::Binary(Op::Mul, &Expr::Constant(size), _) => size,
+        _ => 1,
+    }
 }
 
 /// (a * c + b) mod c = b mod c, and (a mod (k * c)) mod c = a mod c.

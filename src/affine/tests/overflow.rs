@@ -250,3 +250,24 @@ fn a_cheapest_form_that_is_unsafe_does_not_hide_a_part_that_is_the_whole() {
     assert!(facts("").refines(&before, simpler.expr()).is_some());
     assert!(simplify(simpler.expr(), Budget::default()).is_none());
 }
+
+#[test]
+fn a_numerator_that_is_multiplied_out_loses_the_factor_of_its_divisor() {
+    let sum = "d0 * 5 + d1 * 12 + 14";
+    let digits = format!("(({sum}) floordiv 96) * 96 + ({sum}) mod 96");
+    assert_eq!(
+        simplest(&format!("((({digits}) * 64) floordiv 2) floordiv 64")),
+        format!("({sum}) floordiv 2")
+    );
+    assert_eq!(simplest("(d0 * 6 + d1 * 9) floordiv 12 + 0"), "(d0 * 6 + d1 * 9) floordiv 12");
+}
+
+#[test]
+fn a_symbolic_factor_cancels_though_the_cheapest_form_is_unsafe() {
+    let part = "((d0 * 16 + d1 * 9 + 7) mod 128) * 4 + d1 + 20";
+    let before = expr(&format!("((({part}) * s0) ceildiv 16) ceildiv s0"));
+    let simpler = simplify(&before, Budget::default()).unwrap();
+    assert!(!simpler.expr().mentions(Var::Symbol(0)));
+    assert!(facts("").refines(&before, simpler.expr()).is_some());
+    assert!(simplify(simpler.expr(), Budget::default()).is_none());
+}
