@@ -6,7 +6,10 @@ use crate::prove::integer::Int;
 /// `expr` is `source` with simpler operands.
 pub fn tidy(expr: Expr, source: &Expr) -> Expr {
     let tidied = match expr.kind() {
-        Kind::Sum(terms) => Some(sum(terms, source.operands())),
+        Kind::Sum(terms) => {
+            let sum = sum(terms, source.operands());
+            Some(with_remainder(&sum).unwrap_or(sum))
+        }
         Kind::Binary(Op::Mul, kept, Expr::Constant(1))
         | Kind::Binary(Op::Mul, Expr::Constant(1), kept) => Some(kept.clone()),
         Kind::Binary(
@@ -43,6 +46,24 @@ fn sum(terms: &[Expr], old_terms: &[Expr]) -> Expr {
         }
     }
     Expr::sum(kept.into_iter().filter(|term| *term != Expr::ZERO))
+}
+
+/// a - (a floordiv c) * c = a mod c, where the terms of `a` stand right before the product.
+fn with_remainder(sum: &Expr) -> Option<Expr> {
+    let Kind::Sum(terms) = sum.kind() else { return None };
+    terms.iter().enumerate().find_map(|(place, term)| {
+        let Kind::Negation(product) = term.kind() else { return None };
+        let Kind::Binary(Op::Mul, quotient, factor) = product.kind() else { return None };
+        let Kind::Binary(Op::FloorDiv, numerator, divisor) = quotient.kind() else { return None };
+        let before = &terms[..place];
+        let others = match numerator.kind() {
+            Kind::Sum(own) if before.ends_with(own) => before.strip_suffix(own),
+            _ => before.strip_suffix(std::slice::from_ref(numerator)),
+        };
+        let others = others.filter(|_| factor == divisor)?;
+        let remainder = Expr::binary(Op::Mod, numerator.clone(), divisor.clone());
+        Some(Expr::sum([others, &[remainder], &terms[place + 1..]].concat()))
+    })
 }
 
 /// (a * c + b) floordiv c = a + b floordiv c, where `a` may be any part of the text.

@@ -271,3 +271,16 @@ fn a_symbolic_factor_cancels_though_the_cheapest_form_is_unsafe() {
     assert!(facts("").refines(&before, simpler.expr()).is_some());
     assert!(simplify(simpler.expr(), Budget::default()).is_none());
 }
+
+#[test]
+fn a_remainder_that_is_spelled_out_is_found_though_the_cheapest_form_is_unsafe() {
+    let sum = "((d0 + d2) mod 2) * 5 + (d1 + d0) + (s0 * 7 + d2) * 96";
+    let before = expr(&format!("{sum} - (({sum}) floordiv 3) * 3"));
+    let simpler = simplify(&before, Budget::default()).unwrap();
+    assert!(simpler.expr().cost() <= expr("(((d0 + d2) mod 2) * 5 + d1 + d0) mod 3").cost());
+    assert!(simplify(simpler.expr(), Budget::default()).is_none());
+    let other = expr(&format!("{sum} - (({sum}) floordiv 3) * 4"));
+    assert!(
+        simplify(&other, Budget::default()).is_none_or(|it| it.expr().mentions(Var::Symbol(0)))
+    );
+}
