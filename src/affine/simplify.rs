@@ -88,6 +88,12 @@ impl Derivation {
     }
 }
 
+/// Where a row of steps ends for the sake of the overflow rule.
+enum Stop {
+    AtEnd,
+    OnTheWay,
+}
+
 /// The simplest form that can be found without context; `None` if that is `expr` itself.
 pub fn simplify(expr: &Expr, budget: Budget) -> Option<Simplified> {
     Facts { premises: Vec::new(), budget }.simplify(expr, &[])
@@ -108,19 +114,23 @@ impl Facts {
 
     pub(super) fn derive(&self, expr: &Expr, usable: &[Var]) -> Option<Derivation> {
         let step = |expr: &Expr| self.simplify_once(expr, usable);
-        self.repeat(expr, step(expr)?, Kept::Value, step)
-            .or_else(|| self.derive_cautiously(expr, usable))
-    }
-
-    /// For when the steps to the cheapest form use up the spare bits. A first step that keeps the
-    /// parts of `expr` brings no new large value, so the steps from there may stop in time.
-    fn derive_cautiously(&self, expr: &Expr, usable: &[Var]) -> Option<Derivation> {
         let finish = |first: Derivation| match self.derive(&first.expr, usable) {
             Some(rest) => self.if_safe(expr, rest.after(Some(first)), Kept::Value),
             None => Some(first),
         };
-        (self.simplify_to_own_parts(expr, usable).and_then(finish))
-            .or_else(|| self.simplify_outline(expr).and_then(finish))
+        let stopped = match self.repeat(expr, step(expr)?, Kept::Value, step) {
+            Some((last, Stop::AtEnd)) => return Some(last),
+            // The next `fix` may find another way on from there.
+            Some((form, Stop::OnTheWay)) => finish(form),
+            None => None,
+        };
+        // The steps to the cheapest form use up the spare bits. A first step that keeps the parts
+        // of `expr` brings no new large value, so the steps from there may stop in time.
+        stopped.or_else(|| {
+            RETRIED.admits(expr.size() as usize).then_some(())?;
+            (self.simplify_to_own_parts(expr, usable).and_then(finish))
+                .or_else(|| self.simplify_outline(expr).and_then(finish))
+        })
     }
 
     /// After `first`, repeats `step` until it finds nothing, so that a result never simplifies again. Each step
@@ -131,18 +141,19 @@ impl Facts {
         first: Derivation,
         kept: Kept,
         step: impl Fn(&Expr) -> Option<Derivation>,
-    ) -> Option<Derivation> {
+    ) -> Option<(Derivation, Stop)> {
         let mut steps = vec![first];
         while let Some(next) = step(&steps[steps.len() - 1].expr) {
             steps.push(next);
         }
         if steps.len() == 1 {
-            return steps.pop();
+            return Some((steps.pop()?, Stop::AtEnd));
         }
         let (count, safety) = self.last_stop(expr, &steps, kept)?;
+        let stop = if count == steps.len() { Stop::AtEnd } else { Stop::OnTheWay };
         let taken = steps.into_iter().take(count);
         let result = taken.reduce(|earlier, next| next.after(Some(earlier)))?;
-        Some(Derivation { grounds: result.grounds.and(safety), ..result })
+        Some((Derivation { grounds: result.grounds.and(safety), ..result }, stop))
     }
 
     /// Two steps may each use up the spare bits, so their end is checked against their start. If it
@@ -275,7 +286,7 @@ impl Facts {
             let constraint = Constraint { expr: expr.clone(), ..*constraint };
             self.rescale(&constraint).or_else(|| self.simplify_once(expr, &[]))
         };
-        let last = self.repeat(&constraint.expr, step(&constraint.expr)?, Kept::Sign, step)?;
+        let (last, _) = self.repeat(&constraint.expr, step(&constraint.expr)?, Kept::Sign, step)?;
         Some(last.conclude(|expr, grounds| {
             let replacement = Constraint { expr: expr.clone(), ..*constraint };
             self.equivalence(std::slice::from_ref(constraint), &[replacement], grounds)

@@ -284,3 +284,13 @@ fn a_remainder_that_is_spelled_out_is_found_though_the_cheapest_form_is_unsafe()
         simplify(&other, Budget::default()).is_none_or(|it| it.expr().mentions(Var::Symbol(0)))
     );
 }
+
+#[test]
+fn a_form_on_the_way_is_a_result_only_if_no_other_way_leads_on() {
+    let inner = "d0 * 16 ceildiv 5 * s0 floordiv 5 * s1 floordiv 3 floordiv s1 * s0 floordiv 3 * s1 floordiv s1";
+    let before = expr(&format!(
+        "((((({inner} + d0 * -128) floordiv 96) * 16 ceildiv 3) * s1 ceildiv 8) ceildiv s1) * s0 mod 12"
+    ));
+    let simpler = simplify(&before, Budget::default()).unwrap();
+    assert!(simplify(simpler.expr(), Budget::default()).is_none());
+}
