@@ -31,6 +31,8 @@ fn a_stated_block_size_limits_threads_and_lanes() {
         "func.func @k attributes {a.info = #a.info<pipeline = P workgroup_size = [@@, 1, 1] subgroup_size = 64>}",
         "#info = #a.info<workgroup_size = [@@, 1, 1]>\nfunc.func @k attributes {a.info = #info}",
         "func.func @k attributes {nvvm.maxntid = array<i32: @@, 1, 1>}",
+        "func.func @k attributes {nvvm.maxntid = array<i32: 128>, \"nvvm.reqntid\" = array<i32: @@>}",
+        "func.func @k attributes {a.max_workgroup_size = [256, 128, 64], a.workgroup_size = [@@ : index]}",
     ];
     for (header, id) in headers.into_iter().flat_map(|it| [(it, THREAD), (it, LANE)]) {
         let of = |size| is_reported(&header.replace("@@", size), id);
@@ -86,4 +88,13 @@ fn a_kernel_that_the_text_launches_has_only_its_known_sizes() {
     assert!(!of("gpu.func @k kernel"));
     assert!(of("gpu.func @k kernel attributes {known_block_size = array<i32: 64, 1, 1>}"));
     assert!(!of("func.func @k attributes {gpu.known_block_size = array<i32: 64, 1, 1>}"));
+}
+
+#[test]
+fn an_axis_that_a_stated_size_leaves_out_has_one_thread() {
+    let of = |sizes: &str| {
+        let header = format!("func.func @k attributes {{nvvm.maxntid = array<i32: {sizes}>}}");
+        is_reported(&header, "%t = gpu.thread_id y upper_bound 64")
+    };
+    assert_eq!([of("32"), of("32, 9")], [false, true]);
 }

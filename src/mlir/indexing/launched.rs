@@ -46,7 +46,7 @@ impl Formulas<'_> {
                 launch.values().filter(|it| (it.kind, it.axis) == (IdKind::Thread, Some(axis)));
             let read = ids.filter_map(|it| Some(it.launched?.high + 1)).min()?;
             let others = self.greatest_count(&launch, "gpu.block_dim", Some(axis));
-            others.into_iter().chain(stated.get(usize::from(axis)).copied()).chain([read]).min()
+            others.into_iter().chain(stated.map(|it| it[usize::from(axis)])).chain([read]).min()
         };
         let threads = (0..3).filter_map(threads_along).reduce(i128::saturating_mul);
         let count = match own.kind {
@@ -55,7 +55,7 @@ impl Formulas<'_> {
             IdKind::Thread => own.axis.and_then(threads_along),
             IdKind::Block => self.greatest_count(&launch, "gpu.grid_dim", own.axis),
             IdKind::Lane => {
-                let in_block = stated.iter().copied().reduce(i128::saturating_mul);
+                let in_block = stated.into_iter().flatten().reduce(i128::saturating_mul);
                 let width = self.greatest_count(&launch, "gpu.subgroup_size", None);
                 [threads, in_block, width].into_iter().flatten().min()
             }
@@ -84,18 +84,27 @@ impl Formulas<'_> {
         launch.values().filter(is_named).map(|it| it.range.high).min()
     }
 
-    /// The sizes that the attributes of a function list; none if they have no such list.
-    fn stated_block_size(&self, function: OpId) -> Vec<i128> {
+    /// The least size along each axis that the attributes of a function list.
+    fn stated_block_size(&self, function: OpId) -> Option<[i128; 3]> {
         let words: Vec<&str> =
             self.tree.own_tokens(function).map(|at| self.tree.word(at)).collect();
         let header = words.join(" ");
         let text = self.without_aliases(&header).unwrap_or(header);
-        let list = |word: &&str| {
-            let mut after =
-                text.match_indices(*word).map(|(at, _)| text[at + word.len()..].trim_start());
-            after.find_map(|rest| rest.strip_prefix('=')?.split([']', '>']).next())
-        };
-        let numbers = BLOCK_SIZE_WORDS.iter().find_map(list).unwrap_or_default();
-        numbers.split(['[', ':', ',']).filter_map(|it| it.trim().parse().ok()).collect()
+        let places = BLOCK_SIZE_WORDS.iter().flat_map(|word| text.match_indices(word));
+        let lists = places.filter_map(|(at, word)| {
+            let value = text[at + word.len()..].trim_start_matches(['"', ' ']).strip_prefix('=')?;
+            Some(listed_sizes(value))
+        });
+        lists.reduce(|a, b| [0, 1, 2].map(|axis| a[axis].min(b[axis])))
     }
+}
+
+/// Reads `[64, 2]` or `array<i32: 64, 2>`. A size that is missing or no plain number counts as 1.
+fn listed_sizes(text: &str) -> [i128; 3] {
+    let list = text.split([']', '>']).next().and_then(|it| it.split_once(['[', ':']));
+    let mut entries = list.map_or("", |it| it.1).split(',');
+    [(); 3].map(|()| {
+        let number = entries.next().and_then(|it| it.split(':').next()?.trim().parse().ok());
+        number.unwrap_or(1)
+    })
 }
