@@ -1,6 +1,7 @@
 //! An expression with a new dimension in the place of each quotient or remainder deep inside it.
 
-use super::{Expr, Kind, Op, Var};
+use super::flatten::Division;
+use super::{Expr, Var};
 
 /// So many divisions inside one another stay, which is what the rules for nested ones look at.
 const KEPT_LEVELS: u32 = 2;
@@ -23,14 +24,12 @@ impl Outline {
 
     /// A divisor stays whole, since a proof may assume it to be positive.
     fn hide(&mut self, expr: &Expr, levels: u32) -> Expr {
-        match expr.kind() {
-            Kind::Binary(op @ (Op::FloorDiv | Op::CeilDiv | Op::Mod), numerator, divisor) => {
-                match levels.checked_sub(1) {
-                    Some(left) => Expr::binary(op, self.hide(numerator, left), divisor.clone()),
-                    None => self.dimension_for(expr),
-                }
+        match (expr.as_division(), levels.checked_sub(1)) {
+            (Some(Division { op, numerator, divisor }), Some(left)) => {
+                Expr::binary(op, self.hide(numerator, left), divisor.clone())
             }
-            _ => expr.map_operands(|operand| self.hide(operand, levels)),
+            (Some(_), None) => self.dimension_for(expr),
+            (None, _) => expr.map_operands(|operand| self.hide(operand, levels)),
         }
     }
 

@@ -29,9 +29,7 @@ impl Facts {
 
     fn refines_directly(&self, original: &Expr, replacement: &Expr) -> Option<Grounds> {
         let mut prover = GuidedProver::new(&self.premises, [original], self.budget)?;
-        let grounds = prover.prove_equal(original, replacement)?;
-        let grounds = grounds.and(prover.prove_safe_value(original, replacement)?);
-        (!prover.theory.is_contradictory()).then_some(grounds)
+        prover.prove_refines(original, replacement)
     }
 
     pub(super) fn refinement(
@@ -98,6 +96,13 @@ impl Facts {
 }
 
 impl GuidedProver {
+    /// Proves that a replacement is equal and safe. Contradictory premises give `None`.
+    pub(super) fn prove_refines(&mut self, original: &Expr, replacement: &Expr) -> Option<Grounds> {
+        let grounds = self.prove_equal(original, replacement)?;
+        let grounds = grounds.and(self.prove_safe_value(original, replacement)?);
+        (!self.theory.is_contradictory()).then_some(grounds)
+    }
+
     /// Proves that a replacement with the same value brings overflow no nearer.
     pub(super) fn prove_safe_value(
         &mut self,

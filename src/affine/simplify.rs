@@ -133,8 +133,8 @@ impl Facts {
         })
     }
 
-    /// After `first`, repeats `step` until it finds nothing, so that a result never simplifies again. Each step
-    /// must lower the cost, and bring overflow no nearer.
+    /// After `first`, repeats `step` until it finds nothing, so that a result never simplifies
+    /// again. Each step must lower the cost, and bring overflow no nearer.
     fn repeat(
         &self,
         expr: &Expr,
@@ -264,8 +264,8 @@ impl Facts {
         let mut prover = GuidedProver::new(&self.premises, [expr], self.budget)?;
         let after = Extractor::new(prover.algebra(), expr, usable, Operands::Existing, self.budget)
             .of_own_parts(expr);
-        (is_better(&after, expr) && !prover.theory.is_contradictory()).then_some(())?;
-        let grounds = prover.prove_equal(expr, &after)?.and(prover.prove_safe_value(expr, &after)?);
+        is_better(&after, expr).then_some(())?;
+        let grounds = prover.prove_refines(expr, &after)?;
         Some(Derivation::of_search(&mut prover, expr, after, grounds))
     }
 

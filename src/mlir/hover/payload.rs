@@ -270,8 +270,9 @@ impl<'s, 'a> Statements<'s, 'a> {
             (_, "cmpf" | "cmpi") => Some(tree.word(tree.op(id).name + 1)),
             _ => None,
         };
-        let source = self.operands(id).first().and_then(|&at| body.type_at(at));
-        let operands: Vec<Term> = self.operands(id).into_iter().map(|at| self.term(at)).collect();
+        let uses = self.operands(id);
+        let source = uses.first().and_then(|&at| body.type_at(at));
+        let operands: Vec<Term> = uses.into_iter().map(|at| self.term(at)).collect();
         match symbol {
             Some(symbol) => Term::between(symbol, operands),
             None => Term::applied(name, operands, source, body.result_type(id)?),
