@@ -11,6 +11,7 @@ mod lane_formulas;
 mod launches;
 mod layout;
 mod maps;
+mod mask_fixes;
 mod masked_accesses;
 mod names;
 mod ranges;

@@ -1,6 +1,7 @@
 //! Which threads surely run, and so may be named in an `out-of-bounds`.
 
-use crate::MLIR;
+use crate::accesses::bounds;
+use crate::{MLIR, fires, function};
 
 /// Whether a load at `%t` from 8 elements is reported, in a function with this header.
 #[track_caller]
@@ -97,4 +98,78 @@ fn an_axis_that_a_stated_size_leaves_out_has_one_thread() {
         is_reported(&header, "%t = gpu.thread_id y upper_bound 64")
     };
     assert_eq!([of("32"), of("32, 9")], [false, true]);
+}
+
+#[test]
+fn only_an_id_that_is_launched_is_a_witness() {
+    let cases = [
+        ("gpu.thread_id x upper_bound 8", "inside"),
+        ("gpu.thread_id x upper_bound 9", "outside"),
+        ("gpu.thread_id x upper_bound 1024", ""),
+        ("gpu.block_id x", ""),
+        ("gpu.block_dim x upper_bound 64", ""),
+    ];
+    bounds("%t = @@\n%v = memref.load %A[%t] : memref<8xf32>", &cases);
+    let related = "%t = gpu.thread_id x upper_bound 8\n%u = @@ upper_bound 8\n%i = arith.subi %t, %u : index\n%v = memref.load %A[%i] : memref<8xf32>";
+    bounds(related, &[("gpu.thread_id y", "outside"), ("gpu.lane_id", "")]);
+}
+
+#[test]
+fn the_range_that_xla_gives_an_id_is_its_launch() {
+    let load = "%t = @@\n%v = memref.load %A[%t] : memref<8xf32>";
+    let ranged = |op: &str, least: u32, greatest: u32| {
+        format!("{op} {{xla.range = [{least} : index, {greatest} : index]}}")
+    };
+    let (thread, block) = ("gpu.thread_id x", "gpu.block_id y");
+    let cases = [
+        (&*ranged(thread, 0, 7), "inside"),
+        (&ranged(thread, 0, 8), "outside"),
+        (&ranged(block, 0, 8), "outside"),
+        (&ranged(thread, 0, 1023), ""),
+        (&ranged(thread, 1, 8), ""),
+        (&ranged("affine.apply affine_map<(d) -> (d)>(%n)", 0, 8), ""),
+    ];
+    bounds(load, &cases);
+    for (op, greatest, noun) in [(thread, 1023, "threads"), (block, 1 << 25, "blocks")] {
+        let body =
+            load.replace("@@", &ranged(op, 0, greatest)).replace("memref.load", "$0memref.load");
+        assert_eq!(crate::strides(&function(&body)), [format!("{noun} (`%t`): contiguous")]);
+    }
+}
+
+#[test]
+fn two_names_for_one_id_do_not_vary_apart() {
+    let template = "%b = gpu.block_id x upper_bound 8\n%w = @@\n%i = arith.subi %b, %w : index\n%v = memref.load %A[%i] : memref<8xf32>";
+    let cases = [
+        ("gpu.block_id y upper_bound 8", "outside"),
+        ("hal.interface.workgroup.id[0] upper_bound 8 : index", ""),
+    ];
+    bounds(template, &cases);
+}
+
+#[test]
+fn a_mapped_loop_does_not_vary_apart_from_its_id() {
+    let launch = |body: &str| {
+        format!(
+            "%c64 = arith.constant 64 : index\ngpu.launch blocks(%bx, %by, %bz) in (%gx = %c1, %gy = %c1, %gz = %c1) threads(%t, %ty, %tz) in (%sx = %c64, %sy = %c1, %sz = %c1) {{\n{body}\ngpu.terminator\n}}"
+        )
+    };
+    let mapped = |trips: &str, index: &str, mapping: &str| {
+        launch(&format!(
+            "scf.forall (%u) in ({trips}) {{\n%v = memref.load %A[{index}] : memref<8xf32>\n}} {{mapping = [#gpu.{mapping}<x>]}}"
+        ))
+    };
+    fires("out-of-bounds", &mapped("1", "%t", "@@"), "block", "thread");
+    fires("out-of-bounds", &mapped("@@", "%u", "thread"), "9", "8");
+}
+
+#[test]
+fn a_known_block_size_holds_in_a_scope() {
+    let of = |size: u32| {
+        MLIR.codes(&format!(
+            "func.func @k(%A: memref<8xf32>) attributes {{gpu.known_block_size = array<i32: {size}, 1, 1>}} {{\nmemref.alloca_scope {{\n%t = gpu.thread_id x upper_bound 64\n%v = memref.load %A[%t] : memref<8xf32>\n}}\nreturn\n}}"
+        ))
+    };
+    assert_eq!(of(8), [""; 0]);
+    assert_eq!(of(9), ["out-of-bounds"]);
 }
